@@ -1,0 +1,84 @@
+//! Which device to use, what it says of itself, and why one may be unavailable.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DeviceChoice {
+    /// Card 0, else the simulator.
+    #[default]
+    Auto,
+    Card(u32),
+    Simulator(SimProfile),
+}
+
+/// The ways in which the simulated card can differ from an H100.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SimProfile {
+    /// A power of two.
+    pub pitch_alignment: u32,
+    /// Registered memory gets a device address of its own, as reported on Windows and WSL 2.
+    pub registered_pairs_differ: bool,
+    pub kernels_reach_pageable: bool,
+}
+
+impl Default for SimProfile {
+    fn default() -> Self {
+        Self { pitch_alignment: 512, registered_pairs_differ: false, kernels_reach_pageable: false }
+    }
+}
+
+/// The facts about a device that labs decide by. [`super::Backend::attributes`] has the rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "each mirrors one attribute of the driver")]
+pub struct DeviceInfo {
+    pub name: String,
+    /// The card's number; `None` is the simulator.
+    pub index: Option<u32>,
+    /// The newest CUDA version that the driver supports, as 1000 × major + 10 × minor.
+    pub driver_cuda_version: u32,
+    pub compute_capability: [u32; 2],
+    /// As in `0000:3b:00.0`.
+    pub pci_bus_id: Option<String>,
+    pub total_bytes: u64,
+    pub multiprocessors: u32,
+    pub l2_bytes: u64,
+    pub memory_clock_khz: u32,
+    pub memory_bus_bits: u32,
+    pub copy_engines: u32,
+    pub pitch_alignment: u32,
+    pub max_pitch_bytes: u64,
+    pub max_threads_per_block: u32,
+    pub max_block: [u32; 3],
+    pub max_grid: [u32; 3],
+    pub shared_bytes_per_block: u32,
+    pub integrated: bool,
+    pub unified_addressing: bool,
+    pub can_map_host_memory: bool,
+    pub can_register_host_memory: bool,
+    /// `CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM`.
+    pub registered_pairs_equal: bool,
+    /// `PAGEABLE_MEMORY_ACCESS`.
+    pub kernels_reach_pageable: bool,
+}
+
+impl DeviceInfo {
+    pub fn is_simulator(&self) -> bool {
+        self.index.is_none()
+    }
+}
+
+/// A device attribute, named as in `CU_DEVICE_ATTRIBUTE_*` without that prefix.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attribute {
+    pub name: String,
+    pub value: i64,
+}
+
+/// Why a card cannot be used. Each message gives the cause and the remedy.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Unavailable {
+    #[error("The NVIDIA driver finds no card.")]
+    NoCard,
+}

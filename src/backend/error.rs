@@ -1,0 +1,89 @@
+//! Driver errors, and their names in the runtime API.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T, E = DriverError> = std::result::Result<T, E>;
+
+/// A failed `CUresult`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct DriverError(pub u32);
+
+macro_rules! errors {
+    ($($code:literal $constant:ident $runtime:literal $meaning:literal,)*) => {
+        impl DriverError {
+            $(pub const $constant: Self = Self($code);)*
+
+            fn known(self) -> Option<[&'static str; 3]> {
+                match self.0 {
+                    $($code => Some([concat!("CUDA_ERROR_", stringify!($constant)), $runtime, $meaning]),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+errors! {
+    1 INVALID_VALUE "cudaErrorInvalidValue" "an argument is out of range",
+    2 OUT_OF_MEMORY "cudaErrorMemoryAllocation" "there is not enough memory",
+    3 NOT_INITIALIZED "cudaErrorInitializationError" "the driver has not started",
+    46 DEVICE_UNAVAILABLE "cudaErrorDevicesUnavailable" "the card is busy or closed to compute work",
+    100 NO_DEVICE "cudaErrorNoDevice" "there is no card",
+    101 INVALID_DEVICE "cudaErrorInvalidDevice" "there is no such card",
+    200 INVALID_IMAGE "cudaErrorInvalidKernelImage" "the kernel image is not valid",
+    209 NO_BINARY_FOR_GPU "cudaErrorNoKernelImageForDevice" "the kernel was not built for this card",
+    214 ECC_UNCORRECTABLE "cudaErrorECCUncorrectable" "the card's memory has an uncorrectable error",
+    218 INVALID_PTX "cudaErrorInvalidPtx" "the driver could not compile the kernel",
+    222 UNSUPPORTED_PTX_VERSION "cudaErrorUnsupportedPtxVersion" "the driver is too old for the kernel",
+    400 INVALID_HANDLE "cudaErrorInvalidResourceHandle" "the stream, event or module does not exist",
+    500 NOT_FOUND "cudaErrorSymbolNotFound" "there is no such symbol",
+    600 NOT_READY "cudaErrorNotReady" "the work has not finished",
+    700 ILLEGAL_ADDRESS "cudaErrorIllegalAddress" "a kernel touched an address it cannot reach",
+    701 LAUNCH_OUT_OF_RESOURCES "cudaErrorLaunchOutOfResources" "the block needs more than the card has",
+    702 LAUNCH_TIMEOUT "cudaErrorLaunchTimeout" "a kernel ran past the display's watchdog",
+    710 ASSERT "cudaErrorAssert" "an assertion failed in a kernel",
+    712 HOST_MEMORY_ALREADY_REGISTERED "cudaErrorHostMemoryAlreadyRegistered" "the range is already page-locked",
+    713 HOST_MEMORY_NOT_REGISTERED "cudaErrorHostMemoryNotRegistered" "the range is not registered",
+    716 MISALIGNED_ADDRESS "cudaErrorMisalignedAddress" "a kernel's access was not aligned to its size",
+    719 LAUNCH_FAILED "cudaErrorLaunchFailure" "a kernel failed",
+    801 NOT_SUPPORTED "cudaErrorNotSupported" "this device cannot do that",
+    999 UNKNOWN "cudaErrorUnknown" "the driver gives no reason",
+}
+
+impl DriverError {
+    /// Not the driver's: the simulator's answer where a real process would get a segmentation fault.
+    pub const HOST_FAULT: Self = Self(u32::MAX);
+
+    /// `CUDA_ERROR_INVALID_VALUE`.
+    pub fn name(self) -> String {
+        match self.known() {
+            Some([name, ..]) => name.to_owned(),
+            None if self == Self::HOST_FAULT => "segmentation fault".to_owned(),
+            None => format!("CUDA error {}", self.0),
+        }
+    }
+
+    /// `cudaErrorInvalidValue`: the runtime's name for the same number.
+    pub fn runtime_name(self) -> String {
+        self.known().map_or_else(|| self.name(), |[_, name, _]| name.to_owned())
+    }
+}
+
+impl fmt::Display for DriverError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.known() {
+            Some([name, _, meaning]) => write!(f, "{meaning} ({name})"),
+            None => f.write_str(&self.name()),
+        }
+    }
+}
+
+impl fmt::Debug for DriverError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name())
+    }
+}
+
+impl std::error::Error for DriverError {}

@@ -1,0 +1,111 @@
+//! One trait shaped like CUDA's driver API, with a real card and a simulator behind it.
+
+mod call;
+mod device;
+mod error;
+mod kernel;
+
+pub use call::{CopyKind, Event, FlatCopy, PitchedCopy, PitchedSide, PointerAttributes, Stream};
+pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile, Unavailable};
+pub use error::{DriverError, Result};
+pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
+
+use crate::memory::{Address, HostFlags};
+
+/// Opens a card or the simulator. `Auto` falls back to the simulator, and then also returns the reason.
+pub fn open(choice: &DeviceChoice) -> Result<(Box<dyn Backend>, Option<Unavailable>), Unavailable> {
+    let _ = choice;
+    Err(Unavailable::NoCard)
+}
+
+/// The name of every card, in the driver's order, without making a context on any.
+pub fn list_cards() -> Result<Vec<String>, Unavailable> {
+    Err(Unavailable::NoCard)
+}
+
+/// CUDA's memory API on raw addresses, wrong ones included.
+///
+/// Each method is one driver call and fails as that call does. After a kernel fault every call fails with
+/// the same sticky error, and only a new process helps.
+pub trait Backend {
+    fn info(&self) -> &DeviceInfo;
+    /// Every attribute the driver reports.
+    fn attributes(&self) -> Vec<Attribute>;
+    /// Device memory not in use by any process.
+    fn free_bytes(&mut self) -> Result<u64>;
+    /// The fault that has made this context unusable, if one has surfaced.
+    fn sticky_error(&self) -> Option<DriverError>;
+
+    fn alloc_device(&mut self, bytes: u64) -> Result<Address>;
+    /// `cuMemAllocPitch`: the address and the pitch. `element_bytes` is 4, 8 or 16.
+    fn alloc_pitched(&mut self, row_bytes: u64, rows: u64, element_bytes: u32) -> Result<(Address, u64)>;
+    fn free_device(&mut self, address: Address) -> Result<()>;
+    fn alloc_pinned(&mut self, bytes: u64, flags: HostFlags) -> Result<Address>;
+    fn free_pinned(&mut self, address: Address) -> Result<()>;
+    /// Ordinary host memory, page-aligned and zeroed, which the driver knows nothing about.
+    fn alloc_pageable(&mut self, bytes: u64) -> Result<Address>;
+    fn free_pageable(&mut self, address: Address) -> Result<()>;
+    fn register(&mut self, address: Address, bytes: u64, flags: HostFlags) -> Result<()>;
+    fn unregister(&mut self, address: Address) -> Result<()>;
+
+    /// `cuMemHostGetDevicePointer`.
+    fn device_pointer(&mut self, host: Address) -> Result<Address>;
+    /// `cuMemHostGetFlags`.
+    fn host_flags(&mut self, host: Address) -> Result<HostFlags>;
+    /// Fails with `INVALID_VALUE` for memory that the driver does not know.
+    fn pointer_attributes(&mut self, address: Address) -> Result<PointerAttributes>;
+
+    /// The CPU reads, with no synchronisation. On a card a bad address really ends the process with a
+    /// segmentation fault; the simulator returns [`DriverError::HOST_FAULT`].
+    fn cpu_read(&mut self, address: Address, into: &mut [u8]) -> Result<()>;
+    /// The CPU writes. See [`Backend::cpu_read`].
+    fn cpu_write(&mut self, address: Address, bytes: &[u8]) -> Result<()>;
+
+    /// A blocking copy when `stream` is `None`, else the `Async` call.
+    fn copy(&mut self, copy: &FlatCopy, stream: Option<Stream>) -> Result<()>;
+    /// A 2D copy, or a 3D one when it has slices. `stream` is as in [`Backend::copy`].
+    fn copy_pitched(&mut self, copy: &PitchedCopy, stream: Option<Stream>) -> Result<()>;
+    /// A blocking copy from the caller's own memory.
+    fn upload(&mut self, to: Address, bytes: &[u8]) -> Result<()>;
+    /// A blocking copy into the caller's own memory.
+    fn download(&mut self, from: Address, into: &mut [u8]) -> Result<()>;
+    /// `cuMemsetD8Async`.
+    fn set(&mut self, address: Address, value: u8, bytes: u64, stream: Stream) -> Result<()>;
+    /// `cuMemsetD2D8Async`.
+    fn set_rows(
+        &mut self,
+        to: &PitchedSide,
+        value: u8,
+        row_bytes: u64,
+        rows: u64,
+        stream: Stream,
+    ) -> Result<()>;
+
+    /// Queues a built-in kernel: its PTX on a card, its Rust reference on the simulator.
+    fn launch(&mut self, kernel: &Kernel, launch: &Launch, stream: Stream) -> Result<()>;
+    /// Loads a kernel ahead of time, so that the first launch does not pay for it.
+    fn preload(&mut self, kernel: &Kernel) -> Result<()>;
+    /// Loads a cubin. The simulator answers `NOT_SUPPORTED`.
+    fn load_module(&mut self, image: &[u8]) -> Result<Module>;
+    fn unload_module(&mut self, module: Module) -> Result<()>;
+    /// The address and size of a `__device__` or `__constant__` variable.
+    fn module_global(&mut self, module: Module, name: &str) -> Result<(Address, u64)>;
+    fn launch_from(&mut self, module: Module, name: &str, launch: &Launch, stream: Stream) -> Result<()>;
+
+    /// A `non_blocking` stream does not synchronise with [`Stream::DEFAULT`].
+    fn create_stream(&mut self, non_blocking: bool) -> Result<Stream>;
+    fn destroy_stream(&mut self, stream: Stream) -> Result<()>;
+    /// Whether all work queued on the stream has finished.
+    fn stream_is_idle(&mut self, stream: Stream) -> Result<bool>;
+    fn synchronize_stream(&mut self, stream: Stream) -> Result<()>;
+    fn synchronize(&mut self) -> Result<()>;
+
+    fn create_event(&mut self) -> Result<Event>;
+    fn destroy_event(&mut self, event: Event) -> Result<()>;
+    fn record_event(&mut self, event: Event, stream: Stream) -> Result<()>;
+    /// Later work on `stream` waits for `event`.
+    fn wait_event(&mut self, stream: Stream, event: Event) -> Result<()>;
+    fn synchronize_event(&mut self, event: Event) -> Result<()>;
+    /// Times are never simulated: the simulator answers `NOT_SUPPORTED`.
+    fn elapsed_seconds(&mut self, start: Event, end: Event) -> Result<f64>;
+}

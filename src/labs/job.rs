@@ -1,0 +1,138 @@
+//! The unit of work that a worker runs, and the table that finds one by name.
+
+use std::any::{Any, TypeId};
+use std::collections::HashMap;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{Backend, DriverError};
+
+/// A typed request that runs beside the backend, in the worker process.
+pub trait Job: Serialize + DeserializeOwned + Send + 'static {
+    /// Its name in the worker's protocol.
+    const NAME: &'static str;
+    const ORDER: Order;
+    /// How long it may go without a call on its [`Context`] before the worker counts as hung.
+    const PATIENCE: Duration = Duration::from_secs(30);
+
+    /// What the worker keeps between jobs. Jobs that name the same type share it; a new worker starts afresh.
+    type State: Default + 'static;
+    type Progress: Serialize + DeserializeOwned + Send + 'static;
+    type Output: Serialize + DeserializeOwned + Send + 'static;
+
+    fn run(self, state: &mut Self::State, cx: &mut Context<'_, Self::Progress>) -> Outcome<Self::Output>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// It changes state, so it runs in turn even when nobody waits for the answer.
+    InTurn,
+    /// It only recomputes a picture: dropping its ticket takes it off the queue, or cancels it.
+    NewestWins,
+}
+
+pub type Outcome<T> = Result<T, LabError>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum LabError {
+    /// The settings or the input cannot be run. A whole sentence, with the cause.
+    #[error("{0}")]
+    Refused(String),
+    /// This device cannot do it. A whole sentence, with the remedy.
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("The driver refused a call: {0}.")]
+    Driver(#[from] DriverError),
+    #[error("Cancelled.")]
+    Cancelled,
+}
+
+/// A running job's line to whoever asked for it.
+pub trait Link {
+    fn progress(&mut self, encoded: Vec<u8>);
+    /// Also tells the supervisor that the job is alive.
+    fn is_cancelled(&mut self) -> bool;
+}
+
+pub struct Context<'a, P> {
+    pub backend: &'a mut dyn Backend,
+    link: &'a mut dyn Link,
+    progress: PhantomData<P>,
+}
+
+impl<P: Serialize> Context<'_, P> {
+    pub fn report(&mut self, progress: &P) {
+        if let Ok(encoded) = rmp_serde::to_vec_named(progress) {
+            self.link.progress(encoded);
+        }
+    }
+
+    /// Cheap enough to ask every millisecond. Asking shows that the job has not hung.
+    pub fn is_cancelled(&mut self) -> bool {
+        self.link.is_cancelled()
+    }
+
+    pub fn stop_if_cancelled(&mut self) -> Outcome<()> {
+        if self.is_cancelled() { Err(LabError::Cancelled) } else { Ok(()) }
+    }
+}
+
+type States = HashMap<TypeId, Box<dyn Any>>;
+type Runner = fn(&[u8], &mut States, &mut dyn Backend, &mut dyn Link) -> Outcome<Vec<u8>>;
+
+/// Jobs by name, and the state that they keep.
+#[derive(Default)]
+pub struct Registry {
+    runners: HashMap<&'static str, Runner>,
+    states: States,
+}
+
+impl Registry {
+    pub fn add<J: Job>(&mut self) {
+        self.runners.insert(J::NAME, run_encoded::<J>);
+    }
+
+    /// Runs an encoded job and encodes its output.
+    pub fn run(
+        &mut self,
+        name: &str,
+        job: &[u8],
+        backend: &mut dyn Backend,
+        link: &mut dyn Link,
+    ) -> Outcome<Vec<u8>> {
+        let runner = self.runners.get(name).ok_or_else(|| garbled(name, &"no such job"))?;
+        runner(job, &mut self.states, backend, link)
+    }
+}
+
+fn run_encoded<J: Job>(
+    job: &[u8],
+    states: &mut States,
+    backend: &mut dyn Backend,
+    link: &mut dyn Link,
+) -> Outcome<Vec<u8>> {
+    let job: J = rmp_serde::from_slice(job).map_err(|error| garbled(J::NAME, &error))?;
+    let state = states.entry(TypeId::of::<J::State>()).or_insert_with(|| Box::new(J::State::default()));
+    let state = state.downcast_mut().ok_or_else(|| garbled(J::NAME, &"its state has another type"))?;
+    let output = job.run(state, &mut Context { backend, link, progress: PhantomData })?;
+    rmp_serde::to_vec_named(&output).map_err(|error| garbled(J::NAME, &error))
+}
+
+fn garbled(name: &str, cause: &dyn std::fmt::Display) -> LabError {
+    LabError::Refused(format!("The worker cannot run the request {name:?}: {cause}."))
+}
+
+/// Runs a job in this process, with nobody to report to or be cancelled by: for tests and benchmarks.
+pub fn run_alone<J: Job>(job: J, state: &mut J::State, backend: &mut dyn Backend) -> Outcome<J::Output> {
+    struct Nobody;
+    impl Link for Nobody {
+        fn progress(&mut self, _: Vec<u8>) {}
+        fn is_cancelled(&mut self) -> bool {
+            false
+        }
+    }
+    job.run(state, &mut Context { backend, link: &mut Nobody, progress: PhantomData })
+}
