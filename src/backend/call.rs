@@ -52,6 +52,11 @@ impl PitchedSide {
     pub fn rows(base: Address, pitch_bytes: u64) -> Self {
         Self { base, pitch_bytes, ..Self::default() }
     }
+
+    /// Where `x_bytes` and `y` lead.
+    pub fn first_byte(&self) -> Address {
+        self.base + self.y.wrapping_mul(self.pitch_bytes) + self.x_bytes
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

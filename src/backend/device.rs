@@ -64,6 +64,33 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
+    /// The facts that attributes give. One that the driver does not report counts as zero.
+    pub(super) fn from_attributes(attributes: &[Attribute]) -> Self {
+        let get = |name: &str| attributes.iter().find(|a| a.name == name).map_or(0, |a| a.value as u32);
+        let dims = |prefix: &str| ["X", "Y", "Z"].map(|axis| get(&format!("{prefix}_{axis}")));
+        Self {
+            compute_capability: [get("COMPUTE_CAPABILITY_MAJOR"), get("COMPUTE_CAPABILITY_MINOR")],
+            multiprocessors: get("MULTIPROCESSOR_COUNT"),
+            l2_bytes: get("L2_CACHE_SIZE").into(),
+            memory_clock_khz: get("MEMORY_CLOCK_RATE"),
+            memory_bus_bits: get("GLOBAL_MEMORY_BUS_WIDTH"),
+            copy_engines: get("ASYNC_ENGINE_COUNT"),
+            pitch_alignment: get("TEXTURE_ALIGNMENT"),
+            max_pitch_bytes: get("MAX_PITCH").into(),
+            max_threads_per_block: get("MAX_THREADS_PER_BLOCK"),
+            max_block: dims("MAX_BLOCK_DIM"),
+            max_grid: dims("MAX_GRID_DIM"),
+            shared_bytes_per_block: get("MAX_SHARED_MEMORY_PER_BLOCK"),
+            integrated: get("INTEGRATED") != 0,
+            unified_addressing: get("UNIFIED_ADDRESSING") != 0,
+            can_map_host_memory: get("CAN_MAP_HOST_MEMORY") != 0,
+            can_register_host_memory: get("HOST_REGISTER_SUPPORTED") != 0,
+            registered_pairs_equal: get("CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM") != 0,
+            kernels_reach_pageable: get("PAGEABLE_MEMORY_ACCESS") != 0,
+            ..Self::default()
+        }
+    }
+
     pub fn is_simulator(&self) -> bool {
         self.index.is_none()
     }

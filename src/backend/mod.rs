@@ -4,6 +4,7 @@ mod call;
 mod device;
 mod error;
 mod kernel;
+pub mod sim;
 
 pub use call::{CopyKind, Event, FlatCopy, PitchedCopy, PitchedSide, PointerAttributes, Stream};
 pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile, Unavailable};
@@ -12,10 +13,17 @@ pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
 
 use crate::memory::{Address, HostFlags};
 
+/// Mapped bytes after each pageable buffer. They stand for the rest of a C heap, which takes a small
+/// overrun in silence.
+const PAGEABLE_SLACK_BYTES: u64 = 128 << 10;
+
 /// Opens a card or the simulator. `Auto` falls back to the simulator, and then also returns the reason.
 pub fn open(choice: &DeviceChoice) -> Result<(Box<dyn Backend>, Option<Unavailable>), Unavailable> {
-    let _ = choice;
-    Err(Unavailable::NoCard)
+    match choice {
+        DeviceChoice::Simulator(profile) => Ok((Box::new(sim::Simulator::new(*profile)), None)),
+        DeviceChoice::Card(_) => Err(Unavailable::NoCard),
+        DeviceChoice::Auto => Ok((Box::new(sim::Simulator::default()), Some(Unavailable::NoCard))),
+    }
 }
 
 /// The name of every card, in the driver's order, without making a context on any.

@@ -1,0 +1,107 @@
+//! A model of an H100's memory behaviour, with no timing. `docs/simulator.md` says where it differs.
+
+mod access;
+mod api;
+mod card;
+mod free_list;
+mod heap;
+mod space;
+mod streams;
+mod transfer;
+
+use self::heap::Heap;
+use self::streams::{Place, Streams};
+use self::transfer::{Extent, Region, Transfer};
+use super::{DeviceInfo, DriverError, Kernel, Launch, Result, SimProfile, Stream};
+use crate::memory::MemoryKind;
+use crate::memory::size::{GIB, KIB};
+
+/// The simulator has this much device memory, and as much host memory.
+pub const SIZE_LIMIT_BYTES: u64 = 4 * GIB;
+/// A profile's pitch alignment is rounded up to a power of two, and to at most this.
+pub const MAX_PITCH_ALIGNMENT: u32 = 1 << 16;
+/// A card's launch queue is finite too: past this depth, the oldest work runs.
+const QUEUE_DEPTH: usize = 1024;
+/// An asynchronous copy of pageable memory up to this size returns without waiting for its stream.
+const STAGING_BYTES: u64 = 64 * KIB;
+
+enum Work {
+    Kernel(Kernel, Launch),
+    Copy(Transfer),
+    Deliver(Transfer, Vec<u8>),
+    Fill(Region, Extent, u8),
+}
+
+pub struct Simulator {
+    info: DeviceInfo,
+    heap: Heap,
+    streams: Streams<Work>,
+    sticky: Option<DriverError>,
+}
+
+impl Simulator {
+    pub fn new(profile: SimProfile) -> Self {
+        let pitch_alignment = profile.pitch_alignment.min(MAX_PITCH_ALIGNMENT).next_power_of_two();
+        let profile = SimProfile { pitch_alignment, ..profile };
+        Self { info: card::info(profile), heap: Heap::new(profile), streams: Streams::new(), sticky: None }
+    }
+
+    fn usable(&self) -> Result<()> {
+        self.sticky.map_or(Ok(()), Err)
+    }
+
+    fn enqueue(&mut self, stream: Stream, work: Option<Work>, also_after: Option<Place>) -> Result<()> {
+        self.usable()?;
+        self.streams.push(stream, work, also_after)?;
+        self.drain_overflow()
+    }
+
+    fn drain_overflow(&mut self) -> Result<()> {
+        self.finish(self.streams.overflow(QUEUE_DEPTH).into_iter().collect())
+    }
+
+    /// Runs the work at `places` and all that it waits for. A fault surfaces here, and stays.
+    fn finish(&mut self, places: Vec<Place>) -> Result<()> {
+        self.usable()?;
+        let heap = &mut self.heap;
+        let outcome = self.streams.take(places).into_iter().try_for_each(|work| match work {
+            Work::Kernel(kernel, launch) => (kernel.reference)(heap, &launch),
+            Work::Copy(transfer) => transfer.run(heap),
+            Work::Deliver(transfer, staged) => transfer.deliver(heap, &staged),
+            Work::Fill(region, extent, value) => region.fill(heap, extent, value),
+        });
+        self.sticky = outcome.err();
+        outcome
+    }
+
+    /// Waits as a blocking call on `stream` does before it starts.
+    fn take_turn(&mut self, stream: Stream) -> Result<()> {
+        self.finish(self.streams.ahead_of(stream)?)
+    }
+
+    /// Follows CUDA's "API synchronization behavior": where the memory lies decides, not the call's name.
+    fn start(&mut self, transfer: Option<Transfer>, stream: Option<Stream>) -> Result<()> {
+        use MemoryKind::{Device, Pageable, Pinned, Registered};
+        let Some(transfer) = transfer else { return Ok(()) };
+        let queue = stream.unwrap_or(Stream::DEFAULT);
+        let work = match (transfer.from.kind, transfer.to.kind, stream) {
+            (Device, Device, _)
+            | (Device, Pinned | Registered, Some(_))
+            | (Pinned | Registered, Device, Some(_)) => Work::Copy(transfer),
+            (Pageable, Device, Some(_)) if transfer.extent.bytes() <= STAGING_BYTES => {
+                Work::Deliver(transfer, transfer.stage(&mut self.heap)?)
+            }
+            _ => {
+                self.take_turn(queue)?;
+                return transfer.run(&mut self.heap);
+            }
+        };
+        self.enqueue(queue, Some(work), None)
+    }
+}
+
+impl Default for Simulator {
+    fn default() -> Self {
+        Self::new(SimProfile::default())
+    }
+}
