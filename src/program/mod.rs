@@ -1,1 +1,14 @@
 //! CUDA source, run step by step: the front end, the machine, the runtime API and the diagnosis.
+
+mod finding;
+mod jobs;
+mod run;
+mod snapshot;
+
+pub use finding::{ByteSpan, Code, Finding, Severity};
+pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, Session, Source, register};
+pub use run::{Agreement, Call, Comparison, Define, Ending, LaunchShape, Note, Problem, Run, Step, Timeline};
+pub use snapshot::{
+    Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pending, Pointer, Position, Rows,
+    Snapshot, StoredPointer, Target, ThreadId, ThreadStep, Variable, Writer,
+};

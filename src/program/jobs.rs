@@ -1,0 +1,108 @@
+//! The worker's jobs: run a program, then look at any moment of that run.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BufferId, ByteRange, Cell, Position, Run, Snapshot, ThreadId, Timeline};
+use crate::labs::{Context, Job, LabError, Order, Outcome, Registry};
+
+/// A program and all that decides how it runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub text: String,
+    /// As with `-D`. Each also replaces a numeric `#define` of the same name.
+    pub defines: Vec<(String, String)>,
+    /// What `main` finds in `argv` after the program's name.
+    pub arguments: Vec<String>,
+    /// Replaces the limit on the statements that a run may take.
+    pub max_steps: Option<u64>,
+}
+
+impl Source {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// The last run, kept so that any moment of it can be reached again.
+#[derive(Default)]
+pub struct Session {}
+
+/// Runs a program to its end. A source that cannot run is a result too: see [`Run::problem`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunProgram(pub Source);
+
+/// Variables and buffers at one moment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Inspect {
+    pub source: Source,
+    pub at: Position,
+}
+
+/// The steps of one GPU thread.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FollowThread {
+    pub source: Source,
+    pub thread: ThreadId,
+}
+
+/// The first host step after `after` that is on `line`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FindStep {
+    pub source: Source,
+    pub line: u32,
+    pub after: u64,
+}
+
+/// Up to 1 MiB of a buffer, with each byte's writer. The range is cut to the buffer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Bytes {
+    pub source: Source,
+    pub at: Position,
+    pub buffer: BufferId,
+    pub offset: u64,
+    pub bytes: u64,
+}
+
+/// A buffer seen as rows of `row_bytes`, reduced to `columns` × `rows` cells, row by row.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overview {
+    pub source: Source,
+    pub at: Position,
+    pub buffer: BufferId,
+    pub row_bytes: u64,
+    pub columns: u32,
+    pub rows: u32,
+}
+
+macro_rules! job {
+    ($job:ident $name:literal $output:ty) => {
+        impl Job for $job {
+            const NAME: &'static str = $name;
+            const ORDER: Order = Order::NewestWins;
+            type State = Session;
+            type Progress = ();
+            type Output = $output;
+
+            fn run(self, _: &mut Session, _: &mut Context<'_, ()>) -> Outcome<$output> {
+                Err(LabError::Unsupported("This build cannot run programs.".to_owned()))
+            }
+        }
+    };
+}
+
+job!(RunProgram "program.run" Run);
+job!(Inspect "program.inspect" Snapshot);
+job!(FollowThread "program.follow" Timeline);
+job!(FindStep "program.find-step" Option<u64>);
+job!(Bytes "program.bytes" ByteRange);
+job!(Overview "program.overview" Vec<Cell>);
+
+pub fn register(jobs: &mut Registry) {
+    jobs.add::<RunProgram>();
+    jobs.add::<Inspect>();
+    jobs.add::<FollowThread>();
+    jobs.add::<FindStep>();
+    jobs.add::<Bytes>();
+    jobs.add::<Overview>();
+}
