@@ -3,7 +3,15 @@
 //! These modules are internal and change freely. The public surface is the command line, its exit codes
 //! and JSON, the finding codes and capture files. `docs/architecture.md` maps the code.
 
+pub mod app;
 pub mod backend;
+pub mod cli;
+pub mod export;
+pub mod figure;
+pub mod files;
+pub mod report;
+pub mod worker;
 pub mod labs;
 pub mod memory;
 pub mod program;
+pub mod platform;

@@ -1,0 +1,70 @@
+//! The controls that every view uses. Each has an accessible name, and explains a known term on hover.
+//!
+//! In a column they fill the width; in a row, as when presenting, they take what they need.
+
+mod choice;
+mod number;
+
+pub use choice::{checkbox, coloured_checkbox, radio, radios, segmented};
+pub use number::{Number, rail};
+
+use egui::{Button, Response, RichText, Role, Ui, WidgetInfo, vec2};
+
+use crate::figure::theme::palette;
+use crate::figure::{fonts, glossary};
+
+fn is_in_row(ui: &Ui) -> bool {
+    ui.layout().is_horizontal()
+}
+
+/// The title over a group of controls.
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(8.0);
+    glossary::explain(ui.label(RichText::new(title).font(fonts::strong(12.0)).color(palette(ui).faint)), title);
+}
+
+/// A quiet explanation.
+pub fn hint(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).size(12.0).color(palette(ui).muted)).wrap());
+}
+
+/// Why something was refused.
+pub fn problem(ui: &mut Ui, text: &str) {
+    ui.add(egui::Label::new(RichText::new(text).size(12.0).color(palette(ui).mistake)).wrap());
+}
+
+/// The one button of a panel that stands out, not yet added.
+pub fn accented<'a>(ui: &Ui, text: &str) -> Button<'a> {
+    let words = RichText::new(text).font(fonts::strong(13.0)).color(palette(ui).on_accent);
+    Button::new((egui::Atom::grow(), words, egui::Atom::grow())).gap(0.0).fill(palette(ui).accent)
+}
+
+/// The one button of a panel that stands out.
+pub fn primary(ui: &mut Ui, text: &str) -> Response {
+    let width = if is_in_row(ui) { 0.0 } else { ui.available_width() };
+    let response = ui.add(accented(ui, text).min_size(vec2(width, 28.0)));
+    mark_focus(ui, &response);
+    response
+}
+
+/// Gives a button that shows only a symbol its name, spoken and on hover.
+pub fn named(response: Response, name: &str) -> Response {
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, response.enabled(), name));
+    response.on_hover_text(name)
+}
+
+/// Starts a menu that holds controls rather than entries.
+pub fn menu_body(ui: &mut Ui, width: f32) {
+    ui.set_style(ui.ctx().global_style());
+    ui.set_width(width);
+}
+
+/// Shows where the keyboard is, on a control that paints itself.
+pub fn mark_focus(ui: &Ui, response: &Response) {
+    if response.has_focus() {
+        ui.painter().rect_stroke(response.rect.expand(1.0), 6, (1.5, palette(ui).accent), egui::StrokeKind::Outside);
+    }
+    if response.gained_focus() {
+        response.scroll_to_me(None);
+    }
+}

@@ -1,0 +1,38 @@
+//! The window: its state, its controls and its messages.
+
+pub mod code;
+pub mod controls;
+mod export_menu;
+mod notices;
+mod playback;
+mod shell;
+mod source_picker;
+mod tabs;
+mod top_bar;
+mod view;
+
+use std::path::PathBuf;
+
+pub use shell::App;
+pub use view::{Message, ProgramSource, View, ViewContext};
+
+use crate::worker::Target;
+
+pub struct Startup {
+    pub target: Target,
+    /// A program or a capture to open.
+    pub file: Option<PathBuf>,
+}
+
+/// Shows the window until it is closed.
+pub fn run(startup: Startup) -> eframe::Result {
+    let mut viewport = egui::ViewportBuilder::default()
+        .with_app_id("memloupe")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([900.0, 560.0]);
+    if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
+        viewport = viewport.with_icon(icon);
+    }
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    eframe::run_native("memloupe", options, Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, startup)))))
+}

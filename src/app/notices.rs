@@ -1,0 +1,66 @@
+//! Short messages in the window's corner.
+
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Area, Frame, Order, Stroke, Ui};
+
+use crate::figure::theme::palette;
+
+const MOST_SHOWN: usize = 3;
+
+#[derive(Default)]
+pub struct Notices(Vec<Notice>);
+
+struct Notice {
+    text: String,
+    /// `None` is a problem, which stays until it is dismissed.
+    until: Option<Instant>,
+}
+
+impl Notices {
+    pub fn note(&mut self, text: String) {
+        let reading_time = Duration::from_millis(3000 + 50 * text.len() as u64);
+        self.add(Notice { text, until: Some(Instant::now() + reading_time) });
+    }
+
+    pub fn problem(&mut self, text: String) {
+        self.add(Notice { text, until: None });
+    }
+
+    fn add(&mut self, notice: Notice) {
+        self.0.retain(|old| old.text != notice.text);
+        self.0.push(notice);
+        self.0.drain(..self.0.len().saturating_sub(MOST_SHOWN));
+    }
+
+    pub fn show(&mut self, ui: &Ui) {
+        let now = Instant::now();
+        self.0.retain(|notice| notice.until.is_none_or(|until| until > now));
+        if let Some(next) = self.0.iter().filter_map(|notice| notice.until).min() {
+            ui.ctx().request_repaint_after(next - now);
+        }
+        if self.0.is_empty() {
+            return;
+        }
+        let area = Area::new(egui::Id::new("notices")).anchor(Align2::RIGHT_BOTTOM, [-20.0, -44.0]).order(Order::Foreground);
+        area.show(ui.ctx(), |ui| self.0.retain(|notice| !notice.show(ui)));
+    }
+}
+
+impl Notice {
+    /// Whether it was dismissed.
+    fn show(&self, ui: &mut Ui) -> bool {
+        let colour = if self.until.is_some() { palette(ui).accent } else { palette(ui).mistake };
+        let frame = Frame::popup(ui.style()).stroke(Stroke::new(1.0, colour)).inner_margin(12);
+        let shown = frame.show(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                ui.vertical(|ui| {
+                    ui.set_width(360.0);
+                    ui.label(&self.text);
+                });
+                ui.link("Dismiss").clicked()
+            })
+        });
+        shown.inner.inner
+    }
+}

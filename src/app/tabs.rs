@@ -1,0 +1,9 @@
+//! The views, in the order of their tabs.
+
+use super::View;
+
+pub fn all() -> Vec<Box<dyn View>> {
+    // Layout, Copies, Mapping, Transfers, Program, Device
+    vec![
+    ]
+}

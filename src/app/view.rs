@@ -1,0 +1,97 @@
+//! What the window asks of a view, and what a view may ask of the window.
+
+use std::task::Poll;
+
+use egui::Ui;
+use serde_json::Value;
+
+use crate::report::{Playback, Snapshot, Source};
+use crate::worker::Worker;
+
+/// One tab. Only the tab on screen is updated, so a view starts no work until it is looked at.
+pub trait View {
+    /// The tab's label, and the key under which its settings are stored.
+    fn title(&self) -> &'static str;
+
+    /// Collects answers and asks for what is out of date. It runs before and after drawing, every frame.
+    fn update(&mut self, cx: &mut ViewContext<'_>);
+
+    /// The panel on the left, which scrolls.
+    fn controls(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>);
+
+    /// For a view that wants another width for its panel than the usual, in a window this wide.
+    /// Such a panel does not scroll by itself.
+    fn controls_width(&self, _window_width: f32) -> Option<f32> {
+        None
+    }
+
+    /// The two or three controls to keep while presenting, in a row.
+    fn main_controls(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>);
+
+    /// The heading and the picture, filling `ui`; nothing else when `cx.presenting`.
+    fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>);
+
+    /// Where the picture on screen came from.
+    fn source(&self) -> Option<Source>;
+
+    /// What is on screen now.
+    fn snapshot(&self) -> Option<Snapshot>;
+
+    /// [`View::snapshot`] with the bytes needed to explore it later. It is asked every frame until it is
+    /// ready, also while another tab is on screen.
+    fn snapshot_to_keep(&mut self, _cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
+        Poll::Ready(self.snapshot())
+    }
+
+    /// Takes a snapshot's settings and result if it is this view's kind. The view then runs nothing until
+    /// the user changes a setting that the snapshot cannot answer, or picks a source.
+    fn restore(&mut self, snapshot: &Snapshot) -> bool;
+
+    /// What the controls hold, to persist and to undo. It is read every frame.
+    fn settings(&self) -> Value;
+
+    /// Takes back what [`View::settings`] gave, perhaps in another version, and ignores what it cannot read.
+    fn set_settings(&mut self, settings: &Value);
+
+    fn playback(&self) -> Option<Playback> {
+        None
+    }
+
+    /// Shows the picture after `step` steps, or complete for `None`.
+    fn seek(&mut self, _step: Option<u64>) {}
+
+    /// Takes CUDA source if this is the view for it.
+    fn open_program(&mut self, _program: &ProgramSource) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ProgramSource {
+    File(std::path::PathBuf),
+    Text { name: String, text: String },
+}
+
+pub struct ViewContext<'a> {
+    pub egui: &'a egui::Context,
+    pub worker: &'a Worker,
+    pub presenting: bool,
+    pub(super) messages: &'a mut Vec<Message>,
+}
+
+impl ViewContext<'_> {
+    pub fn send(&mut self, message: Message) {
+        self.messages.push(message);
+    }
+}
+
+/// What a part of the window wants done once the frame is drawn.
+#[derive(Debug)]
+pub enum Message {
+    /// Tell the user, for a few seconds.
+    Note(String),
+    /// Tell the user, until dismissed.
+    Problem(String),
+    OpenProgram(ProgramSource),
+    UseSource(crate::worker::Target),
+}

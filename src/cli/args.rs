@@ -1,0 +1,80 @@
+//! The options that every command takes.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::backend::{DeviceChoice, SimProfile};
+use crate::export::{Background, Format, PageSize, Style};
+use crate::memory::size;
+use crate::worker::Target;
+
+#[derive(Args)]
+pub struct Options {
+    /// A card's number, or `sim` [default: card 0, else the simulator]
+    ///
+    /// The simulator can model other cards: add `,pitch=N`, `,split-registered` or `,pageable-access`.
+    #[arg(long, global = true, value_name = "N|sim", value_parser = parse_device, allow_hyphen_values = true)]
+    #[arg(help_heading = "Source")]
+    pub device: Option<DeviceChoice>,
+
+    /// Print one JSON document instead of text
+    #[arg(long, global = true, help_heading = "Output")]
+    pub json: bool,
+
+    /// Write the figure as .svg, .png or .pdf, or its playback as .gif; %d in the name numbers the frames
+    #[arg(long, global = true, value_name = "FILE", value_parser = parse_export, help_heading = "Output")]
+    pub export: Option<PathBuf>,
+
+    /// The exported figure's shape
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Output")]
+    page: PageSize,
+
+    /// The exported figure's colours
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "Output")]
+    theme: Background,
+
+    /// Pixels per point in an exported PNG or GIF [default: 2 for PNG, 1 for GIF]
+    #[arg(long, global = true, value_parser = parse_scale, allow_hyphen_values = true, help_heading = "Output")]
+    scale: Option<f32>,
+}
+
+impl Options {
+    pub fn target(&self) -> Target {
+        Target::local(self.device.clone().unwrap_or_default())
+    }
+
+    pub fn style(&self) -> Style {
+        Style { page: self.page, background: self.theme, scale: self.scale }
+    }
+}
+
+fn parse_device(text: &str) -> Result<DeviceChoice, String> {
+    let mut parts = text.split(',').map(str::trim);
+    if parts.next() != Some("sim") {
+        return text.parse().map(DeviceChoice::Card).map_err(|_| "give a card's number, from 0, or `sim`".to_owned());
+    }
+    let mut profile = SimProfile::default();
+    for part in parts {
+        match part.split_once('=') {
+            None if part == "split-registered" => profile.registered_pairs_differ = true,
+            None if part == "pageable-access" => profile.kernels_reach_pageable = true,
+            Some(("pitch", bytes)) => match size::parse(bytes) {
+                Ok(bytes @ 16..=4096) if bytes.is_power_of_two() => profile.pitch_alignment = bytes as u32,
+                _ => return Err("the pitch alignment must be a power of two from 16 to 4096".to_owned()),
+            },
+            _ => return Err(format!("the simulator takes pitch=N, split-registered and pageable-access, not {part:?}")),
+        }
+    }
+    Ok(DeviceChoice::Simulator(profile))
+}
+
+fn parse_export(text: &str) -> Result<PathBuf, String> {
+    let path = PathBuf::from(text);
+    Format::of(&path).map(|_| path).map_err(|error| error.to_string())
+}
+
+fn parse_scale(text: &str) -> Result<f32, String> {
+    let scale = text.parse().ok().filter(|scale| Style::SCALES.contains(scale));
+    scale.ok_or_else(|| format!("give a number from {} to {}", Style::SCALES.start(), Style::SCALES.end()))
+}

@@ -1,0 +1,40 @@
+//! Why a command stops, and the exit status that says so.
+
+use std::process::ExitCode;
+
+use crate::labs::LabError;
+use crate::worker::Failure;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Bad arguments, or an unreadable, unsupported or over-limit input.
+    #[error("{0}")]
+    Input(String),
+    /// The card or the host is unavailable.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("Interrupted.")]
+    Interrupted,
+}
+
+impl Error {
+    pub fn exit_code(&self) -> ExitCode {
+        ExitCode::from(match self {
+            Self::Input(_) => 2,
+            Self::Unavailable(_) => 3,
+            Self::Interrupted => 130,
+        })
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Lab(LabError::Refused(reason)) => Self::Input(reason),
+            Failure::Lab(LabError::Cancelled) => Self::Interrupted,
+            other => Self::Unavailable(other.to_string()),
+        }
+    }
+}

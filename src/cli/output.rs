@@ -1,0 +1,39 @@
+//! Results to standard output and to files; notes to standard error.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::{Error, Options, Result};
+use crate::export;
+use crate::report::{Snapshot, text};
+
+/// Prints a snapshot as text or JSON, and writes the files that the options ask for.
+pub fn finish(snapshot: &Snapshot, options: &Options) -> Result<ExitCode> {
+    let document = if options.json { format!("{:#}\n", snapshot.json()) } else { snapshot.text() };
+    finish_with(&document, snapshot, options)
+}
+
+/// [`finish`], for a command that has made its own document, such as CSV.
+pub fn finish_with(document: &str, snapshot: &Snapshot, options: &Options) -> Result<ExitCode> {
+    // Printing comes first, so that a file that cannot be written loses no measurement.
+    print(document.as_bytes())?;
+    if let Some(path) = &options.export {
+        export::to_file(snapshot, "", options.style(), path).map_err(|error| Error::Input(error.to_string()))?;
+    }
+    Ok(ExitCode::from(u8::from(snapshot.content.report().failed())))
+}
+
+/// A reader that has closed the pipe wanted no more, which is not an error.
+pub fn print(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Input(format!("Cannot write the result: {error}.")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn note(message: &str) {
+    writeln!(io::stderr(), "{}", text::printable(message)).ok();
+}

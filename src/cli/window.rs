@@ -1,0 +1,27 @@
+//! `memloupe [FILE]`: the window.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::{Error, Options, Result};
+use crate::app::{self, Startup};
+use crate::platform::process;
+
+const WITHOUT_A_DISPLAY: &str = "These commands work without one: check, bench, pitch, map, run, show and compare; \
+    --export FILE.svg draws their figures. To use this machine's card from a desktop, run `memloupe --remote HOST` there.";
+
+pub fn open(file: Option<PathBuf>, options: &Options) -> Result<ExitCode> {
+    if let Some(file) = file.as_ref().filter(|file| !file.exists()) {
+        let file = file.display();
+        return Err(Error::Input(format!("`{file}` is neither a command nor a file. See `memloupe --help`.")));
+    }
+    if options.json || options.export.is_some() {
+        return Err(Error::Input("--json and --export need a command, such as pitch, run or show.".to_owned()));
+    }
+    if !process::has_display() {
+        return Err(Error::Unavailable(format!("There is no display to open a window on. {WITHOUT_A_DISPLAY}")));
+    }
+    app::run(Startup { target: options.target(), file })
+        .map(|()| ExitCode::SUCCESS)
+        .map_err(|cause| Error::Unavailable(format!("The display cannot show a window: {cause}. {WITHOUT_A_DISPLAY}")))
+}

@@ -1,0 +1,64 @@
+//! PNG and PDF, both made from the SVG so that all three agree.
+
+use std::sync::{Arc, LazyLock};
+
+use egui::ColorImage;
+use krilla::geom::Size;
+use krilla::page::PageSettings;
+use krilla_svg::{SurfaceExt, SvgSettings};
+use resvg::{tiny_skia, usvg};
+
+use super::svg::{self, Fonts};
+use super::{Drawing, Error, Style};
+use crate::figure::fonts::FACES;
+
+fn tree(drawing: &Drawing) -> Result<usvg::Tree, Error> {
+    static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
+        let mut fonts = usvg::fontdb::Database::new();
+        for face in &FACES {
+            fonts.load_font_source(usvg::fontdb::Source::Binary(Arc::new(face.outlines)));
+        }
+        Arc::new(fonts)
+    });
+    let options = usvg::Options { fontdb: Arc::clone(&FONTS), ..usvg::Options::default() };
+    usvg::Tree::from_str(&svg::document(drawing, Fonts::Known), &options).map_err(Error::render)
+}
+
+pub fn pixels(drawing: &Drawing, scale: f32) -> Result<ColorImage, Error> {
+    let scale = scale.clamp(*Style::SCALES.start(), *Style::SCALES.end());
+    let size = (drawing.size * scale).round();
+    let mut pixmap = tiny_skia::Pixmap::new(size.x as u32, size.y as u32).ok_or_else(|| Error::render("it is empty"))?;
+    resvg::render(&tree(drawing)?, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    Ok(ColorImage::from_rgba_premultiplied([size.x as usize, size.y as usize], pixmap.data()))
+}
+
+pub fn png(drawing: &Drawing, scale: f32) -> Result<Vec<u8>, Error> {
+    let image = pixels(drawing, scale)?;
+    let rgba: Vec<_> = image.pixels.iter().map(egui::Color32::to_srgba_unmultiplied).collect();
+    encode_png(image.size.map(|side| side as u32), rgba.as_flattened()).map_err(Error::render)
+}
+
+pub(super) fn encode_png([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(rgba)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+/// One page for each drawing, with real text and embedded fonts.
+pub fn pdf(pages: impl IntoIterator<Item = Drawing>) -> Result<Vec<u8>, Error> {
+    let mut document = krilla::Document::new();
+    for drawing in pages {
+        let size = Size::from_wh(drawing.size.x, drawing.size.y).ok_or_else(|| Error::render("it is empty"))?;
+        let tree = tree(&drawing)?;
+        let mut page = document.start_page_with(PageSettings::new(size));
+        let mut surface = page.surface();
+        surface.draw_svg(&tree, size, SvgSettings::default());
+        surface.finish();
+        page.finish();
+    }
+    document.finish().map_err(|error| Error::render(format!("{error:?}")))
+}

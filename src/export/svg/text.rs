@@ -1,0 +1,81 @@
+//! Laid-out text as real `<text>` elements, and the fonts that they need.
+
+use std::fmt;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use egui::epaint::TextShape;
+use egui::epaint::text::Glyph;
+use egui::{Color32, Pos2, TextFormat};
+
+use super::markup::{Escaped, Fill, Number, Point};
+use super::{Fonts, Writer};
+use crate::figure::fonts::{FACES, face_index};
+
+pub fn write(writer: &mut Writer<'_>, shape: &TextShape) -> fmt::Result {
+    let job = &shape.galley.job;
+    // A glyph does not say which section it belongs to, but there is one glyph for each character.
+    let mut offsets = job.text.char_indices().map(|(offset, _)| offset);
+    let section_at = |offset: Option<usize>| {
+        let offset = offset.unwrap_or(usize::MAX);
+        let index = job.sections.partition_point(|section| usize::from(section.byte_range.end) <= offset);
+        index.min(job.sections.len().saturating_sub(1))
+    };
+    for row in &shape.galley.rows {
+        let glyphs: Vec<_> = row.glyphs.iter().map(|glyph| (section_at(offsets.next()), glyph)).collect();
+        for run in glyphs.chunk_by(|a, b| a.0 == b.0) {
+            let glyphs: Vec<_> = run.iter().map(|&(_, glyph)| glyph).collect();
+            if let Some(section) = job.sections.get(run[0].0) {
+                write_run(writer, shape, shape.pos + row.pos.to_vec2(), &glyphs, &section.format)?;
+            }
+        }
+        if row.ends_with_newline {
+            offsets.next();
+        }
+    }
+    Ok(())
+}
+
+fn write_run(writer: &mut Writer<'_>, shape: &TextShape, row: Pos2, glyphs: &[&Glyph], format: &TextFormat) -> fmt::Result {
+    let is_ink = |glyph: &&Glyph| !glyph.chr.is_whitespace();
+    let (Some(first), Some(last)) = (glyphs.iter().position(is_ink), glyphs.iter().rposition(is_ink)) else {
+        return Ok(());
+    };
+    let text: String = glyphs[first..=last].iter().map(|glyph| glyph.chr).collect();
+    let own_colour = if format.color == Color32::PLACEHOLDER { shape.fallback_color } else { format.color };
+    let fill = Fill(shape.override_text_color.unwrap_or(own_colour).gamma_multiply(shape.opacity_factor));
+
+    let index = face_index(&format.font_id.family);
+    writer.faces_used[index] = true;
+    let (face, start) = (&FACES[index], row + glyphs[first].pos.to_vec2());
+    let mut attributes = vec![format!(
+        r#"x="{}" y="{}" font-family="{},{}" font-weight="{}" font-size="{}""#,
+        Number(start.x),
+        Number(start.y),
+        face.family,
+        face.generic,
+        face.weight,
+        Number(format.font_id.size)
+    )];
+    if writer.fonts == Fonts::Embedded && last > first {
+        let width = Number(glyphs[last].max_x() - glyphs[first].pos.x);
+        attributes.push(format!(r#"textLength="{width}" lengthAdjust="spacingAndGlyphs""#));
+    }
+    if shape.angle != 0.0 {
+        attributes.push(format!(r#"transform="rotate({} {})""#, Number(shape.angle.to_degrees()), Point(shape.pos)));
+    }
+    writer.element(format_args!("<text {}{fill}>{}</text>", attributes.join(" "), Escaped(&text)))
+}
+
+pub fn styles(writer: &mut Writer<'_>) -> fmt::Result {
+    if writer.fonts == Fonts::Known {
+        return Ok(());
+    }
+    writer.element(format_args!("<style>text{{white-space:pre;text-rendering:geometricPrecision}}"))?;
+    for (face, _) in FACES.iter().zip(writer.faces_used).filter(|&(_, used)| used) {
+        let (family, weight, data) = (face.family, face.weight, BASE64_STANDARD.encode(face.woff2));
+        writer.element(format_args!(
+            "@font-face{{font-family:'{family}';font-weight:{weight};src:url(data:font/woff2;base64,{data})}}"
+        ))?;
+    }
+    writer.element(format_args!("</style>"))
+}

@@ -1,0 +1,255 @@
+//! Line charts: axes in real units, series labelled at their ends, and values on hover.
+
+use egui::{Align2, Color32, Rect, Shape, Stroke, Ui, pos2, vec2};
+use egui_plot::{Line, LineStyle, MarkerShape, Plot, PlotBounds, PlotPoint, PlotTransform, Points};
+
+use super::theme::palette;
+use super::{fonts, paint};
+
+pub struct Chart {
+    pub x: Axis,
+    pub y: Axis,
+    pub series: Vec<Series>,
+    pub rules: Vec<Rule>,
+}
+
+pub struct Axis {
+    pub title: String,
+    pub scale: Scale,
+    /// Writes a tick or a hovered value.
+    pub format: fn(f64) -> String,
+    /// Values to keep in view beside the data, so that a chart holds still while it fills.
+    pub include: Vec<f64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scale {
+    /// From zero.
+    Linear,
+    Log2,
+    Log10,
+}
+
+pub struct Series {
+    pub name: String,
+    pub colour: Color32,
+    /// Tells series apart without colour.
+    pub marker: Option<MarkerShape>,
+    pub dashed: bool,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Default)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// Drawn as a whisker.
+    pub spread: Option<[f64; 2]>,
+    /// More to say on hover.
+    pub note: String,
+}
+
+/// A dashed line across the chart, such as a ceiling.
+pub enum Rule {
+    AtX(f64, String),
+    AtY(f64, String),
+}
+
+impl Axis {
+    pub fn new(title: impl Into<String>, scale: Scale, format: fn(f64) -> String) -> Self {
+        Self { title: title.into(), scale, format, include: Vec::new() }
+    }
+
+    fn place(&self, value: f64) -> f64 {
+        match self.scale {
+            Scale::Linear => value,
+            Scale::Log2 => value.log2(),
+            Scale::Log10 => value.log10(),
+        }
+    }
+
+    fn value(&self, place: f64) -> f64 {
+        match self.scale {
+            Scale::Linear => place,
+            Scale::Log2 => place.exp2(),
+            Scale::Log10 => 10_f64.powf(place),
+        }
+    }
+
+    /// The range of places that holds `values`, with `headroom` as a share of it on top.
+    fn span(&self, values: impl Iterator<Item = f64>, headroom: f64) -> [f64; 2] {
+        let zero = (self.scale == Scale::Linear).then_some(0.0);
+        let places = values.chain(self.include.iter().copied()).chain(zero).map(|value| self.place(value));
+        let ends = places.filter(|place| place.abs() < 1e30).map(|place| [place, place]);
+        let [low, high] = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, 1.0]);
+        let extent = if high > low { high - low } else { 1.0 };
+        [low - extent * 0.015, low + extent * (1.0 + headroom)]
+    }
+
+    /// At most about `most` round places in `span`.
+    fn ticks(&self, [low, high]: [f64; 2], most: f32) -> Vec<f64> {
+        let least_step = (high - low) / f64::from(most.max(2.0));
+        let step = if self.scale == Scale::Linear {
+            let decade = 10_f64.powf(least_step.log10().floor());
+            [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|&step| step >= least_step).unwrap_or(10.0 * decade)
+        } else {
+            least_step.ceil().max(1.0)
+        };
+        ((low / step).ceil() as i64..=(high / step).floor() as i64).take(64).map(|index| index as f64 * step).collect()
+    }
+}
+
+impl Chart {
+    /// Fills `rect`.
+    pub fn draw(&self, ui: &mut Ui, rect: Rect) {
+        let points = || self.series.iter().flat_map(|series| &series.points);
+        let rules = self.rules.iter().filter_map(|rule| if let Rule::AtY(y, _) = rule { Some(*y) } else { None });
+        let spans = [self.x.span(points().map(|p| p.x), 0.015), self.y.span(points().map(|p| p.y).chain(rules), 0.08)];
+        let y_ticks = self.y.ticks(spans[1], (rect.height() - 60.0) / 38.0);
+
+        let widest = |texts: Vec<String>, font: egui::FontId| {
+            texts.iter().map(|text| paint::text_width(ui.painter(), text, font.clone())).fold(0.0, f32::max)
+        };
+        let left = widest(y_ticks.iter().map(|&tick| (self.y.format)(self.y.value(tick))).collect(), fonts::mono(11.5));
+        let names = widest(self.series.iter().map(|series| series.name.clone()).collect(), fonts::strong(12.5));
+        let right = (names + 12.0).min(rect.width() * 0.3).max(20.0);
+        let frame = Rect::from_min_max(rect.min + vec2(left + 10.0, 20.0), rect.max - vec2(right, 40.0));
+        if frame.width() < 20.0 || frame.height() < 20.0 {
+            return;
+        }
+        let bounds = PlotBounds::from_min_max([spans[0][0], spans[1][0]], [spans[0][1], spans[1][1]]);
+        let transform = PlotTransform::new(frame, bounds, false);
+        self.axes(ui, rect, &transform, &self.x.ticks(spans[0], frame.width() / 80.0), &y_ticks);
+        self.draw_rules(ui, &transform);
+        let response = paint::within(ui, frame, |ui| self.plot(ui, frame, bounds));
+        self.end_labels(ui, rect, &transform);
+        self.hover(ui, response, &transform);
+    }
+
+    fn place(&self, x: f64, y: f64) -> Option<PlotPoint> {
+        let (x, y) = (self.x.place(x), self.y.place(y));
+        (x.abs() < 1e30 && y.abs() < 1e30).then_some(PlotPoint { x, y })
+    }
+
+    fn position(&self, transform: &PlotTransform, point: &Point) -> Option<egui::Pos2> {
+        self.place(point.x, point.y).map(|place| transform.position_from_point(&place))
+    }
+
+    fn axes(&self, ui: &Ui, rect: Rect, transform: &PlotTransform, x_ticks: &[f64], y_ticks: &[f64]) {
+        let (painter, palette, frame) = (ui.painter(), palette(ui), *transform.frame());
+        for &tick in y_ticks {
+            let y = transform.position_from_point_y(tick);
+            painter.hline(frame.x_range(), y, (1.0, palette.line));
+            let text = (self.y.format)(self.y.value(tick));
+            painter.text(pos2(frame.min.x - 8.0, y), Align2::RIGHT_CENTER, text, fonts::mono(11.5), palette.faint);
+        }
+        for &tick in x_ticks {
+            let x = transform.position_from_point_x(tick);
+            painter.vline(x, frame.max.y..=frame.max.y + 4.0, (1.0, palette.faint));
+            let text = (self.x.format)(self.x.value(tick));
+            painter.text(pos2(x, frame.max.y + 7.0), Align2::CENTER_TOP, text, fonts::mono(11.5), palette.faint);
+        }
+        let font = fonts::text(12.0);
+        paint::label(painter, rect.min, Align2::LEFT_TOP, &self.y.title, font.clone(), palette.muted, rect.width());
+        let below = pos2(frame.center().x, rect.max.y);
+        paint::label(painter, below, Align2::CENTER_BOTTOM, &self.x.title, font, palette.muted, rect.width());
+    }
+
+    fn draw_rules(&self, ui: &Ui, transform: &PlotTransform) {
+        let (frame, colour) = (*transform.frame(), palette(ui).muted);
+        for rule in &self.rules {
+            let (ends, anchor, at, words) = match rule {
+                Rule::AtY(value, words) => {
+                    let y = transform.position_from_point_y(self.y.place(*value));
+                    let ends = [pos2(frame.min.x, y), pos2(frame.max.x, y)];
+                    (ends, Align2::LEFT_BOTTOM, ends[0] + vec2(6.0, -3.0), words)
+                }
+                Rule::AtX(value, words) => {
+                    let x = transform.position_from_point_x(self.x.place(*value));
+                    let ends = [pos2(x, frame.min.y), pos2(x, frame.max.y)];
+                    let (anchor, dx) = if x > frame.center().x { (Align2::RIGHT_TOP, -6.0) } else { (Align2::LEFT_TOP, 6.0) };
+                    (ends, anchor, ends[0] + vec2(dx, 0.0), words)
+                }
+            };
+            if frame.expand(1.0).contains(ends[0]) {
+                ui.painter().extend(Shape::dashed_line(&ends, Stroke::new(1.0, colour), 5.0, 4.0));
+                paint::label(ui.painter(), at, anchor, words, fonts::text(12.0), colour, frame.width());
+            }
+        }
+    }
+
+    fn plot(&self, ui: &mut Ui, frame: Rect, bounds: PlotBounds) -> egui::Response {
+        let plot = Plot::new(("chart", &self.x.title, &self.y.title))
+            .min_size(frame.size())
+            .width(frame.width())
+            .height(frame.height())
+            .show_axes(false)
+            .show_grid(false)
+            .show_background(false)
+            .show_x(false)
+            .show_y(false)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .sense(egui::Sense::hover());
+        let placed = |x, y| self.place(x, y).map(|place| [place.x, place.y]);
+        let shown = plot.show(ui, |plot| {
+            plot.set_plot_bounds(bounds);
+            for series in &self.series {
+                for point in &series.points {
+                    let whisker: Vec<_> = point.spread.iter().flatten().filter_map(|&y| placed(point.x, y)).collect();
+                    plot.line(Line::new("", whisker).color(series.colour.gamma_multiply(0.6)).width(1.2));
+                }
+                let points: Vec<_> = series.points.iter().filter_map(|point| placed(point.x, point.y)).collect();
+                let style = if series.dashed { LineStyle::Dashed { length: 6.0 } } else { LineStyle::Solid };
+                plot.line(Line::new(&series.name, points.clone()).color(series.colour).width(2.2).style(style));
+                if let Some(marker) = series.marker {
+                    plot.points(Points::new(&series.name, points).color(series.colour).shape(marker).radius(3.6));
+                }
+            }
+        });
+        let name = format!("Chart of {} against {}", self.y.title, self.x.title);
+        shown.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, &name));
+        shown.response
+    }
+
+    fn end_labels(&self, ui: &Ui, rect: Rect, transform: &PlotTransform) {
+        const LINE: f32 = 16.0;
+        let frame = transform.frame();
+        let end = |series: &Series| series.points.iter().rev().find_map(|point| self.position(transform, point));
+        let mut labels: Vec<_> = self.series.iter().filter_map(|series| Some((end(series)?.y, series))).collect();
+        labels.sort_by(|a, b| a.0.total_cmp(&b.0));
+        // Push overlapping labels down, then back up from the bottom edge.
+        let mut edge = f32::MIN;
+        for (y, _) in &mut labels {
+            *y = y.max(edge);
+            edge = *y + LINE;
+        }
+        edge = frame.max.y - 4.0;
+        for (y, series) in labels.iter().rev() {
+            let at = pos2(frame.max.x + 6.0, y.min(edge));
+            edge = at.y - LINE;
+            let font = paint::fitted(ui.painter(), &series.name, fonts::strong(12.5), rect.max.x - at.x, 9.5);
+            paint::label(ui.painter(), at, Align2::LEFT_CENTER, &series.name, font, series.colour, rect.max.x - at.x);
+        }
+    }
+
+    fn hover(&self, ui: &Ui, response: egui::Response, transform: &PlotTransform) {
+        let Some(pointer) = response.hover_pos() else { return };
+        let points = self.series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
+        let nearest = points
+            .filter_map(|(series, point)| Some((self.position(transform, point)?, series, point)))
+            .min_by(|a, b| a.0.distance(pointer).total_cmp(&b.0.distance(pointer)));
+        let Some((at, series, point)) = nearest.filter(|(at, ..)| at.distance(pointer) < 60.0) else { return };
+        ui.painter().circle_stroke(at, 7.0, (1.5, palette(ui).text));
+        response.on_hover_ui_at_pointer(|ui| {
+            ui.label(egui::RichText::new(&series.name).font(fonts::strong(13.0)).color(series.colour));
+            ui.monospace(format!("{}: {}", self.x.title, (self.x.format)(point.x)));
+            ui.monospace(format!("{}: {}", self.y.title, (self.y.format)(point.y)));
+            if !point.note.is_empty() {
+                ui.weak(&point.note);
+            }
+        });
+    }
+}

@@ -1,0 +1,21 @@
+//! Result to picture, once, for the screen and for export.
+
+pub mod chart;
+pub mod fonts;
+pub mod glossary;
+pub mod page;
+pub mod paint;
+pub mod theme;
+
+use crate::report::Content;
+
+/// A report's picture, without its heading or source: [`page`] adds those.
+pub trait Figure {
+    /// Fills the room that is left in `ui`, whatever its shape, legend included. It reads only `self`.
+    fn draw(&self, ui: &mut egui::Ui);
+}
+
+pub fn of(content: &Content) -> &dyn Figure {
+    match *content {
+    }
+}

@@ -1,0 +1,105 @@
+//! What surrounds every picture: its headline, its figures, its caption and its source.
+
+use egui::{Align2, Color32, FontId, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
+
+use super::theme::{CARD_RADIUS, GAP, palette};
+use super::{fonts, paint};
+use crate::memory::size;
+use crate::report::{Heading, Playback, Snapshot, Source, Stat};
+
+pub const FOOTER_HEIGHT: f32 = 18.0;
+
+/// A figure that stands alone, filling `ui`. `caption` may be empty.
+pub fn standalone(ui: &mut Ui, snapshot: &Snapshot, caption: &str) {
+    let report = snapshot.content.report();
+    heading(ui, &report.heading());
+    let mut room = paint::claim(ui);
+    room.max.y -= FOOTER_HEIGHT;
+    let strip = Rect::from_min_size(room.left_bottom(), vec2(room.width(), FOOTER_HEIGHT));
+    footer(ui, strip, &snapshot.source, report.playback());
+    room.max.y -= 8.0;
+    if !caption.is_empty() {
+        room.max.y -= self::caption(ui, room, caption);
+    }
+    paint::within(ui, room, |ui| super::of(&snapshot.content).draw(ui));
+}
+
+/// Paints a caption along the bottom of `room`, and gives the height to keep clear for it.
+pub fn caption(ui: &Ui, room: Rect, caption: &str) -> f32 {
+    let palette = palette(ui);
+    let words = paint::paragraph(ui.painter(), caption, fonts::text(16.0), palette.text, room.width() - 14.0, 3);
+    let top = room.max.y - words.size().y;
+    let bar = Rect::from_min_max(pos2(room.min.x, top), pos2(room.min.x + 3.0, room.max.y));
+    ui.painter().rect_filled(bar, 1, palette.accent);
+    ui.painter().galley(pos2(room.min.x + 14.0, top), words, palette.text);
+    bar.height() + GAP
+}
+
+/// The source on the left of `strip`; on its right, during playback, what the order shown is worth.
+pub fn footer(ui: &Ui, strip: Rect, source: &Source, playback: Option<Playback>) {
+    let (painter, palette) = (ui.painter(), palette(ui));
+    painter.circle_filled(strip.left_center() + vec2(4.0, 0.0), 3.5, palette.source(source.kind));
+    let (at, words) = (strip.left_center() + vec2(14.0, 0.0), source.to_string());
+    let taken = paint::label(painter, at, Align2::LEFT_CENTER, &words, fonts::text(11.5), palette.muted, strip.width() - 14.0);
+    if let Some(Playback { unit, steps, position: Some(position) }) = playback {
+        let words = format!(
+            "{} of {} · order is illustrative: the hardware promises none",
+            size::count(position),
+            size::counted(steps, unit)
+        );
+        let width = strip.max.x - taken.max.x - GAP;
+        let font = paint::fitted(painter, &words, fonts::text(11.5), width, 8.0);
+        paint::label(painter, strip.right_center(), Align2::RIGHT_CENTER, &words, font, palette.warning, width);
+    }
+}
+
+/// The headline, its detail and its row of figures, at the cursor.
+pub fn heading(ui: &mut Ui, heading: &Heading) {
+    let palette = palette(ui);
+    let is_short = ui.available_height() < 620.0;
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let largest = fonts::strong(if is_short { 20.0 } else { 22.0 });
+        let font = paint::fitted(ui.painter(), &heading.title, largest, ui.available_width(), 17.0);
+        words(ui, &heading.title, font, palette.text, 2);
+        if !heading.detail.is_empty() {
+            ui.add_space(5.0);
+            words(ui, &heading.detail, fonts::text(13.5), palette.muted, 3);
+        }
+        ui.add_space(GAP);
+        if !heading.stats.is_empty() {
+            stats(ui, &heading.stats, if is_short { 50.0 } else { 60.0 });
+            ui.add_space(GAP);
+        }
+    });
+    ui.add_space(-ui.spacing().item_spacing.y);
+}
+
+fn words(ui: &mut Ui, text: &str, font: FontId, colour: Color32, max_rows: usize) {
+    let galley = paint::paragraph(ui.painter(), text, font, colour, ui.available_width(), max_rows);
+    ui.label(galley);
+}
+
+fn stats(ui: &mut Ui, stats: &[Stat], height: f32) {
+    let palette = palette(ui);
+    let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
+    let painter = ui.painter();
+    let gap = if row.width() < 800.0 { 8.0 } else { GAP };
+    let width = (row.width() + gap) / stats.len() as f32 - gap;
+    let inner = width - 2.0 * gap;
+    // One size for the whole row: the one that its longest value needs.
+    let fit = |font, stat: &Stat| paint::fitted(painter, &stat.value, font, inner, 10.0);
+    let value_font = stats.iter().fold(fonts::mono(height * 0.3), fit);
+    for (index, stat) in stats.iter().enumerate() {
+        let card = Rect::from_min_size(row.min + vec2(index as f32 * (width + gap), 0.0), vec2(width, height));
+        painter.rect_filled(card, CARD_RADIUS, palette.card);
+        let line = |share: f32| card.min + vec2(gap, height * share);
+        let font = paint::fitted(painter, &stat.label, fonts::text(12.0), inner, 9.5);
+        paint::label(painter, line(0.29), Align2::LEFT_CENTER, &stat.label, font, palette.faint, inner);
+        let colour = palette.tone(stat.tone);
+        paint::label(painter, line(0.67), Align2::LEFT_CENTER, &stat.value, value_font.clone(), colour, inner);
+        let spoken = ui.interact(card, response.id.with(index), Sense::hover());
+        spoken.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {}", stat.label, stat.value)));
+        crate::figure::glossary::explain(spoken, &stat.label);
+    }
+}

@@ -1,0 +1,133 @@
+//! Small pieces that figures are drawn from.
+//!
+//! Whatever egui's painter draws is exported as vectors, except a texture, which becomes an embedded image.
+
+use std::sync::Arc;
+
+use egui::text::LayoutJob;
+use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, Vec2, pos2, vec2};
+
+use super::fonts;
+use super::theme::{CARD_RADIUS, palette};
+
+/// Takes all the room that is left in `ui`.
+pub fn claim(ui: &mut Ui) -> Rect {
+    let rect = ui.available_rect_before_wrap();
+    let rect = Rect::from_min_size(rect.min, rect.size().max(Vec2::ZERO));
+    ui.advance_cursor_after_rect(rect);
+    rect
+}
+
+/// Lays out `add` inside `rect`, leaving the cursor of `ui` where it is.
+pub fn within<R>(ui: &mut Ui, rect: Rect, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let rect = Rect::from_min_size(rect.min, rect.size().max(Vec2::ZERO));
+    add(&mut ui.new_child(UiBuilder::new().max_rect(rect).layout(egui::Layout::default())))
+}
+
+/// Paints a card with a title, which may be empty, and gives the room inside it.
+pub fn card(ui: &Ui, rect: Rect, title: &str, title_colour: Color32) -> Rect {
+    ui.painter().rect_filled(rect, CARD_RADIUS, palette(ui).card);
+    let mut inside = rect.shrink2(vec2(14.0, 12.0));
+    if !title.is_empty() {
+        label(ui.painter(), inside.min, Align2::LEFT_TOP, title, fonts::strong(12.0), title_colour, inside.width());
+        inside.min.y += 24.0;
+    }
+    inside
+}
+
+/// One line of text, cut with an ellipsis at `max_width`. Gives the room that it took.
+pub fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, font: FontId, colour: Color32, max_width: f32) -> Rect {
+    let galley = paragraph(painter, text, font, colour, max_width, 1);
+    let rect = anchor.anchor_size(at, galley.size());
+    painter.galley(rect.min, galley, colour);
+    rect
+}
+
+/// Text wrapped at `max_width`, and cut with an ellipsis after `max_rows`.
+pub fn paragraph(painter: &Painter, text: &str, font: FontId, colour: Color32, max_width: f32, max_rows: usize) -> Arc<Galley> {
+    let mut job = LayoutJob::simple(text.to_owned(), font, colour, max_width.max(1.0));
+    job.wrap.max_rows = max_rows;
+    job.wrap.break_anywhere = max_rows == 1;
+    painter.layout_job(job)
+}
+
+pub fn text_width(painter: &Painter, text: &str, font: FontId) -> f32 {
+    painter.layout_no_wrap(text.to_owned(), font, Color32::PLACEHOLDER).size().x
+}
+
+/// `font`, made smaller if `text` needs that to fit `max_width`, but not below `min_size`.
+pub fn fitted(painter: &Painter, text: &str, font: FontId, max_width: f32, min_size: f32) -> FontId {
+    let size = font.size * (max_width - 1.0) / text_width(painter, text, font.clone()).max(1.0);
+    // Half-point steps keep the glyph atlas small while a window is resized.
+    FontId::new(((size * 2.0).floor() / 2.0).max(min_size).min(font.size), font.family)
+}
+
+/// Diagonal lines over `rect`: the mark of padding, and of what cannot be reached.
+pub fn hatch(painter: &Painter, rect: Rect, colour: Color32) {
+    const SPACING: f32 = 7.0;
+    let rect = rect.intersect(painter.clip_rect());
+    if !rect.is_positive() || !rect.is_finite() {
+        return;
+    }
+    // Each line is x + y = sum, on a grid shared by all rectangles so that neighbours join up.
+    let first = ((rect.min.x + rect.min.y) / SPACING).ceil() as i32;
+    let last = ((rect.max.x + rect.max.y) / SPACING).floor() as i32;
+    painter.extend((first..=last).map(|line| {
+        let sum = line as f32 * SPACING;
+        let (left, right) = ((sum - rect.max.y).max(rect.min.x), (sum - rect.min.y).min(rect.max.x));
+        Shape::line_segment([pos2(left, sum - left), pos2(right, sum - right)], Stroke::new(1.0, colour))
+    }));
+}
+
+/// An open arrowhead at `tip`, pointing along `direction`.
+pub fn arrowhead(painter: &Painter, tip: Pos2, direction: Vec2, stroke: Stroke) {
+    let back = direction.normalized() * -7.0;
+    painter.line(vec![tip + back + back.rot90() * 0.6, tip, tip + back - back.rot90() * 0.6], stroke);
+}
+
+/// The mark beside a legend's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Swatch {
+    Solid(Color32),
+    Hatched { fill: Color32, lines: Color32 },
+    Outline(Color32),
+}
+
+const LEGEND_ROW: f32 = 20.0;
+
+/// The height that [`legend`] needs at this width.
+pub fn legend_height(ui: &Ui, width: f32, entries: &[(Swatch, &str)]) -> f32 {
+    legend_places(ui, width, entries).last().map_or(0.0, |place| place.y + LEGEND_ROW)
+}
+
+/// Entries from the top left of `rect`, wrapping at its width.
+pub fn legend(ui: &Ui, rect: Rect, entries: &[(Swatch, &str)]) {
+    let painter = ui.painter();
+    for (&(swatch, words), place) in entries.iter().zip(legend_places(ui, rect.width(), entries)) {
+        let mark = Rect::from_min_size(rect.min + place + vec2(0.0, 4.0), Vec2::splat(12.0));
+        match swatch {
+            Swatch::Solid(fill) => drop(painter.rect_filled(mark, 2, fill)),
+            Swatch::Hatched { fill, lines } => {
+                painter.rect_filled(mark, 2, fill);
+                hatch(painter, mark, lines);
+            }
+            Swatch::Outline(colour) => drop(painter.rect_stroke(mark, 2, (1.5, colour), egui::StrokeKind::Inside)),
+        }
+        let at = mark.right_center() + vec2(6.0, 0.0);
+        label(painter, at, Align2::LEFT_CENTER, words, fonts::text(12.0), palette(ui).muted, rect.max.x - at.x);
+    }
+}
+
+fn legend_places(ui: &Ui, width: f32, entries: &[(Swatch, &str)]) -> Vec<Vec2> {
+    let mut next = Vec2::ZERO;
+    let place = |(_, words): &(Swatch, &str)| {
+        let needed = 19.0 + text_width(ui.painter(), words, fonts::text(12.0));
+        if next.x > 0.0 && next.x + needed > width {
+            next = vec2(0.0, next.y + LEGEND_ROW);
+        }
+        let place = next;
+        next.x += needed + 20.0;
+        place
+    };
+    entries.iter().map(place).collect()
+}

@@ -1,0 +1,5 @@
+//! Everything that differs between operating systems.
+
+#![allow(unsafe_code)]
+
+pub mod process;

@@ -1,0 +1,82 @@
+//! Process handling for the worker: no core files, no orphans, and a private channel.
+
+use std::io::{self, Write};
+use std::process::{Command, ExitStatus};
+
+/// Ties a child's life to the calling thread, and shields it from the terminal's Ctrl-C.
+pub fn bind_to_this_thread(command: &mut Command) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::process::CommandExt;
+        // SAFETY: between fork and exec the closure makes only async-signal-safe calls.
+        unsafe {
+            command.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_IGN);
+                #[cfg(target_os = "linux")]
+                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+                Ok(())
+            });
+        }
+    }
+    #[cfg(windows)]
+    {
+        use std::os::windows::process::CommandExt;
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    }
+}
+
+/// A worker faults on purpose, which must leave no core file.
+pub fn forbid_core_files() {
+    #[cfg(unix)]
+    // Linux ignores a limit of 0 when cores are piped to a crash reporter, but skips the dump at exactly 1.
+    for bytes in [1, 0] {
+        let limit = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
+        // SAFETY: `limit` is a valid `rlimit` for the length of the call.
+        if unsafe { libc::setrlimit(libc::RLIMIT_CORE, &raw const limit) } == 0 {
+            break;
+        }
+    }
+}
+
+/// Takes standard output for the caller alone, so that a kernel's `printf` cannot garble the protocol.
+pub fn take_stdout() -> io::Result<Box<dyn Write + Send>> {
+    #[cfg(unix)]
+    {
+        use std::os::fd::{AsFd, AsRawFd};
+        let private = io::stdout().as_fd().try_clone_to_owned()?;
+        let null = std::fs::File::options().write(true).open("/dev/null")?;
+        // SAFETY: both descriptors are open, and descriptor 1 stays open afterwards.
+        if unsafe { libc::dup2(null.as_raw_fd(), libc::STDOUT_FILENO) } < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(Box::new(std::fs::File::from(private)))
+    }
+    #[cfg(not(unix))]
+    Ok(Box::new(io::stdout()))
+}
+
+/// Ends the process without running exit handlers, which could wait on a stuck driver.
+pub fn exit_now() -> ! {
+    #[cfg(unix)]
+    // SAFETY: `_exit` has no preconditions.
+    unsafe {
+        libc::_exit(0)
+    }
+    #[cfg(not(unix))]
+    std::process::exit(0)
+}
+
+/// Whether a process ended by touching memory that it may not.
+pub fn is_memory_fault(status: ExitStatus) -> bool {
+    #[cfg(unix)]
+    return matches!(std::os::unix::process::ExitStatusExt::signal(&status), Some(libc::SIGSEGV | libc::SIGBUS));
+    #[cfg(not(unix))]
+    return status.code() == Some(0xC000_0005_u32 as i32);
+}
+
+/// Whether there is a screen to open a window on.
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+}

@@ -1,0 +1,39 @@
+//! The words above a picture.
+
+use crate::memory::MemoryKind;
+
+/// The finding in a sentence, a line of detail, and up to four figures.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Heading {
+    pub title: String,
+    pub detail: String,
+    pub stats: Vec<Stat>,
+}
+
+impl Heading {
+    pub fn new(title: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { title: title.into(), detail: detail.into(), stats: Vec::new() }
+    }
+
+    pub fn stat(mut self, label: impl Into<String>, value: impl Into<String>, tone: Tone) -> Self {
+        self.stats.push(Stat { label: label.into(), value: value.into(), tone });
+        self
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stat {
+    pub label: String,
+    pub value: String,
+    pub tone: Tone,
+}
+
+/// What a value means, which the theme turns into a colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Plain,
+    Good,
+    Warning,
+    Mistake,
+    Memory(MemoryKind),
+}

@@ -1,0 +1,106 @@
+//! Results in words: a view's whole state as a value, with its headline, its text and its JSON.
+
+mod heading;
+mod source;
+pub mod text;
+
+pub use heading::{Heading, Stat, Tone};
+pub use source::{Source, SourceKind, today};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// The `format_version` of every JSON document.
+pub const JSON_FORMAT_VERSION: u32 = 1;
+
+/// Everything that one picture shows. Commands print it, exports draw it, scenes and captures store it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub source: Source,
+    pub content: Content,
+}
+
+/// Lists each kind of report once: the enum, and the way to its trait.
+macro_rules! contents {
+    ($($variant:ident($report:ty),)*) => {
+        /// Stored under these names in captures, so a variant is never renamed.
+        #[derive(Clone, Debug, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Content {
+            $($variant(Box<$report>),)*
+        }
+
+        impl Content {
+            pub fn report(&self) -> &dyn Report {
+                match *self { $(Self::$variant(ref report) => &**report,)* }
+            }
+
+            pub fn report_mut(&mut self) -> &mut dyn Report {
+                match *self { $(Self::$variant(ref mut report) => &mut **report,)* }
+            }
+        }
+
+        $(impl From<$report> for Content {
+            fn from(report: $report) -> Self {
+                Self::$variant(Box::new(report))
+            }
+        })*
+    };
+}
+
+contents! {
+}
+
+/// A view's settings, results and display options, able to describe themselves.
+pub trait Report {
+    fn heading(&self) -> Heading;
+    /// What the command prints. [`text::heading`] starts most of them.
+    fn text(&self) -> String;
+    /// An object; the snapshot adds `format_version` and `source`.
+    fn json(&self) -> Value;
+
+    fn csv(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether the command exits with status 1.
+    fn failed(&self) -> bool {
+        false
+    }
+
+    /// The steps in which the picture can be played back, if it can.
+    fn playback(&self) -> Option<Playback> {
+        None
+    }
+
+    /// Shows the picture after `step` steps, or complete for `None`.
+    fn seek(&mut self, _step: Option<u64>) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Playback {
+    /// What one step is: `block` or `row`.
+    pub unit: &'static str,
+    pub steps: u64,
+    /// Steps done so far; `None` when the picture is complete.
+    pub position: Option<u64>,
+}
+
+impl Snapshot {
+    pub fn new(source: Source, content: impl Into<Content>) -> Self {
+        Self { source, content: content.into() }
+    }
+
+    pub fn json(&self) -> Value {
+        let mut document = json!({ "format_version": JSON_FORMAT_VERSION, "source": self.source });
+        if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), self.content.report().json()) {
+            document.extend(fields);
+        }
+        document
+    }
+
+    /// The report's text and its source, safe to write to a terminal.
+    pub fn text(&self) -> String {
+        text::printable(&format!("{}\n\n{}\n", self.content.report().text().trim_end(), self.source))
+    }
+}

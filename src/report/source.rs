@@ -1,0 +1,53 @@
+//! Where a result came from. Every picture and document names it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::backend::DeviceInfo;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SourceKind {
+    Live,
+    Simulated,
+    Recorded,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    pub kind: SourceKind,
+    /// The card's name, or the simulator's.
+    pub device: String,
+    /// The day of a recording, as `2026-01-31` in UTC.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+}
+
+impl Source {
+    pub fn of(info: &DeviceInfo) -> Self {
+        let kind = if info.is_simulator() { SourceKind::Simulated } else { SourceKind::Live };
+        Self { kind, device: info.name.clone(), date: None }
+    }
+
+    /// The same source once its result is stored. A recording keeps its first date.
+    pub fn recorded(self) -> Self {
+        Self { kind: SourceKind::Recorded, date: self.date.or_else(|| Some(today())), ..self }
+    }
+}
+
+pub fn today() -> String {
+    jiff::Timestamp::now().strftime("%Y-%m-%d").to_string()
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match self.kind {
+            SourceKind::Live => "Live",
+            SourceKind::Simulated => "Simulated",
+            SourceKind::Recorded => "Recorded",
+        };
+        write!(f, "{kind} · {}", self.device)?;
+        self.date.iter().try_for_each(|date| write!(f, " · {date}"))
+    }
+}

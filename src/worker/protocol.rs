@@ -1,0 +1,71 @@
+//! What travels on the worker's standard input and output.
+//!
+//! The worker first writes [`GREETING`]. After that each frame is a little-endian `u32` length and that
+//! many bytes of MessagePack. One job runs at a time.
+
+use std::io::{self, Read, Write};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::backend::{DeviceChoice, DeviceInfo, DriverError, Unavailable};
+use crate::labs::Outcome;
+
+pub const GREETING: &str = concat!("memloupe worker ", env!("CARGO_PKG_VERSION"), "\n");
+
+const MAX_FRAME_BYTES: u32 = 256 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToWorker {
+    Open(DeviceChoice),
+    Run { id: u64, name: String, job: ByteBuf },
+    Cancel { id: u64 },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromWorker {
+    Opened(Result<Box<Opened>, Unavailable>),
+    Progress(ByteBuf),
+    /// The running job has not hung.
+    Alive,
+    Done { outcome: Outcome<ByteBuf>, sticky_error: Option<DriverError> },
+}
+
+/// The device that a worker opened, and what else its machine has.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opened {
+    pub info: DeviceInfo,
+    /// Why the automatic choice fell back to the simulator.
+    pub fallback: Option<Unavailable>,
+    /// Every card's name, or why there are none. `None` when the simulator was asked for by name, which
+    /// leaves the driver alone.
+    pub cards: Option<Result<Vec<String>, Unavailable>>,
+}
+
+pub fn write_frame(to: &mut impl Write, frame: &impl Serialize) -> io::Result<()> {
+    let mut bytes = vec![0; 4];
+    rmp_serde::encode::write_named(&mut bytes, frame).map_err(io::Error::other)?;
+    let length = checked_length(bytes.len() as u64 - 4)?;
+    bytes[..4].copy_from_slice(&length.to_le_bytes());
+    to.write_all(&bytes)?;
+    to.flush()
+}
+
+pub fn read_frame<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; 4];
+    from.read_exact(&mut length)?;
+    let length = checked_length(u32::from_le_bytes(length).into())?;
+    let mut bytes = Vec::new();
+    if from.take(length.into()).read_to_end(&mut bytes)? < length as usize {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    rmp_serde::from_slice(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+}
+
+fn checked_length(bytes: u64) -> io::Result<u32> {
+    if bytes > MAX_FRAME_BYTES.into() {
+        return Err(io::Error::new(io::ErrorKind::InvalidData, format!("a message of {bytes} bytes is too long")));
+    }
+    Ok(bytes as u32)
+}

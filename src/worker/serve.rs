@@ -1,0 +1,90 @@
+//! The worker's own side: read jobs, run them, write what they give.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use super::protocol::{FromWorker, GREETING, Opened, ToWorker, read_frame, write_frame};
+use crate::backend::{self, DeviceChoice};
+use crate::labs::{self, Link};
+use crate::platform::process;
+
+const HEARTBEAT: Duration = Duration::from_millis(250);
+/// Room for the front end's recursion on every platform. Only the pages in use cost memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Serves jobs until standard input closes.
+pub fn serve() -> io::Result<()> {
+    process::forbid_core_files();
+    let mut output = process::take_stdout()?;
+    output.write_all(GREETING.as_bytes())?;
+    output.flush()?;
+
+    let cancelled = Arc::new(AtomicU64::new(0));
+    let (sender, requests) = mpsc::channel();
+    let parent = Parent { output, cancelled: Arc::clone(&cancelled), job: 0, last_sign: Instant::now() };
+    // Reading apart from the job lets a cancellation, or the parent's death, arrive while a job is stuck.
+    std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
+        while let Ok(frame) = read_frame(&mut input) {
+            match frame {
+                ToWorker::Cancel { id } => cancelled.store(id, Ordering::Relaxed),
+                other => drop(sender.send(other)),
+            }
+        }
+        process::exit_now();
+    });
+    let jobs = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run_jobs(&requests, parent))?;
+    jobs.join().map_err(|_| io::Error::other("a job stopped on an internal error"))?
+}
+
+fn run_jobs(requests: &Receiver<ToWorker>, mut parent: Parent) -> io::Result<()> {
+    let Ok(ToWorker::Open(choice)) = requests.recv() else {
+        return Err(io::Error::other("the first request must open a device"));
+    };
+    let (mut backend, fallback) = match backend::open(&choice) {
+        Ok(opened) => opened,
+        Err(reason) => return parent.send(&FromWorker::Opened(Err(reason))),
+    };
+    let cards = (!matches!(choice, DeviceChoice::Simulator(_))).then(backend::list_cards);
+    parent.send(&FromWorker::Opened(Ok(Box::new(Opened { info: backend.info().clone(), fallback, cards }))))?;
+
+    let mut registry = labs::registry();
+    while let Ok(ToWorker::Run { id, name, job }) = requests.recv() {
+        parent.job = id;
+        let outcome = registry.run(&name, &job, backend.as_mut(), &mut parent).map(Into::into);
+        parent.send(&FromWorker::Done { outcome, sticky_error: backend.sticky_error() })?;
+    }
+    Ok(())
+}
+
+struct Parent {
+    output: Box<dyn Write + Send>,
+    /// The last job that was cancelled. Ids start at 1.
+    cancelled: Arc<AtomicU64>,
+    job: u64,
+    last_sign: Instant,
+}
+
+impl Parent {
+    fn send(&mut self, frame: &FromWorker) -> io::Result<()> {
+        self.last_sign = Instant::now();
+        write_frame(&mut self.output, frame)
+    }
+}
+
+// A failed write means that the parent has gone, which the reading thread acts on.
+impl Link for Parent {
+    fn progress(&mut self, encoded: Vec<u8>) {
+        self.send(&FromWorker::Progress(encoded.into())).ok();
+    }
+
+    fn is_cancelled(&mut self) -> bool {
+        if self.last_sign.elapsed() > HEARTBEAT {
+            self.send(&FromWorker::Alive).ok();
+        }
+        self.cancelled.load(Ordering::Relaxed) == self.job
+    }
+}

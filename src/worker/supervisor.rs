@@ -1,0 +1,206 @@
+//! The thread that queues jobs, starts a worker when one is needed, and notices its end.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::process::Process;
+use super::protocol::{FromWorker, ToWorker};
+use super::{Ending, Failure, Status, Target};
+use crate::labs::LabError;
+
+/// Starting the driver on a server with many cards can take tens of seconds.
+const START_PATIENCE: Duration = Duration::from_secs(90);
+
+pub(super) enum Event {
+    Start,
+    Submit(Request),
+    Cancel(u64),
+    /// A frame from the process of that generation, or the end of its output.
+    Output(u64, Option<FromWorker>),
+    Stop,
+}
+
+pub(super) struct Request {
+    pub id: u64,
+    pub name: &'static str,
+    pub job: Vec<u8>,
+    pub patience: Duration,
+    pub replies: Sender<Reply>,
+}
+
+pub(super) enum Reply {
+    Progress(Vec<u8>),
+    Done(Result<Vec<u8>, Failure>),
+}
+
+/// What the supervisor publishes.
+#[derive(Default)]
+pub(super) struct Board {
+    pub status: Status,
+    pub generation: u64,
+    pub process_id: Option<u32>,
+    pub ending: Option<Ending>,
+    pub unfinished_jobs: usize,
+}
+
+pub(super) fn lock(board: &Mutex<Board>) -> MutexGuard<'_, Board> {
+    board.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) type Wake = Arc<dyn Fn() + Send + Sync>;
+
+pub(super) struct Supervisor {
+    target: Target,
+    board: Arc<Mutex<Board>>,
+    wake: Wake,
+    events: Sender<Event>,
+    process: Option<Process>,
+    queue: VecDeque<Request>,
+    running: Option<Request>,
+    last_sign: Instant,
+}
+
+impl Supervisor {
+    pub fn new(target: Target, board: Arc<Mutex<Board>>, wake: Wake, events: Sender<Event>) -> Self {
+        let last_sign = Instant::now();
+        Self { target, board, wake, events, process: None, queue: VecDeque::new(), running: None, last_sign }
+    }
+
+    pub fn run(mut self, events: &Receiver<Event>) {
+        loop {
+            let event = match self.patience() {
+                Some(patience) => events.recv_timeout(patience.saturating_sub(self.last_sign.elapsed())),
+                None => events.recv().map_err(RecvTimeoutError::from),
+            };
+            match event {
+                Ok(Event::Start) => self.start(),
+                Ok(Event::Submit(request)) => self.queue.push_back(request),
+                Ok(Event::Cancel(id)) => self.cancel(id),
+                Ok(Event::Output(generation, output)) => self.receive(generation, output),
+                Err(RecvTimeoutError::Timeout) => self.end(Ending::Hung { seconds: self.last_sign.elapsed().as_secs() }),
+                Ok(Event::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+            }
+            self.advance();
+            (self.wake)();
+        }
+    }
+
+    fn status(&self) -> Status {
+        lock(&self.board).status.clone()
+    }
+
+    fn patience(&self) -> Option<Duration> {
+        match self.status() {
+            Status::Starting => Some(START_PATIENCE),
+            _ => self.running.as_ref().map(|request| request.patience),
+        }
+    }
+
+    fn advance(&mut self) {
+        if self.queue.is_empty() || self.running.is_some() {
+            return;
+        }
+        if self.status() == Status::Stopped {
+            self.start();
+        }
+        match (self.status(), &self.process) {
+            (Status::Unavailable(reason), _) => {
+                for request in std::mem::take(&mut self.queue) {
+                    self.answer(&request, Err(Failure::Unavailable(reason.clone())));
+                }
+            }
+            (Status::Ready(_), Some(process)) => {
+                self.running = self.queue.pop_front();
+                if let Some(Request { id, name, job, .. }) = &mut self.running {
+                    process.send(ToWorker::Run { id: *id, name: (*name).to_owned(), job: std::mem::take(job).into() });
+                    self.last_sign = Instant::now();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn start(&mut self) {
+        if self.process.is_some() {
+            return;
+        }
+        let (events, generation) = (self.events.clone(), lock(&self.board).generation);
+        let spawned = Process::spawn(&self.target, move |output| drop(events.send(Event::Output(generation, output))));
+        let mut board = lock(&self.board);
+        board.status = match &spawned {
+            Ok(_) => Status::Starting,
+            Err(error) => Status::Unavailable(format!("The worker process could not be started: {error}.")),
+        };
+        self.process = spawned.ok();
+        board.process_id = self.process.as_ref().map(Process::id);
+        self.last_sign = Instant::now();
+    }
+
+    fn cancel(&mut self, id: u64) {
+        let queued = self.queue.iter().position(|request| request.id == id);
+        if let Some(request) = queued.and_then(|index| self.queue.remove(index)) {
+            self.answer(&request, Err(LabError::Cancelled.into()));
+        } else if let Some(process) = &self.process
+            && self.running.as_ref().is_some_and(|request| request.id == id)
+        {
+            process.send(ToWorker::Cancel { id });
+        }
+    }
+
+    fn receive(&mut self, generation: u64, output: Option<FromWorker>) {
+        if generation != lock(&self.board).generation {
+            return;
+        }
+        self.last_sign = Instant::now();
+        match output {
+            Some(FromWorker::Opened(Ok(opened))) => lock(&self.board).status = Status::Ready(opened.into()),
+            Some(FromWorker::Opened(Err(reason))) => self.retire(Status::Unavailable(reason.to_string()), None),
+            Some(FromWorker::Alive) => {}
+            Some(FromWorker::Progress(encoded)) => {
+                if let Some(request) = &self.running {
+                    request.replies.send(Reply::Progress(encoded.into_vec())).ok();
+                }
+            }
+            Some(FromWorker::Done { outcome, sticky_error }) => {
+                let request = self.running.take();
+                // Retiring first means that whoever gets the answer also sees the new generation.
+                if let Some(error) = sticky_error {
+                    self.end(Ending::Sticky(error));
+                }
+                if let Some(request) = request {
+                    self.answer(&request, outcome.map(serde_bytes::ByteBuf::into_vec).map_err(Failure::Lab));
+                }
+            }
+            None => {
+                if let Some(process) = self.process.take() {
+                    self.end(process.ending());
+                }
+            }
+        }
+    }
+
+    fn end(&mut self, ending: Ending) {
+        if self.status() == Status::Starting {
+            self.retire(Status::Unavailable(format!("No device could be opened. {ending}")), None);
+            return;
+        }
+        self.retire(Status::Stopped, Some(ending.clone()));
+        if let Some(request) = self.running.take() {
+            self.answer(&request, Err(ending.into()));
+        }
+    }
+
+    fn retire(&mut self, status: Status, ending: Option<Ending>) {
+        self.process = None;
+        let mut board = lock(&self.board);
+        board.generation += 1;
+        (board.status, board.ending, board.process_id) = (status, ending, None);
+    }
+
+    fn answer(&self, request: &Request, result: Result<Vec<u8>, Failure>) {
+        request.replies.send(Reply::Done(result)).ok();
+        lock(&self.board).unfinished_jobs -= 1;
+    }
+}
