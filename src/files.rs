@@ -13,7 +13,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // `File::create_new` gives the usual permissions, where a temporary file's own are private.
-    let mut draft = tempfile::Builder::new().prefix(".memloupe-").make_in(folder, |name| std::fs::File::create_new(name))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(".memloupe-")
+        .make_in(folder, |name| std::fs::File::create_new(name))?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

@@ -20,7 +20,7 @@ pub struct Listing<'a> {
 pub fn card(ui: &mut Ui, rect: Rect, listing: &Listing<'_>, cx: &mut ViewContext<'_>) {
     let palette = palette(ui);
     let inside = paint::card(ui, rect, "The same in CUDA", palette.faint);
-    let id = ui.id().with("whole program");
+    let id = ui.scope_id().with("whole program");
     let mut is_whole = ui.data(|data| data.get_temp(id).unwrap_or(false));
     let links = Rect::from_min_size(inside.min - vec2(0.0, 27.0), vec2(inside.width(), 20.0));
     paint::within(ui, links, |ui| {
@@ -42,19 +42,24 @@ pub fn card(ui: &mut Ui, rect: Rect, listing: &Listing<'_>, cx: &mut ViewContext
 
     let code = if is_whole { listing.program } else { listing.excerpt };
     paint::within(ui, inside.expand2(vec2(6.0, 0.0)), |ui| {
-        ScrollArea::both().id_salt(("code", is_whole)).auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            for line in code.lines() {
-                let background = ui.painter().add(Shape::Noop);
-                let words = ui.painter().layout_job(highlighted(ui, line));
-                let (row, _) = ui.allocate_exact_size(words.size() + vec2(12.0, 0.0), egui::Sense::hover());
-                ui.painter().galley(row.min + vec2(6.0, 0.0), words, palette.text);
-                if listing.mistake.is_some_and(|mistake| line.contains(mistake)) {
-                    let band = Rect::from_x_y_ranges(ui.clip_rect().x_range(), row.y_range().expand(1.0));
-                    ui.painter().set(background, Shape::rect_filled(band, 4, palette.tint(palette.mistake, 0.2)));
+        ScrollArea::both().id_salt(("code", is_whole)).auto_shrink(false).min_scrolled_height(0.0).show(
+            ui,
+            |ui| {
+                ui.spacing_mut().item_spacing.y = 2.0;
+                for line in code.lines() {
+                    let background = ui.painter().add(Shape::Noop);
+                    let words = ui.painter().layout_job(highlighted(ui, line));
+                    let (row, _) =
+                        ui.allocate_exact_size(words.size() + vec2(12.0, 0.0), egui::Sense::hover());
+                    ui.painter().galley(row.min + vec2(6.0, 0.0), words, palette.text);
+                    if listing.mistake.is_some_and(|mistake| line.contains(mistake)) {
+                        let band = Rect::from_x_y_ranges(ui.clip_rect().x_range(), row.y_range().expand(1.0));
+                        ui.painter()
+                            .set(background, Shape::rect_filled(band, 4, palette.tint(palette.mistake, 0.2)));
+                    }
                 }
-            }
-        });
+            },
+        );
     });
 }
 

@@ -34,5 +34,9 @@ pub fn run(startup: Startup) -> eframe::Result {
         viewport = viewport.with_icon(icon);
     }
     let options = eframe::NativeOptions { viewport, ..Default::default() };
-    eframe::run_native("memloupe", options, Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, startup)))))
+    eframe::run_native(
+        "memloupe",
+        options,
+        Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, startup)))),
+    )
 }

@@ -42,7 +42,9 @@ impl Notices {
         if self.0.is_empty() {
             return;
         }
-        let area = Area::new(egui::Id::new("notices")).anchor(Align2::RIGHT_BOTTOM, [-20.0, -44.0]).order(Order::Foreground);
+        let area = Area::new(egui::Id::unique("notices"))
+            .anchor(Align2::RIGHT_BOTTOM, [-20.0, -44.0])
+            .order(Order::Foreground);
         area.show(ui.ctx(), |ui| self.0.retain(|notice| !notice.show(ui)));
     }
 }

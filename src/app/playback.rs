@@ -37,7 +37,8 @@ impl Player {
         let ui = &mut ui.new_child(room.layout(Layout::left_to_right(Align::Center)));
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.spacing_mut().button_padding = vec2(8.0, 2.0);
-        let words = if self.playing.is_some() { "Pause".to_owned() } else { format!("Play by {}", playback.unit) };
+        let words =
+            if self.playing.is_some() { "Pause".to_owned() } else { format!("Play by {}", playback.unit) };
         if ui.add(Button::new(words).min_size(vec2(104.0, 22.0))).clicked() {
             self.toggle(view);
             ui.ctx().request_repaint();

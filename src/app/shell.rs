@@ -57,7 +57,8 @@ impl App {
     }
 
     fn open_program(&mut self, program: &ProgramSource) {
-        self.active = self.views.iter_mut().position(|view| view.open_program(program)).unwrap_or(self.active);
+        self.active =
+            self.views.iter_mut().position(|view| view.open_program(program)).unwrap_or(self.active);
     }
 
     fn handle(&mut self, message: Message) {
@@ -74,7 +75,8 @@ impl App {
 
     fn replace_ended_worker(&mut self) {
         if let Some(ending) = self.worker.take_ending() {
-            self.notices.note(format!("{ending} A new worker has taken over; settings and results are kept."));
+            self.notices
+                .note(format!("{ending} A new worker has taken over; settings and results are kept."));
             if self.worker.status() == Status::Stopped {
                 self.worker.start();
             }
@@ -84,7 +86,8 @@ impl App {
     fn active_view(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         let Some(view) = self.views.get_mut(self.active) else { return };
-        let mut cx = ViewContext { egui: &ctx, worker: &self.worker, presenting: false, messages: &mut self.messages };
+        let mut cx =
+            ViewContext { egui: &ctx, worker: &self.worker, presenting: false, messages: &mut self.messages };
         view.update(&mut cx);
 
         let own_width = view.controls_width(ui.available_width());
@@ -94,7 +97,9 @@ impl App {
         Panel::left("controls").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
             ui.push_id(view.title(), |ui| {
                 let mut controls = |ui: &mut Ui| {
-                    Frame::new().inner_margin(Margin::symmetric(18, 10)).show(ui, |ui| view.controls(ui, &mut cx));
+                    Frame::new()
+                        .inner_margin(Margin::symmetric(18, 10))
+                        .show(ui, |ui| view.controls(ui, &mut cx));
                 };
                 match own_width {
                     Some(_) => controls(ui),
@@ -104,11 +109,18 @@ impl App {
         });
 
         let side = if is_narrow { 18 } else { 28 };
-        let frame = Frame::new().fill(palette(ui).page).inner_margin(Margin { left: side, right: side, top: side - 6, bottom: 6 });
+        let frame = Frame::new().fill(palette(ui).page).inner_margin(Margin {
+            left: side,
+            right: side,
+            top: side - 6,
+            bottom: 6,
+        });
         CentralPanel::default().frame(frame).show(ui, |ui| {
             let room = paint::claim(ui);
             let (room, mut strip) = room.split_top_bottom_at_y(room.max.y - 26.0);
-            paint::within(ui, room.with_max_y(room.max.y - 6.0), |ui| ui.push_id(view.title(), |ui| view.picture(ui, &mut cx)));
+            paint::within(ui, room.with_max_y(room.max.y - 6.0), |ui| {
+                ui.push_id(view.title(), |ui| view.picture(ui, &mut cx))
+            });
             strip.max.x -= self.player.show(ui, strip, view.as_mut());
             if let Some(source) = view.source() {
                 page::footer(ui, strip, &source, view.playback());

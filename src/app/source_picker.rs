@@ -19,11 +19,14 @@ pub fn show(ui: &mut Ui, worker: &Worker, messages: &mut Vec<Message>) {
         Status::Unavailable(_) => (palette.mistake, "Source unavailable".to_owned()),
         Status::Ready(opened) => {
             let source = Source::of(&opened.info);
-            (palette.source(source.kind), if opened.info.is_simulator() { source.device } else { source.to_string() })
+            (
+                palette.source(source.kind),
+                if opened.info.is_simulator() { source.device } else { source.to_string() },
+            )
         }
     };
     // A worker on the simulator leaves the driver alone, so the list from an earlier one is kept.
-    let memory = egui::Id::new("cards");
+    let memory = egui::Id::unique("cards");
     if let Status::Ready(opened) = &status
         && let Some(cards) = &opened.cards
     {
@@ -31,7 +34,8 @@ pub fn show(ui: &mut Ui, worker: &Worker, messages: &mut Vec<Message>) {
     }
     let cards: Option<Cards> = ui.data(|data| data.get_temp(memory));
 
-    let button = Button::new((RichText::new("●").size(9.0).color(colour), words, "▾")).corner_radius(14).truncate();
+    let button =
+        Button::new((RichText::new("●").size(9.0).color(colour), words, "▾")).corner_radius(14).truncate();
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     let (response, _) = MenuButton::from_button(button).config(config).ui(ui, |ui| {
         controls::menu_body(ui, 320.0);
@@ -77,7 +81,11 @@ fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<Cards>
         controls::checkbox(ui, &mut profile.registered_pairs_differ, "Registered address pairs differ");
         controls::checkbox(ui, &mut profile.kernels_reach_pageable, "Kernels can read pageable memory");
         controls::section(ui, "Pitch alignment");
-        controls::segmented(ui, &mut profile.pitch_alignment, &[(64, "64 B"), (128, "128 B"), (256, "256 B"), (512, "512 B")]);
+        controls::segmented(
+            ui,
+            &mut profile.pitch_alignment,
+            &[(64, "64 B"), (128, "128 B"), (256, "256 B"), (512, "512 B")],
+        );
     }
     if picked || profile != before {
         choice = Some(DeviceChoice::Simulator(profile));

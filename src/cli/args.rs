@@ -52,7 +52,10 @@ impl Options {
 fn parse_device(text: &str) -> Result<DeviceChoice, String> {
     let mut parts = text.split(',').map(str::trim);
     if parts.next() != Some("sim") {
-        return text.parse().map(DeviceChoice::Card).map_err(|_| "give a card's number, from 0, or `sim`".to_owned());
+        return text
+            .parse()
+            .map(DeviceChoice::Card)
+            .map_err(|_| "give a card's number, from 0, or `sim`".to_owned());
     }
     let mut profile = SimProfile::default();
     for part in parts {
@@ -63,7 +66,11 @@ fn parse_device(text: &str) -> Result<DeviceChoice, String> {
                 Ok(bytes @ 16..=4096) if bytes.is_power_of_two() => profile.pitch_alignment = bytes as u32,
                 _ => return Err("the pitch alignment must be a power of two from 16 to 4096".to_owned()),
             },
-            _ => return Err(format!("the simulator takes pitch=N, split-registered and pageable-access, not {part:?}")),
+            _ => {
+                return Err(format!(
+                    "the simulator takes pitch=N, split-registered and pageable-access, not {part:?}"
+                ));
+            }
         }
     }
     Ok(DeviceChoice::Simulator(profile))

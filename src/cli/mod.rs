@@ -14,11 +14,17 @@ use args::Options;
 use error::{Error, Result};
 
 #[derive(Parser)]
-#[command(name = "memloupe", version, about = "Makes CUDA memory visible. With no command, opens the window.")]
-#[command(after_help = "Sizes: 4096, 4k, 64 MiB, 1.5GB or 0x1000. k, M, G and KiB, MiB, GiB count in 1,024s; \
+#[command(
+    name = "memloupe",
+    version,
+    about = "Makes CUDA memory visible. With no command, opens the window."
+)]
+#[command(
+    after_help = "Sizes: 4096, 4k, 64 MiB, 1.5GB or 0x1000. k, M, G and KiB, MiB, GiB count in 1,024s; \
                         kB, MB, GB in 1,000s.\n\
                         Exit status: 0 fine; 1 an error finding or a failed check; 2 bad arguments or input; \
-                        3 the card or host is unavailable.")]
+                        3 the card or host is unavailable."
+)]
 struct Cli {
     /// A .cu program or a .loupe capture to open in the window
     file: Option<std::path::PathBuf>,
@@ -43,7 +49,9 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
-        Some(_) if cli.file.is_some() => Err(Error::Input("Give either a file to open or a command.".to_owned())),
+        Some(_) if cli.file.is_some() => {
+            Err(Error::Input("Give either a file to open or a command.".to_owned()))
+        }
         Some(command) => dispatch(command, &cli.options),
         None => window::open(cli.file, &cli.options),
     };
@@ -62,11 +70,13 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         }
         Command::Man => {
             let mut page = Vec::new();
-            clap_mangen::Man::new(Cli::command()).render(&mut page).map_err(|error| Error::Input(error.to_string()))?;
+            clap_mangen::Man::new(Cli::command())
+                .render(&mut page)
+                .map_err(|error| Error::Input(error.to_string()))?;
             output::print(&page).map(|()| ExitCode::SUCCESS)
         }
-        Command::Worker => {
-            crate::worker::serve().map(|()| ExitCode::SUCCESS).map_err(|error| Error::Unavailable(error.to_string()))
-        }
+        Command::Worker => crate::worker::serve()
+            .map(|()| ExitCode::SUCCESS)
+            .map_err(|error| Error::Unavailable(error.to_string())),
     }
 }

@@ -18,7 +18,8 @@ pub fn finish_with(document: &str, snapshot: &Snapshot, options: &Options) -> Re
     // Printing comes first, so that a file that cannot be written loses no measurement.
     print(document.as_bytes())?;
     if let Some(path) = &options.export {
-        export::to_file(snapshot, "", options.style(), path).map_err(|error| Error::Input(error.to_string()))?;
+        export::to_file(snapshot, "", options.style(), path)
+            .map_err(|error| Error::Input(error.to_string()))?;
     }
     Ok(ExitCode::from(u8::from(snapshot.content.report().failed())))
 }

@@ -13,15 +13,21 @@ const WITHOUT_A_DISPLAY: &str = "These commands work without one: check, bench, 
 pub fn open(file: Option<PathBuf>, options: &Options) -> Result<ExitCode> {
     if let Some(file) = file.as_ref().filter(|file| !file.exists()) {
         let file = file.display();
-        return Err(Error::Input(format!("`{file}` is neither a command nor a file. See `memloupe --help`.")));
+        return Err(Error::Input(format!(
+            "`{file}` is neither a command nor a file. See `memloupe --help`."
+        )));
     }
     if options.json || options.export.is_some() {
-        return Err(Error::Input("--json and --export need a command, such as pitch, run or show.".to_owned()));
+        return Err(Error::Input(
+            "--json and --export need a command, such as pitch, run or show.".to_owned(),
+        ));
     }
     if !process::has_display() {
-        return Err(Error::Unavailable(format!("There is no display to open a window on. {WITHOUT_A_DISPLAY}")));
+        return Err(Error::Unavailable(format!(
+            "There is no display to open a window on. {WITHOUT_A_DISPLAY}"
+        )));
     }
-    app::run(Startup { target: options.target(), file })
-        .map(|()| ExitCode::SUCCESS)
-        .map_err(|cause| Error::Unavailable(format!("The display cannot show a window: {cause}. {WITHOUT_A_DISPLAY}")))
+    app::run(Startup { target: options.target(), file }).map(|()| ExitCode::SUCCESS).map_err(|cause| {
+        Error::Unavailable(format!("The display cannot show a window: {cause}. {WITHOUT_A_DISPLAY}"))
+    })
 }

@@ -14,7 +14,10 @@ pub fn frames(snapshot: &Snapshot) -> Result<impl ExactSizeIterator<Item = Snaps
     let shown = steps.clamp(1, MAX_STEPS) as u32;
     Ok((0..shown + 1).map(move |frame| {
         let mut snapshot = snapshot.clone();
-        snapshot.content.report_mut().seek(Some((u128::from(steps) * u128::from(frame) / u128::from(shown)) as u64));
+        snapshot
+            .content
+            .report_mut()
+            .seek(Some((u128::from(steps) * u128::from(frame) / u128::from(shown)) as u64));
         snapshot
     }))
 }
@@ -27,8 +30,8 @@ pub fn gif(snapshot: &Snapshot, caption: &str, style: Style) -> Result<Vec<u8>, 
     let mut encoder = None;
     for (index, frame) in frames.enumerate() {
         let image = pixels(&Drawing::of(&frame, caption, style), style.scale.unwrap_or(1.0))?;
-        let [width, height] = image.size.map(|side| side as u16);
-        let mut rgba: Vec<_> = image.pixels.iter().map(egui::Color32::to_array).collect();
+        let [width, height] = image.resolution().map(|side| side as u16);
+        let mut rgba: Vec<_> = image.pixels().iter().map(egui::Color32::to_array).collect();
         let mut frame = gif::Frame::from_rgba_speed(width, height, rgba.as_flattened_mut(), 10);
         let step = (LENGTH_CENTISECONDS / count as u64).clamp(8, 60) as u16;
         frame.delay = if index + 1 == count { HOLD_LAST_CENTISECONDS } else { step };

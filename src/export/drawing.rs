@@ -22,7 +22,9 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn of(snapshot: &Snapshot, caption: &str, style: Style) -> Self {
-        Self::new(snapshot.content.report().heading().title, style, |ui| page::standalone(ui, snapshot, caption))
+        Self::new(snapshot.content.report().heading().title, style, |ui| {
+            page::standalone(ui, snapshot, caption)
+        })
     }
 
     pub fn new(title: String, style: Style, mut draw: impl FnMut(&mut Ui)) -> Self {
@@ -33,7 +35,8 @@ impl Drawing {
         let mut drawing = Self { size: page.size(), title, shapes: Vec::new(), textures: HashMap::new() };
         // Grids and plots settle their sizes in the first pass.
         for _ in 0..2 {
-            let mut input = RawInput { screen_rect: Some(page), max_texture_side: Some(8192), ..RawInput::default() };
+            let mut input =
+                RawInput { screen_rect: Some(page), max_texture_side: Some(8192), ..RawInput::default() };
             input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(2.0);
             let mut output = ctx.run_ui(input, |ui| {
                 if style.background == style.background.opaque() {
@@ -41,7 +44,9 @@ impl Drawing {
                 }
                 paint::within(ui, page.shrink2(MARGIN), &mut draw);
             });
-            for (id, deltas) in output.textures_delta.set.drain().filter(|(id, _)| *id != TextureId::default()) {
+            for (id, deltas) in
+                output.textures_delta.set.drain().filter(|(id, _)| *id != TextureId::default())
+            {
                 if let Some(whole) = deltas.into_iter().rfind(|delta| delta.pos.is_none()) {
                     let ImageData::Color(image) = whole.image;
                     drawing.textures.insert(id, image);

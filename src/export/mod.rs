@@ -19,7 +19,9 @@ use crate::report::Snapshot;
 pub enum Error {
     #[error("the file's name must end in .svg, .png, .pdf or .gif")]
     UnknownFormat,
-    #[error("This figure has no playback to animate. Export it as .svg, .png or .pdf, without %d in the name.")]
+    #[error(
+        "This figure has no playback to animate. Export it as .svg, .png or .pdf, without %d in the name."
+    )]
     NoPlayback,
     #[error("The figure could not be rendered: {0}.")]
     Render(String),
@@ -52,7 +54,8 @@ impl Format {
     }
 
     pub fn of(path: &Path) -> Result<Self, Error> {
-        let matches = |format: &Self| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(format.extension()));
+        let matches =
+            |format: &Self| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(format.extension()));
         [Self::Svg, Self::Png, Self::Pdf, Self::Gif].into_iter().find(matches).ok_or(Error::UnknownFormat)
     }
 }

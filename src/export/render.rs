@@ -27,15 +27,16 @@ fn tree(drawing: &Drawing) -> Result<usvg::Tree, Error> {
 pub fn pixels(drawing: &Drawing, scale: f32) -> Result<ColorImage, Error> {
     let scale = scale.clamp(*Style::SCALES.start(), *Style::SCALES.end());
     let size = (drawing.size * scale).round();
-    let mut pixmap = tiny_skia::Pixmap::new(size.x as u32, size.y as u32).ok_or_else(|| Error::render("it is empty"))?;
+    let mut pixmap =
+        tiny_skia::Pixmap::new(size.x as u32, size.y as u32).ok_or_else(|| Error::render("it is empty"))?;
     resvg::render(&tree(drawing)?, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
     Ok(ColorImage::from_rgba_premultiplied([size.x as usize, size.y as usize], pixmap.data()))
 }
 
 pub fn png(drawing: &Drawing, scale: f32) -> Result<Vec<u8>, Error> {
     let image = pixels(drawing, scale)?;
-    let rgba: Vec<_> = image.pixels.iter().map(egui::Color32::to_srgba_unmultiplied).collect();
-    encode_png(image.size.map(|side| side as u32), rgba.as_flattened()).map_err(Error::render)
+    let rgba: Vec<_> = image.pixels().iter().map(egui::Color32::to_srgba_unmultiplied).collect();
+    encode_png(image.resolution().map(|side| side as u32), rgba.as_flattened()).map_err(Error::render)
 }
 
 pub(super) fn encode_png([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
@@ -52,7 +53,8 @@ pub(super) fn encode_png([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u
 pub fn pdf(pages: impl IntoIterator<Item = Drawing>) -> Result<Vec<u8>, Error> {
     let mut document = krilla::Document::new();
     for drawing in pages {
-        let size = Size::from_wh(drawing.size.x, drawing.size.y).ok_or_else(|| Error::render("it is empty"))?;
+        let size =
+            Size::from_wh(drawing.size.x, drawing.size.y).ok_or_else(|| Error::render("it is empty"))?;
         let tree = tree(&drawing)?;
         let mut page = document.start_page_with(PageSettings::new(size));
         let mut surface = page.surface();

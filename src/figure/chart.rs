@@ -91,11 +91,18 @@ impl Axis {
         let least_step = (high - low) / f64::from(most.max(2.0));
         let step = if self.scale == Scale::Linear {
             let decade = 10_f64.powf(least_step.log10().floor());
-            [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|&step| step >= least_step).unwrap_or(10.0 * decade)
+            [1.0, 2.0, 5.0]
+                .map(|factor| factor * decade)
+                .into_iter()
+                .find(|&step| step >= least_step)
+                .unwrap_or(10.0 * decade)
         } else {
             least_step.ceil().max(1.0)
         };
-        ((low / step).ceil() as i64..=(high / step).floor() as i64).take(64).map(|index| index as f64 * step).collect()
+        ((low / step).ceil() as i64..=(high / step).floor() as i64)
+            .take(64)
+            .map(|index| index as f64 * step)
+            .collect()
     }
 }
 
@@ -103,15 +110,23 @@ impl Chart {
     /// Fills `rect`.
     pub fn draw(&self, ui: &mut Ui, rect: Rect) {
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let rules = self.rules.iter().filter_map(|rule| if let Rule::AtY(y, _) = rule { Some(*y) } else { None });
-        let spans = [self.x.span(points().map(|p| p.x), 0.015), self.y.span(points().map(|p| p.y).chain(rules), 0.08)];
+        let rules =
+            self.rules.iter().filter_map(|rule| if let Rule::AtY(y, _) = rule { Some(*y) } else { None });
+        let spans = [
+            self.x.span(points().map(|p| p.x), 0.015),
+            self.y.span(points().map(|p| p.y).chain(rules), 0.08),
+        ];
         let y_ticks = self.y.ticks(spans[1], (rect.height() - 60.0) / 38.0);
 
         let widest = |texts: Vec<String>, font: egui::FontId| {
             texts.iter().map(|text| paint::text_width(ui.painter(), text, font.clone())).fold(0.0, f32::max)
         };
-        let left = widest(y_ticks.iter().map(|&tick| (self.y.format)(self.y.value(tick))).collect(), fonts::mono(11.5));
-        let names = widest(self.series.iter().map(|series| series.name.clone()).collect(), fonts::strong(12.5));
+        let left = widest(
+            y_ticks.iter().map(|&tick| (self.y.format)(self.y.value(tick))).collect(),
+            fonts::mono(11.5),
+        );
+        let names =
+            widest(self.series.iter().map(|series| series.name.clone()).collect(), fonts::strong(12.5));
         let right = (names + 12.0).min(rect.width() * 0.3).max(20.0);
         let frame = Rect::from_min_max(rect.min + vec2(left + 10.0, 20.0), rect.max - vec2(right, 40.0));
         if frame.width() < 20.0 || frame.height() < 20.0 {
@@ -141,16 +156,36 @@ impl Chart {
             let y = transform.position_from_point_y(tick);
             painter.hline(frame.x_range(), y, (1.0, palette.line));
             let text = (self.y.format)(self.y.value(tick));
-            painter.text(pos2(frame.min.x - 8.0, y), Align2::RIGHT_CENTER, text, fonts::mono(11.5), palette.faint);
+            painter.text(
+                pos2(frame.min.x - 8.0, y),
+                Align2::RIGHT_CENTER,
+                text,
+                fonts::mono(11.5),
+                palette.faint,
+            );
         }
         for &tick in x_ticks {
             let x = transform.position_from_point_x(tick);
             painter.vline(x, frame.max.y..=frame.max.y + 4.0, (1.0, palette.faint));
             let text = (self.x.format)(self.x.value(tick));
-            painter.text(pos2(x, frame.max.y + 7.0), Align2::CENTER_TOP, text, fonts::mono(11.5), palette.faint);
+            painter.text(
+                pos2(x, frame.max.y + 7.0),
+                Align2::CENTER_TOP,
+                text,
+                fonts::mono(11.5),
+                palette.faint,
+            );
         }
         let font = fonts::text(12.0);
-        paint::label(painter, rect.min, Align2::LEFT_TOP, &self.y.title, font.clone(), palette.muted, rect.width());
+        paint::label(
+            painter,
+            rect.min,
+            Align2::LEFT_TOP,
+            &self.y.title,
+            font.clone(),
+            palette.muted,
+            rect.width(),
+        );
         let below = pos2(frame.center().x, rect.max.y);
         paint::label(painter, below, Align2::CENTER_BOTTOM, &self.x.title, font, palette.muted, rect.width());
     }
@@ -167,7 +202,11 @@ impl Chart {
                 Rule::AtX(value, words) => {
                     let x = transform.position_from_point_x(self.x.place(*value));
                     let ends = [pos2(x, frame.min.y), pos2(x, frame.max.y)];
-                    let (anchor, dx) = if x > frame.center().x { (Align2::RIGHT_TOP, -6.0) } else { (Align2::LEFT_TOP, 6.0) };
+                    let (anchor, dx) = if x > frame.center().x {
+                        (Align2::RIGHT_TOP, -6.0)
+                    } else {
+                        (Align2::LEFT_TOP, 6.0)
+                    };
                     (ends, anchor, ends[0] + vec2(dx, 0.0), words)
                 }
             };
@@ -198,14 +237,20 @@ impl Chart {
             plot.set_plot_bounds(bounds);
             for series in &self.series {
                 for point in &series.points {
-                    let whisker: Vec<_> = point.spread.iter().flatten().filter_map(|&y| placed(point.x, y)).collect();
+                    let whisker: Vec<_> =
+                        point.spread.iter().flatten().filter_map(|&y| placed(point.x, y)).collect();
                     plot.line(Line::new("", whisker).color(series.colour.gamma_multiply(0.6)).width(1.2));
                 }
-                let points: Vec<_> = series.points.iter().filter_map(|point| placed(point.x, point.y)).collect();
+                let points: Vec<_> =
+                    series.points.iter().filter_map(|point| placed(point.x, point.y)).collect();
                 let style = if series.dashed { LineStyle::Dashed { length: 6.0 } } else { LineStyle::Solid };
-                plot.line(Line::new(&series.name, points.clone()).color(series.colour).width(2.2).style(style));
+                plot.line(
+                    Line::new(&series.name, points.clone()).color(series.colour).width(2.2).style(style),
+                );
                 if let Some(marker) = series.marker {
-                    plot.points(Points::new(&series.name, points).color(series.colour).shape(marker).radius(3.6));
+                    plot.points(
+                        Points::new(&series.name, points).color(series.colour).shape(marker).radius(3.6),
+                    );
                 }
             }
         });
@@ -217,8 +262,10 @@ impl Chart {
     fn end_labels(&self, ui: &Ui, rect: Rect, transform: &PlotTransform) {
         const LINE: f32 = 16.0;
         let frame = transform.frame();
-        let end = |series: &Series| series.points.iter().rev().find_map(|point| self.position(transform, point));
-        let mut labels: Vec<_> = self.series.iter().filter_map(|series| Some((end(series)?.y, series))).collect();
+        let end =
+            |series: &Series| series.points.iter().rev().find_map(|point| self.position(transform, point));
+        let mut labels: Vec<_> =
+            self.series.iter().filter_map(|series| Some((end(series)?.y, series))).collect();
         labels.sort_by(|a, b| a.0.total_cmp(&b.0));
         // Push overlapping labels down, then back up from the bottom edge.
         let mut edge = f32::MIN;
@@ -231,17 +278,28 @@ impl Chart {
             let at = pos2(frame.max.x + 6.0, y.min(edge));
             edge = at.y - LINE;
             let font = paint::fitted(ui.painter(), &series.name, fonts::strong(12.5), rect.max.x - at.x, 9.5);
-            paint::label(ui.painter(), at, Align2::LEFT_CENTER, &series.name, font, series.colour, rect.max.x - at.x);
+            paint::label(
+                ui.painter(),
+                at,
+                Align2::LEFT_CENTER,
+                &series.name,
+                font,
+                series.colour,
+                rect.max.x - at.x,
+            );
         }
     }
 
     fn hover(&self, ui: &Ui, response: egui::Response, transform: &PlotTransform) {
         let Some(pointer) = response.hover_pos() else { return };
-        let points = self.series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
+        let points =
+            self.series.iter().flat_map(|series| series.points.iter().map(move |point| (series, point)));
         let nearest = points
             .filter_map(|(series, point)| Some((self.position(transform, point)?, series, point)))
             .min_by(|a, b| a.0.distance(pointer).total_cmp(&b.0.distance(pointer)));
-        let Some((at, series, point)) = nearest.filter(|(at, ..)| at.distance(pointer) < 60.0) else { return };
+        let Some((at, series, point)) = nearest.filter(|(at, ..)| at.distance(pointer) < 60.0) else {
+            return;
+        };
         ui.painter().circle_stroke(at, 7.0, (1.5, palette(ui).text));
         response.on_hover_ui_at_pointer(|ui| {
             ui.label(egui::RichText::new(&series.name).font(fonts::strong(13.0)).color(series.colour));

@@ -62,7 +62,9 @@ pub(super) fn definitions() -> FontDefinitions {
         fonts.font_data.insert(index.to_string(), FontData::from_static(face.outlines).into());
     }
     // Each family has a few symbols that the other lacks.
-    for (family, fallback) in [(FontFamily::Proportional, 2), (strong_family(), 2), (FontFamily::Monospace, 0)] {
+    for (family, fallback) in
+        [(FontFamily::Proportional, 2), (strong_family(), 2), (FontFamily::Monospace, 0)]
+    {
         let faces = vec![face_index(&family).to_string(), fallback.to_string()];
         fonts.families.insert(family, faces);
     }

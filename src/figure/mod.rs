@@ -16,6 +16,5 @@ pub trait Figure {
 }
 
 pub fn of(content: &Content) -> &dyn Figure {
-    match *content {
-    }
+    match *content {}
 }

@@ -27,7 +27,8 @@ pub fn standalone(ui: &mut Ui, snapshot: &Snapshot, caption: &str) {
 /// Paints a caption along the bottom of `room`, and gives the height to keep clear for it.
 pub fn caption(ui: &Ui, room: Rect, caption: &str) -> f32 {
     let palette = palette(ui);
-    let words = paint::paragraph(ui.painter(), caption, fonts::text(16.0), palette.text, room.width() - 14.0, 3);
+    let words =
+        paint::paragraph(ui.painter(), caption, fonts::text(16.0), palette.text, room.width() - 14.0, 3);
     let top = room.max.y - words.size().y;
     let bar = Rect::from_min_max(pos2(room.min.x, top), pos2(room.min.x + 3.0, room.max.y));
     ui.painter().rect_filled(bar, 1, palette.accent);
@@ -40,7 +41,15 @@ pub fn footer(ui: &Ui, strip: Rect, source: &Source, playback: Option<Playback>)
     let (painter, palette) = (ui.painter(), palette(ui));
     painter.circle_filled(strip.left_center() + vec2(4.0, 0.0), 3.5, palette.source(source.kind));
     let (at, words) = (strip.left_center() + vec2(14.0, 0.0), source.to_string());
-    let taken = paint::label(painter, at, Align2::LEFT_CENTER, &words, fonts::text(11.5), palette.muted, strip.width() - 14.0);
+    let taken = paint::label(
+        painter,
+        at,
+        Align2::LEFT_CENTER,
+        &words,
+        fonts::text(11.5),
+        palette.muted,
+        strip.width() - 14.0,
+    );
     if let Some(Playback { unit, steps, position: Some(position) }) = playback {
         let words = format!(
             "{} of {} · order is illustrative: the hardware promises none",
@@ -49,7 +58,15 @@ pub fn footer(ui: &Ui, strip: Rect, source: &Source, playback: Option<Playback>)
         );
         let width = strip.max.x - taken.max.x - GAP;
         let font = paint::fitted(painter, &words, fonts::text(11.5), width, 8.0);
-        paint::label(painter, strip.right_center(), Align2::RIGHT_CENTER, &words, font, palette.warning, width);
+        paint::label(
+            painter,
+            strip.right_center(),
+            Align2::RIGHT_CENTER,
+            &words,
+            font,
+            palette.warning,
+            width,
+        );
     }
 }
 
@@ -91,15 +108,26 @@ fn stats(ui: &mut Ui, stats: &[Stat], height: f32) {
     let fit = |font, stat: &Stat| paint::fitted(painter, &stat.value, font, inner, 10.0);
     let value_font = stats.iter().fold(fonts::mono(height * 0.3), fit);
     for (index, stat) in stats.iter().enumerate() {
-        let card = Rect::from_min_size(row.min + vec2(index as f32 * (width + gap), 0.0), vec2(width, height));
+        let card =
+            Rect::from_min_size(row.min + vec2(index as f32 * (width + gap), 0.0), vec2(width, height));
         painter.rect_filled(card, CARD_RADIUS, palette.card);
         let line = |share: f32| card.min + vec2(gap, height * share);
         let font = paint::fitted(painter, &stat.label, fonts::text(12.0), inner, 9.5);
         paint::label(painter, line(0.29), Align2::LEFT_CENTER, &stat.label, font, palette.faint, inner);
         let colour = palette.tone(stat.tone);
-        paint::label(painter, line(0.67), Align2::LEFT_CENTER, &stat.value, value_font.clone(), colour, inner);
+        paint::label(
+            painter,
+            line(0.67),
+            Align2::LEFT_CENTER,
+            &stat.value,
+            value_font.clone(),
+            colour,
+            inner,
+        );
         let spoken = ui.interact(card, response.id.with(index), Sense::hover());
-        spoken.widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("{}: {}", stat.label, stat.value)));
+        spoken.widget_info(|| {
+            WidgetInfo::labeled(Role::Label, true, format!("{}: {}", stat.label, stat.value))
+        });
         crate::figure::glossary::explain(spoken, &stat.label);
     }
 }

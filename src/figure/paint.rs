@@ -5,7 +5,9 @@
 use std::sync::Arc;
 
 use egui::text::LayoutJob;
-use egui::{Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, Vec2, pos2, vec2};
+use egui::{
+    Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, Vec2, pos2, vec2,
+};
 
 use super::fonts;
 use super::theme::{CARD_RADIUS, palette};
@@ -29,14 +31,30 @@ pub fn card(ui: &Ui, rect: Rect, title: &str, title_colour: Color32) -> Rect {
     ui.painter().rect_filled(rect, CARD_RADIUS, palette(ui).card);
     let mut inside = rect.shrink2(vec2(14.0, 12.0));
     if !title.is_empty() {
-        label(ui.painter(), inside.min, Align2::LEFT_TOP, title, fonts::strong(12.0), title_colour, inside.width());
+        label(
+            ui.painter(),
+            inside.min,
+            Align2::LEFT_TOP,
+            title,
+            fonts::strong(12.0),
+            title_colour,
+            inside.width(),
+        );
         inside.min.y += 24.0;
     }
     inside
 }
 
 /// One line of text, cut with an ellipsis at `max_width`. Gives the room that it took.
-pub fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, font: FontId, colour: Color32, max_width: f32) -> Rect {
+pub fn label(
+    painter: &Painter,
+    at: Pos2,
+    anchor: Align2,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+    max_width: f32,
+) -> Rect {
     let galley = paragraph(painter, text, font, colour, max_width, 1);
     let rect = anchor.anchor_size(at, galley.size());
     painter.galley(rect.min, galley, colour);
@@ -44,7 +62,14 @@ pub fn label(painter: &Painter, at: Pos2, anchor: Align2, text: &str, font: Font
 }
 
 /// Text wrapped at `max_width`, and cut with an ellipsis after `max_rows`.
-pub fn paragraph(painter: &Painter, text: &str, font: FontId, colour: Color32, max_width: f32, max_rows: usize) -> Arc<Galley> {
+pub fn paragraph(
+    painter: &Painter,
+    text: &str,
+    font: FontId,
+    colour: Color32,
+    max_width: f32,
+    max_rows: usize,
+) -> Arc<Galley> {
     let mut job = LayoutJob::simple(text.to_owned(), font, colour, max_width.max(1.0));
     job.wrap.max_rows = max_rows;
     job.wrap.break_anywhere = max_rows == 1;
@@ -106,15 +131,25 @@ pub fn legend(ui: &Ui, rect: Rect, entries: &[(Swatch, &str)]) {
     for (&(swatch, words), place) in entries.iter().zip(legend_places(ui, rect.width(), entries)) {
         let mark = Rect::from_min_size(rect.min + place + vec2(0.0, 4.0), Vec2::splat(12.0));
         match swatch {
-            Swatch::Solid(fill) => drop(painter.rect_filled(mark, 2, fill)),
+            Swatch::Solid(fill) => _ = painter.rect_filled(mark, 2, fill),
             Swatch::Hatched { fill, lines } => {
                 painter.rect_filled(mark, 2, fill);
                 hatch(painter, mark, lines);
             }
-            Swatch::Outline(colour) => drop(painter.rect_stroke(mark, 2, (1.5, colour), egui::StrokeKind::Inside)),
+            Swatch::Outline(colour) => {
+                painter.rect_stroke(mark, 2, (1.5, colour), egui::StrokeKind::Inside);
+            }
         }
         let at = mark.right_center() + vec2(6.0, 0.0);
-        label(painter, at, Align2::LEFT_CENTER, words, fonts::text(12.0), palette(ui).muted, rect.max.x - at.x);
+        label(
+            painter,
+            at,
+            Align2::LEFT_CENTER,
+            words,
+            fonts::text(12.0),
+            palette(ui).muted,
+            rect.max.x - at.x,
+        );
     }
 }
 

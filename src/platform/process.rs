@@ -70,7 +70,10 @@ pub fn exit_now() -> ! {
 /// Whether a process ended by touching memory that it may not.
 pub fn is_memory_fault(status: ExitStatus) -> bool {
     #[cfg(unix)]
-    return matches!(std::os::unix::process::ExitStatusExt::signal(&status), Some(libc::SIGSEGV | libc::SIGBUS));
+    return matches!(
+        std::os::unix::process::ExitStatusExt::signal(&status),
+        Some(libc::SIGSEGV | libc::SIGBUS)
+    );
     #[cfg(not(unix))]
     return status.code() == Some(0xC000_0005_u32 as i32);
 }
@@ -78,5 +81,6 @@ pub fn is_memory_fault(status: ExitStatus) -> bool {
 /// Whether there is a screen to open a window on.
 pub fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    cfg!(any(windows, target_os = "macos"))
+        || ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
 }

@@ -48,8 +48,7 @@ macro_rules! contents {
     };
 }
 
-contents! {
-}
+contents! {}
 
 /// A view's settings, results and display options, able to describe themselves.
 pub trait Report {
@@ -93,7 +92,9 @@ impl Snapshot {
 
     pub fn json(&self) -> Value {
         let mut document = json!({ "format_version": JSON_FORMAT_VERSION, "source": self.source });
-        if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), self.content.report().json()) {
+        if let (Some(document), Value::Object(fields)) =
+            (document.as_object_mut(), self.content.report().json())
+        {
             document.extend(fields);
         }
         document

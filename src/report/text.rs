@@ -5,7 +5,8 @@ use super::Heading;
 /// The headline, its detail and its figures, ending in a newline.
 pub fn heading(heading: &Heading) -> String {
     let words = format!("{}\n{}", heading.title, heading.detail);
-    let stats: Vec<_> = heading.stats.iter().map(|stat| vec![stat.label.clone(), stat.value.clone()]).collect();
+    let stats: Vec<_> =
+        heading.stats.iter().map(|stat| vec![stat.label.clone(), stat.value.clone()]).collect();
     let gap = if stats.is_empty() { "" } else { "\n" };
     format!("{}\n{gap}{}", words.trim_end(), table(&stats, &[]))
 }
@@ -14,13 +15,19 @@ pub fn heading(heading: &Heading) -> String {
 pub fn table(rows: &[Vec<String>], right_aligned: &[usize]) -> String {
     let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max();
+    let widest = |column| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
+    };
     // The cap keeps one huge cell from widening every row.
     let widths: Vec<_> = (0..columns).map(|column| widest(column).unwrap_or(0).min(120)).collect();
     let mut text = String::new();
     for row in &rows {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
-            if right_aligned.contains(&column) { format!("  {cell:>width$}") } else { format!("  {cell:width$}") }
+            if right_aligned.contains(&column) {
+                format!("  {cell:>width$}")
+            } else {
+                format!("  {cell:width$}")
+            }
         });
         text.push_str(cells.collect::<String>().trim_end());
         text.push('\n');

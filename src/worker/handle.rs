@@ -46,7 +46,8 @@ impl Worker {
     pub fn waking(target: Target, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
         let (events, inbox) = mpsc::channel();
         let board = Arc::default();
-        let supervisor = Supervisor::new(target.clone(), Arc::clone(&board), Arc::clone(&wake), events.clone());
+        let supervisor =
+            Supervisor::new(target.clone(), Arc::clone(&board), Arc::clone(&wake), events.clone());
         let supervisor = Some(std::thread::spawn(move || supervisor.run(&inbox)));
         Self { target, identity: next_id(), board, wake, events, supervisor }
     }
@@ -102,7 +103,9 @@ impl Worker {
         match rmp_serde::to_vec_named(job) {
             Ok(job) => {
                 lock(&self.board).unfinished_jobs += 1;
-                self.events.send(Event::Submit(Request { id, name: J::NAME, job, patience: J::PATIENCE, replies })).ok();
+                self.events
+                    .send(Event::Submit(Request { id, name: J::NAME, job, patience: J::PATIENCE, replies }))
+                    .ok();
             }
             Err(error) => drop(replies.send(Reply::Done(Err(garbled(&error))))),
         }
@@ -161,7 +164,9 @@ impl<J: Job> Ticket<J> {
                 Err(RecvTimeoutError::Disconnected) => Err(LabError::Cancelled.into()),
             };
             self.finished = true;
-            return Some(result.and_then(|encoded| rmp_serde::from_slice(&encoded).map_err(|error| garbled(&error))));
+            return Some(
+                result.and_then(|encoded| rmp_serde::from_slice(&encoded).map_err(|error| garbled(&error))),
+            );
         }
         None
     }

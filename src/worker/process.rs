@@ -45,8 +45,10 @@ impl Process {
     pub fn spawn(target: &Target, deliver: impl Fn(Option<FromWorker>) + Send + 'static) -> io::Result<Self> {
         let mut command = target.command();
         process::bind_to_this_thread(&mut command);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(mut input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(mut input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(io::Error::other("its pipes are missing"));
         };

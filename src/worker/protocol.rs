@@ -29,7 +29,10 @@ pub enum FromWorker {
     Progress(ByteBuf),
     /// The running job has not hung.
     Alive,
-    Done { outcome: Outcome<ByteBuf>, sticky_error: Option<DriverError> },
+    Done {
+        outcome: Outcome<ByteBuf>,
+        sticky_error: Option<DriverError>,
+    },
 }
 
 /// The device that a worker opened, and what else its machine has.
@@ -65,7 +68,10 @@ pub fn read_frame<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
 
 fn checked_length(bytes: u64) -> io::Result<u32> {
     if bytes > MAX_FRAME_BYTES.into() {
-        return Err(io::Error::new(io::ErrorKind::InvalidData, format!("a message of {bytes} bytes is too long")));
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("a message of {bytes} bytes is too long"),
+        ));
     }
     Ok(bytes as u32)
 }

@@ -36,7 +36,8 @@ pub fn serve() -> io::Result<()> {
         }
         process::exit_now();
     });
-    let jobs = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run_jobs(&requests, parent))?;
+    let jobs =
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run_jobs(&requests, parent))?;
     jobs.join().map_err(|_| io::Error::other("a job stopped on an internal error"))?
 }
 
@@ -49,7 +50,11 @@ fn run_jobs(requests: &Receiver<ToWorker>, mut parent: Parent) -> io::Result<()>
         Err(reason) => return parent.send(&FromWorker::Opened(Err(reason))),
     };
     let cards = (!matches!(choice, DeviceChoice::Simulator(_))).then(backend::list_cards);
-    parent.send(&FromWorker::Opened(Ok(Box::new(Opened { info: backend.info().clone(), fallback, cards }))))?;
+    parent.send(&FromWorker::Opened(Ok(Box::new(Opened {
+        info: backend.info().clone(),
+        fallback,
+        cards,
+    }))))?;
 
     let mut registry = labs::registry();
     while let Ok(ToWorker::Run { id, name, job }) = requests.recv() {

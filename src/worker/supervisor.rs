@@ -79,7 +79,9 @@ impl Supervisor {
                 Ok(Event::Submit(request)) => self.queue.push_back(request),
                 Ok(Event::Cancel(id)) => self.cancel(id),
                 Ok(Event::Output(generation, output)) => self.receive(generation, output),
-                Err(RecvTimeoutError::Timeout) => self.end(Ending::Hung { seconds: self.last_sign.elapsed().as_secs() }),
+                Err(RecvTimeoutError::Timeout) => {
+                    self.end(Ending::Hung { seconds: self.last_sign.elapsed().as_secs() })
+                }
                 Ok(Event::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             }
             self.advance();
@@ -114,7 +116,11 @@ impl Supervisor {
             (Status::Ready(_), Some(process)) => {
                 self.running = self.queue.pop_front();
                 if let Some(Request { id, name, job, .. }) = &mut self.running {
-                    process.send(ToWorker::Run { id: *id, name: (*name).to_owned(), job: std::mem::take(job).into() });
+                    process.send(ToWorker::Run {
+                        id: *id,
+                        name: (*name).to_owned(),
+                        job: std::mem::take(job).into(),
+                    });
                     self.last_sign = Instant::now();
                 }
             }
@@ -127,7 +133,8 @@ impl Supervisor {
             return;
         }
         let (events, generation) = (self.events.clone(), lock(&self.board).generation);
-        let spawned = Process::spawn(&self.target, move |output| drop(events.send(Event::Output(generation, output))));
+        let spawned =
+            Process::spawn(&self.target, move |output| drop(events.send(Event::Output(generation, output))));
         let mut board = lock(&self.board);
         board.status = match &spawned {
             Ok(_) => Status::Starting,
@@ -156,7 +163,9 @@ impl Supervisor {
         self.last_sign = Instant::now();
         match output {
             Some(FromWorker::Opened(Ok(opened))) => lock(&self.board).status = Status::Ready(opened.into()),
-            Some(FromWorker::Opened(Err(reason))) => self.retire(Status::Unavailable(reason.to_string()), None),
+            Some(FromWorker::Opened(Err(reason))) => {
+                self.retire(Status::Unavailable(reason.to_string()), None)
+            }
             Some(FromWorker::Alive) => {}
             Some(FromWorker::Progress(encoded)) => {
                 if let Some(request) = &self.running {

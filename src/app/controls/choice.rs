@@ -9,7 +9,8 @@ use crate::figure::{fonts, glossary, paint};
 /// Options side by side. Gives whether the value changed.
 pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) -> bool {
     let palette = palette(ui);
-    let needs: Vec<_> = options.iter().map(|(_, text)| paint::text_width(ui.painter(), text, fonts::text(12.5))).collect();
+    let needs: Vec<_> =
+        options.iter().map(|(_, text)| paint::text_width(ui.painter(), text, fonts::text(12.5))).collect();
     let needed: f32 = needs.iter().sum();
     let width = if is_in_row(ui) { needed + 22.0 * options.len() as f32 } else { ui.available_width() };
     let (track, whole) = ui.allocate_exact_size(vec2(width, 28.0), Sense::hover());
@@ -29,7 +30,11 @@ pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T,
         }
         let is_chosen = option == before;
         if is_chosen || response.hovered() {
-            ui.painter().rect_filled(rect, CONTROL_RADIUS - 1, if is_chosen { palette.selected } else { palette.line });
+            ui.painter().rect_filled(
+                rect,
+                CONTROL_RADIUS - 1,
+                if is_chosen { palette.selected } else { palette.line },
+            );
         }
         let colour = if is_chosen { palette.text } else { palette.muted };
         let font = fonts::text((25.0 * scale + 0.01).floor().max(16.0) / 2.0);

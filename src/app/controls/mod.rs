@@ -20,7 +20,10 @@ fn is_in_row(ui: &Ui) -> bool {
 /// The title over a group of controls.
 pub fn section(ui: &mut Ui, title: &str) {
     ui.add_space(8.0);
-    glossary::explain(ui.label(RichText::new(title).font(fonts::strong(12.0)).color(palette(ui).faint)), title);
+    glossary::explain(
+        ui.label(RichText::new(title).font(fonts::strong(12.0)).color(palette(ui).faint)),
+        title,
+    );
 }
 
 /// A quiet explanation.
@@ -62,7 +65,12 @@ pub fn menu_body(ui: &mut Ui, width: f32) {
 /// Shows where the keyboard is, on a control that paints itself.
 pub fn mark_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {
-        ui.painter().rect_stroke(response.rect.expand(1.0), 6, (1.5, palette(ui).accent), egui::StrokeKind::Outside);
+        ui.painter().rect_stroke(
+            response.rect.expand(1.0),
+            6,
+            (1.5, palette(ui).accent),
+            egui::StrokeKind::Outside,
+        );
     }
     if response.gained_focus() {
         response.scroll_to_me(None);

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align, EventFilter, Frame, Key, Layout, Response, RichText, Sense, TextEdit, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    Align, EventFilter, Frame, Key, Layout, Response, RichText, Sense, TextEdit, Ui, WidgetInfo, pos2, vec2,
+};
 
 use super::{is_in_row, mark_focus, problem};
 use crate::figure::theme::palette;
@@ -51,7 +53,8 @@ impl<'a> Number<'a> {
             let refusal = ui.horizontal(|ui| self.field(ui)).inner;
             let range = self.range.clone();
             let slider = rail(ui, self.label, self.value, range, self.is_logarithmic);
-            if slider.changed() && self.is_bytes && self.is_logarithmic && slider.is_pointer_button_down_on() {
+            if slider.changed() && self.is_bytes && self.is_logarithmic && slider.is_pointer_button_down_on()
+            {
                 *self.value = round_size(*self.value).clamp(*self.range.start(), *self.range.end());
             }
             if let Some(refusal) = refusal {
@@ -75,7 +78,8 @@ impl<'a> Number<'a> {
         // What was typed stays until it is accepted, or the value changes in another way.
         let draft = ui.data(|data| data.get_temp::<(u64, String)>(id)).filter(|(over, _)| over == self.value);
         let mut text = draft.map_or_else(|| self.written(*self.value), |(_, text)| text);
-        let edit = TextEdit::singleline(&mut text).id(id).font(fonts::mono(12.5)).horizontal_align(Align::Max);
+        let edit =
+            TextEdit::singleline(&mut text).id(id).font(fonts::mono(12.5)).align(egui::Align2::RIGHT_CENTER);
         let mut output = edit.frame(Frame::NONE).char_limit(40).desired_width(ui.available_width()).show(ui);
         let response = &output.response;
         ui.ctx().accesskit_node_builder(id, |node| node.set_label(format!("{} value", self.label)));
@@ -108,8 +112,12 @@ impl<'a> Number<'a> {
 
     fn parse(&self, text: &str) -> Result<u64, String> {
         match size::parse_offset(text).map_err(|error| error.to_string())? {
-            value if value < *self.range.start() => Err(format!("it must be at least {}", self.written(*self.range.start()))),
-            value if value > self.typed_max => Err(format!("it must be at most {}", self.written(self.typed_max))),
+            value if value < *self.range.start() => {
+                Err(format!("it must be at least {}", self.written(*self.range.start())))
+            }
+            value if value > self.typed_max => {
+                Err(format!("it must be at most {}", self.written(self.typed_max)))
+            }
             value => Ok(value),
         }
     }
@@ -121,11 +129,18 @@ fn round_size(bytes: u64) -> u64 {
 }
 
 /// A bare slider that fills the width. Arrow keys step it; Home and End go to its ends.
-pub fn rail(ui: &mut Ui, name: &str, value: &mut u64, range: RangeInclusive<u64>, is_logarithmic: bool) -> Response {
+pub fn rail(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut u64,
+    range: RangeInclusive<u64>,
+    is_logarithmic: bool,
+) -> Response {
     const KNOB: f32 = 7.0;
     let (low, high) = (*range.start(), (*range.end()).max(*range.start()));
     let place = |value: u64| if is_logarithmic { (value as f64 + 1.0).ln() } else { value as f64 };
-    let (rect, mut response) = ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::click_and_drag());
+    let (rect, mut response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), 18.0), Sense::click_and_drag());
     let travel = rect.x_range().shrink(KNOB);
 
     let before = *value;
@@ -144,7 +159,8 @@ pub fn rail(ui: &mut Ui, name: &str, value: &mut u64, range: RangeInclusive<u64>
     }
 
     let palette = palette(ui);
-    let share = (place((*value).clamp(low, high)) - place(low)) / (place(high) - place(low)).max(f64::MIN_POSITIVE);
+    let share =
+        (place((*value).clamp(low, high)) - place(low)) / (place(high) - place(low)).max(f64::MIN_POSITIVE);
     let knob = pos2(egui::lerp(travel, share as f32), rect.center().y);
     let track = rect.shrink2(vec2(0.0, 7.0));
     ui.painter().rect_filled(track, 2, palette.line);

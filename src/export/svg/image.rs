@@ -13,10 +13,17 @@ use crate::export::render::encode_png;
 const SHARP_PIXELS_PER_POINT: f32 = 2.0;
 
 /// Draws the `part` of a texture, in shares of its size, over `place`.
-pub fn write(writer: &mut Writer<'_>, texture: TextureId, place: Rect, part: Rect, tint: Color32) -> fmt::Result {
+pub fn write(
+    writer: &mut Writer<'_>,
+    texture: TextureId,
+    place: Rect,
+    part: Rect,
+    tint: Color32,
+) -> fmt::Result {
     let Some(image) = writer.drawing.textures.get(&texture) else { return Ok(()) };
     let size = vec2(image.width() as f32, image.height() as f32);
-    let wanted = Rect::from_min_max((part.min.to_vec2() * size).to_pos2(), (part.max.to_vec2() * size).to_pos2());
+    let wanted =
+        Rect::from_min_max((part.min.to_vec2() * size).to_pos2(), (part.max.to_vec2() * size).to_pos2());
     let whole_texels = Rect::from_min_max(wanted.min.floor(), wanted.max.ceil());
     let texels = whole_texels.intersect(Rect::from_min_size(egui::Pos2::ZERO, size));
     if !texels.is_positive() || !wanted.is_positive() || !place.is_positive() {
@@ -24,21 +31,25 @@ pub fn write(writer: &mut Writer<'_>, texture: TextureId, place: Rect, part: Rec
     }
     let covered = egui::emath::RectTransform::from_to(wanted, place).transform_rect(texels);
     let visible = covered.size().min(writer.drawing.size);
-    let repeat = (visible * SHARP_PIXELS_PER_POINT / texels.size()).floor().clamp(vec2(1.0, 1.0), vec2(8.0, 8.0));
+    let repeat =
+        (visible * SHARP_PIXELS_PER_POINT / texels.size()).floor().clamp(vec2(1.0, 1.0), vec2(8.0, 8.0));
     let [width, height] = [texels.width() * repeat.x, texels.height() * repeat.y].map(|side| side as usize);
 
     let mut rgba = Vec::with_capacity(width * height * 4);
     for y in texels.min.y as usize..texels.max.y as usize {
-        let row = &image.pixels[y * image.width()..][texels.min.x as usize..texels.max.x as usize];
+        let row = &image.pixels()[y * image.width()..][texels.min.x as usize..texels.max.x as usize];
         let start = rgba.len();
         for &texel in row {
-            rgba.extend(std::iter::repeat_n((texel * tint).to_srgba_unmultiplied(), repeat.x as usize).flatten());
+            rgba.extend(
+                std::iter::repeat_n((texel * tint).to_srgba_unmultiplied(), repeat.x as usize).flatten(),
+            );
         }
         for _ in 1..repeat.y as usize {
             rgba.extend_from_within(start..start + width * 4);
         }
     }
-    let data = BASE64_STANDARD.encode(encode_png([width as u32, height as u32], &rgba).map_err(|_| fmt::Error)?);
+    let data =
+        BASE64_STANDARD.encode(encode_png([width as u32, height as u32], &rgba).map_err(|_| fmt::Error)?);
     let (id, place, covered) = (writer.out.len(), Area(place), Area(covered));
     writer.element(format_args!(
         r#"<clipPath id="i{id}"><rect {place}/></clipPath><image {covered} clip-path="url(#i{id})" preserveAspectRatio="none" image-rendering="optimizeSpeed" style="image-rendering:pixelated" xlink:href="data:image/png;base64,{data}"/>"#

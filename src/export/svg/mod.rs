@@ -56,9 +56,13 @@ impl Writer<'_> {
                 self.out.push_str("<g>\n");
             } else {
                 let area = Area(clip);
-                writeln!(self.out, r#"<clipPath id="c{index}"><rect {area}/></clipPath><g clip-path="url(#c{index})">"#)?;
+                writeln!(
+                    self.out,
+                    r#"<clipPath id="c{index}"><rect {area}/></clipPath><g clip-path="url(#c{index})">"#
+                )?;
             }
-            for shape in group.iter().filter(|clipped| clipped.shape.visual_bounding_rect().intersects(clip)) {
+            for shape in group.iter().filter(|clipped| clipped.shape.visual_bounding_rect().intersects(clip))
+            {
                 self.shape(&shape.shape)?;
             }
             self.element(format_args!("</g>"))?;
@@ -103,9 +107,13 @@ impl Writer<'_> {
         match shape {
             Shape::Noop | Shape::Callback(_) | Shape::Clear(_) => Ok(()),
             Shape::Vec(shapes) => shapes.iter().try_for_each(|shape| self.shape(shape)),
-            Shape::Circle(circle) => self.ellipse(circle.center, [circle.radius; 2], circle.fill, circle.stroke),
+            Shape::Circle(circle) => {
+                self.ellipse(circle.center, [circle.radius; 2], circle.fill, circle.stroke)
+            }
             Shape::Ellipse(oval) => self.ellipse(oval.center, oval.radius.into(), oval.fill, oval.stroke),
-            Shape::LineSegment { points, stroke } => self.polyline(points, false, Color32::TRANSPARENT, *stroke),
+            Shape::LineSegment { points, stroke } => {
+                self.polyline(points, false, Color32::TRANSPARENT, *stroke)
+            }
             Shape::Path(path) => self.polyline(&path.points, path.closed, path.fill, plain(&path.stroke)),
             Shape::QuadraticBezier(curve) => {
                 let [a, b, c] = curve.points.map(Point);
@@ -121,7 +129,8 @@ impl Writer<'_> {
             Shape::Band(_) => {
                 let options = egui::epaint::TessellationOptions { feathering: false, ..Default::default() };
                 let mut mesh = Mesh::default();
-                egui::epaint::Tessellator::new(1.0, options, [1, 1], Vec::new()).tessellate_shape(shape.clone(), &mut mesh);
+                egui::epaint::Tessellator::new(1.0, options, [1, 1], Vec::new())
+                    .tessellate_shape(shape.clone(), &mut mesh);
                 self.mesh(&mesh)
             }
         }
@@ -159,7 +168,13 @@ impl Writer<'_> {
         ] {
             data.push_str(&edge);
             if radius > 0.0 {
-                write!(data, "a{0} {0} 0 0 1 {1} {2}", Number(radius), Number(dx * radius), Number(dy * radius))?;
+                write!(
+                    data,
+                    "a{0} {0} 0 0 1 {1} {2}",
+                    Number(radius),
+                    Number(dx * radius),
+                    Number(dy * radius)
+                )?;
             }
         }
         self.path(shape.fill, shape.stroke, format_args!("{data}z"))

@@ -35,7 +35,13 @@ pub fn write(writer: &mut Writer<'_>, shape: &TextShape) -> fmt::Result {
     Ok(())
 }
 
-fn write_run(writer: &mut Writer<'_>, shape: &TextShape, row: Pos2, glyphs: &[&Glyph], format: &TextFormat) -> fmt::Result {
+fn write_run(
+    writer: &mut Writer<'_>,
+    shape: &TextShape,
+    row: Pos2,
+    glyphs: &[&Glyph],
+    format: &TextFormat,
+) -> fmt::Result {
     let is_ink = |glyph: &&Glyph| !glyph.chr.is_whitespace();
     let (Some(first), Some(last)) = (glyphs.iter().position(is_ink), glyphs.iter().rposition(is_ink)) else {
         return Ok(());
@@ -61,7 +67,11 @@ fn write_run(writer: &mut Writer<'_>, shape: &TextShape, row: Pos2, glyphs: &[&G
         attributes.push(format!(r#"textLength="{width}" lengthAdjust="spacingAndGlyphs""#));
     }
     if shape.angle != 0.0 {
-        attributes.push(format!(r#"transform="rotate({} {})""#, Number(shape.angle.to_degrees()), Point(shape.pos)));
+        attributes.push(format!(
+            r#"transform="rotate({} {})""#,
+            Number(shape.angle.to_degrees()),
+            Point(shape.pos)
+        ));
     }
     writer.element(format_args!("<text {}{fill}>{}</text>", attributes.join(" "), Escaped(&text)))
 }

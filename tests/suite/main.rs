@@ -1,0 +1,7 @@
+//! Every integration test, in one binary because linking is slow.
+
+#![allow(clippy::unwrap_used, clippy::expect_used)]
+
+mod support;
+
+mod worker;

@@ -1,0 +1,80 @@
+//! The whole window with a real worker, and no display.
+
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use memloupe::app::{App, Startup};
+use memloupe::report::{Heading, Snapshot};
+
+pub struct Window(pub Harness<'static, App>);
+
+impl Window {
+    /// On the simulator, showing `tab`.
+    pub fn on(tab: &str) -> Self {
+        let mut window = Self::open(Startup { target: super::simulator(), file: None });
+        window.click(tab);
+        window
+    }
+
+    pub fn open(startup: Startup) -> Self {
+        let builder = Harness::builder().with_size([1440.0, 900.0]);
+        let mut window = Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup)));
+        window.settle();
+        window
+    }
+
+    /// Runs frames until the worker has been idle for a few in a row.
+    pub fn settle(&mut self) {
+        let mut idle_frames = 0;
+        super::wait_until("the window settles", || {
+            let was_busy = self.0.state().worker().is_busy();
+            self.0.step();
+            idle_frames = if was_busy || self.0.state().worker().is_busy() { 0 } else { idle_frames + 1 };
+            idle_frames >= 3
+        });
+    }
+
+    /// Runs frames until some label contains `words`.
+    #[track_caller]
+    pub fn wait_for(&mut self, words: &str) {
+        super::wait_until(&format!("{words:?} is shown"), || {
+            self.0.step();
+            self.shows(words)
+        });
+    }
+
+    /// Clicks the first control with exactly this name.
+    #[track_caller]
+    pub fn click(&mut self, name: &str) {
+        self.0.get_all_by_label(name).next().unwrap().click_accesskit();
+        self.settle();
+    }
+
+    /// Types into the field of a `controls::Number`.
+    #[track_caller]
+    pub fn enter(&mut self, label: &str, text: &str) {
+        self.0.get_by_label(&format!("{label} value")).focus();
+        self.0.run_steps(2);
+        self.0.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+        self.0.event(egui::Event::Text(text.to_owned()));
+        self.press(egui::Key::Enter);
+    }
+
+    pub fn press(&mut self, key: egui::Key) {
+        self.0.key_press(key);
+        self.settle();
+    }
+
+    pub fn shows(&self, words: &str) -> bool {
+        self.0.query_all_by_label_contains(words).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn snapshot(&self) -> Snapshot {
+        self.0.state().snapshot().expect("the view has a picture")
+    }
+
+    #[track_caller]
+    pub fn heading(&self) -> Heading {
+        self.snapshot().content.report().heading()
+    }
+}
