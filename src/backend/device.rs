@@ -1,4 +1,4 @@
-//! Which device to use, what it says of itself, and why one may be unavailable.
+//! Which device to use, and what it says of itself.
 
 use serde::{Deserialize, Serialize};
 
@@ -101,11 +101,4 @@ impl DeviceInfo {
 pub struct Attribute {
     pub name: String,
     pub value: i64,
-}
-
-/// Why a card cannot be used. Each message gives the cause and the remedy.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-pub enum Unavailable {
-    #[error("The NVIDIA driver finds no card.")]
-    NoCard,
 }

@@ -29,14 +29,20 @@ errors! {
     1 INVALID_VALUE "cudaErrorInvalidValue" "an argument is out of range",
     2 OUT_OF_MEMORY "cudaErrorMemoryAllocation" "there is not enough memory",
     3 NOT_INITIALIZED "cudaErrorInitializationError" "the driver has not started",
+    34 STUB_LIBRARY "cudaErrorStubLibrary" "the driver's library is only a stub",
     46 DEVICE_UNAVAILABLE "cudaErrorDevicesUnavailable" "the card is busy or closed to compute work",
     100 NO_DEVICE "cudaErrorNoDevice" "there is no card",
     101 INVALID_DEVICE "cudaErrorInvalidDevice" "there is no such card",
     200 INVALID_IMAGE "cudaErrorInvalidKernelImage" "the kernel image is not valid",
     209 NO_BINARY_FOR_GPU "cudaErrorNoKernelImageForDevice" "the kernel was not built for this card",
     214 ECC_UNCORRECTABLE "cudaErrorECCUncorrectable" "the card's memory has an uncorrectable error",
+    216 CONTEXT_ALREADY_IN_USE "cudaErrorDeviceAlreadyInUse" "another thread has exclusive use of the card",
     218 INVALID_PTX "cudaErrorInvalidPtx" "the driver could not compile the kernel",
+    220 NVLINK_UNCORRECTABLE "cudaErrorNvlinkUncorrectable" "an NVLink has an uncorrectable error",
+    221 JIT_COMPILER_NOT_FOUND "cudaErrorJitCompilerNotFound" "the driver's PTX compiler is not installed",
     222 UNSUPPORTED_PTX_VERSION "cudaErrorUnsupportedPtxVersion" "the driver is too old for the kernel",
+    226 CONTAINED "cudaErrorContained" "the card contained a hardware fault",
+    304 OPERATING_SYSTEM "cudaErrorOperatingSystem" "the operating system refused a call",
     400 INVALID_HANDLE "cudaErrorInvalidResourceHandle" "the stream, event or module does not exist",
     500 NOT_FOUND "cudaErrorSymbolNotFound" "there is no such symbol",
     600 NOT_READY "cudaErrorNotReady" "the work has not finished",
@@ -46,15 +52,31 @@ errors! {
     710 ASSERT "cudaErrorAssert" "an assertion failed in a kernel",
     712 HOST_MEMORY_ALREADY_REGISTERED "cudaErrorHostMemoryAlreadyRegistered" "the range is already page-locked",
     713 HOST_MEMORY_NOT_REGISTERED "cudaErrorHostMemoryNotRegistered" "the range is not registered",
+    714 HARDWARE_STACK_ERROR "cudaErrorHardwareStackError" "a kernel overran or corrupted its stack",
+    715 ILLEGAL_INSTRUCTION "cudaErrorIllegalInstruction" "a kernel ran an illegal instruction",
     716 MISALIGNED_ADDRESS "cudaErrorMisalignedAddress" "a kernel's access was not aligned to its size",
+    717 INVALID_ADDRESS_SPACE "cudaErrorInvalidAddressSpace" "a kernel used an address of the wrong space",
+    718 INVALID_PC "cudaErrorInvalidPc" "a kernel jumped to a bad address",
     719 LAUNCH_FAILED "cudaErrorLaunchFailure" "a kernel failed",
+    800 NOT_PERMITTED "cudaErrorNotPermitted" "the call is not permitted",
     801 NOT_SUPPORTED "cudaErrorNotSupported" "this device cannot do that",
+    802 SYSTEM_NOT_READY "cudaErrorSystemNotReady" "the driver's services have not started",
+    803 SYSTEM_DRIVER_MISMATCH "cudaErrorSystemDriverMismatch" "the driver's parts are different versions",
+    804 COMPAT_NOT_SUPPORTED_ON_DEVICE "cudaErrorCompatNotSupportedOnDevice" "this card cannot use the compatibility package",
     999 UNKNOWN "cudaErrorUnknown" "the driver gives no reason",
 }
 
 impl DriverError {
     /// Not the driver's: the simulator's answer where a real process would get a segmentation fault.
     pub const HOST_FAULT: Self = Self(u32::MAX);
+
+    /// Whether the context stays unusable after it, until the process ends.
+    pub fn is_sticky(self) -> bool {
+        let kernel_faults = Self::HARDWARE_STACK_ERROR.0..=Self::LAUNCH_FAILED.0;
+        kernel_faults.contains(&self.0)
+            || matches!(self, Self::ILLEGAL_ADDRESS | Self::LAUNCH_TIMEOUT | Self::ASSERT)
+            || matches!(self, Self::ECC_UNCORRECTABLE | Self::NVLINK_UNCORRECTABLE | Self::CONTAINED)
+    }
 
     /// `CUDA_ERROR_INVALID_VALUE`.
     pub fn name(self) -> String {

@@ -1,15 +1,18 @@
 //! One trait shaped like CUDA's driver API, with a real card and a simulator behind it.
 
 mod call;
+mod cuda;
 mod device;
 mod error;
 mod kernel;
 pub mod sim;
+mod unavailable;
 
 pub use call::{CopyKind, Event, FlatCopy, PitchedCopy, PitchedSide, PointerAttributes, Stream};
-pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile, Unavailable};
+pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile};
 pub use error::{DriverError, Result};
 pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
+pub use unavailable::Unavailable;
 
 use crate::memory::{Address, HostFlags};
 
@@ -19,16 +22,17 @@ const PAGEABLE_SLACK_BYTES: u64 = 128 << 10;
 
 /// Opens a card or the simulator. `Auto` falls back to the simulator, and then also returns the reason.
 pub fn open(choice: &DeviceChoice) -> Result<(Box<dyn Backend>, Option<Unavailable>), Unavailable> {
-    match choice {
-        DeviceChoice::Simulator(profile) => Ok((Box::new(sim::Simulator::new(*profile)), None)),
-        DeviceChoice::Card(_) => Err(Unavailable::NoCard),
-        DeviceChoice::Auto => Ok((Box::new(sim::Simulator::default()), Some(Unavailable::NoCard))),
+    match *choice {
+        DeviceChoice::Simulator(profile) => Ok((Box::new(sim::Simulator::new(profile)), None)),
+        DeviceChoice::Card(index) => Ok((Box::new(cuda::Card::open(index)?), None)),
+        DeviceChoice::Auto => open(&DeviceChoice::Card(0))
+            .or_else(|reason| Ok((Box::new(sim::Simulator::default()) as Box<dyn Backend>, Some(reason)))),
     }
 }
 
 /// The name of every card, in the driver's order, without making a context on any.
 pub fn list_cards() -> Result<Vec<String>, Unavailable> {
-    Err(Unavailable::NoCard)
+    cuda::Driver::start()?.card_names()
 }
 
 /// CUDA's memory API on raw addresses, wrong ones included.

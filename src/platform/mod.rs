@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems.
 
-#![allow(unsafe_code)]
-
+mod free_memory;
 pub mod process;
+
+pub use free_memory::available_memory_bytes;

@@ -1,0 +1,113 @@
+//! Starting the driver and entering a card, with each failure turned into its cause.
+
+use std::ffi::c_int;
+
+use super::attribute_names::NAMES;
+use super::calls;
+use super::raw::Library;
+use crate::backend::{Attribute, DeviceInfo, DriverError, Unavailable};
+
+/// The oldest driver and card that load the committed PTX.
+const OLDEST_CUDA_VERSION: u32 = 11_080;
+const OLDEST_COMPUTE_CAPABILITY: [u32; 2] = [5, 0];
+/// `CU_COMPUTEMODE_PROHIBITED`.
+const COMPUTE_PROHIBITED: i64 = 2;
+
+/// A driver that has started, and has every entry point.
+pub struct Driver {
+    library: Library,
+    cuda_version: u32,
+    cards: u32,
+}
+
+/// A card's primary context, current on the thread that made this.
+pub(super) struct Context(c_int);
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // Nothing is left to do about a context that will not go: the process's end releases it.
+        calls::release_context(self.0).ok();
+    }
+}
+
+impl Driver {
+    pub fn start() -> Result<Self, Unavailable> {
+        let library = Library::load().ok_or(Unavailable::NoDriver)?;
+        let cuda_version = match library.version() {
+            Some((0, version)) if (version as u32) < OLDEST_CUDA_VERSION => {
+                return Err(Unavailable::DriverTooOld { cuda_version: version as u32 });
+            }
+            Some((0, version)) => version as u32,
+            Some((code, _)) => return Err(start_failure(DriverError(code))),
+            None => 0,
+        };
+        if let Some(symbol) = library.missing_symbol() {
+            return Err(Unavailable::DriverIncomplete { symbol: symbol.to_owned() });
+        }
+        match calls::init().and_then(|()| calls::device_count()).map_err(start_failure)? {
+            0 => Err(start_failure(DriverError::NO_DEVICE)),
+            cards => Ok(Self { library, cuda_version, cards }),
+        }
+    }
+
+    pub fn card_names(&self) -> Result<Vec<String>, Unavailable> {
+        let name = |index| calls::device(index).and_then(calls::device_name).map_err(Unavailable::Failed);
+        (0..self.cards).map(name).collect()
+    }
+
+    pub(super) fn enter(&self, index: u32) -> Result<(Context, DeviceInfo, Vec<Attribute>), Unavailable> {
+        if index >= self.cards {
+            return Err(Unavailable::NoSuchCard { index, cards: self.cards });
+        }
+        let device = calls::device(index).map_err(Unavailable::Failed)?;
+        let attributes = self.attributes(device);
+        let info = DeviceInfo {
+            name: calls::device_name(device).map_err(Unavailable::Failed)?,
+            index: Some(index),
+            driver_cuda_version: self.cuda_version,
+            pci_bus_id: calls::pci_bus_id(device).ok(),
+            total_bytes: calls::total_bytes(device).map_err(Unavailable::Failed)?,
+            ..DeviceInfo::from_attributes(&attributes)
+        };
+        if info.compute_capability < OLDEST_COMPUTE_CAPABILITY {
+            return Err(Unavailable::CardTooOld { index, compute_capability: info.compute_capability });
+        }
+        if attributes.iter().any(|a| a.name == "COMPUTE_MODE" && a.value == COMPUTE_PROHIBITED) {
+            return Err(Unavailable::Prohibited { index });
+        }
+        calls::enter_context(device).map_err(|error| match error {
+            DriverError::DEVICE_UNAVAILABLE | DriverError::CONTEXT_ALREADY_IN_USE => {
+                Unavailable::Busy { index }
+            }
+            DriverError::OUT_OF_MEMORY => Unavailable::Full { index },
+            _ => Unavailable::Failed(error),
+        })?;
+        Ok((Context(device), info, attributes))
+    }
+
+    fn attributes(&self, device: c_int) -> Vec<Attribute> {
+        let ask = |(number, name): (u32, &&str)| {
+            Some(Attribute {
+                name: (*name).to_owned(),
+                value: self.library.attribute(number, device)?.into(),
+            })
+        };
+        (1..).zip(NAMES).filter_map(ask).collect()
+    }
+}
+
+fn start_failure(error: DriverError) -> Unavailable {
+    let visible = std::env::var("CUDA_VISIBLE_DEVICES");
+    match (error, visible) {
+        (DriverError::NO_DEVICE | DriverError::INVALID_DEVICE, Ok(visible)) => {
+            Unavailable::Hidden { visible }
+        }
+        (DriverError::NO_DEVICE, _) => Unavailable::NoCard,
+        (DriverError::STUB_LIBRARY, _) => Unavailable::StubDriver,
+        (DriverError::SYSTEM_DRIVER_MISMATCH | DriverError::COMPAT_NOT_SUPPORTED_ON_DEVICE, _) => {
+            Unavailable::DriverMismatch
+        }
+        (DriverError::SYSTEM_NOT_READY, _) => Unavailable::NotReady,
+        _ => Unavailable::Failed(error),
+    }
+}
