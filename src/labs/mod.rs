@@ -1,6 +1,7 @@
 //! Experiments: settings in, a serialisable result out, on whichever backend the worker opened.
 
 mod job;
+pub mod layout;
 mod ping;
 
 pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
@@ -10,6 +11,9 @@ pub use ping::Ping;
 pub fn registry() -> Registry {
     let mut jobs = Registry::default();
     jobs.add::<Ping>();
+    jobs.add::<layout::Run>();
+    jobs.add::<layout::FetchTiles>();
+    jobs.add::<layout::FetchWhole>();
     crate::program::register(&mut jobs);
 
     jobs

@@ -4,4 +4,5 @@
 
 mod support;
 
+mod layout_lab;
 mod worker;
