@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems.
 
+#![allow(unsafe_code)]
+
 mod free_memory;
 pub mod process;
 
