@@ -1,14 +1,23 @@
 //! The window: its state, its controls and its messages.
 
+mod actions;
+mod background;
 pub mod code;
 pub mod controls;
-mod export_menu;
+mod deck;
+mod export_dialog;
+mod history;
 mod notices;
+mod panels;
+mod path_field;
 mod playback;
+mod present;
 mod shell;
+mod shortcut_sheet;
 mod source_picker;
 mod tabs;
 mod top_bar;
+mod tour;
 mod view;
 
 use std::path::PathBuf;

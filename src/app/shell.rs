@@ -1,16 +1,19 @@
-//! The window's state, and the frame in which a view sits.
+//! The window's state, and what each message does to it.
 
 use std::sync::Arc;
+use std::task::Poll;
 
-use egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
+use egui::Ui;
 
-use super::export_menu::ExportMenu;
+use super::deck::Deck;
+use super::export_dialog::ExportDialog;
+use super::history::History;
 use super::notices::Notices;
 use super::playback::Player;
-use super::{Message, ProgramSource, Startup, View, ViewContext, tabs};
-use crate::figure::theme::{self, palette};
-use crate::figure::{page, paint};
-use crate::report::Snapshot;
+use super::present::Presenting;
+use super::{Message, ProgramSource, Startup, View, ViewContext, shortcut_sheet, tabs};
+use crate::figure::theme;
+use crate::report::{Scene, Snapshot};
 use crate::worker::{Status, Worker};
 
 pub struct App {
@@ -18,9 +21,16 @@ pub struct App {
     pub(super) active: usize,
     pub(super) worker: Worker,
     pub(super) messages: Vec<Message>,
-    pub(super) export: ExportMenu,
+    pub(super) deck: Deck,
+    /// The view whose picture is being gathered for a new scene.
+    pub(super) pinning: Option<usize>,
+    pub(super) presenting: Option<Presenting>,
+    pub(super) export: ExportDialog,
+    pub(super) history: History,
+    pub(super) player: Player,
+    pub(super) shows_shortcuts: bool,
+    pub(super) offers_tour: bool,
     notices: Notices,
-    player: Player,
 }
 
 impl App {
@@ -32,9 +42,15 @@ impl App {
             active: 0,
             worker: Worker::waking(startup.target, Arc::new(move || waker.request_repaint())),
             messages: Vec::new(),
-            export: ExportMenu::default(),
-            notices: Notices::default(),
+            deck: Deck::default(),
+            pinning: None,
+            presenting: None,
+            export: ExportDialog::default(),
+            history: History::default(),
             player: Player::default(),
+            shows_shortcuts: false,
+            offers_tour: false,
+            notices: Notices::default(),
         };
         if let Some(file) = startup.file {
             app.open_program(&ProgramSource::File(file));
@@ -46,22 +62,56 @@ impl App {
         &self.worker
     }
 
+    pub fn scenes(&self) -> &[Scene] {
+        self.deck.scenes()
+    }
+
     /// What the tab on screen shows.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        self.views.get(self.active)?.snapshot()
+        self.views[self.active].snapshot()
+    }
+
+    pub(super) fn scene_on_screen(&self) -> Option<Scene> {
+        Some(Scene { caption: self.deck.caption().to_owned(), snapshot: self.snapshot()? })
     }
 
     /// Shows a snapshot in the view of its kind.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        self.active = self.views.iter_mut().position(|view| view.restore(snapshot)).unwrap_or(self.active);
+        self.hand_to_a_view(|view| view.restore(snapshot));
     }
 
-    fn open_program(&mut self, program: &ProgramSource) {
-        self.active =
-            self.views.iter_mut().position(|view| view.open_program(program)).unwrap_or(self.active);
+    pub(super) fn open_program(&mut self, program: &ProgramSource) {
+        self.hand_to_a_view(|view| view.open_program(program));
     }
 
-    fn handle(&mut self, message: Message) {
+    fn hand_to_a_view(&mut self, mut takes: impl FnMut(&mut dyn View) -> bool) {
+        // Noting the settings first lets Undo bring back what is about to be replaced.
+        let taker = self.views.iter_mut().position(|view| {
+            self.history.observe(view.as_ref());
+            takes(view.as_mut())
+        });
+        self.show_tab(taker.unwrap_or(self.active));
+    }
+
+    pub(super) fn show_tab(&mut self, index: usize) {
+        self.active = index;
+        self.deck.leave();
+    }
+
+    pub(super) fn with_view<R>(
+        &mut self,
+        ctx: &egui::Context,
+        index: usize,
+        act: impl FnOnce(&mut dyn View, &mut ViewContext<'_>) -> R,
+    ) -> R {
+        let presenting = self.presenting.is_some();
+        act(
+            self.views[index].as_mut(),
+            &mut ViewContext { egui: ctx, worker: &self.worker, presenting, messages: &mut self.messages },
+        )
+    }
+
+    fn handle(&mut self, ctx: &egui::Context, message: Message) {
         match message {
             Message::Note(text) => self.notices.note(text),
             Message::Problem(text) => self.notices.problem(text),
@@ -70,6 +120,15 @@ impl App {
                 self.worker = self.worker.sibling(target);
                 self.worker.start();
             }
+            Message::Do(action) => self.perform(ctx, action),
+            Message::ShowScene(index) => {
+                if let Some(scene) = self.deck.scenes().get(index) {
+                    self.restore(&scene.snapshot.clone());
+                    self.deck.go_to(index);
+                }
+            }
+            Message::ExportDeck => self.export.open("scenes", self.deck.scenes().to_vec()),
+            Message::AddTour => self.add_tour(),
         }
     }
 
@@ -83,63 +142,57 @@ impl App {
         }
     }
 
-    fn active_view(&mut self, ui: &mut Ui) {
-        let ctx = ui.ctx().clone();
-        let Some(view) = self.views.get_mut(self.active) else { return };
-        let mut cx =
-            ViewContext { egui: &ctx, worker: &self.worker, presenting: false, messages: &mut self.messages };
-        view.update(&mut cx);
-
-        let own_width = view.controls_width(ui.available_width());
-        let is_narrow = ui.available_width() < 1200.0;
-        let frame = Frame::new().fill(palette(ui).card);
-        let width = own_width.unwrap_or(if is_narrow { 252.0 } else { 284.0 });
-        Panel::left("controls").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
-            ui.push_id(view.title(), |ui| {
-                let mut controls = |ui: &mut Ui| {
-                    Frame::new()
-                        .inner_margin(Margin::symmetric(18, 10))
-                        .show(ui, |ui| view.controls(ui, &mut cx));
-                };
-                match own_width {
-                    Some(_) => controls(ui),
-                    None => drop(ScrollArea::vertical().auto_shrink(false).show(ui, controls)),
-                }
-            });
-        });
-
-        let side = if is_narrow { 18 } else { 28 };
-        let frame = Frame::new().fill(palette(ui).page).inner_margin(Margin {
-            left: side,
-            right: side,
-            top: side - 6,
-            bottom: 6,
-        });
-        CentralPanel::default().frame(frame).show(ui, |ui| {
-            let room = paint::claim(ui);
-            let (room, mut strip) = room.split_top_bottom_at_y(room.max.y - 26.0);
-            paint::within(ui, room.with_max_y(room.max.y - 6.0), |ui| {
-                ui.push_id(view.title(), |ui| view.picture(ui, &mut cx))
-            });
-            strip.max.x -= self.player.show(ui, strip, view.as_mut());
-            if let Some(source) = view.source() {
-                page::footer(ui, strip, &source, view.playback());
-            }
-        });
-        view.update(&mut cx);
+    fn finish_pinning(&mut self, ctx: &egui::Context) {
+        let Some(index) = self.pinning else { return };
+        let Poll::Ready(snapshot) = self.with_view(ctx, index, |view, cx| view.snapshot_to_keep(cx)) else {
+            return;
+        };
+        self.pinning = None;
+        ctx.request_repaint();
+        let Some(Snapshot { source, content }) = snapshot else {
+            return self.notices.note("There is no picture to pin yet.".to_owned());
+        };
+        let place = self
+            .deck
+            .append([Scene { caption: String::new(), snapshot: Snapshot::new(source.recorded(), content) }]);
+        self.deck.go_to(place);
+        if index != self.active {
+            self.deck.leave();
+        }
+        if !self.deck.is_listed {
+            self.notices.note(format!("Pinned as scene {}.", place + 1));
+        }
     }
 }
 
 impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let ctx = &ui.ctx().clone();
         self.replace_ended_worker();
-        self.top_bar(ui);
-        self.active_view(ui);
-        self.export.collect(ui.ctx(), &mut self.messages);
-        for message in std::mem::take(&mut self.messages) {
-            self.handle(message);
-            ui.ctx().request_repaint();
+        self.read_keys(ctx);
+        if !ctx.input(|input| input.pointer.any_down()) && !ctx.text_edit_focused() {
+            self.history.observe(self.views[self.active].as_ref());
         }
+
+        self.with_view(ctx, self.active, |view, cx| view.update(cx));
+        if self.presenting.is_some() {
+            self.present(ui);
+        } else {
+            self.workbench(ui);
+        }
+        self.with_view(ctx, self.active, |view, cx| view.update(cx));
+
+        self.export.show(ctx, &mut self.messages);
+        self.shows_shortcuts =
+            self.shows_shortcuts && shortcut_sheet::show(ctx, self.views[self.active].as_ref());
+        if self.offers_tour && self.presenting.is_none() {
+            self.offer_tour(ui);
+        }
+        for message in std::mem::take(&mut self.messages) {
+            self.handle(ctx, message);
+            ctx.request_repaint();
+        }
+        self.finish_pinning(ctx);
         self.notices.show(ui);
     }
 }

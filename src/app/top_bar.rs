@@ -1,42 +1,75 @@
-//! The bar along the top: tabs, the source and the menus.
+//! The bar along the top: the menu, the tabs, the source and the lecturer's buttons.
 
-use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, Theme, Ui, vec2};
+use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, Ui, vec2};
 
-use super::{App, source_picker};
+use super::actions::Action;
+use super::{App, Message, controls, source_picker};
 use crate::figure::fonts;
 use crate::figure::theme::palette;
 
 impl App {
     pub(super) fn top_bar(&mut self, ui: &mut Ui) {
-        let frame = Frame::new().fill(palette(ui).card).inner_margin(Margin::symmetric(18, 0));
+        let frame = Frame::new().fill(palette(ui).card).inner_margin(Margin::symmetric(14, 0));
         Panel::top("top bar").frame(frame).exact_size(48.0).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
-                ui.spacing_mut().item_spacing.x = 4.0;
-                ui.label(RichText::new("memloupe").font(fonts::strong(16.0)));
-                ui.add_space(16.0);
+                ui.spacing_mut().item_spacing.x = 2.0;
+                ui.spacing_mut().interact_size.y = 28.0;
+                if ui.available_width() >= 1200.0 {
+                    ui.add_space(4.0);
+                    ui.label(RichText::new("memloupe").font(fonts::strong(16.0)));
+                    ui.add_space(16.0);
+                }
+                self.file_menu(ui);
+                ui.add_space(8.0);
                 self.tabs(ui);
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    ui.spacing_mut().item_spacing.x = 8.0;
-                    let views = &self.views;
-                    self.export.menu(ui, || views.get(self.active)?.snapshot(), &mut self.messages);
-                    let is_dark = ui.visuals().dark_mode;
-                    if ui.button(if is_dark { "Light" } else { "Dark" }).clicked() {
-                        ui.ctx().set_theme(if is_dark { Theme::Light } else { Theme::Dark });
-                    }
-                    source_picker::show(ui, &self.worker, &mut self.messages);
-                });
+                ui.add_space(8.0);
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.right_side(ui));
             });
         });
     }
 
+    fn file_menu(&mut self, ui: &mut Ui) {
+        let (response, _) = egui::containers::menu::MenuButton::new(("File", "▾")).ui(ui, |ui| {
+            ui.set_min_width(260.0);
+            let groups: [&[Action]; 3] = [
+                &[Action::Export, Action::CopyFigure, Action::PinScene],
+                &[Action::Undo, Action::Redo],
+                &[Action::SwitchTheme, Action::ShowShortcuts],
+            ];
+            for (index, group) in groups.into_iter().enumerate() {
+                if index > 0 {
+                    ui.separator();
+                }
+                for action in group {
+                    action.entry(ui, &mut self.messages);
+                }
+            }
+        });
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "File"));
+    }
+
     fn tabs(&mut self, ui: &mut Ui) {
-        for (index, view) in self.views.iter().enumerate() {
+        for index in 0..self.views.len() {
             let is_active = index == self.active;
             let colour = if is_active { palette(ui).text } else { palette(ui).muted };
-            let title = RichText::new(view.title()).size(13.5).color(colour);
+            let title = RichText::new(self.views[index].title()).size(13.5).color(colour);
             if ui.add(Button::selectable(is_active, title).min_size(vec2(0.0, 28.0))).clicked() {
-                self.active = index;
+                self.show_tab(index);
             }
         }
+    }
+
+    fn right_side(&mut self, ui: &mut Ui) {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        for (button, action) in [
+            (controls::accented(ui, "Export"), Action::Export),
+            (Button::new("Present"), Action::Present),
+            (Button::new("Scenes").selected(self.deck.is_listed), Action::ToggleScenes),
+        ] {
+            if ui.add(button).clicked() {
+                self.messages.push(Message::Do(action));
+            }
+        }
+        source_picker::show(ui, &self.worker, &mut self.messages);
     }
 }

@@ -60,6 +60,11 @@ pub trait View {
     /// Shows the picture after `step` steps, or complete for `None`.
     fn seek(&mut self, _step: Option<u64>) {}
 
+    /// This view's own keys and what they do, for the shortcut sheet.
+    fn shortcuts(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
     /// Takes CUDA source if this is the view for it.
     fn open_program(&mut self, _program: &ProgramSource) -> bool {
         false
@@ -94,4 +99,8 @@ pub enum Message {
     Problem(String),
     OpenProgram(ProgramSource),
     UseSource(crate::worker::Target),
+    Do(super::actions::Action),
+    ShowScene(usize),
+    ExportDeck,
+    AddTour,
 }

@@ -29,7 +29,7 @@ pub fn gif(snapshot: &Snapshot, caption: &str, style: Style) -> Result<Vec<u8>, 
     let count = frames.len();
     let mut encoder = None;
     for (index, frame) in frames.enumerate() {
-        let image = pixels(&Drawing::of(&frame, caption, style), style.scale.unwrap_or(1.0))?;
+        let image = pixels(&Drawing::of(&frame, caption, style), style.scale_for(super::Format::Gif))?;
         let [width, height] = image.resolution().map(|side| side as u16);
         let mut rgba: Vec<_> = image.pixels().iter().map(egui::Color32::to_array).collect();
         let mut frame = gif::Frame::from_rgba_speed(width, height, rgba.as_flattened_mut(), 10);

@@ -13,16 +13,18 @@ pub use render::{pdf, pixels, png};
 pub use style::{Background, PageSize, Style};
 
 use crate::files;
-use crate::report::Snapshot;
+use crate::report::{Scene, Snapshot};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the file's name must end in .svg, .png, .pdf or .gif")]
+    #[error("The file's name must end in .svg, .png, .pdf or .gif.")]
     UnknownFormat,
     #[error(
         "This figure has no playback to animate. Export it as .svg, .png or .pdf, without %d in the name."
     )]
     NoPlayback,
+    #[error("Several scenes need a .pdf, or %d in the name for one file each.")]
+    SeveralScenes,
     #[error("The figure could not be rendered: {0}.")]
     Render(String),
     #[error("Cannot write {}: {}.", .0.display(), .1.kind())]
@@ -63,22 +65,46 @@ impl Format {
 /// Writes a figure in the format that the file's name asks for. `%d` there asks for numbered frames.
 pub fn to_file(snapshot: &Snapshot, caption: &str, style: Style, path: &Path) -> Result<(), Error> {
     let format = Format::of(path)?;
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if !name.contains("%d") || format == Format::Gif {
+    if !is_numbered(path) || format == Format::Gif {
         return write(path, &encode(snapshot, caption, style, format)?);
     }
-    for (number, frame) in animation::frames(snapshot)?.enumerate() {
-        let numbered = path.with_file_name(name.replace("%d", &format!("{number:03}")));
-        write(&numbered, &encode(&frame, caption, style, format)?)?;
+    let mut frames = animation::frames(snapshot)?.enumerate();
+    frames.try_for_each(|(number, frame)| {
+        write(&numbered(path, number), &encode(&frame, caption, style, format)?)
+    })
+}
+
+/// Writes scenes as the pages of one PDF, or as a file each when the name has `%d`.
+pub fn scenes_to_file(scenes: &[Scene], style: Style, path: &Path) -> Result<(), Error> {
+    match (scenes, Format::of(path)?) {
+        ([only], _) => to_file(&only.snapshot, &only.caption, style, path),
+        (_, format) if is_numbered(path) => (1..).zip(scenes).try_for_each(|(number, scene)| {
+            write(&numbered(path, number), &encode(&scene.snapshot, &scene.caption, style, format)?)
+        }),
+        (_, Format::Pdf) => {
+            write(path, &pdf(scenes.iter().map(|scene| Drawing::of(&scene.snapshot, &scene.caption, style)))?)
+        }
+        _ => Err(Error::SeveralScenes),
     }
-    Ok(())
+}
+
+fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
+
+fn is_numbered(path: &Path) -> bool {
+    file_name(path).contains("%d")
+}
+
+fn numbered(path: &Path, number: usize) -> PathBuf {
+    path.with_file_name(file_name(path).replace("%d", &format!("{number:03}")))
 }
 
 pub fn encode(snapshot: &Snapshot, caption: &str, style: Style, format: Format) -> Result<Vec<u8>, Error> {
     let drawing = || Drawing::of(snapshot, caption, style);
     match format {
         Format::Svg => Ok(drawing().svg().into_bytes()),
-        Format::Png => png(&drawing(), style.scale.unwrap_or(Style::PNG_SCALE)),
+        Format::Png => png(&drawing(), style.scale_for(format)),
         Format::Pdf => pdf([drawing()]),
         Format::Gif => animation::gif(snapshot, caption, style),
     }

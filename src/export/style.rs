@@ -17,7 +17,10 @@ pub struct Style {
 
 impl Style {
     pub const SCALES: RangeInclusive<f32> = 0.25..=8.0;
-    pub const PNG_SCALE: f32 = 2.0;
+
+    pub fn scale_for(self, format: super::Format) -> f32 {
+        self.scale.unwrap_or(if format == super::Format::Gif { 1.0 } else { 2.0 })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]

@@ -20,6 +20,14 @@ pub struct Snapshot {
     pub content: Content,
 }
 
+/// A pinned picture: one slide of a talk.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scene {
+    #[serde(default)]
+    pub caption: String,
+    pub snapshot: Snapshot,
+}
+
 /// Lists each kind of report once: the enum, and the way to its trait.
 macro_rules! contents {
     ($($variant:ident($report:ty),)*) => {

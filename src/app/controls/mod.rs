@@ -62,6 +62,10 @@ pub fn menu_body(ui: &mut Ui, width: f32) {
     ui.set_width(width);
 }
 
+pub fn dialog_frame(ctx: &egui::Context) -> egui::Frame {
+    egui::Frame::popup(&ctx.global_style()).inner_margin(20)
+}
+
 /// Shows where the keyboard is, on a control that paints itself.
 pub fn mark_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {

@@ -1,0 +1,99 @@
+//! What the window as a whole can be told to do, and the keys that tell it.
+
+use egui::{Button, Key, KeyboardShortcut, Modifiers, Theme, Ui};
+
+use super::{App, Message};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Undo,
+    Redo,
+    Export,
+    CopyFigure,
+    PinScene,
+    ToggleScenes,
+    NextScene,
+    PreviousScene,
+    Present,
+    Play,
+    SwitchTheme,
+    ShowShortcuts,
+}
+
+const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+
+/// A shortcut with Shift comes before the same one without, which would also match it.
+pub const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
+    (Action::Redo, "Redo", COMMAND_SHIFT, Key::Z),
+    (Action::Undo, "Undo", Modifiers::COMMAND, Key::Z),
+    (Action::CopyFigure, "Copy the figure", COMMAND_SHIFT, Key::E),
+    (Action::Export, "Export the figure…", Modifiers::COMMAND, Key::E),
+    (Action::ToggleScenes, "Show or hide the scenes", COMMAND_SHIFT, Key::D),
+    (Action::PinScene, "Pin as a scene", Modifiers::COMMAND, Key::D),
+    (Action::NextScene, "Next scene", Modifiers::COMMAND, Key::PageDown),
+    (Action::PreviousScene, "Previous scene", Modifiers::COMMAND, Key::PageUp),
+    (Action::Present, "Present, or stop", Modifiers::NONE, Key::F5),
+    (Action::Play, "Play or pause", Modifiers::COMMAND, Key::P),
+    (Action::SwitchTheme, "Switch light and dark", Modifiers::COMMAND, Key::T),
+    (Action::ShowShortcuts, "Keyboard shortcuts", Modifiers::NONE, Key::F1),
+];
+
+const TAB_KEYS: [Key; 6] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
+
+impl Action {
+    /// An entry in a menu.
+    pub fn entry(self, ui: &mut Ui, messages: &mut Vec<Message>) {
+        for &(_, name, modifiers, key) in ACTIONS.iter().filter(|(action, ..)| *action == self) {
+            let keys = ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key));
+            if ui.add(Button::new(name).shortcut_text(keys)).clicked() {
+                messages.push(Message::Do(self));
+                ui.close();
+            }
+        }
+    }
+}
+
+impl App {
+    /// Runs before anything is drawn, so that these keys win over a focused control.
+    pub(super) fn read_keys(&mut self, ctx: &egui::Context) {
+        if ctx.memory(|memory| memory.top_modal_layer().is_some()) {
+            return;
+        }
+        let pressed = |modifiers, key| ctx.input_mut(|input| input.consume_key(modifiers, key));
+        for &(action, _, modifiers, key) in ACTIONS {
+            let belongs_to_text = matches!(action, Action::Undo | Action::Redo) && ctx.text_edit_focused();
+            if !belongs_to_text && pressed(modifiers, key) {
+                self.messages.push(Message::Do(action));
+            }
+        }
+        if let Some(tab) =
+            TAB_KEYS.iter().take(self.views.len()).position(|&key| pressed(Modifiers::COMMAND, key))
+        {
+            self.show_tab(tab);
+        }
+    }
+
+    pub(super) fn perform(&mut self, ctx: &egui::Context, action: Action) {
+        let view = self.views[self.active].as_mut();
+        let title = view.title();
+        match action {
+            Action::Undo => self.history.undo(view),
+            Action::Redo => self.history.redo(view),
+            Action::Play => self.player.toggle(view),
+            Action::Export | Action::CopyFigure => match self.scene_on_screen() {
+                Some(scene) if action == Action::Export => self.export.open(title, vec![scene]),
+                Some(scene) => self.export.copy(ctx, scene),
+                None => self.messages.push(Message::Note("There is no picture to export yet.".to_owned())),
+            },
+            Action::PinScene => self.pinning = Some(self.active),
+            Action::ToggleScenes => self.deck.is_listed ^= true,
+            Action::NextScene => self.messages.extend(self.deck.neighbour(1).map(Message::ShowScene)),
+            Action::PreviousScene => self.messages.extend(self.deck.neighbour(-1).map(Message::ShowScene)),
+            Action::Present => self.toggle_presenting(ctx),
+            Action::SwitchTheme => {
+                ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })
+            }
+            Action::ShowShortcuts => self.shows_shortcuts = true,
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! The Export dialog: a preview of the file, its options and its name.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use egui::{Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
+
+use super::background::Task;
+use super::path_field::{PathField, Purpose};
+use super::{Message, controls};
+use crate::export::{self, Background, Drawing, Format, PageSize, Style};
+use crate::figure::theme::{DARK, LIGHT, palette};
+use crate::report::Scene;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Output {
+    #[default]
+    Svg,
+    Pdf,
+    Png,
+    Gif,
+    Frames,
+}
+
+impl Output {
+    fn extensions(self) -> &'static [&'static str; 1] {
+        match self {
+            Self::Svg => &["svg"],
+            Self::Pdf => &["pdf"],
+            Self::Png | Self::Frames => &["png"],
+            Self::Gif => &["gif"],
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct ExportDialog {
+    pub style: Style,
+    /// What is being exported while the dialog is open: one picture, or a deck.
+    scenes: Option<Arc<[Scene]>>,
+    output: Output,
+    file: PathField,
+    preview: Preview,
+    writing: Task<Result<PathBuf, export::Error>>,
+    copying: Task<Result<ColorImage, export::Error>>,
+    problem: Option<String>,
+}
+
+#[derive(Default)]
+struct Preview {
+    asked_for: Option<Style>,
+    rendering: Task<Result<ColorImage, export::Error>>,
+    texture: Option<TextureHandle>,
+}
+
+impl ExportDialog {
+    pub fn open(&mut self, name: &str, scenes: Vec<Scene>) {
+        let Some(first) = scenes.first() else { return };
+        if scenes.len() > 1 {
+            self.output = Output::Pdf;
+        } else if matches!(self.output, Output::Gif | Output::Frames)
+            && first.snapshot.content.report().playback().is_none()
+        {
+            self.output = Output::Svg;
+        }
+        let last = self.file.path();
+        let folder =
+            last.parent().map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        self.file.set(&folder.join(name.to_lowercase()));
+        self.match_name_to_output();
+        (self.scenes, self.preview, self.problem) = (Some(scenes.into()), Preview::default(), None);
+    }
+
+    /// Puts the picture on the clipboard as an image.
+    pub fn copy(&mut self, ctx: &egui::Context, scene: Scene) {
+        let style = self.style;
+        self.copying.start(ctx, move || render(&scene, style, style.scale_for(Format::Png)));
+    }
+
+    pub fn show(&mut self, ctx: &egui::Context, messages: &mut Vec<Message>) {
+        match self.copying.poll() {
+            Some(Ok(image)) => {
+                ctx.copy_image(image);
+                messages.push(Message::Note("The figure is on the clipboard.".to_owned()));
+            }
+            Some(Err(error)) => messages.push(Message::Problem(error.to_string())),
+            None => {}
+        }
+        match self.writing.poll() {
+            Some(Ok(path)) => {
+                messages.push(Message::Note(format!("Exported {}", path.display())));
+                self.scenes = None;
+            }
+            Some(Err(error)) if self.scenes.is_some() => self.problem = Some(error.to_string()),
+            Some(Err(error)) => messages.push(Message::Problem(error.to_string())),
+            None => {}
+        }
+        let Some(scenes) = self.scenes.clone() else { return };
+        let modal = Modal::new(Id::unique("export")).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
+            ui.set_width(820.0);
+            ui.heading(if scenes.len() > 1 {
+                format!("Export {} scenes", scenes.len())
+            } else {
+                "Export the figure".to_owned()
+            });
+            ui.add_space(4.0);
+            ui.horizontal_top(|ui| {
+                self.preview.show(ui, &scenes, self.style);
+                ui.add_space(10.0);
+                ui.vertical(|ui| self.options(ui, &scenes));
+            });
+            ui.add_space(8.0);
+            self.destination(ui, &scenes);
+        });
+        if modal.should_close() {
+            self.scenes = None;
+        }
+    }
+
+    fn options(&mut self, ui: &mut Ui, scenes: &[Scene]) {
+        let outputs = [
+            (Output::Svg, "SVG"),
+            (Output::Pdf, "PDF"),
+            (Output::Png, "PNG"),
+            (Output::Gif, "GIF"),
+            (Output::Frames, "Frames"),
+        ];
+        let offered = match scenes {
+            [only] if only.snapshot.content.report().playback().is_some() => &outputs[..],
+            [_] => &outputs[..3],
+            _ => &outputs[1..2],
+        };
+        controls::section(ui, "Format");
+        if controls::segmented(ui, &mut self.output, offered) {
+            self.match_name_to_output();
+        }
+        controls::section(ui, "Shape");
+        let pages = [(PageSize::Wide, "16:9"), (PageSize::Classic, "4:3"), (PageSize::Column, "Column")];
+        controls::segmented(ui, &mut self.style.page, &pages);
+
+        controls::section(ui, "Colours");
+        let background = self.style.background;
+        let (mut is_dark, mut is_clear) = (background.is_dark(), background != background.opaque());
+        controls::segmented(ui, &mut is_dark, &[(false, "Light"), (true, "Dark")]);
+        ui.add_enabled_ui(self.output != Output::Gif, |ui| {
+            controls::checkbox(ui, &mut is_clear, "Transparent background")
+        });
+        self.style.background = match (is_dark, is_clear) {
+            (false, false) => Background::Light,
+            (true, false) => Background::Dark,
+            (false, true) => Background::Transparent,
+            (true, true) => Background::TransparentDark,
+        };
+
+        if matches!(self.output, Output::Svg | Output::Pdf) {
+            ui.add_space(8.0);
+            controls::hint(ui, "Vector shapes and real text, with the fonts embedded.");
+            return;
+        }
+        let format = if self.output == Output::Gif { Format::Gif } else { Format::Png };
+        let mut scale = self.style.scale_for(format);
+        let pixels = self.style.page.points() * scale;
+        controls::section(ui, &format!("Scale · {:.0} × {:.0} pixels", pixels.x, pixels.y));
+        if controls::segmented(ui, &mut scale, &[(1.0, "1×"), (2.0, "2×"), (3.0, "3×"), (4.0, "4×")]) {
+            self.style.scale = Some(scale);
+        }
+    }
+
+    fn destination(&mut self, ui: &mut Ui, scenes: &Arc<[Scene]>) {
+        let entered = self.file.show(ui, Purpose::Save, self.output.extensions());
+        if let Some(problem) = &self.problem {
+            controls::problem(ui, problem);
+        }
+        ui.add_space(4.0);
+        let (path, style, is_idle) = (self.file.path(), self.style, !self.writing.is_running());
+        let exists = path.exists();
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
+            let words = match (is_idle, exists) {
+                (false, _) => "Writing…",
+                (true, true) => "Replace the file",
+                (true, false) => "Write the file",
+            };
+            if ui.add_enabled(is_idle, controls::accented(ui, words)).clicked()
+                || (entered && is_idle && !exists)
+            {
+                let scenes = Arc::clone(scenes);
+                self.problem = None;
+                self.writing
+                    .start(ui.ctx(), move || export::scenes_to_file(&scenes, style, &path).map(|()| path));
+            }
+            if let [only] = &scenes[..]
+                && ui.add_enabled(!self.copying.is_running(), Button::new("Copy to the clipboard")).clicked()
+            {
+                self.copy(ui.ctx(), only.clone());
+            }
+            if ui.button("Close").clicked() {
+                ui.close();
+            }
+        });
+    }
+
+    fn match_name_to_output(&mut self) {
+        let path = self.file.path();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace("-%d", "");
+        let number = if self.output == Output::Frames { "-%d" } else { "" };
+        self.file.set(&path.with_file_name(format!("{stem}{number}.{}", self.output.extensions()[0])));
+    }
+}
+
+impl Preview {
+    fn show(&mut self, ui: &mut Ui, scenes: &Arc<[Scene]>, style: Style) {
+        let (room, _) = ui.allocate_exact_size(vec2(540.0, 320.0), Sense::hover());
+        let fit = (room.size() / style.page.points()).min_elem();
+        if let Some(Ok(image)) = self.rendering.poll() {
+            self.texture = Some(ui.ctx().load_texture("preview", image, TextureOptions::LINEAR));
+        }
+        if self.asked_for != Some(style) && !self.rendering.is_running() {
+            self.asked_for = Some(style);
+            let (scenes, scale) = (Arc::clone(scenes), fit * ui.ctx().pixels_per_point());
+            self.rendering.start(ui.ctx(), move || render(&scenes[0], style, scale));
+        }
+        let size = self.texture.as_ref().map_or(style.page.points(), TextureHandle::resolution_vec2);
+        let page = Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
+        let slide = if style.background.is_dark() { &DARK } else { &LIGHT };
+        ui.painter().rect(page, 0, slide.selected, (1.0, palette(ui).line), egui::StrokeKind::Outside);
+        if let Some(texture) = &self.texture {
+            egui::Image::new(texture).paint_at(ui, page);
+        }
+    }
+}
+
+fn render(scene: &Scene, style: Style, scale: f32) -> Result<ColorImage, export::Error> {
+    export::pixels(&Drawing::of(&scene.snapshot, &scene.caption, style), scale)
+}

@@ -1,0 +1,57 @@
+//! Undo and redo of each view's settings.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::View;
+
+const MOST_STEPS: usize = 200;
+
+#[derive(Default)]
+pub struct History(HashMap<&'static str, Trail>);
+
+#[derive(Default)]
+struct Trail {
+    /// The last entry is the present.
+    done: Vec<Value>,
+    undone: Vec<Value>,
+}
+
+impl History {
+    /// Call it while no control is held, so that a whole drag is one step.
+    pub fn observe(&mut self, view: &dyn View) {
+        let (trail, settings) = (self.0.entry(view.title()).or_default(), view.settings());
+        if trail.done.last() != Some(&settings) {
+            trail.done.push(settings);
+            trail.done.drain(..trail.done.len().saturating_sub(MOST_STEPS));
+            trail.undone.clear();
+        }
+    }
+
+    pub fn undo(&mut self, view: &mut dyn View) {
+        self.observe(view);
+        if let Some(trail) = self.0.get_mut(view.title()).filter(|trail| trail.done.len() > 1) {
+            trail.undone.extend(trail.done.pop());
+            trail.apply(view);
+        }
+    }
+
+    pub fn redo(&mut self, view: &mut dyn View) {
+        self.observe(view);
+        if let Some(trail) = self.0.get_mut(view.title()).filter(|trail| !trail.undone.is_empty()) {
+            trail.done.extend(trail.undone.pop());
+            trail.apply(view);
+        }
+    }
+}
+
+impl Trail {
+    fn apply(&mut self, view: &mut dyn View) {
+        if let Some(present) = self.done.last_mut() {
+            view.set_settings(present);
+            // A view may adjust what it is given, which must not count as a new step.
+            *present = view.settings();
+        }
+    }
+}

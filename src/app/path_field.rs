@@ -1,0 +1,65 @@
+//! A file name that can be typed, because a bare X server has no file dialog to browse with.
+
+use std::path::PathBuf;
+
+use egui::{Align, Key, Layout, TextEdit, Ui};
+
+use super::background::Task;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    Save,
+}
+
+#[derive(Default)]
+pub struct PathField {
+    text: String,
+    dialog: Task<Option<PathBuf>>,
+}
+
+impl PathField {
+    pub fn set(&mut self, path: &std::path::Path) {
+        self.text = path.to_string_lossy().into_owned();
+    }
+
+    /// What was typed, with `~` as the home folder.
+    pub fn path(&self) -> PathBuf {
+        let text = self.text.trim();
+        match (text.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => text.into(),
+        }
+    }
+
+    /// Gives whether Enter was pressed in the field.
+    pub fn show(&mut self, ui: &mut Ui, purpose: Purpose, extensions: &'static [&'static str]) -> bool {
+        if let Some(Some(path)) = self.dialog.poll() {
+            self.set(&path);
+        }
+        let row = egui::vec2(ui.available_width(), 28.0);
+        let shown = ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+            if ui.add_enabled(!self.dialog.is_running(), egui::Button::new("Browse…")).clicked() {
+                let path = self.path();
+                self.dialog.start(ui.ctx(), move || browse(&path, purpose, extensions));
+            }
+            let field = ui.add(TextEdit::singleline(&mut self.text).margin(5).desired_width(f32::INFINITY));
+            ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("File name"));
+            field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+        });
+        shown.inner
+    }
+}
+
+fn browse(start: &std::path::Path, purpose: Purpose, extensions: &[&str]) -> Option<PathBuf> {
+    let mut dialog = rfd::FileDialog::new().add_filter(extensions.join(", "), extensions);
+    if let Some(folder) = start.parent().filter(|folder| folder.is_dir()) {
+        dialog = dialog.set_directory(folder);
+    }
+    match purpose {
+        Purpose::Open => dialog.pick_file(),
+        Purpose::Save => {
+            dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()
+        }
+    }
+}
