@@ -91,6 +91,13 @@ impl DeviceInfo {
         }
     }
 
+    /// The pitch of such rows. The driver lets pitch × rows wrap and then allocates too little, so both
+    /// backends refuse that first.
+    pub(super) fn pitch_for(&self, row_bytes: u64, rows: u64) -> super::Result<u64> {
+        let pitch_bytes = row_bytes.checked_next_multiple_of(self.pitch_alignment.max(1).into());
+        pitch_bytes.filter(|pitch| pitch.checked_mul(rows).is_some()).ok_or(super::DriverError::OUT_OF_MEMORY)
+    }
+
     pub fn is_simulator(&self) -> bool {
         self.index.is_none()
     }

@@ -4,5 +4,7 @@
 
 mod support;
 
+mod contract;
+mod driver_start;
 mod layout_lab;
 mod worker;

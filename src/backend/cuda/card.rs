@@ -82,7 +82,10 @@ impl Backend for Card {
     }
 
     fn alloc_pitched(&mut self, row_bytes: u64, rows: u64, element_bytes: u32) -> Result<(Address, u64)> {
-        self.guard(|_| calls::alloc_pitched(row_bytes, rows, element_bytes))
+        self.guard(|card| {
+            card.info.pitch_for(row_bytes, rows)?;
+            calls::alloc_pitched(row_bytes, rows, element_bytes)
+        })
     }
 
     fn free_device(&mut self, address: Address) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Who may touch which bytes. Page tables decide, not allocations, which is why overruns are silent.
 
-use super::heap::{Heap, READ_ONLY};
+use super::heap::Heap;
 use super::space::Backing;
 use crate::backend::{DriverError, KernelMemory, Result};
 use crate::memory::Address;
@@ -63,7 +63,7 @@ impl Heap {
             _ => return Some(self.space.tail(address)?.1),
         };
         let locker = self.locker_of(host_address)?;
-        if actor == Actor::KernelWriting && locker.flags.contains(READ_ONLY) {
+        if actor == Actor::KernelWriting && locker.read_only {
             return None;
         }
         let (_, tail) = self.space.tail(host_address)?;

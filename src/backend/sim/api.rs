@@ -79,9 +79,8 @@ impl Backend for Simulator {
     fn alloc_pitched(&mut self, row_bytes: u64, rows: u64, element_bytes: u32) -> Result<(Address, u64)> {
         self.usable()?;
         require(matches!(element_bytes, 4 | 8 | 16))?;
-        let pitch_bytes = row_bytes.checked_next_multiple_of(self.info.pitch_alignment.into());
-        let pitch_bytes = pitch_bytes.ok_or(DriverError::OUT_OF_MEMORY)?;
-        Ok((self.alloc_device(pitch_bytes.saturating_mul(rows))?, pitch_bytes))
+        let pitch_bytes = self.info.pitch_for(row_bytes, rows)?;
+        Ok((self.alloc_device(pitch_bytes * rows)?, pitch_bytes))
     }
 
     fn free_device(&mut self, address: Address) -> Result<()> {
@@ -94,9 +93,8 @@ impl Backend for Simulator {
         if bytes == 0 {
             return Ok(Address::NULL);
         }
-        // With unified addressing, pinned memory is always mapped, and portable goes unreported.
-        let reported = flags.with(HostFlags::MAPPED, true).with(HostFlags::PORTABLE, false);
-        self.heap.alloc(MemoryKind::Pinned, bytes, reported)
+        // With unified addressing, pinned memory is always mapped.
+        self.heap.alloc(MemoryKind::Pinned, bytes, flags.with(HostFlags::MAPPED, true))
     }
 
     fn free_pinned(&mut self, address: Address) -> Result<()> {
@@ -193,8 +191,10 @@ impl Backend for Simulator {
         if extent.bytes() == 0 {
             return Ok(());
         }
-        let region =
-            Region::pitched(&self.heap, &PitchedSide::rows(to.first_byte(), to.pitch_bytes), extent, true)?;
+        // Unlike a copy, a fill of one row ignores its pitch.
+        require(rows == 1 || to.pitch_bytes >= row_bytes)?;
+        let side = PitchedSide::rows(to.first_byte(), to.pitch_bytes.max(row_bytes));
+        let region = Region::pitched(&self.heap, &side, extent, true)?;
         self.enqueue(stream, Some(Work::Fill(region, extent, value)), None)
     }
 

@@ -1,4 +1,4 @@
-//! First-fit allocation of address ranges.
+//! Best-fit allocation of address ranges.
 
 use std::ops::Range;
 
@@ -10,9 +10,14 @@ impl FreeList {
         Self(vec![all])
     }
 
-    /// The lowest free address with room for `bytes`.
+    /// The size of the smallest gap with room for `bytes`.
+    pub fn best_fit(&self, bytes: u64) -> Option<u64> {
+        self.0.iter().map(|gap| gap.end - gap.start).filter(|&room| room >= bytes).min()
+    }
+
     pub fn take(&mut self, bytes: u64) -> Option<u64> {
-        let index = self.0.iter().position(|gap| gap.end - gap.start >= bytes)?;
+        let room = self.best_fit(bytes)?;
+        let index = self.0.iter().position(|gap| gap.end - gap.start == room)?;
         let start = self.0[index].start;
         self.0[index].start += bytes;
         if self.0[index].is_empty() {

@@ -12,14 +12,14 @@ use crate::memory::{Address, HostFlags, MemoryKind};
 
 pub(super) const PAGE_BYTES: u64 = 4096;
 const BLOCK_BYTES: u64 = 2 * MIB;
-/// Allocations up to half a block share blocks, this far apart.
+/// Allocations up to a block's size share blocks, this far apart.
 const PACKING_BYTES: u64 = 512;
 const DRIVER_BASE: u64 = 0x7f40_23e0_0000;
 const PAGEABLE_BASE: u64 = 0x5560_11a4_0000;
 /// Where the card sees registered memory, when that differs from where the CPU does.
 const ALIAS_BASE: u64 = 0x13_0000_0000;
 /// `CU_MEMHOSTREGISTER_READ_ONLY`.
-pub(super) const READ_ONLY: HostFlags = HostFlags(8);
+const READ_ONLY: HostFlags = HostFlags(8);
 
 /// A range that the driver knows.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,7 @@ pub(super) struct Allocation {
     /// As the driver reports them, which is not as they were asked for.
     pub flags: HostFlags,
     pub device_start: u64,
+    pub read_only: bool,
 }
 
 impl Allocation {
@@ -47,6 +48,7 @@ impl Allocation {
 struct Blocks {
     bytes: u64,
     backing: Backing,
+    /// Those of the first allocation, which the driver then reports for all.
     flags: HostFlags,
     /// `None` when one large allocation has them to itself.
     shared: Option<FreeList>,
@@ -120,12 +122,13 @@ impl Heap {
             return Err(DriverError::OUT_OF_MEMORY);
         }
         let backing = if kind == MemoryKind::Device { Backing::Device } else { Backing::Pinned };
-        let start = if bytes <= BLOCK_BYTES / 2 {
+        let (start, flags) = if bytes <= BLOCK_BYTES {
             self.alloc_small(self.packed_bytes(bytes), backing, flags)?
         } else {
-            self.map_blocks(bytes.next_multiple_of(BLOCK_BYTES), backing, flags)?
+            (self.map_blocks(bytes.next_multiple_of(BLOCK_BYTES), backing, flags)?, flags)
         };
-        self.allocations.insert(start, Allocation { start, bytes, kind, flags, device_start: start });
+        let allocation = Allocation { start, bytes, kind, flags, device_start: start, read_only: false };
+        self.allocations.insert(start, allocation);
         Ok(Address(start))
     }
 
@@ -134,15 +137,20 @@ impl Heap {
         bytes.next_multiple_of(PACKING_BYTES.max(self.profile.pitch_alignment.into()))
     }
 
-    fn alloc_small(&mut self, bytes: u64, backing: Backing, flags: HostFlags) -> Result<u64> {
-        let alike = self.blocks.values_mut().filter(|b| b.backing == backing && b.flags == flags);
-        if let Some(start) = alike.filter_map(|b| b.shared.as_mut()).find_map(|free| free.take(bytes)) {
-            return Ok(start);
+    /// The address, and the flags of the block that it lies in.
+    fn alloc_small(&mut self, bytes: u64, backing: Backing, flags: HostFlags) -> Result<(u64, HostFlags)> {
+        let class = |backing, flags: HostFlags| (backing, flags.contains(HostFlags::WRITE_COMBINED));
+        let alike = self.blocks.values_mut().filter(|b| class(b.backing, b.flags) == class(backing, flags));
+        let roomy = alike.filter_map(|b| Some((b.shared.as_ref()?.best_fit(bytes)?, b)));
+        if let Some((_, block)) = roomy.min_by_key(|&(room, _)| room)
+            && let Some(start) = block.shared.as_mut().and_then(|free| free.take(bytes))
+        {
+            return Ok((start, block.flags));
         }
         let start = self.map_blocks(BLOCK_BYTES, backing, flags)?;
         let rest = FreeList::new(start + bytes..start + BLOCK_BYTES);
         self.blocks.entry(start).and_modify(|block| block.shared = Some(rest));
-        Ok(start)
+        Ok((start, flags))
     }
 
     fn map_blocks(&mut self, bytes: u64, backing: Backing, flags: HostFlags) -> Result<u64> {
@@ -223,8 +231,14 @@ impl Heap {
         if self.allocations.range(..start + bytes).next_back().is_some_and(|(_, last)| last.end() > start) {
             return Err(DriverError::HOST_MEMORY_ALREADY_REGISTERED);
         }
-        let flags = HostFlags::MAPPED.with(READ_ONLY, asked.contains(READ_ONLY));
-        let mut new = Allocation { start, bytes, kind: MemoryKind::Registered, flags, device_start: start };
+        let mut new = Allocation {
+            start,
+            bytes,
+            kind: MemoryKind::Registered,
+            flags: asked.with(HostFlags::MAPPED, true).with(READ_ONLY, false),
+            device_start: start,
+            read_only: asked.contains(READ_ONLY),
+        };
         if self.profile.registered_pairs_differ {
             let pages = new.pages();
             let alias =

@@ -58,10 +58,12 @@ impl Region {
         Ok(Self { start, pitch_bytes: 0, slice_bytes: 0, kind })
     }
 
+    /// The allocation is the one that holds the base address, wherever the offsets lead.
     pub fn pitched(heap: &Heap, side: &PitchedSide, extent: Extent, on_device: bool) -> Result<Self> {
-        let (offset, span, slice_bytes) = measure(side, extent).ok_or(DriverError::INVALID_VALUE)?;
-        let flat = Self::flat(heap, (side.base + offset).0, span, on_device)?;
-        Ok(Self { pitch_bytes: side.pitch_bytes, slice_bytes, ..flat })
+        let [pitch_bytes, slice_bytes, first, end] =
+            measure(side, extent).ok_or(DriverError::INVALID_VALUE)?;
+        let kind = Self::flat(heap, side.base.0, end, on_device)?.kind;
+        Ok(Self { start: (side.base + first).0, pitch_bytes, slice_bytes, kind })
     }
 
     fn at(&self, [x, y, z]: [u64; 3]) -> u64 {
@@ -80,18 +82,20 @@ impl Region {
     }
 }
 
-/// The offset of a side's first byte, the span to its last, and its slice pitch. `None` is a refusal.
-fn measure(side: &PitchedSide, extent: Extent) -> Option<(u64, u64, u64)> {
-    let is_deep = extent.slices > 1 || side.z > 0;
-    let fits = side.x_bytes.checked_add(extent.row_bytes)? <= side.pitch_bytes
-        && side.pitch_bytes <= MAX_PITCH_BYTES
-        && (!is_deep || side.y.checked_add(extent.rows)? <= side.slice_rows);
-    let slice_bytes = if is_deep { side.pitch_bytes.checked_mul(side.slice_rows)? } else { 0 };
+/// A side's pitch, its slice pitch, and the offsets of its first byte and its end. `None` is a refusal.
+fn measure(side: &PitchedSide, extent: Extent) -> Option<[u64; 4]> {
+    // The driver reads a size of zero as "just large enough".
+    let at_least =
+        |given: u64, needed: u64| if given == 0 { Some(needed) } else { (given >= needed).then_some(given) };
+    let (right, bottom) = (side.x_bytes.checked_add(extent.row_bytes)?, side.y.checked_add(extent.rows)?);
+    let pitch_bytes =
+        at_least(side.pitch_bytes, right).filter(|&pitch| pitch <= MAX_PITCH_BYTES || extent.rows == 1)?;
+    let slice_bytes = pitch_bytes.checked_mul(at_least(side.slice_rows, bottom)?)?;
     let offset_of = |x: u64, y: u64, z: u64| {
-        z.checked_mul(slice_bytes)?.checked_add(y.checked_mul(side.pitch_bytes)?)?.checked_add(x)
+        z.checked_mul(slice_bytes)?.checked_add(y.checked_mul(pitch_bytes)?)?.checked_add(x)
     };
-    let span = offset_of(extent.row_bytes, extent.rows - 1, extent.slices - 1)?;
-    fits.then_some((offset_of(side.x_bytes, side.y, side.z)?, span, slice_bytes))
+    let end = offset_of(right, bottom - 1, side.z.checked_add(extent.slices - 1)?)?;
+    Some([pitch_bytes, slice_bytes, offset_of(side.x_bytes, side.y, side.z)?, end])
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,8 +123,8 @@ impl Transfer {
             return Ok(None);
         }
         let region = |side: PitchedSide, on_device| {
-            let z = if copy.slices.is_some() { side.z } else { 0 };
-            Region::pitched(heap, &PitchedSide { z, ..side }, extent, on_device)
+            let side = if copy.slices.is_some() { side } else { PitchedSide { z: 0, slice_rows: 0, ..side } };
+            Region::pitched(heap, &side, extent, on_device)
         };
         let to = region(copy.to, writes_device(copy.kind))?;
         Ok(Some(Self { to, from: region(copy.from, reads_device(copy.kind))?, extent }))

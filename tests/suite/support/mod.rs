@@ -1,6 +1,7 @@
 //! What the tests share: running the binary, and driving the window.
 
 pub mod command;
+pub mod rerun;
 pub mod window;
 
 use std::time::{Duration, Instant};
