@@ -1,5 +1,6 @@
 //! Result to picture, once, for the screen and for export.
 
+pub mod canvas;
 pub mod chart;
 pub mod fonts;
 pub mod glossary;

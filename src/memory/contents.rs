@@ -3,6 +3,7 @@
 //! Figures read a buffer only through [`Contents`], so they cannot tell a live one from a stored one.
 
 use std::convert::Infallible;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::states::{self, ByteState};
 use super::tile::Plane;
-use super::{Area, Geometry, Tile, TileRequest};
+use super::{Area, Geometry, Tile, TileRequest, hex};
 
 /// Every byte of a buffer, and its state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,8 +146,23 @@ impl Contents {
         holding.min_by_key(|tile| coarseness(&tile.request)).cloned()
     }
 
-    /// The byte at `offset`, if it is at hand.
-    pub fn byte(&self, offset: u64) -> Option<u8> {
+    /// The bytes of a short run, if all are at hand.
+    pub fn bytes(&self, offsets: Range<u64>) -> Option<Vec<u8>> {
+        offsets.map(|offset| self.byte(offset)).collect()
+    }
+
+    /// The same in hex, with a line for each row.
+    pub fn hex(&self, offsets: &Range<u64>) -> Option<String> {
+        let mut lines = Vec::new();
+        for Area { bytes, rows } in self.geometry.areas_of_run(offsets) {
+            for start in rows.map(|row| self.geometry.offset(row, 0)) {
+                lines.push(hex(&self.bytes(start + bytes.start..start + bytes.end)?));
+            }
+        }
+        Some(lines.join("\n"))
+    }
+
+    fn byte(&self, offset: u64) -> Option<u8> {
         if let Some(stored) = self.stored() {
             return stored.bytes.get(offset as usize).copied();
         }

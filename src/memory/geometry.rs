@@ -174,6 +174,14 @@ impl Geometry {
         (offset / self.0.pitch_bytes, offset % self.0.pitch_bytes)
     }
 
+    /// The offsets of the element at or nearest to `offset`. The grid of elements runs on through the padding.
+    pub fn element_at(&self, offset: u64) -> Range<u64> {
+        let (row, byte) = self.locate(offset.min(self.bytes_with_guard() - 1));
+        let (size, start) = (self.0.element.bytes(), self.offset(row, 0));
+        let first = byte / size * size;
+        start + first..(start + self.0.pitch_bytes.min(first + size)).min(self.bytes_with_guard())
+    }
+
     pub fn region(&self, row: u64, byte_in_row: u64) -> Region {
         if row >= self.0.rows {
             Region::Guard

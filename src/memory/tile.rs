@@ -29,6 +29,9 @@ impl Marks {
     pub const ANY_WRITTEN: Self =
         Self(Self::DATA_WRITTEN.0 | Self::PADDING_WRITTEN.0 | Self::GUARD_WRITTEN.0);
 
+    /// Bytes that a correct program would have left otherwise.
+    pub const MISTAKEN: Self = Self(Self::WRONG.0 | Self::PADDING_WRITTEN.0 | Self::GUARD_WRITTEN.0);
+
     /// Whether any of `other` is here.
     pub fn any(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -218,8 +221,21 @@ impl Tile {
             && self.samples.len() as u64 == self.request.cells() * self.request.sample_bytes
     }
 
+    /// Every cell, row by row.
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        let columns = self.request.columns();
+        let row = move |row| {
+            (0..columns).map(move |column| self.numbered_cell(row * columns + column, column, row))
+        };
+        (0..self.request.rows()).flat_map(row)
+    }
+
     pub fn cell(&self, column: u64, row: u64) -> Cell<'_> {
-        let index = (row * self.request.columns() + column) as usize;
+        self.numbered_cell(row * self.request.columns() + column, column, row)
+    }
+
+    fn numbered_cell(&self, index: u64, column: u64, row: u64) -> Cell<'_> {
+        let index = index as usize;
         let area = self.request.cell_area(column, row);
         let first = index * self.request.sample_bytes as usize;
         let sample_bytes = self.request.sample_bytes.min(length(&area.bytes)) as usize;
@@ -231,6 +247,27 @@ impl Tile {
         let spot = Area { bytes: byte_in_row..byte_in_row + 1, rows: row..row + 1 };
         let (mut columns, mut rows) = self.request.cells_in(&spot);
         Some(self.cell(columns.next()?, rows.next()?))
+    }
+
+    /// The offset of the first element with any of `marks`, found by asking `cut` for ever smaller areas.
+    pub fn first_with<E>(
+        geometry: &Geometry,
+        marks: Marks,
+        mut cut: impl FnMut(&TileRequest) -> Result<Self, E>,
+    ) -> Result<Option<u64>, E> {
+        const SPLIT: u64 = TileRequest::MAX_SIDE_CELLS / 2;
+        let mut area = geometry.area();
+        while length(&area.rows) > 1 || length(&area.bytes) > geometry.element().bytes() {
+            // Rows are narrowed down before columns, because offsets run in that order.
+            let columns = if length(&area.rows) > 1 { 1 } else { SPLIT };
+            let tile = cut(&TileRequest {
+                sample_bytes: 0,
+                ..TileRequest::fitting(geometry, &area, columns, SPLIT)
+            })?;
+            let Some(cell) = tile.cells().find(|cell| cell.marks.any(marks)) else { return Ok(None) };
+            area = cell.area.intersect(&area);
+        }
+        Ok(Some(geometry.offset(area.rows.start, area.bytes.start)))
     }
 
     /// Reduces a buffer to a tile. `read` fills a slice from an offset of either plane, and the request

@@ -3,9 +3,11 @@
 mod heading;
 mod source;
 pub mod text;
+mod viewpoint;
 
 pub use heading::{Heading, Stat, Tone};
 pub use source::{Source, SourceKind, today};
+pub use viewpoint::{Position, Selection, Viewpoint, parse_place};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
