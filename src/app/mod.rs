@@ -8,6 +8,7 @@ pub mod controls;
 mod deck;
 mod export_dialog;
 mod history;
+mod mapping;
 mod notices;
 mod panels;
 mod path_field;

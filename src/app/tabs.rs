@@ -4,5 +4,5 @@ use super::View;
 
 pub fn all() -> Vec<Box<dyn View>> {
     // Layout, Copies, Mapping, Transfers, Program, Device
-    vec![]
+    vec![Box::new(super::mapping::MappingView::default())]
 }

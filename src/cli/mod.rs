@@ -2,6 +2,7 @@
 
 mod args;
 mod error;
+mod map;
 mod output;
 mod session;
 mod window;
@@ -38,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Which address works on which side, and where the bytes live
+    Map(map::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     match command {
+        Command::Map(args) => map::run(&args, options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "memloupe", &mut script);

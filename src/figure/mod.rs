@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod chart;
 pub mod fonts;
 pub mod glossary;
+pub mod mapping;
 pub mod page;
 pub mod paint;
 pub mod theme;
@@ -17,5 +18,7 @@ pub trait Figure {
 }
 
 pub fn of(content: &Content) -> &dyn Figure {
-    match *content {}
+    match *content {
+        Content::Mapping(ref report) => &**report,
+    }
 }

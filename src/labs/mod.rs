@@ -2,6 +2,7 @@
 
 mod job;
 pub mod layout;
+pub mod mapping;
 mod ping;
 
 pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
@@ -14,6 +15,7 @@ pub fn registry() -> Registry {
     jobs.add::<layout::Run>();
     jobs.add::<layout::FetchTiles>();
     jobs.add::<layout::FetchWhole>();
+    mapping::register(&mut jobs);
     crate::program::register(&mut jobs);
 
     jobs

@@ -1,6 +1,7 @@
 //! Results in words: a view's whole state as a value, with its headline, its text and its JSON.
 
 mod heading;
+pub mod mapping;
 mod source;
 pub mod text;
 mod viewpoint;
@@ -58,7 +59,9 @@ macro_rules! contents {
     };
 }
 
-contents! {}
+contents! {
+    Mapping(mapping::MappingReport),
+}
 
 /// A view's settings, results and display options, able to describe themselves.
 pub trait Report {

@@ -9,6 +9,7 @@ pub mod protocol;
 mod serve;
 mod slot;
 mod supervisor;
+mod survey;
 
 pub use failure::{Ending, Failure};
 pub use handle::{Status, Ticket, Worker};
@@ -16,3 +17,4 @@ pub use process::Target;
 pub use protocol::Opened;
 pub use serve::serve;
 pub use slot::Slot;
+pub use survey::survey_access;

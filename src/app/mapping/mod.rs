@@ -1,0 +1,211 @@
+//! The Mapping tab: its state, and its traffic with the workers.
+
+mod panel;
+mod picture;
+
+use std::sync::mpsc::{self, Receiver};
+
+use egui::Ui;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{View, ViewContext};
+use crate::labs::mapping::{AccessTable, Arrange, Observation, Settings};
+use crate::memory::size::MIB;
+use crate::memory::{HostFlags, MemoryKind};
+use crate::report::mapping::{MappingReport, Picture};
+use crate::report::{Content, Snapshot, Source};
+use crate::worker::{Failure, Slot, survey_access};
+
+/// What the controls hold.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default)]
+struct Choices {
+    settings: Settings,
+    picture: Picture,
+    new_kind: MemoryKind,
+    new_bytes: u64,
+    new_flags: HostFlags,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self {
+            settings: Settings::default(),
+            picture: Picture::default(),
+            new_kind: MemoryKind::Pinned,
+            new_bytes: MIB,
+            new_flags: HostFlags::MAPPED,
+        }
+    }
+}
+
+/// The last request: its settings and its worker.
+struct Asked {
+    settings: Settings,
+    identity: Option<u64>,
+    /// The process that holds the buffers. `None` for a stored picture or a failed request, which a new
+    /// process should not run again.
+    generation: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct MappingView {
+    choices: Choices,
+    shown: Option<(Source, MappingReport)>,
+    problem: Option<String>,
+    slot: Slot<Arrange>,
+    asked: Option<Asked>,
+    /// The worker whose device the access table describes.
+    surveyed: Option<u64>,
+    survey: Option<Receiver<AccessTable>>,
+}
+
+impl MappingView {
+    fn ask_if_out_of_date(&mut self, cx: &ViewContext<'_>) {
+        let (identity, generation) = (cx.worker.identity(), cx.worker.generation());
+        if let Some(asked) = &mut self.asked {
+            if *asked.identity.get_or_insert(identity) != identity {
+                (self.slot, self.survey) = (Slot::default(), None);
+            } else if asked.settings == self.choices.settings
+                && asked.generation.is_none_or(|of| of == generation)
+            {
+                return;
+            }
+        }
+        // Spare workers take and return GPU memory, which would count as the cost of a new buffer.
+        if self.survey.is_none() {
+            let settings = self.choices.settings.clone();
+            self.slot.request(cx.worker, &Arrange(settings.clone()));
+            self.asked = Some(Asked { settings, identity: Some(identity), generation: Some(generation) });
+        }
+    }
+
+    fn receive(&mut self, result: Result<Observation, Failure>, cx: &ViewContext<'_>) {
+        let seen = match result {
+            Ok(seen) => seen,
+            Err(failure) => {
+                self.problem = Some(failure.to_string());
+                self.asked.iter_mut().for_each(|asked| asked.generation = None);
+                return;
+            }
+        };
+        if let Some(refusal) = seen.refusals.first() {
+            self.problem = Some(refusal.reason.clone());
+            if self.take_back_refused_changes(&seen) {
+                return;
+            }
+        }
+        let source = Source::of(&seen.card);
+        let access = match self.shown.take() {
+            Some((_, report)) if self.surveyed == Some(cx.worker.identity()) => report.access,
+            _ => {
+                self.start_survey(&seen, cx);
+                AccessTable::default()
+            }
+        };
+        self.shown = Some((source, MappingReport { seen, access, picture: self.choices.picture }));
+    }
+
+    /// Gives whether there was such a change. A buffer that only another device could hold stays listed.
+    fn take_back_refused_changes(&mut self, seen: &Observation) -> bool {
+        let Some((_, shown)) = &self.shown else { return false };
+        let (settings, before) = (&mut self.choices.settings, &shown.seen.settings);
+        let asked = settings.clone();
+        for refusal in &seen.refusals {
+            let old = before.buffers.iter().find(|spec| spec.id == refusal.id);
+            match (old, settings.buffers.iter_mut().find(|spec| spec.id == refusal.id)) {
+                (Some(old), Some(spec)) => spec.clone_from(old),
+                _ => settings.remove(refusal.id),
+            }
+        }
+        *settings != asked
+    }
+
+    fn start_survey(&mut self, seen: &Observation, cx: &ViewContext<'_>) {
+        let (answer, survey) = mpsc::channel();
+        let (spares, card, window) =
+            ([cx.worker.spare(), cx.worker.spare()], seen.card.clone(), cx.egui.clone());
+        std::thread::spawn(move || {
+            let table = survey_access(spares.each_ref(), &card);
+            drop(spares);
+            answer.send(table).ok();
+            window.request_repaint();
+        });
+        (self.survey, self.surveyed) = (Some(survey), Some(cx.worker.identity()));
+    }
+
+    /// Runs `controls`, and forgets the last refusal if they change a buffer.
+    fn edit(&mut self, controls: impl FnOnce(&mut Self)) {
+        let before = self.choices.settings.clone();
+        controls(self);
+        if self.choices.settings != before {
+            self.problem = None;
+        }
+    }
+}
+
+impl View for MappingView {
+    fn title(&self) -> &'static str {
+        "Mapping"
+    }
+
+    fn update(&mut self, cx: &mut ViewContext<'_>) {
+        self.ask_if_out_of_date(cx);
+        if let Some(result) = self.slot.poll() {
+            self.receive(result, cx);
+            cx.egui.request_repaint();
+        }
+        let Some((_, report)) = &mut self.shown else { return };
+        report.picture = self.choices.picture;
+        if let Some(table) = self.survey.as_ref().and_then(|survey| survey.try_recv().ok()) {
+            (report.access, self.survey) = (table, None);
+            cx.egui.request_repaint();
+        }
+    }
+
+    fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        self.edit(|view| panel::show(ui, &mut view.choices, view.problem.as_deref()));
+    }
+
+    fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        panel::pictures(ui, &mut self.choices.picture);
+    }
+
+    fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
+        self.edit(|view| match &view.shown {
+            Some((_, report)) => picture::show(ui, report, &mut view.choices.settings, cx),
+            None => drop(ui.weak(view.problem.as_deref().unwrap_or("Allocating…"))),
+        });
+    }
+
+    fn source(&self) -> Option<Source> {
+        self.shown.as_ref().map(|(source, _)| source.clone())
+    }
+
+    fn snapshot(&self) -> Option<Snapshot> {
+        self.shown.clone().map(|(source, report)| Snapshot::new(source, report))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> bool {
+        let Content::Mapping(report) = &snapshot.content else { return false };
+        let settings = report.seen.settings.clone();
+        *self = Self {
+            choices: Choices { settings: settings.clone(), picture: report.picture, ..self.choices.clone() },
+            shown: Some((snapshot.source.clone(), (**report).clone())),
+            asked: Some(Asked { settings, identity: None, generation: None }),
+            ..Self::default()
+        };
+        true
+    }
+
+    fn settings(&self) -> Value {
+        serde_json::to_value(&self.choices).unwrap_or_default()
+    }
+
+    fn set_settings(&mut self, settings: &Value) {
+        if let Ok(choices) = Choices::deserialize(settings) {
+            self.choices = choices;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Who may touch what, over every kind and set of flags.
+
+use egui::{Rect, Ui, vec2};
+
+use super::table::{self, Table};
+use crate::figure::theme::palette;
+use crate::figure::{fonts, paint};
+use crate::labs::mapping::Access;
+use crate::report::mapping::{MappingReport, words};
+
+const COLUMN_WEIGHTS: [f32; 8] = [0.75, 1.8, 1.8, 0.8, 1.3, 1.15, 1.3, 1.3];
+/// More than any card gives, so that a damaged file draws in bounded time.
+const MOST_ROWS: usize = 32;
+
+pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
+    let palette = palette(ui);
+    let inside = paint::card(ui, room, "", palette.faint);
+    let rows = super::window(&report.access.rows, None, MOST_ROWS);
+    let columns: Vec<_> = words::access_titles(report).into_iter().zip(COLUMN_WEIGHTS).collect();
+    let table = Table::new(ui, inside, &columns, rows.len());
+    let size = (table.row(0).height() * 0.6).clamp(10.0, 13.5).round();
+    for (index, row) in rows.iter().enumerate() {
+        let ([kind, described @ ..], trials) = words::access_cells(row);
+        if index == 0 || rows[index - 1].memory.kind != row.memory.kind {
+            ui.painter().hline(inside.x_range(), table.row(index).min.y, (1.0, palette.line));
+            table::write(
+                ui,
+                table.cell(index, 0),
+                &kind,
+                fonts::strong(size),
+                palette.memory(row.memory.kind),
+            );
+        }
+        for (column, text) in (1..).zip(&described) {
+            let is_notable = column == 3 && row.addresses_equal == Some(false);
+            let ink = if is_notable {
+                palette.warning
+            } else if column == 1 {
+                palette.text
+            } else {
+                palette.muted
+            };
+            table::write(ui, table.cell(index, column), text, fonts::text(size), ink);
+        }
+        for (column, access) in (4..).zip(trials) {
+            let cell = table.cell(index, column).shrink2(vec2(0.0, (table.row(0).height() * 0.1).max(1.5)));
+            let (mark, colour) = match access {
+                Access::Ok => ("✓", palette.good),
+                Access::Refused(_) => ("–", palette.faint),
+                _ => ("✕", palette.mistake),
+            };
+            ui.painter().rect_filled(cell, 4, palette.tint(colour, 0.14));
+            if access.is_fault() {
+                paint::hatch(ui.painter(), cell.shrink(1.0), palette.tint(colour, 0.28));
+            }
+            let text = format!("{mark} {}", words::access(access));
+            table::write(ui, cell.shrink2(vec2(6.0, 0.0)), &text, fonts::text(size), colour);
+        }
+    }
+}
