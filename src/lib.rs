@@ -5,6 +5,7 @@
 
 pub mod app;
 pub mod backend;
+pub mod capture;
 pub mod cli;
 pub mod export;
 pub mod figure;

@@ -6,6 +6,9 @@ use super::{App, Message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
+    Open,
+    Save,
+    SaveAs,
     Undo,
     Redo,
     Export,
@@ -24,6 +27,9 @@ const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// A shortcut with Shift comes before the same one without, which would also match it.
 pub const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
+    (Action::Open, "Open…", Modifiers::COMMAND, Key::O),
+    (Action::SaveAs, "Save as…", COMMAND_SHIFT, Key::S),
+    (Action::Save, "Save", Modifiers::COMMAND, Key::S),
     (Action::Redo, "Redo", COMMAND_SHIFT, Key::Z),
     (Action::Undo, "Undo", Modifiers::COMMAND, Key::Z),
     (Action::CopyFigure, "Copy the figure", COMMAND_SHIFT, Key::E),
@@ -77,6 +83,9 @@ impl App {
         let view = self.views[self.active].as_mut();
         let title = view.title();
         match action {
+            Action::Open => self.ask_what_to_open(),
+            Action::Save => self.save(),
+            Action::SaveAs => self.ask_where_to_save(),
             Action::Undo => self.history.undo(view),
             Action::Redo => self.history.redo(view),
             Action::Play => self.player.toggle(view),

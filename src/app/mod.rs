@@ -7,6 +7,7 @@ pub mod code;
 pub mod controls;
 mod deck;
 mod export_dialog;
+mod files;
 mod history;
 mod mapping;
 mod notices;
@@ -24,6 +25,7 @@ mod view;
 
 use std::path::PathBuf;
 
+pub use files::Storage;
 pub use shell::App;
 pub use view::{Message, ProgramSource, View, ViewContext};
 
@@ -48,6 +50,6 @@ pub fn run(startup: Startup) -> eframe::Result {
     eframe::run_native(
         "memloupe",
         options,
-        Box::new(|creation| Ok(Box::new(App::new(&creation.egui_ctx, startup)))),
+        Box::new(|creation| Ok(Box::new(App::with_storage(&creation.egui_ctx, startup, Storage::of_user())))),
     )
 }

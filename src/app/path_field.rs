@@ -16,9 +16,21 @@ pub enum Purpose {
 pub struct PathField {
     text: String,
     dialog: Task<Option<PathBuf>>,
+    wants_focus: bool,
+    /// Why Enter did nothing, until the text changes.
+    refusal: Option<&'static str>,
 }
 
 impl PathField {
+    /// A field that takes the keyboard when it is first shown.
+    pub fn focused(path: &std::path::Path) -> Self {
+        Self { text: path.to_string_lossy().into_owned(), wants_focus: true, ..Self::default() }
+    }
+
+    pub fn refuse(&mut self, reason: &'static str) {
+        (self.refusal, self.wants_focus) = (Some(reason), true);
+    }
+
     pub fn set(&mut self, path: &std::path::Path) {
         self.text = path.to_string_lossy().into_owned();
     }
@@ -45,8 +57,13 @@ impl PathField {
             }
             let field = ui.add(TextEdit::singleline(&mut self.text).margin(5).desired_width(f32::INFINITY));
             ui.ctx().accesskit_node_builder(field.id, |node| node.set_label("File name"));
+            if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
+                field.request_focus();
+            }
+            self.refusal.take_if(|_| field.changed());
             field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
         });
+        self.refusal.inspect(|reason| super::controls::problem(ui, reason));
         shown.inner
     }
 }

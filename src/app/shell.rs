@@ -7,14 +7,17 @@ use egui::Ui;
 
 use super::deck::Deck;
 use super::export_dialog::ExportDialog;
+use super::files::{Files, Storage};
 use super::history::History;
 use super::notices::Notices;
 use super::playback::Player;
 use super::present::Presenting;
+use super::source_picker::SourcePicker;
 use super::{Message, ProgramSource, Startup, View, ViewContext, shortcut_sheet, tabs};
+use crate::capture;
 use crate::figure::theme;
 use crate::report::{Scene, Snapshot};
-use crate::worker::{Status, Worker};
+use crate::worker::{Ending, Status, Worker};
 
 pub struct App {
     pub(super) views: Vec<Box<dyn View>>,
@@ -26,6 +29,8 @@ pub struct App {
     pub(super) pinning: Option<usize>,
     pub(super) presenting: Option<Presenting>,
     pub(super) export: ExportDialog,
+    pub(super) files: Files,
+    pub(super) picker: SourcePicker,
     pub(super) history: History,
     pub(super) player: Player,
     pub(super) shows_shortcuts: bool,
@@ -34,10 +39,17 @@ pub struct App {
 }
 
 impl App {
+    /// A window that keeps nothing between runs.
     pub fn new(ctx: &egui::Context, startup: Startup) -> Self {
+        Self::with_storage(ctx, startup, None)
+    }
+
+    pub fn with_storage(ctx: &egui::Context, startup: Startup, storage: Option<Storage>) -> Self {
         theme::install(ctx);
         let waker = ctx.clone();
         let mut app = Self {
+            files: Files::default(),
+            picker: SourcePicker::new(&startup.target),
             views: tabs::all(),
             active: 0,
             worker: Worker::waking(startup.target, Arc::new(move || waker.request_repaint())),
@@ -52,8 +64,11 @@ impl App {
             offers_tour: false,
             notices: Notices::default(),
         };
+        if let Some(storage) = storage {
+            app.resume(ctx, storage, startup.file.as_deref().is_some_and(capture::is_capture));
+        }
         if let Some(file) = startup.file {
-            app.open_program(&ProgramSource::File(file));
+            app.open_file(&file);
         }
         app
     }
@@ -93,6 +108,13 @@ impl App {
         self.show_tab(taker.unwrap_or(self.active));
     }
 
+    pub(super) fn show_scene(&mut self, index: usize) {
+        if let Some(scene) = self.deck.scenes().get(index) {
+            self.restore(&scene.snapshot.clone());
+            self.deck.go_to(index);
+        }
+    }
+
     pub(super) fn show_tab(&mut self, index: usize) {
         self.active = index;
         self.deck.leave();
@@ -116,17 +138,13 @@ impl App {
             Message::Note(text) => self.notices.note(text),
             Message::Problem(text) => self.notices.problem(text),
             Message::OpenProgram(program) => self.open_program(&program),
+            Message::OpenFile(path) => self.open_file(&path),
             Message::UseSource(target) => {
                 self.worker = self.worker.sibling(target);
                 self.worker.start();
             }
             Message::Do(action) => self.perform(ctx, action),
-            Message::ShowScene(index) => {
-                if let Some(scene) = self.deck.scenes().get(index) {
-                    self.restore(&scene.snapshot.clone());
-                    self.deck.go_to(index);
-                }
-            }
+            Message::ShowScene(index) => self.show_scene(index),
             Message::ExportDeck => self.export.open("scenes", self.deck.scenes().to_vec()),
             Message::AddTour => self.add_tour(),
         }
@@ -134,8 +152,12 @@ impl App {
 
     fn replace_ended_worker(&mut self) {
         if let Some(ending) = self.worker.take_ending() {
-            self.notices
-                .note(format!("{ending} A new worker has taken over; settings and results are kept."));
+            let next = if matches!(ending, Ending::LinkLost { .. }) {
+                "Connecting again"
+            } else {
+                "A new worker has taken over"
+            };
+            self.notices.note(format!("{ending} {next}; settings and results are kept."));
             if self.worker.status() == Status::Stopped {
                 self.worker.start();
             }
@@ -182,6 +204,7 @@ impl eframe::App for App {
         }
         self.with_view(ctx, self.active, |view, cx| view.update(cx));
 
+        self.tend_files(ctx);
         self.export.show(ctx, &mut self.messages);
         self.shows_shortcuts =
             self.shows_shortcuts && shortcut_sheet::show(ctx, self.views[self.active].as_ref());

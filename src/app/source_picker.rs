@@ -1,19 +1,90 @@
-//! Choosing a card or the simulator.
+//! Choosing a card or the simulator, on this machine or another.
 
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, PopupCloseBehavior, RichText, Ui};
+use egui::{Button, PopupCloseBehavior, RichText, TextEdit, Ui};
 
 use super::{Message, controls};
 use crate::backend::{DeviceChoice, SimProfile, Unavailable};
 use crate::figure::theme::palette;
 use crate::report::Source;
-use crate::worker::{Status, Target, Worker};
+use crate::worker::{Host, Remote, Status, Target, Worker};
 
 type Cards = Result<Vec<String>, Unavailable>;
 
-pub fn show(ui: &mut Ui, worker: &Worker, messages: &mut Vec<Message>) {
-    let (palette, status) = (palette(ui), worker.status());
-    let (colour, words) = match &status {
+#[derive(Default)]
+pub struct SourcePicker {
+    /// As typed.
+    pub host: String,
+    pub program: String,
+    /// The last list of cards, and whose it is. A worker on the simulator leaves the driver alone, so has none.
+    cards: Option<(Option<Remote>, Cards)>,
+}
+
+impl SourcePicker {
+    pub fn new(target: &Target) -> Self {
+        let Some(remote) = &target.remote else { return Self::default() };
+        Self { host: remote.host.to_string(), program: remote.program.clone(), cards: None }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, worker: &Worker, messages: &mut Vec<Message>) {
+        let (target, status) = (worker.target(), worker.status());
+        if let Status::Ready(opened) = &status
+            && let Some(cards) = &opened.cards
+        {
+            self.cards = Some((target.remote.clone(), cards.clone()));
+        }
+        self.cards.take_if(|(remote, _)| *remote != target.remote);
+
+        let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        let (response, _) =
+            MenuButton::from_button(button(ui, target, &status)).config(config).ui(ui, |ui| {
+                controls::menu_body(ui, 320.0);
+                egui::ScrollArea::vertical()
+                    .min_scrolled_height(ui.ctx().content_rect().height() - 80.0)
+                    .show(ui, |ui| {
+                        let cards = self.cards.as_ref().map(|(_, cards)| cards.clone());
+                        if let Some(device) = menu(ui, &target.device, &status, cards) {
+                            messages.push(Message::UseSource(Target { device, ..target.clone() }));
+                        }
+                        messages.extend(self.machine(ui, target, &status).map(Message::UseSource));
+                    });
+            });
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Source"));
+    }
+
+    /// Another machine to use, if one was chosen.
+    fn machine(&mut self, ui: &mut Ui, target: &Target, status: &Status) -> Option<Target> {
+        controls::section(ui, "Another machine, over ssh");
+        let entered = field(ui, "Host", "user@host, or a name from ~/.ssh/config", &mut self.host)
+            | field(ui, "Remote program", "memloupe's path there, if not on its PATH", &mut self.program);
+        let host = self.host.trim().parse::<Host>();
+        if host.is_err() && !self.host.trim().is_empty() {
+            controls::problem(
+                ui,
+                "That is not a host name. Put ports and other options in your ssh configuration.",
+            );
+        }
+        if target.remote.is_some() && *status == Status::Starting {
+            controls::hint(ui, "If ssh needs a password, it asks in the terminal that started memloupe.");
+        }
+        let chosen = ui.horizontal(|ui| {
+            let connects = ui.add_enabled(host.is_ok(), Button::new("Connect")).clicked() || entered;
+            let returns = target.remote.is_some() && ui.button("Use this machine").clicked();
+            let remote =
+                host.ok().filter(|_| connects).map(|host| Remote::new(host, Some(self.program.trim())));
+            (remote.is_some() || returns).then(|| Target {
+                device: DeviceChoice::Auto,
+                remote,
+                ..target.clone()
+            })
+        });
+        chosen.inner
+    }
+}
+
+fn button(ui: &Ui, target: &Target, status: &Status) -> Button<'static> {
+    let palette = palette(ui);
+    let (colour, words) = match status {
         Status::Stopped => (palette.faint, "Choose a source".to_owned()),
         Status::Starting => (palette.faint, "Starting…".to_owned()),
         Status::Unavailable(_) => (palette.mistake, "Source unavailable".to_owned()),
@@ -25,25 +96,15 @@ pub fn show(ui: &mut Ui, worker: &Worker, messages: &mut Vec<Message>) {
             )
         }
     };
-    // A worker on the simulator leaves the driver alone, so the list from an earlier one is kept.
-    let memory = egui::Id::unique("cards");
-    if let Status::Ready(opened) = &status
-        && let Some(cards) = &opened.cards
-    {
-        ui.data_mut(|data| data.insert_temp(memory, cards.clone()));
-    }
-    let cards: Option<Cards> = ui.data(|data| data.get_temp(memory));
+    let words = target.remote.as_ref().map_or(words.clone(), |remote| format!("{} · {words}", remote.host));
+    Button::new((RichText::new("●").size(9.0).color(colour), words, "▾")).corner_radius(14).truncate()
+}
 
-    let button =
-        Button::new((RichText::new("●").size(9.0).color(colour), words, "▾")).corner_radius(14).truncate();
-    let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let (response, _) = MenuButton::from_button(button).config(config).ui(ui, |ui| {
-        controls::menu_body(ui, 320.0);
-        if let Some(device) = menu(ui, &worker.target().device, &status, cards) {
-            messages.push(Message::UseSource(Target { device, ..worker.target().clone() }));
-        }
-    });
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Source"));
+/// Gives whether Enter was pressed in it.
+fn field(ui: &mut Ui, name: &str, hint: &str, text: &mut String) -> bool {
+    let field = ui.add(TextEdit::singleline(text).hint_text(hint).margin(5).desired_width(f32::INFINITY));
+    ui.ctx().accesskit_node_builder(field.id, |node| node.set_label(name));
+    field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
 fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<Cards>) -> Option<DeviceChoice> {

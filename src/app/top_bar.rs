@@ -3,7 +3,7 @@
 use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, Ui, vec2};
 
 use super::actions::Action;
-use super::{App, Message, controls, source_picker};
+use super::{App, Message, controls};
 use crate::figure::fonts;
 use crate::figure::theme::palette;
 
@@ -31,7 +31,10 @@ impl App {
     fn file_menu(&mut self, ui: &mut Ui) {
         let (response, _) = egui::containers::menu::MenuButton::new(("File", "▾")).ui(ui, |ui| {
             ui.set_min_width(260.0);
-            let groups: [&[Action]; 3] = [
+            Action::Open.entry(ui, &mut self.messages);
+            self.recent_menu(ui);
+            let groups: [&[Action]; 4] = [
+                &[Action::Save, Action::SaveAs],
                 &[Action::Export, Action::CopyFigure, Action::PinScene],
                 &[Action::Undo, Action::Redo],
                 &[Action::SwitchTheme, Action::ShowShortcuts],
@@ -70,6 +73,6 @@ impl App {
                 self.messages.push(Message::Do(action));
             }
         }
-        source_picker::show(ui, &self.worker, &mut self.messages);
+        self.picker.show(ui, &self.worker, &mut self.messages);
     }
 }

@@ -98,6 +98,8 @@ pub enum Message {
     /// Tell the user, until dismissed.
     Problem(String),
     OpenProgram(ProgramSource),
+    /// A capture or a program.
+    OpenFile(std::path::PathBuf),
     UseSource(crate::worker::Target),
     Do(super::actions::Action),
     ShowScene(usize),

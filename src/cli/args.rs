@@ -7,7 +7,7 @@ use clap::Args;
 use crate::backend::{DeviceChoice, SimProfile};
 use crate::export::{Background, Format, PageSize, Style};
 use crate::memory::size;
-use crate::worker::Target;
+use crate::worker::{Host, Remote, Target};
 
 #[derive(Args)]
 pub struct Options {
@@ -18,9 +18,21 @@ pub struct Options {
     #[arg(help_heading = "Source")]
     pub device: Option<DeviceChoice>,
 
+    /// Use the cards of another machine, through your own ssh; memloupe must be installed there too
+    #[arg(long, global = true, value_name = "HOST", help_heading = "Source")]
+    remote: Option<Host>,
+
+    /// Where memloupe is on that machine [default: on its PATH, or in ~/.cargo/bin or ~/.local/bin]
+    #[arg(long, global = true, value_name = "PATH", requires = "remote", help_heading = "Source")]
+    remote_program: Option<String>,
+
     /// Print one JSON document instead of text
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
+
+    /// Save the result as a capture, which opens anywhere with no GPU
+    #[arg(long, global = true, value_name = "FILE.loupe", help_heading = "Output")]
+    pub save: Option<PathBuf>,
 
     /// Write the figure as .svg, .png or .pdf, or its playback as .gif; %d in the name numbers the frames
     #[arg(long, global = true, value_name = "FILE", value_parser = parse_export, help_heading = "Output")]
@@ -41,7 +53,8 @@ pub struct Options {
 
 impl Options {
     pub fn target(&self) -> Target {
-        Target::local(self.device.clone().unwrap_or_default())
+        let remote = self.remote.clone().map(|host| Remote::new(host, self.remote_program.as_deref()));
+        Target { remote, ..Target::local(self.device.clone().unwrap_or_default()) }
     }
 
     pub fn style(&self) -> Style {

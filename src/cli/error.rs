@@ -29,6 +29,12 @@ impl Error {
     }
 }
 
+impl From<crate::capture::Error> for Error {
+    fn from(error: crate::capture::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {

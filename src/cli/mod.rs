@@ -5,6 +5,7 @@ mod error;
 mod map;
 mod output;
 mod session;
+mod show;
 mod window;
 
 use std::process::ExitCode;
@@ -41,6 +42,8 @@ struct Cli {
 enum Command {
     /// Which address works on which side, and where the bytes live
     Map(map::Args),
+    /// Print a capture's results, with no GPU
+    Show(show::Args),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     match command {
         Command::Map(args) => map::run(&args, options),
+        Command::Show(args) => show::run(&args, options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "memloupe", &mut script);

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::{Error, Options, Result};
+use crate::capture::Capture;
 use crate::export;
 use crate::report::{Snapshot, text};
 
@@ -17,11 +18,21 @@ pub fn finish(snapshot: &Snapshot, options: &Options) -> Result<ExitCode> {
 pub fn finish_with(document: &str, snapshot: &Snapshot, options: &Options) -> Result<ExitCode> {
     // Printing comes first, so that a file that cannot be written loses no measurement.
     print(document.as_bytes())?;
+    save(&Capture::new(vec![snapshot.clone()], Vec::new()), options)?;
     if let Some(path) = &options.export {
         export::to_file(snapshot, "", options.style(), path)
             .map_err(|error| Error::Input(error.to_string()))?;
     }
-    Ok(ExitCode::from(u8::from(snapshot.content.report().failed())))
+    Ok(status(snapshot))
+}
+
+pub fn status(snapshot: &Snapshot) -> ExitCode {
+    ExitCode::from(u8::from(snapshot.content.report().failed()))
+}
+
+/// Writes the capture if the options ask for one.
+pub fn save(capture: &Capture, options: &Options) -> Result<()> {
+    Ok(options.save.iter().try_for_each(|path| capture.save(path))?)
 }
 
 /// A reader that has closed the pipe wanted no more, which is not an error.

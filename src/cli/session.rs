@@ -19,7 +19,8 @@ impl Session {
     pub fn open(options: &Options) -> Result<Self> {
         let session = Self::open_quietly(options.target())?;
         if let Some(reason) = &session.opened.fallback {
-            output::note(&format!("note: using the simulator. {reason}"));
+            let place = session.worker.target().remote.as_ref().map(|remote| format!(" on {}", remote.host));
+            output::note(&format!("note: using the simulator{}. {reason}", place.unwrap_or_default()));
         }
         Ok(session)
     }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use super::{Error, Options, Result};
 use crate::app::{self, Startup};
+use crate::capture::{self, Capture};
 use crate::platform::process;
 
 const WITHOUT_A_DISPLAY: &str = "These commands work without one: check, bench, pitch, map, run, show and compare; \
@@ -17,10 +18,13 @@ pub fn open(file: Option<PathBuf>, options: &Options) -> Result<ExitCode> {
             "`{file}` is neither a command nor a file. See `memloupe --help`."
         )));
     }
-    if options.json || options.export.is_some() {
+    if options.json || options.export.is_some() || options.save.is_some() {
         return Err(Error::Input(
-            "--json and --export need a command, such as pitch, run or show.".to_owned(),
+            "--json, --export and --save need a command, such as pitch, run or show.".to_owned(),
         ));
+    }
+    if let Some(file) = file.as_ref().filter(|file| capture::is_capture(file)) {
+        Capture::open(file)?;
     }
     if !process::has_display() {
         return Err(Error::Unavailable(format!(

@@ -88,6 +88,11 @@ pub fn scenes_to_file(scenes: &[Scene], style: Style, path: &Path) -> Result<(),
     }
 }
 
+/// Whether [`scenes_to_file`] can write more than one scene under this name.
+pub fn holds_several(path: &Path) -> bool {
+    is_numbered(path) || matches!(Format::of(path), Ok(Format::Pdf))
+}
+
 fn file_name(path: &Path) -> std::borrow::Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::{Command, ExitStatus};
 
-/// Ties a child's life to the calling thread, and shields it from the terminal's Ctrl-C.
+/// Ties a child's life to the calling thread, shields it from the terminal's Ctrl-C, and forbids it a core file.
 pub fn bind_to_this_thread(command: &mut Command) {
     #[cfg(unix)]
     {
@@ -12,6 +12,7 @@ pub fn bind_to_this_thread(command: &mut Command) {
         unsafe {
             command.pre_exec(|| {
                 libc::signal(libc::SIGINT, libc::SIG_IGN);
+                forbid_core_files();
                 #[cfg(target_os = "linux")]
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 Ok(())

@@ -25,6 +25,8 @@ pub enum Ending {
     Sticky(DriverError),
     #[error("The worker process gave no sign of life for {seconds} s and was stopped.")]
     Hung { seconds: u64 },
+    #[error("The link to {host} dropped.")]
+    LinkLost { host: String },
     #[error("The worker process ended ({0}).")]
     Other(String),
 }

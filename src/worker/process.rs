@@ -1,72 +1,59 @@
 //! One worker process and the threads that tend its pipes.
 
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Sender};
+use std::io::{self, BufReader, Read, Write};
+use std::process::{Child, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::Ending;
-use super::protocol::{FromWorker, GREETING, ToWorker, read_frame, write_frame};
-use crate::backend::DeviceChoice;
+use super::protocol::{FromWorker, ToWorker, VERSION, read_frame, read_greeting, write_frame};
+use super::{Ending, Remote, Target};
 use crate::platform::process;
 
-/// Where a worker runs, and on what.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Target {
-    /// The memloupe binary.
-    pub program: PathBuf,
-    pub device: DeviceChoice,
-}
+/// A remote worker ends itself when it has heard nothing for this long.
+const LEASE: Duration = Duration::from_secs(120);
 
-impl Target {
-    /// This binary, on this machine.
-    pub fn local(device: DeviceChoice) -> Self {
-        Self { program: std::env::current_exe().unwrap_or_else(|_| "memloupe".into()), device }
-    }
-
-    fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.arg("worker");
-        command
-    }
+pub(super) enum Output {
+    Frame(FromWorker),
+    /// The worker greeted as this other version. Nothing follows.
+    OtherVersion(String),
+    /// Its output has ended, or cannot be read.
+    Closed,
 }
 
 /// Dropping it kills the process and reaps it.
 pub(super) struct Process {
     child: Child,
+    remote: Option<Remote>,
     requests: Sender<ToWorker>,
-    last_words: Option<JoinHandle<String>>,
+    errors: LastWords,
 }
 
 impl Process {
-    /// `deliver` gets each frame, then `None` when the worker's output ends.
-    pub fn spawn(target: &Target, deliver: impl Fn(Option<FromWorker>) + Send + 'static) -> io::Result<Self> {
+    /// The error is a sentence.
+    pub fn spawn(target: &Target, deliver: impl Fn(Output) + Send + 'static) -> Result<Self, String> {
+        let explain = |error: io::Error| match &target.remote {
+            Some(remote) => remote.spawn_failure(&error),
+            None => format!("The worker process could not be started: {error}."),
+        };
         let mut command = target.command();
         process::bind_to_this_thread(&mut command);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(mut input), Some(output), Some(errors)) =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().map_err(explain)?;
+        let (Some(input), Some(output), Some(errors)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
-            return Err(io::Error::other("its pipes are missing"));
+            return Err(explain(io::Error::other("its pipes are missing")));
         };
 
         // A frozen worker stops reading, which must not block the supervisor.
         let (requests, unsent) = mpsc::channel();
-        thread::spawn(move || unsent.iter().try_for_each(|frame: ToWorker| write_frame(&mut input, &frame)));
-        thread::spawn(move || {
-            let mut output = BufReader::new(output);
-            let mut greeting = String::new();
-            if output.read_line(&mut greeting).is_ok() && greeting == GREETING {
-                while let Ok(frame) = read_frame(&mut output) {
-                    deliver(Some(frame));
-                }
-            }
-            deliver(None);
-        });
-        let process = Self { child, requests, last_words: Some(thread::spawn(move || last_words(errors))) };
+        let is_remote = target.remote.is_some();
+        thread::spawn(move || write_requests(input, &unsent, is_remote));
+        thread::spawn(move || deliver(read_output(output, &deliver)));
+        let process =
+            Self { child, remote: target.remote.clone(), requests, errors: LastWords::gather(errors) };
         process.send(ToWorker::Open(target.device.clone()));
         Ok(process)
     }
@@ -82,22 +69,30 @@ impl Process {
 
     /// How the process ended, once its output has.
     pub fn ending(mut self) -> Ending {
-        // A dying process closes its pipes before the driver has released its context.
-        let deadline = Instant::now() + Duration::from_secs(5);
-        let status = loop {
-            match self.child.try_wait() {
-                Ok(Some(status)) => break status,
-                Ok(None) if Instant::now() < deadline => thread::sleep(Duration::from_millis(1)),
-                _ => return Ending::Other("its answers could not be read".to_owned()),
-            }
+        let Some(status) = self.exit_status() else {
+            return Ending::Other("its answers could not be read".to_owned());
         };
-        if process::is_memory_fault(status) {
-            return Ending::Segfault;
+        let known = match &self.remote {
+            Some(remote) => remote.ending(status),
+            None => process::is_memory_fault(status).then_some(Ending::Segfault),
+        };
+        known.unwrap_or_else(|| match self.errors.text() {
+            words if words.is_empty() => Ending::Other(status.to_string()),
+            words => Ending::Other(format!("{status}: {words}")),
+        })
+    }
+
+    /// Why the process ended before it had opened a device, as a sentence.
+    pub fn start_failure(mut self) -> String {
+        match (self.exit_status(), &self.remote) {
+            (Some(status), Some(remote)) => remote.start_failure(status, &self.errors.text()),
+            _ => format!("No device could be opened. {}", self.ending()),
         }
-        match self.last_words.take().and_then(|thread| thread.join().ok()).filter(|words| !words.is_empty()) {
-            Some(words) => Ending::Other(format!("{status}: {words}")),
-            None => Ending::Other(status.to_string()),
-        }
+    }
+
+    fn exit_status(&mut self) -> Option<ExitStatus> {
+        // A dying process closes its pipes before the driver has released its context.
+        wait_briefly(Duration::from_secs(5), || self.child.try_wait().ok().flatten())
     }
 }
 
@@ -108,13 +103,94 @@ impl Drop for Process {
     }
 }
 
-/// The end of what the process wrote to standard error, on one line.
-fn last_words(mut errors: impl Read) -> String {
-    const KEPT_BYTES: usize = 400;
-    let (mut kept, mut chunk) = (Vec::new(), [0; 1024]);
-    while let Ok(length @ 1..) = errors.read(&mut chunk) {
-        kept.extend_from_slice(&chunk[..length]);
-        kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
+fn wait_briefly<T>(limit: Duration, mut look: impl FnMut() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
+    loop {
+        match look() {
+            None if start.elapsed() < limit => thread::sleep(Duration::from_millis(1)),
+            found => return found,
+        }
     }
-    String::from_utf8_lossy(&kept).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A link can drop without the far side being told, so a remote worker lives on a lease that this renews.
+fn write_requests(mut input: impl Write, unsent: &Receiver<ToWorker>, is_remote: bool) -> io::Result<()> {
+    let mut renewal = Instant::now();
+    loop {
+        if is_remote && Instant::now() >= renewal {
+            write_frame(&mut input, &ToWorker::Lease(LEASE))?;
+            renewal = Instant::now() + LEASE / 8;
+        }
+        match unsent.recv_timeout(LEASE / 8) {
+            Ok(frame) => write_frame(&mut input, &frame)?,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+        }
+    }
+}
+
+/// Delivers every frame, and gives what ended them.
+fn read_output(output: impl Read, deliver: &impl Fn(Output)) -> Output {
+    let on_bytes = || deliver(Output::Frame(FromWorker::Alive));
+    let mut output = BufReader::new(Watched { inner: output, last_sign: Instant::now(), on_bytes });
+    match read_greeting(&mut output) {
+        Some(version) if version == VERSION => {}
+        Some(version) => return Output::OtherVersion(version),
+        None => return Output::Closed,
+    }
+    while let Ok(frame) = read_frame(&mut output) {
+        deliver(Output::Frame(frame));
+    }
+    Output::Closed
+}
+
+/// Says once a second that bytes are arriving, so that a long answer on a slow link is not taken for a hang.
+struct Watched<R, F> {
+    inner: R,
+    last_sign: Instant,
+    on_bytes: F,
+}
+
+impl<R: Read, F: Fn()> Read for Watched<R, F> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let length = self.inner.read(into)?;
+        if length > 0 && self.last_sign.elapsed() > Duration::from_secs(1) {
+            self.last_sign = Instant::now();
+            (self.on_bytes)();
+        }
+        Ok(length)
+    }
+}
+
+/// The end of what the process wrote to standard error.
+struct LastWords {
+    kept: Arc<Mutex<Vec<u8>>>,
+    reader: JoinHandle<()>,
+}
+
+impl LastWords {
+    const KEPT_BYTES: usize = 400;
+
+    fn gather(mut errors: impl Read + Send + 'static) -> Self {
+        let kept = Arc::<Mutex<Vec<u8>>>::default();
+        let shared = Arc::clone(&kept);
+        let reader = thread::spawn(move || {
+            let mut chunk = [0; 1024];
+            while let Ok(length @ 1..) = errors.read(&mut chunk) {
+                let mut kept = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                kept.extend_from_slice(&chunk[..length]);
+                let excess = kept.len().saturating_sub(Self::KEPT_BYTES);
+                kept.drain(..excess);
+            }
+        });
+        Self { kept, reader }
+    }
+
+    /// On one line.
+    fn text(&self) -> String {
+        // A helper that ssh started can hold the pipe open long after ssh has gone.
+        wait_briefly(Duration::from_millis(500), || self.reader.is_finished().then_some(()));
+        let kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(&kept).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
 }

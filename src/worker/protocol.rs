@@ -1,9 +1,10 @@
 //! What travels on the worker's standard input and output.
 //!
-//! The worker first writes [`GREETING`]. After that each frame is a little-endian `u32` length and that
-//! many bytes of MessagePack. One job runs at a time.
+//! The worker first writes a line with its version. After that each frame is a little-endian `u32` length and
+//! that many bytes of MessagePack. One job runs at a time.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,15 +13,28 @@ use serde_bytes::ByteBuf;
 use crate::backend::{DeviceChoice, DeviceInfo, DriverError, Unavailable};
 use crate::labs::Outcome;
 
-pub const GREETING: &str = concat!("memloupe worker ", env!("CARGO_PKG_VERSION"), "\n");
-
+/// Both ends must be the same version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+const GREETING: &str = "memloupe worker ";
+/// How much a remote shell may print before the worker does.
+const MAX_BANNER_BYTES: u64 = 1 << 20;
+/// Far more than any message needs, and far less than a thread's stack holds.
+const MAX_DEPTH: usize = 64;
 const MAX_FRAME_BYTES: u32 = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToWorker {
     Open(DeviceChoice),
-    Run { id: u64, name: String, job: ByteBuf },
-    Cancel { id: u64 },
+    Run {
+        id: u64,
+        name: String,
+        job: ByteBuf,
+    },
+    Cancel {
+        id: u64,
+    },
+    /// The worker ends itself unless another lease comes within this time.
+    Lease(Duration),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -46,6 +60,27 @@ pub struct Opened {
     pub cards: Option<Result<Vec<String>, Unavailable>>,
 }
 
+pub fn write_greeting(to: &mut impl Write) -> io::Result<()> {
+    writeln!(to, "{GREETING}{VERSION}")?;
+    to.flush()
+}
+
+/// Passes over a login banner, which need not end its last line, and gives the worker's version.
+pub fn read_greeting(from: &mut impl BufRead) -> Option<String> {
+    let is_version = |text: &str| {
+        text.starts_with(|c: char| c.is_ascii_digit())
+            && text.len() <= 40
+            && text.contains('.')
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c))
+    };
+    from.take(MAX_BANNER_BYTES).split(b'\n').map_while(Result::ok).find_map(|line| {
+        let line = String::from_utf8_lossy(&line);
+        line.rsplit_once(GREETING)
+            .map(|(_, version)| version.to_owned())
+            .filter(|version| is_version(version))
+    })
+}
+
 pub fn write_frame(to: &mut impl Write, frame: &impl Serialize) -> io::Result<()> {
     let mut bytes = vec![0; 4];
     rmp_serde::encode::write_named(&mut bytes, frame).map_err(io::Error::other)?;
@@ -63,7 +98,9 @@ pub fn read_frame<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
     if from.take(length.into()).read_to_end(&mut bytes)? < length as usize {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    rmp_serde::from_slice(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    let mut decoder = rmp_serde::Deserializer::from_read_ref(&bytes);
+    decoder.set_max_depth(MAX_DEPTH);
+    T::deserialize(&mut decoder).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
 }
 
 fn checked_length(bytes: u64) -> io::Result<u32> {

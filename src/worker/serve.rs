@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use super::protocol::{FromWorker, GREETING, Opened, ToWorker, read_frame, write_frame};
+use super::protocol::{FromWorker, Opened, ToWorker, read_frame, write_frame, write_greeting};
 use crate::backend::{self, DeviceChoice};
 use crate::labs::{self, Link};
 use crate::platform::process;
@@ -19,18 +19,20 @@ const STACK_BYTES: usize = 256 << 20;
 pub fn serve() -> io::Result<()> {
     process::forbid_core_files();
     let mut output = process::take_stdout()?;
-    output.write_all(GREETING.as_bytes())?;
-    output.flush()?;
+    write_greeting(&mut output)?;
 
     let cancelled = Arc::new(AtomicU64::new(0));
     let (sender, requests) = mpsc::channel();
     let parent = Parent { output, cancelled: Arc::clone(&cancelled), job: 0, last_sign: Instant::now() };
+    let (renewals, leases) = mpsc::channel();
+    std::thread::spawn(move || end_with_the_lease(&leases));
     // Reading apart from the job lets a cancellation, or the parent's death, arrive while a job is stuck.
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
         while let Ok(frame) = read_frame(&mut input) {
             match frame {
                 ToWorker::Cancel { id } => cancelled.store(id, Ordering::Relaxed),
+                ToWorker::Lease(term) => drop(renewals.send(term)),
                 other => drop(sender.send(other)),
             }
         }
@@ -39,6 +41,15 @@ pub fn serve() -> io::Result<()> {
     let jobs =
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || run_jobs(&requests, parent))?;
     jobs.join().map_err(|_| io::Error::other("a job stopped on an internal error"))?
+}
+
+/// A worker that was never given a lease has no limit.
+fn end_with_the_lease(leases: &Receiver<Duration>) {
+    let mut term = Duration::MAX;
+    while let Ok(renewed) = leases.recv_timeout(term) {
+        term = renewed;
+    }
+    process::exit_now();
 }
 
 fn run_jobs(requests: &Receiver<ToWorker>, mut parent: Parent) -> io::Result<()> {

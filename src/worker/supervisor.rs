@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::process::Process;
+use super::process::{Output, Process};
 use super::protocol::{FromWorker, ToWorker};
 use super::{Ending, Failure, Status, Target};
 use crate::labs::LabError;
@@ -13,12 +13,15 @@ use crate::labs::LabError;
 /// Starting the driver on a server with many cards can take tens of seconds.
 const START_PATIENCE: Duration = Duration::from_secs(90);
 
+/// A local worker that dies while starting may just have been killed. A login is never repeated unasked.
+const LOCAL_START_ATTEMPTS: u32 = 3;
+
 pub(super) enum Event {
     Start,
     Submit(Request),
     Cancel(u64),
-    /// A frame from the process of that generation, or the end of its output.
-    Output(u64, Option<FromWorker>),
+    /// From the process of that generation.
+    Output(u64, Output),
     Stop,
 }
 
@@ -60,12 +63,23 @@ pub(super) struct Supervisor {
     queue: VecDeque<Request>,
     running: Option<Request>,
     last_sign: Instant,
+    failed_starts: u32,
 }
 
 impl Supervisor {
     pub fn new(target: Target, board: Arc<Mutex<Board>>, wake: Wake, events: Sender<Event>) -> Self {
         let last_sign = Instant::now();
-        Self { target, board, wake, events, process: None, queue: VecDeque::new(), running: None, last_sign }
+        Self {
+            target,
+            board,
+            wake,
+            events,
+            process: None,
+            queue: VecDeque::new(),
+            running: None,
+            last_sign,
+            failed_starts: 0,
+        }
     }
 
     pub fn run(mut self, events: &Receiver<Event>) {
@@ -79,9 +93,7 @@ impl Supervisor {
                 Ok(Event::Submit(request)) => self.queue.push_back(request),
                 Ok(Event::Cancel(id)) => self.cancel(id),
                 Ok(Event::Output(generation, output)) => self.receive(generation, output),
-                Err(RecvTimeoutError::Timeout) => {
-                    self.end(Ending::Hung { seconds: self.last_sign.elapsed().as_secs() })
-                }
+                Err(RecvTimeoutError::Timeout) => self.time_out(),
                 Ok(Event::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             }
             self.advance();
@@ -138,7 +150,7 @@ impl Supervisor {
         let mut board = lock(&self.board);
         board.status = match &spawned {
             Ok(_) => Status::Starting,
-            Err(error) => Status::Unavailable(format!("The worker process could not be started: {error}.")),
+            Err(reason) => Status::Unavailable(reason.clone()),
         };
         self.process = spawned.ok();
         board.process_id = self.process.as_ref().map(Process::id);
@@ -156,23 +168,44 @@ impl Supervisor {
         }
     }
 
-    fn receive(&mut self, generation: u64, output: Option<FromWorker>) {
+    fn receive(&mut self, generation: u64, output: Output) {
         if generation != lock(&self.board).generation {
             return;
         }
         self.last_sign = Instant::now();
         match output {
-            Some(FromWorker::Opened(Ok(opened))) => lock(&self.board).status = Status::Ready(opened.into()),
-            Some(FromWorker::Opened(Err(reason))) => {
-                self.retire(Status::Unavailable(reason.to_string()), None)
+            Output::Frame(frame) => self.receive_frame(frame),
+            Output::OtherVersion(version) => self.give_up(match &self.target.remote {
+                Some(remote) => remote.mismatch(&version),
+                None => format!("memloupe was replaced by version {version} while it ran. Start it again."),
+            }),
+            Output::Closed => match self.process.take() {
+                Some(process) if self.status() == Status::Starting => {
+                    self.fail_start(process.start_failure())
+                }
+                Some(process) => self.end(process.ending()),
+                None => {}
+            },
+        }
+    }
+
+    fn receive_frame(&mut self, frame: FromWorker) {
+        match frame {
+            FromWorker::Opened(Ok(opened)) => {
+                self.failed_starts = 0;
+                lock(&self.board).status = Status::Ready(opened.into());
             }
-            Some(FromWorker::Alive) => {}
-            Some(FromWorker::Progress(encoded)) => {
+            FromWorker::Opened(Err(reason)) => self.give_up(match &self.target.remote {
+                Some(remote) => format!("On {}: {reason}", remote.host),
+                None => reason.to_string(),
+            }),
+            FromWorker::Alive => {}
+            FromWorker::Progress(encoded) => {
                 if let Some(request) = &self.running {
                     request.replies.send(Reply::Progress(encoded.into_vec())).ok();
                 }
             }
-            Some(FromWorker::Done { outcome, sticky_error }) => {
+            FromWorker::Done { outcome, sticky_error } => {
                 let request = self.running.take();
                 // Retiring first means that whoever gets the answer also sees the new generation.
                 if let Some(error) = sticky_error {
@@ -182,19 +215,38 @@ impl Supervisor {
                     self.answer(&request, outcome.map(serde_bytes::ByteBuf::into_vec).map_err(Failure::Lab));
                 }
             }
-            None => {
-                if let Some(process) = self.process.take() {
-                    self.end(process.ending());
-                }
+        }
+    }
+
+    fn time_out(&mut self) {
+        let seconds = self.last_sign.elapsed().as_secs();
+        match (self.status(), &self.target.remote) {
+            (Status::Starting, Some(remote)) => self.give_up(remote.silence(seconds)),
+            (Status::Starting, None) => {
+                self.give_up(format!("No device could be opened. {}", Ending::Hung { seconds }))
             }
+            _ => self.end(Ending::Hung { seconds }),
+        }
+    }
+
+    fn fail_start(&mut self, reason: String) {
+        self.failed_starts += 1;
+        if self.target.remote.is_some() || self.failed_starts >= LOCAL_START_ATTEMPTS {
+            return self.give_up(reason);
+        }
+        self.retire(Status::Starting, None);
+        self.start();
+    }
+
+    fn give_up(&mut self, reason: String) {
+        self.failed_starts = 0;
+        self.retire(Status::Unavailable(reason.clone()), None);
+        if let Some(request) = self.running.take() {
+            self.answer(&request, Err(Failure::Unavailable(reason)));
         }
     }
 
     fn end(&mut self, ending: Ending) {
-        if self.status() == Status::Starting {
-            self.retire(Status::Unavailable(format!("No device could be opened. {ending}")), None);
-            return;
-        }
         self.retire(Status::Stopped, Some(ending.clone()));
         if let Some(request) = self.running.take() {
             self.answer(&request, Err(ending.into()));
@@ -205,7 +257,8 @@ impl Supervisor {
         self.process = None;
         let mut board = lock(&self.board);
         board.generation += 1;
-        (board.status, board.ending, board.process_id) = (status, ending, None);
+        board.ending = ending.or(board.ending.take());
+        (board.status, board.process_id) = (status, None);
     }
 
     fn answer(&self, request: &Request, result: Result<Vec<u8>, Failure>) {

@@ -1,0 +1,138 @@
+//! The window's files: opening and saving captures, and what it keeps between runs.
+
+mod dialog;
+mod persistence;
+mod preferences;
+mod recovery;
+mod storage;
+
+use std::path::{Path, PathBuf};
+use std::task::Poll;
+
+use egui::Context;
+
+pub use storage::Storage;
+
+use self::dialog::Dialog;
+use self::preferences::Preferences;
+use self::storage::Keeper;
+use super::background::Task;
+use super::{App, Message, ProgramSource};
+use crate::capture::{self, Capture};
+use crate::report::Snapshot;
+
+#[derive(Default)]
+pub(super) struct Files {
+    /// Where Save writes without asking.
+    current: Option<PathBuf>,
+    /// The deck's revision when it was last saved or opened.
+    saved_revision: u64,
+    dialog: Option<Dialog>,
+    gathering: Option<Gathering>,
+    /// Gives the file and the deck's revision in it.
+    writing: Task<Result<(PathBuf, u64), capture::Error>>,
+    preferences: Preferences,
+    /// `None` keeps nothing between runs.
+    keeper: Option<Keeper>,
+    kept_preferences: Option<Preferences>,
+    kept_revision: Option<u64>,
+}
+
+/// A save that waits for the views to fetch their bytes from the worker.
+struct Gathering {
+    path: PathBuf,
+    /// The view on screen is first.
+    views: Vec<(usize, Poll<Option<Snapshot>>)>,
+}
+
+impl App {
+    pub(super) fn tend_files(&mut self, ctx: &Context) {
+        for dropped in ctx.input(|input| input.raw.dropped_files.clone()) {
+            self.open_file(dropped.path());
+        }
+        self.show_file_dialog(ctx);
+        self.continue_saving(ctx);
+        self.keep_changes(ctx);
+    }
+
+    /// Opens a capture or a program. A capture starts no worker.
+    pub(super) fn open_file(&mut self, path: &Path) {
+        if !capture::is_capture(path) {
+            if path.is_file() {
+                self.files.preferences.add_recent(path);
+            }
+            return self.open_program(&ProgramSource::File(path.to_owned()));
+        }
+        match Capture::open(path) {
+            Ok(capture) if self.has_unsaved_scenes() && !capture.scenes.is_empty() => {
+                self.files.dialog = Some(Dialog::Unsaved(path.to_owned(), capture));
+            }
+            Ok(capture) => self.show_capture(path, capture, self.has_unsaved_scenes()),
+            Err(error) => self.messages.push(Message::Problem(error.to_string())),
+        }
+    }
+
+    fn show_capture(&mut self, path: &Path, capture: Capture, keeps_scenes: bool) {
+        let first_scene = if keeps_scenes {
+            // The window now holds more than that file, so Save must ask before writing over it.
+            self.files.current = None;
+            self.deck.append(capture.scenes)
+        } else {
+            self.deck.replace(capture.scenes);
+            (self.files.current, self.files.saved_revision) = (Some(path.to_owned()), self.deck.revision());
+            0
+        };
+        if capture.results.is_empty() {
+            self.show_scene(first_scene);
+        }
+        for result in capture.results.iter().rev() {
+            self.restore(result);
+        }
+        self.files.preferences.add_recent(path);
+    }
+
+    fn has_unsaved_scenes(&self) -> bool {
+        !self.deck.scenes().is_empty() && self.deck.revision() != self.files.saved_revision
+    }
+
+    /// Saves to the file last opened or saved, or asks for one.
+    pub(super) fn save(&mut self) {
+        match self.files.current.clone() {
+            Some(path) => self.save_to(path),
+            None => self.ask_where_to_save(),
+        }
+    }
+
+    fn save_to(&mut self, path: PathBuf) {
+        let others = (0..self.views.len()).filter(|&index| index != self.active);
+        let views = std::iter::once(self.active).chain(others).map(|index| (index, Poll::Pending)).collect();
+        self.files.gathering = Some(Gathering { path, views });
+    }
+
+    fn continue_saving(&mut self, ctx: &Context) {
+        match self.files.writing.poll() {
+            Some(Ok((path, revision))) => {
+                self.messages.push(Message::Note(format!("Saved {}", path.display())));
+                self.files.preferences.add_recent(&path);
+                (self.files.current, self.files.saved_revision) = (Some(path), revision);
+            }
+            Some(Err(error)) => self.messages.push(Message::Problem(error.to_string())),
+            None => {}
+        }
+        // One write at a time, so that an older one cannot land on top of a newer.
+        let is_idle = !self.files.writing.is_running();
+        let Some(Gathering { path, mut views }) = self.files.gathering.take_if(|_| is_idle) else { return };
+        for (index, snapshot) in views.iter_mut().filter(|(_, snapshot)| snapshot.is_pending()) {
+            *snapshot = self.with_view(ctx, *index, |view, cx| view.snapshot_to_keep(cx));
+        }
+        if views.iter().any(|(_, snapshot)| snapshot.is_pending()) {
+            self.files.gathering = Some(Gathering { path, views });
+            return;
+        }
+        let results =
+            views.into_iter().filter_map(|(_, view)| if let Poll::Ready(it) = view { it } else { None });
+        let (capture, revision) =
+            (Capture::new(results.collect(), self.deck.scenes().to_vec()), self.deck.revision());
+        self.files.writing.start(ctx, move || capture.save(&path).map(|()| (path, revision)));
+    }
+}
