@@ -9,6 +9,7 @@ mod deck;
 mod export_dialog;
 mod files;
 mod history;
+mod layout;
 mod mapping;
 mod notices;
 mod panels;

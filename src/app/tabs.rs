@@ -4,5 +4,5 @@ use super::View;
 
 pub fn all() -> Vec<Box<dyn View>> {
     // Layout, Copies, Mapping, Transfers, Program, Device
-    vec![Box::new(super::mapping::MappingView::default())]
+    vec![Box::new(super::layout::LayoutView::default()), Box::new(super::mapping::MappingView::default())]
 }

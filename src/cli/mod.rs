@@ -4,6 +4,7 @@ mod args;
 mod error;
 mod map;
 mod output;
+mod pitch;
 mod session;
 mod show;
 mod window;
@@ -40,6 +41,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Where a buffer's rows and padding lie, and what a kernel wrote
+    Pitch(pitch::Args),
     /// Which address works on which side, and where the bytes live
     Map(map::Args),
     /// Print a capture's results, with no GPU
@@ -69,6 +72,7 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     match command {
+        Command::Pitch(args) => pitch::run(&args, options),
         Command::Map(args) => map::run(&args, options),
         Command::Show(args) => show::run(&args, options),
         Command::Completions { shell } => {

@@ -4,6 +4,7 @@ pub mod canvas;
 pub mod chart;
 pub mod fonts;
 pub mod glossary;
+pub mod layout;
 pub mod mapping;
 pub mod page;
 pub mod paint;
@@ -19,6 +20,7 @@ pub trait Figure {
 
 pub fn of(content: &Content) -> &dyn Figure {
     match *content {
+        Content::Layout(ref report) => &**report,
         Content::Mapping(ref report) => &**report,
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::states::{self, ByteState};
 use super::tile::Plane;
-use super::{Area, Geometry, Tile, TileRequest, hex};
+use super::{Area, Geometry, Marks, Tile, TileRequest, hex};
 
 /// Every byte of a buffer, and its state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,6 +132,22 @@ impl Contents {
         self.held().filter(|tile| !tile.request.area.intersect(&request.area).is_empty()).cloned().collect()
     }
 
+    /// A tile of the whole buffer: the stored overview if there is one, else one cut as `request` asks.
+    pub fn overview_for(&self, request: &TileRequest) -> Option<Arc<Tile>> {
+        let overview = self.overview.clone().filter(|tile| tile.suits(&self.geometry));
+        overview.or_else(|| self.tiles(request).into_iter().next())
+    }
+
+    /// The marks and the bytes of the element at `offset`, if exactly those are at hand.
+    pub fn element_at(&self, offset: u64) -> Option<(Marks, Vec<u8>)> {
+        let element = self.geometry.element_at(offset);
+        let (row, byte) = self.geometry.locate(element.start);
+        let tile = self.finest_at(row, byte)?;
+        let is_exact =
+            tile.request.cell_rows == 1 && tile.request.cell_bytes == self.geometry.element().bytes();
+        Some((tile.cell_at(row, byte).filter(|_| is_exact)?.marks, self.bytes(element)?))
+    }
+
     /// The finest tile at hand that holds a byte.
     pub fn finest_at(&self, row: u64, byte_in_row: u64) -> Option<Arc<Tile>> {
         let spot = Area { bytes: byte_in_row..byte_in_row + 1, rows: row..row + 1 };
@@ -193,7 +209,7 @@ impl Contents {
 #[cfg(test)]
 mod tests {
     use super::super::geometry::tests::any_geometry;
-    use super::super::{Element, Marks, Region};
+    use super::super::{Element, Region};
     use super::*;
 
     #[test]

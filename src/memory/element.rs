@@ -41,15 +41,15 @@ impl Element {
     ];
 
     /// Never zero.
-    pub fn bytes(self) -> u64 {
+    pub const fn bytes(self) -> u64 {
         match self {
-            Self::U8 => 1,
+            Self::U8 | Self::Struct(0) => 1,
             Self::U16 => 2,
             Self::Rgb8 => 3,
             Self::Rgba8 | Self::I32 | Self::U32 | Self::F32 => 4,
             Self::U64 | Self::F64 => 8,
             Self::Float4 => 16,
-            Self::Struct(bytes) => bytes.max(1).into(),
+            Self::Struct(bytes) => bytes as u64,
         }
     }
 

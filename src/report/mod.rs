@@ -1,6 +1,7 @@
 //! Results in words: a view's whole state as a value, with its headline, its text and its JSON.
 
 mod heading;
+pub mod layout;
 pub mod mapping;
 mod source;
 pub mod text;
@@ -60,6 +61,7 @@ macro_rules! contents {
 }
 
 contents! {
+    Layout(layout::LayoutReport),
     Mapping(mapping::MappingReport),
 }
 

@@ -17,6 +17,15 @@ use super::{Message, ViewContext};
 const SCROLL_PER_DOUBLING: f32 = 90.0;
 const MAX_COPY_BYTES: u64 = size::MIB;
 
+/// The keys of a canvas, for [`super::View::shortcuts`].
+pub const SHORTCUTS: &[(&str, &str)] = &[
+    ("Arrows, Page Up, Page Down", "Move through the bytes, once the picture has the focus"),
+    ("Home, End", "Go to the ends of the row; with Ctrl, of the buffer"),
+    ("Shift", "Extend the selection, by key, click or drag"),
+    ("+, −, 0", "Zoom in, zoom out, fit"),
+    ("Ctrl+C", "Copy the selected bytes in hex"),
+];
+
 /// What a canvas remembers between frames. Keep one for each canvas.
 #[derive(Default)]
 pub struct Navigator {

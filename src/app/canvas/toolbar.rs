@@ -9,9 +9,8 @@ use crate::figure::fonts;
 use crate::memory::Address;
 use crate::report::{Viewpoint, parse_place};
 
-const HELP: &str = "A row (12), a row and a column (12:40), an offset (+0x600) or an address.\n\n\
-    On the picture: scroll or double-click to zoom, drag to pan, click to select, and Shift to extend.\n\
-    Arrows, Page Up and Down, Home and End move; + and − zoom; 0 fits; Ctrl+C copies.";
+const HELP: &str = "A row (12), a row and a column (12:40), an offset (+0x600) or an address.\n\
+    On the picture, scroll or double-click to zoom, drag to pan, and click to select.";
 
 impl Navigator {
     pub const TOOLBAR_HEIGHT: f32 = 28.0;

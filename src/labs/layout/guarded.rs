@@ -1,5 +1,7 @@
 //! The lab's jobs. The buffer stays on the device with a guard behind it, and only counts and tiles leave.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::kernels::{self, Target};
@@ -7,7 +9,7 @@ use super::{Beyond, Counts, Observation, Pattern, ReadBack, SENTINELS, Settings,
 use crate::backend::{self, Backend, CopyKind, FlatCopy, PitchedCopy, PitchedSide, Stream};
 use crate::labs::{Context, Job, LabError, Order, Outcome};
 use crate::memory::size::{self, KIB, MIB};
-use crate::memory::{Address, Contents, Geometry, Region, StoredBytes, Tile, TileRequest};
+use crate::memory::{Address, Contents, Geometry, Marks, Region, StoredBytes, Tile, TileRequest};
 
 /// The most cells, across and down, in the overview of the device's buffer and of the host's array.
 const OVERVIEW_CELLS: [u64; 2] = [768, 320];
@@ -44,12 +46,25 @@ impl Run {
 }
 
 impl FetchWhole {
+    /// The largest buffer that a capture keeps whole, its guard included.
     pub const MAX_BYTES: u64 = 16 * MIB;
+
+    /// Whether the buffer is small enough to keep whole, and is not whole already.
+    pub fn is_needed_for(seen: &Observation) -> bool {
+        seen.fault.is_none() && seen.device.stored().is_none() && Self::fits(seen.geometry())
+    }
+
+    /// The one clean row that ends every guard does not count.
+    fn fits(geometry: &Geometry) -> bool {
+        geometry.bytes_with_guard() - geometry.pitch_bytes() * geometry.guard_rows().min(1) <= Self::MAX_BYTES
+    }
 }
 
 impl Job for Run {
     const NAME: &'static str = "layout.run";
     const ORDER: Order = Order::NewestWins;
+    /// The simulator takes its time over gigabytes.
+    const PATIENCE: Duration = Duration::from_secs(120);
     type State = Bench;
     type Progress = ();
     type Output = Observation;
@@ -91,7 +106,7 @@ impl Job for FetchWhole {
 
     fn run(self, bench: &mut Bench, cx: &mut Context<'_, ()>) -> Outcome<StoredBytes> {
         let target = bench.target(cx, &self.0)?;
-        if target.pattern.geometry.bytes_with_guard() > 2 * Self::MAX_BYTES {
+        if !Self::fits(&target.pattern.geometry) {
             return Err(LabError::Refused("The buffer is too large to fetch whole.".into()));
         }
         Ok(download(cx.backend, &target)?)
@@ -163,6 +178,7 @@ impl Bench {
                 TileRequest::fitting(&geometry, &geometry.area(), OVERVIEW_CELLS[0], OVERVIEW_CELLS[1]);
             Contents::overview(geometry, target.tile(cx.backend, &request)?)
         };
+        let first_mistake = first_mistake(&geometry, &counts, |request| target.tile(cx.backend, request))?;
         self.held = Some((*settings, *target));
         Ok(Observation {
             settings: *settings,
@@ -171,6 +187,7 @@ impl Bench {
             fault: None,
             counts,
             host_elements_correct: host_counts.elements_correct,
+            first_mistake,
             device,
             host: Contents::overview(geometry.dense(), host),
         })
@@ -265,6 +282,19 @@ pub fn copy_to_host(
     }
     let (to, from) = (PitchedSide::rows(to, row_bytes), PitchedSide::rows(from, geometry.pitch_bytes()));
     backend.copy_pitched(&PitchedCopy { to, from, row_bytes, rows, slices: None, kind }, None)
+}
+
+/// Searches only if the counts say that there is something to find.
+pub fn first_mistake<E>(
+    geometry: &Geometry,
+    counts: &Counts,
+    cut: impl FnMut(&TileRequest) -> Result<Tile, E>,
+) -> Result<Option<u64>, E> {
+    let strays = counts.padding_bytes_written + counts.guard_bytes_written;
+    if counts.elements_correct == geometry.elements() && strays == 0 {
+        return Ok(None);
+    }
+    Tile::first_with(geometry, Marks::MISTAKEN | Marks::UNTOUCHED, cut)
 }
 
 pub fn host_request(geometry: &Geometry) -> TileRequest {

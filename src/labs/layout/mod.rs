@@ -50,6 +50,9 @@ pub struct Observation {
     pub counts: Counts,
     /// Correct elements in the host's array, after the chosen copy.
     pub host_elements_correct: u64,
+    /// The offset of the first element that holds what does not belong there.
+    #[serde(default)]
+    pub first_mistake: Option<u64>,
     pub device: Contents,
     /// The host's array, as an overview.
     pub host: Contents,
@@ -74,6 +77,19 @@ impl Observation {
             (Some(neighbour), Some(past_end)) => neighbour + past_end,
             _ => self.base + offset,
         }
+    }
+
+    /// Undoes [`Observation::address`], for an address that is drawn.
+    pub fn drawn_offset(&self, address: u64) -> Option<u64> {
+        let own_bytes = self.geometry().buffer_bytes();
+        let in_neighbour =
+            self.neighbour.and_then(|neighbour| address.checked_sub(neighbour.0)?.checked_add(own_bytes));
+        let offset = in_neighbour.or(address.checked_sub(self.base.0))?;
+        (offset < self.geometry().bytes_with_guard() && self.address(offset).0 == address).then_some(offset)
+    }
+
+    pub fn data_bytes_unwritten(&self) -> u64 {
+        self.geometry().dense().buffer_bytes().saturating_sub(self.counts.data_bytes_written)
     }
 
     /// The thread that aims at an offset as drawn.

@@ -85,23 +85,24 @@ pub enum Beyond {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            width: 100,
-            height: 24,
-            depth: None,
-            element: Element::F32,
-            pitch: Pitch::Driver,
-            kernel: RowRule::Pitched,
-            block: [32, 8],
-            content: Content::Index,
-            read_back: ReadBack::Pitched,
-            beyond: Beyond::Guard,
-            stray_byte: None,
-        }
+        Self::USUAL
     }
 }
 
 impl Settings {
+    pub const USUAL: Self = Self {
+        width: 100,
+        height: 24,
+        depth: None,
+        element: Element::F32,
+        pitch: Pitch::Driver,
+        kernel: RowRule::Pitched,
+        block: [32, 8],
+        content: Content::Index,
+        read_back: ReadBack::Pitched,
+        beyond: Beyond::Guard,
+        stray_byte: None,
+    };
     pub const MAX_BLOCK_THREADS: u64 = 1024;
     /// With a neighbour, nothing on the card is safe from the kernel, so the host checks every byte.
     pub const MAX_NEIGHBOUR_BYTES: u64 = 8 * MIB;
@@ -119,6 +120,12 @@ impl Settings {
         };
         let rows = self.height.saturating_mul(self.depth.unwrap_or(1));
         Geometry::new(self.element, row_bytes, pitch_bytes, rows)?.with_slice_rows(self.height)
+    }
+
+    /// Spoils a byte some way into the buffer, at an offset that exists whatever the pitch.
+    pub const fn with_stray_byte(self) -> Self {
+        let data_bytes = self.width.saturating_mul(self.element.bytes()).saturating_mul(self.height);
+        Self { stray_byte: Some((data_bytes as f64 * 0.618) as u64), ..self }
     }
 
     /// Refuses what no device could run.

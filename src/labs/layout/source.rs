@@ -5,41 +5,30 @@ use crate::memory::Element;
 
 const TEMPLATE: &str = include_str!("template.cu.in");
 
-/// One line of the excerpt.
-pub struct Line {
-    pub text: String,
-    pub is_mistake: bool,
-}
-
-/// The allocation, the kernel's store and the copy.
-pub fn excerpt(seen: &Observation) -> Vec<Line> {
+/// The allocation, the kernel's store and the copy, and the text that marks the line at fault.
+pub fn excerpt(seen: &Observation) -> (String, Option<&'static str>) {
     let (settings, geometry) = (&seen.settings, seen.geometry());
+    let allocation = allocation(settings).replace("\n    ", "\n").replace("(void **)", "");
+    let (pitch, place, copy) = (geometry.pitch_bytes(), place(settings.kernel), read_back(settings));
+    let lines = format!(
+        "{allocation}  // pitch = {pitch}\n// in the kernel\n{place} = value(x, y);\n// back on the host\n{copy}"
+    );
     let name = settings.element.c_name();
-    let spell = |text: &str| {
-        let rows = geometry.rows().to_string();
-        let row_bytes = format!("{} * sizeof({name})", settings.width);
-        let text =
-            text.replace("ROW_BYTES", &row_bytes).replace("ROWS + GUARD_ROWS", &rows).replace("ROWS", &rows);
-        let text = text
-            .replace("HEIGHT", &settings.height.to_string())
-            .replace("WIDTH", &settings.width.to_string());
-        text.replace("DEPTH + GUARD_SLICES", &geometry.slices().to_string())
-            .replace("(T *)", &format!("({name} *)"))
-    };
-    let line = |text: &str, is_mistake| Line { text: spell(text), is_mistake };
-    let mut lines: Vec<_> = allocation(settings).lines().map(|text| line(text.trim(), false)).collect();
-    lines.push(line(&format!("// pitch is {}. In the kernel:", geometry.pitch_bytes()), false));
-    let is_wrong_step = settings.kernel.step_bytes(geometry) != geometry.pitch_bytes();
-    lines.push(line(
-        &format!("{} = value(x, y);", place(settings.kernel)),
-        is_wrong_step || settings.is_misaligned(),
-    ));
-    lines.push(line("// back on the host:", false));
-    lines.push(line(
-        read_back(settings),
-        settings.read_back == ReadBack::Flat && geometry.padding_bytes() > 0,
-    ));
-    lines
+    let spellings = [
+        ("(ROWS + GUARD_ROWS)", "ROWS".to_owned()),
+        (" + GUARD_ROWS", String::new()),
+        (" + GUARD_SLICES", String::new()),
+        ("ROW_BYTES", geometry.row_bytes().to_string()),
+        ("ROWS", geometry.rows().to_string()),
+        ("WIDTH", settings.width.to_string()),
+        ("HEIGHT", settings.height.to_string()),
+        ("DEPTH", geometry.slices().to_string()),
+        ("(T *)", format!("({name} *)")),
+    ];
+    let lines = spellings.iter().fold(lines, |lines, (symbol, spelling)| lines.replace(symbol, spelling));
+    let is_step_wrong = settings.kernel.step_bytes(geometry) != pitch || settings.is_misaligned();
+    let is_copy_wrong = settings.read_back == ReadBack::Flat && geometry.padding_bytes() > 0;
+    (lines, is_step_wrong.then_some("] = value(x, y);").or(is_copy_wrong.then_some("cudaMemcpy(h,")))
 }
 
 /// A complete program, which prints the pitch and the counts under their JSON names.

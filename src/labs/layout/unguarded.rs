@@ -2,12 +2,12 @@
 //!
 //! The kernel may overwrite anything on the device, so the host does the checking.
 
-use super::guarded::{copy_to_host, host_request, write};
+use super::guarded::{copy_to_host, first_mistake, host_request, write};
 use super::{Counts, Observation, Pattern, SENTINELS, Settings, allocate, kernels};
 use crate::backend::{Backend, DriverError, Stream};
 use crate::labs::{LabError, Outcome};
 use crate::memory::size::bytes;
-use crate::memory::{Address, Contents, Geometry, Plane, StoredBytes, states};
+use crate::memory::{Address, Contents, Geometry, Plane, StoredBytes, Tile, states};
 
 pub fn run(backend: &mut dyn Backend, settings: &Settings) -> Outcome<Observation> {
     let size = allocate::expected_geometry(backend, settings)?.buffer_bytes();
@@ -64,12 +64,17 @@ fn observe(
             &mut host.states,
         );
     }
+    let counts = count(&geometry, &device);
+    let Ok(first_mistake) = first_mistake(&geometry, &counts, |request| {
+        Tile::cut(&geometry, request, |plane, offset, into| device.read(plane, offset, into))
+    });
     Ok(Observation {
         settings: *settings,
         base: pair[0],
         neighbour: Some(pair[1]),
         fault: None,
-        counts: count(&geometry, &device),
+        counts,
+        first_mistake,
         host_elements_correct: count(&dense, &host).elements_correct,
         device: Contents::whole(geometry, device),
         host: Contents::overview(dense, host.cut(&dense, &host_request(&dense))),
@@ -96,6 +101,7 @@ pub fn faulted(settings: &Settings, base: Address, geometry: Geometry, fault: Dr
         fault: Some(fault),
         counts: Counts::default(),
         host_elements_correct: 0,
+        first_mistake: None,
         device: Contents::unknown(geometry),
         host: Contents::unknown(geometry.dense()),
     }

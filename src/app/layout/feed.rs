@@ -1,0 +1,150 @@
+//! The Layout view's traffic with the workers: runs, tiles, and whole buffers to keep.
+
+use std::task::Poll;
+
+use crate::labs::layout::{FetchTiles, FetchWhole, Observation, Run, Settings};
+use crate::memory::{Area, Contents, StoredBytes, TileRequest};
+use crate::report::Source;
+use crate::worker::{Slot, Status, Ticket, Worker};
+
+/// The elements across and down in the tile that is fetched around the pointer.
+const CLOSE_UP_SIDE: u64 = 32;
+
+#[derive(Default)]
+pub struct Feed {
+    /// The settings last asked for, and the worker that was picked then.
+    asked: Option<(Settings, Option<u64>)>,
+    run: Slot<Run>,
+    /// Runs that may fault or overwrite other buffers go here, so that other views lose nothing.
+    spare: Option<Worker>,
+    /// The worker that made the result on screen, and can give more of it.
+    live_on: Option<u64>,
+    view: Tiles,
+    close_up: Tiles,
+    close_up_contents: Option<Contents>,
+    whole: Option<Ticket<FetchWhole>>,
+}
+
+/// A slot for tiles that does not ask for the same ones twice.
+#[derive(Default)]
+struct Tiles {
+    asked: Vec<TileRequest>,
+    slot: Slot<FetchTiles>,
+}
+
+impl Tiles {
+    fn request(&mut self, worker: &Worker, settings: Settings, requests: &[TileRequest]) {
+        if !requests.is_empty() && self.asked != requests {
+            self.asked = requests.to_vec();
+            self.slot.request(worker, &FetchTiles(settings, self.asked.clone()));
+        }
+    }
+}
+
+impl Feed {
+    /// Stands down for a stored result with these settings.
+    pub fn resting_on(settings: Settings) -> Self {
+        Self { asked: Some((settings, None)), ..Self::default() }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.run.is_busy()
+    }
+
+    /// Runs `settings` unless they were the last to be run on this worker.
+    pub fn request(&mut self, worker: &Worker, settings: Settings) {
+        let last = self.asked.map(|(asked, on)| (asked, on.unwrap_or(worker.identity())));
+        self.asked = Some((settings, Some(worker.identity())));
+        if last == Some((settings, worker.identity())) {
+            return;
+        }
+        let is_same_worker = |(asked, on): (Settings, u64)| {
+            on == worker.identity() && asked.is_hazardous() == settings.is_hazardous()
+        };
+        if !last.is_some_and(is_same_worker) {
+            (self.run, self.spare) = (Slot::default(), None);
+        }
+        (self.view, self.close_up) = Default::default();
+        worker.start();
+        let runner =
+            if settings.is_hazardous() { self.spare.get_or_insert_with(|| worker.spare()) } else { worker };
+        self.run.request(runner, &Run(settings));
+    }
+
+    /// The newest run's result with its source, or why there is none.
+    pub fn poll_run(&mut self, worker: &Worker) -> Option<Result<(Observation, Source), String>> {
+        let source = match worker.status() {
+            Status::Ready(opened) => Ok(Source::of(&opened.info)),
+            Status::Unavailable(reason) => Err(reason),
+            Status::Stopped | Status::Starting => return None,
+        };
+        let result =
+            self.run.poll()?.map_err(|failure| failure.to_string()).and_then(|seen| Ok((seen, source?)));
+        if let Ok((seen, _)) = &result {
+            self.live_on =
+                (!seen.settings.is_hazardous() && seen.fault.is_none()).then_some(worker.identity());
+            (self.view, self.close_up, self.close_up_contents, self.whole) = Default::default();
+        }
+        Some(result)
+    }
+
+    fn can_fetch(&self, worker: &Worker) -> bool {
+        self.live_on == Some(worker.identity()) && !self.run.is_busy()
+    }
+
+    /// Asks for the tiles that the picture lacks, and for the bytes around the pointer.
+    pub fn fetch(
+        &mut self,
+        worker: &Worker,
+        seen: &Observation,
+        missing: &[TileRequest],
+        pointed: Option<u64>,
+    ) {
+        if !self.can_fetch(worker) {
+            return;
+        }
+        self.view.request(worker, seen.settings, missing);
+        let geometry = seen.geometry();
+        if let Some(offset) = pointed.filter(|&offset| seen.device.element_at(offset).is_none()) {
+            let (row, byte) = geometry.locate(offset);
+            let around = |index: u64, side: u64| index / side * side..(index / side + 1) * side;
+            let area = Area {
+                bytes: around(byte, CLOSE_UP_SIDE * geometry.element().bytes()),
+                rows: around(row, CLOSE_UP_SIDE),
+            };
+            self.close_up.request(
+                worker,
+                seen.settings,
+                &[TileRequest::with_cells(geometry, &area, 1.0, 1.0)],
+            );
+        }
+    }
+
+    /// Takes in the tiles that have come, and gives whether any had. A failed fetch leaves the coarser picture.
+    pub fn poll_tiles(&mut self, contents: &mut Contents) -> bool {
+        let view = self.view.slot.poll().and_then(Result::ok).map(|tiles| contents.set_viewed(tiles));
+        let close_up = self.close_up.slot.poll().and_then(|tiles| tiles.ok()?.pop());
+        let has_news = view.is_some() || close_up.is_some();
+        if let Some(tile) = close_up {
+            self.close_up_contents = Some(Contents::overview(contents.geometry, tile));
+        }
+        has_news
+    }
+
+    pub fn close_up(&self) -> Option<&Contents> {
+        self.close_up_contents.as_ref()
+    }
+
+    /// Every byte of the buffer on screen, if it is live and small enough to keep.
+    pub fn whole(&mut self, worker: &Worker, seen: &Observation) -> Poll<Option<StoredBytes>> {
+        if self.live_on != Some(worker.identity()) || !FetchWhole::is_needed_for(seen) {
+            return Poll::Ready(None);
+        }
+        let Some(result) = self.whole.get_or_insert_with(|| worker.submit(&FetchWhole(seen.settings))).poll()
+        else {
+            return Poll::Pending;
+        };
+        self.whole = None;
+        Poll::Ready(result.ok())
+    }
+}

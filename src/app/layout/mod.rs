@@ -1,0 +1,209 @@
+//! The Layout view: where a buffer's rows lie, and what a kernel and a copy make of them.
+
+mod controls;
+mod feed;
+mod hover;
+
+use std::cell::Cell;
+use std::task::Poll;
+
+use egui::{Align, Layout, Rect, RichText, Ui, UiBuilder};
+use serde_json::Value;
+
+use self::controls::Choices;
+use self::feed::Feed;
+use super::canvas::{self, Navigator};
+use super::code::{self, Listing};
+use super::{View, ViewContext};
+use crate::figure::layout::{self as figure, Places, TITLE_HEIGHT};
+use crate::figure::theme::palette;
+use crate::figure::{page, paint};
+use crate::labs::layout::{Observation, source};
+use crate::report::layout::{ColourBy, LayoutReport};
+use crate::report::{Content, Heading, Playback, Report, Snapshot, Source};
+
+/// A run shorter than this shows no sign of being busy, so that dragging a slider does not flicker.
+const QUIET_SECONDS: f64 = 0.25;
+
+#[derive(Default)]
+pub struct LayoutView {
+    choices: Choices,
+    feed: Feed,
+    /// The last good result.
+    shown: Option<(LayoutReport, Source)>,
+    /// Why the newest settings gave none.
+    problem: Option<String>,
+    navigator: Navigator,
+    busy_since: Option<f64>,
+}
+
+impl LayoutView {
+    fn show(&mut self, seen: Observation, source: Source) {
+        let mut report = LayoutReport::new(seen, ColourBy::default());
+        if let Some((old, _)) = &self.shown {
+            let shape =
+                |report: &LayoutReport| (report.seen.geometry().pitch_bytes(), report.seen.geometry().rows());
+            report.viewpoint =
+                if shape(old) == shape(&report) { old.viewpoint } else { old.viewpoint.reset() };
+        }
+        self.shown = Some((report, source));
+    }
+
+    /// The heading's place holds the reason when the settings on the left gave no result.
+    fn heading(&self) -> Heading {
+        let heading = self.shown.as_ref().map(|(report, _)| report.heading());
+        match (&self.problem, heading) {
+            (Some(problem), Some(old)) => Heading {
+                stats: old.stats,
+                ..Heading::new("These settings cannot run; the last picture stays", problem)
+            },
+            (Some(problem), None) => Heading::new("These settings cannot run", problem),
+            (None, heading) => heading.unwrap_or_else(|| Heading::new("Starting…", "")),
+        }
+    }
+
+    /// Whether the run has taken long enough to say so.
+    fn is_slow(&mut self, ui: &Ui) -> bool {
+        let now = ui.input(|input| input.time);
+        self.busy_since = self.feed.is_running().then(|| self.busy_since.unwrap_or(now));
+        let Some(waited) = self.busy_since.map(|since| now - since) else { return false };
+        if waited < QUIET_SECONDS {
+            ui.ctx().request_repaint_after_secs(QUIET_SECONDS as f32);
+        }
+        waited >= QUIET_SECONDS
+    }
+}
+
+impl View for LayoutView {
+    fn title(&self) -> &'static str {
+        "Layout"
+    }
+
+    fn update(&mut self, cx: &mut ViewContext<'_>) {
+        self.feed.request(cx.worker, self.choices.settings);
+        if let Some(result) = self.feed.poll_run(cx.worker) {
+            self.problem = result.map(|(seen, source)| self.show(seen, source)).err();
+            cx.egui.request_repaint();
+        }
+        if let Some((report, _)) = &mut self.shown {
+            if self.feed.poll_tiles(&mut report.seen.device) {
+                cx.egui.request_repaint();
+            }
+            // A colouring waits for the run that stores what it needs.
+            if self.choices.colour_by.content() == report.seen.settings.content {
+                report.colour_by = self.choices.colour_by;
+            }
+        }
+    }
+
+    fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        let pitch_bytes = self.shown.as_ref().map(|(report, _)| report.seen.geometry().pitch_bytes());
+        self.choices.panel(ui, pitch_bytes);
+    }
+
+    fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        self.choices.row(ui);
+    }
+
+    fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
+        page::heading(ui, &self.heading());
+        let is_slow = self.is_slow(ui);
+        let Some((report, _)) = &mut self.shown else { return };
+        let places = Places::new(paint::claim(ui), report.colour_by, !cx.presenting);
+        let title_height = if cx.presenting { TITLE_HEIGHT / 2.0 } else { TITLE_HEIGHT };
+        let drawn = figure::draw_in(ui, report, &places, title_height);
+
+        let mut viewpoint = report.viewpoint;
+        let mut title = places.device.with_max_y(places.device.min.y + title_height);
+        if !cx.presenting {
+            title = self.navigator.toolbar(ui, cx, title, &drawn, report.seen.base, &mut viewpoint);
+            if let Some(offset) = extras(ui, &mut title, report, is_slow) {
+                viewpoint.go_to(report.seen.geometry(), offset);
+            }
+        }
+        figure::title(ui, report, title);
+        let pointed = Cell::new(None);
+        self.navigator.interact(ui, cx, &drawn, &report.seen.device, &mut viewpoint, |offset| {
+            pointed.set(pointed.get().or(Some(offset)));
+            hover::describe(report, self.feed.close_up(), offset)
+        });
+        report.viewpoint = viewpoint;
+        self.feed.fetch(cx.worker, &report.seen, &drawn.missing, pointed.get());
+
+        if let Some(rect) = places.code {
+            let (program, (excerpt, mistake)) =
+                (source::program(&report.seen), source::excerpt(&report.seen));
+            code::card(
+                ui,
+                rect,
+                &Listing { name: "layout.cu", program: &program, excerpt: &excerpt, mistake },
+                cx,
+            );
+        }
+    }
+
+    fn source(&self) -> Option<Source> {
+        self.shown.as_ref().map(|(_, source)| source.clone())
+    }
+
+    fn snapshot(&self) -> Option<Snapshot> {
+        self.shown.clone().map(|(report, source)| Snapshot::new(source, report))
+    }
+
+    fn snapshot_to_keep(&mut self, cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
+        let Some((report, source)) = &self.shown else { return Poll::Ready(None) };
+        self.feed
+            .whole(cx.worker, &report.seen)
+            .map(|whole| Some(Snapshot::new(source.clone(), report.clone().kept_with(whole))))
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> bool {
+        let Content::Layout(report) = &snapshot.content else { return false };
+        *self = Self {
+            choices: Choices { settings: report.seen.settings, colour_by: report.colour_by },
+            feed: Feed::resting_on(report.seen.settings),
+            shown: Some(((**report).clone(), snapshot.source.clone())),
+            ..Self::default()
+        };
+        true
+    }
+
+    fn settings(&self) -> Value {
+        serde_json::to_value(self.choices).unwrap_or_default()
+    }
+
+    fn set_settings(&mut self, settings: &Value) {
+        self.choices = serde_json::from_value(settings.clone()).unwrap_or(self.choices);
+    }
+
+    fn playback(&self) -> Option<Playback> {
+        self.shown.as_ref()?.0.playback()
+    }
+
+    fn seek(&mut self, step: Option<u64>) {
+        if let Some((report, _)) = &mut self.shown {
+            report.seek(step);
+        }
+    }
+
+    fn shortcuts(&self) -> &'static [(&'static str, &'static str)] {
+        canvas::SHORTCUTS
+    }
+}
+
+/// Adds to the toolbar, at the right end of `room`. Gives the first mistake's offset if the user asks for it.
+fn extras(ui: &mut Ui, room: &mut Rect, report: &LayoutReport, is_slow: bool) -> Option<u64> {
+    let ui = &mut ui.new_child(UiBuilder::new().max_rect(*room).layout(Layout::right_to_left(Align::Center)));
+    let link = |ui: &mut Ui| {
+        ui.link(RichText::new("First mistake").size(12.0)).on_hover_text("Zoom in on it").clicked()
+    };
+    let wanted = report.seen.first_mistake.filter(|_| link(ui));
+    if is_slow {
+        ui.label(RichText::new("Running…").size(12.0).color(palette(ui).warning));
+    }
+    if wanted.is_some() {
+        ui.ctx().request_repaint();
+    }
+    room.max.x = ui.cursor().max.x;
+    wanted
+}

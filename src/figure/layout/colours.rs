@@ -1,0 +1,147 @@
+//! The Layout view's colourings, and the legend that goes with each.
+
+use egui::{Color32, Id};
+
+use crate::figure::canvas::{self, ramp};
+use crate::figure::paint::Swatch;
+use crate::figure::theme::Palette;
+use crate::labs::layout::{ReadBack, Threads, Writer};
+use crate::memory::{Cell, Element, Marks};
+use crate::report::layout::{ColourBy, LayoutReport};
+
+/// Which of the two pictures a cell belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Device,
+    Host,
+}
+
+pub struct Colours<'a> {
+    report: &'a LayoutReport,
+    palette: &'a Palette,
+    side: Side,
+    threads: Threads,
+    /// The largest value that the kernel stores, for colouring by value.
+    top_value: f64,
+}
+
+impl<'a> Colours<'a> {
+    pub fn new(report: &'a LayoutReport, palette: &'a Palette, side: Side) -> Self {
+        let geometry = report.seen.geometry();
+        let type_limit = match geometry.element() {
+            Element::F32 | Element::F64 | Element::Float4 | Element::U64 => f64::MAX,
+            other => 256_f64.powi(other.bytes().min(4) as i32) - 1.0,
+        };
+        let top_value = (geometry.elements().saturating_sub(1) as f64).min(type_limit).max(1.0);
+        Self { report, palette, side, threads: report.seen.threads(), top_value }
+    }
+
+    pub fn key(&self) -> Id {
+        Id::unique((self.side, self.report.colour_by, self.report.blocks_done))
+    }
+
+    /// What is worth a ring when it is rare.
+    pub fn ringed(&self) -> Marks {
+        let is_stray = self.report.seen.settings.stray_byte.is_some() && self.report.blocks_done.is_none();
+        if is_stray { Marks::MISTAKEN } else { Marks::NONE }
+    }
+
+    pub fn of(&self, cell: &Cell<'_>) -> Color32 {
+        let has_run = |done| self.writer(cell).is_some_and(|writer| writer.block_number < done);
+        let marks = if self.report.blocks_done.is_none_or(has_run) {
+            cell.marks
+        } else {
+            cell.marks.before_writing()
+        };
+        canvas::colour_of(marks, self.palette, || self.data(cell))
+    }
+
+    fn data(&self, cell: &Cell<'_>) -> Color32 {
+        let (palette, geometry) = (self.palette, self.report.seen.geometry());
+        let by_writer = |share: &dyn Fn(Writer) -> f32| ramp(palette, self.writer(cell).map_or(0.5, share));
+        let odd = |number: u64| (number % 2) as f32;
+        match self.report.colour_by {
+            ColourBy::Value => {
+                ramp(palette, (geometry.element().number(cell.sample) / self.top_value) as f32)
+            }
+            ColourBy::Row => by_writer(&|writer| {
+                // Stripes tell neighbouring rows apart; rows too thin to see are striped in bands.
+                let rows = cell.area.rows.end - cell.area.rows.start;
+                let stripe = if rows == 1 { writer.row } else { writer.row / (8 * rows.next_power_of_two()) };
+                0.7 * writer.row as f32 / geometry.rows() as f32 + 0.3 * odd(stripe)
+            }),
+            ColourBy::Warp => {
+                by_writer(&|writer| 0.3 * odd(writer.warp) + 0.7 * odd(writer.block.iter().sum()))
+            }
+            ColourBy::Block => {
+                by_writer(&|Writer { block: [x, y, z], .. }| 0.3 * odd(y + z) + 0.7 * odd(x + y))
+            }
+            ColourBy::Correctness if cell.marks.any(Marks::WRONG) => palette.mistake,
+            ColourBy::Correctness => correct(palette),
+            ColourBy::Image => {
+                let [red, green, blue] = geometry.element().pixel(cell.sample);
+                Color32::from_rgb(red, green, blue)
+            }
+        }
+    }
+
+    /// The thread that wrote the start of the cell, or of the first of its rows that any thread wrote.
+    fn writer(&self, cell: &Cell<'_>) -> Option<Writer> {
+        let seen = &self.report.seen;
+        let is_dense = self.side == Side::Host && seen.settings.read_back == ReadBack::Flat;
+        let step = if is_dense { seen.geometry().row_bytes() } else { seen.geometry().pitch_bytes() };
+        let rows = cell.area.rows.clone().take(seen.geometry().element().bytes() as usize);
+        let mut offsets = rows.map(|row| row.saturating_mul(step).saturating_add(cell.area.bytes.start));
+        offsets.find_map(|offset| self.threads.writer(seen.address(offset).offset_from(seen.base)?))
+    }
+}
+
+/// The end of the ramp that is furthest from red in brightness, so that the two differ in greyscale too.
+fn correct(palette: &Palette) -> Color32 {
+    palette.data_ramp[usize::from(!palette.is_dark)]
+}
+
+/// The entries that this picture has.
+pub fn legend(report: &LayoutReport, palette: &Palette) -> Vec<(Swatch, &'static str)> {
+    let (seen, geometry) = (&report.seen, report.seen.geometry());
+    let has_padding =
+        (geometry.padding_bytes() > 0).then_some((canvas::padding_swatch(palette, palette.card), "Padding"));
+    if seen.fault.is_some() {
+        return [(Swatch::Solid(palette.untouched), "Unreadable after the fault")]
+            .into_iter()
+            .chain(has_padding)
+            .collect();
+    }
+    let shaded = |name| (Swatch::Solid(ramp(palette, 0.5)), name);
+    let written = match report.colour_by {
+        ColourBy::Value => shaded("Written, lighter for larger values"),
+        ColourBy::Row => shaded("Written, shaded by the row it was meant for"),
+        ColourBy::Warp => shaded("Written, shaded by warp"),
+        ColourBy::Block => shaded("Written, shaded by block"),
+        ColourBy::Correctness => (Swatch::Solid(correct(palette)), "Correct"),
+        ColourBy::Image => (Swatch::Outline(palette.muted), "Written, as pixels"),
+    };
+    let counts = &seen.counts;
+    let has_wrong =
+        counts.data_bytes_written > counts.elements_correct.saturating_mul(geometry.element().bytes());
+    let mistake = Swatch::Solid(palette.mistake);
+    let red = match (report.colour_by == ColourBy::Correctness && has_wrong, counts.guard_bytes_written > 0) {
+        (true, true) => Some((mistake, "Wrong, or written past the end")),
+        (true, false) => Some((mistake, "Wrong value")),
+        (false, is_overrun) => is_overrun.then_some((mistake, "Written past the end")),
+    };
+    let has_unwritten = seen.data_bytes_unwritten() > 0 || report.blocks_done.is_some();
+    let beyond = if seen.neighbour.is_some() { "Neighbour" } else { "Guard" };
+    [
+        Some(written),
+        red,
+        (counts.padding_bytes_written > 0)
+            .then_some((canvas::padding_swatch(palette, palette.mistake), "Written into padding")),
+        has_padding,
+        has_unwritten.then_some((Swatch::Solid(palette.untouched), "Never written")),
+        (geometry.guard_rows() > 0).then_some((Swatch::Solid(canvas::guard_colour(palette)), beyond)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}

@@ -1,0 +1,182 @@
+//! The Layout picture: device memory on a byte canvas, beside what the host gets back.
+
+mod colours;
+mod warp;
+
+use egui::{Align2, Rect, StrokeKind, Ui, vec2};
+
+use self::colours::{Colours, Side};
+use super::canvas::{self, Canvas, Colouring, Drawn};
+use super::theme::{GAP, palette};
+use super::{Figure, fonts, paint};
+use crate::labs::layout::{FetchWhole, ReadBack};
+use crate::memory::size::bytes;
+use crate::report::layout::{ColourBy, LayoutReport};
+
+/// The strip over the canvas, which holds its title and, in the window, its toolbar.
+pub const TITLE_HEIGHT: f32 = 28.0;
+
+/// Where each part of the picture goes.
+pub struct Places {
+    pub device: Rect,
+    pub host: Rect,
+    pub warp: Option<Rect>,
+    /// For the window's CUDA listing.
+    pub code: Option<Rect>,
+}
+
+/// `rect` cut across at `share` of its width, or of its height, with a gap between the parts.
+fn beside(rect: Rect, share: f32) -> (Rect, Rect) {
+    let (left, right) = rect.split_left_right_at_fraction(share);
+    (left.with_max_x(left.max.x - GAP / 2.0), right.with_min_x(right.min.x + GAP / 2.0))
+}
+
+fn above(rect: Rect, share: f32) -> (Rect, Rect) {
+    let (top, bottom) = rect.split_top_bottom_at_fraction(share);
+    (top.with_max_y(top.max.y - GAP / 2.0), bottom.with_min_y(bottom.min.y + GAP / 2.0))
+}
+
+impl Places {
+    pub fn new(room: Rect, colour_by: ColourBy, has_code: bool) -> Self {
+        let (has_warp, is_image) = (colour_by == ColourBy::Warp, colour_by == ColourBy::Image);
+        let (top, bottom) =
+            above(room, 1.0 - (room.height() * 0.3).clamp(128.0, 210.0) / room.height().max(256.0));
+        let is_wide = room.aspect_ratio() > 1.9;
+        let with = |device, cards: Rect, split: fn(Rect, f32) -> (Rect, Rect), code| {
+            let (host, warp) = if has_warp { split(cards, 0.42) } else { (cards, Rect::NOTHING) };
+            Self { device, host, warp: has_warp.then_some(warp), code }
+        };
+        match (has_code, is_image) {
+            (true, true) => {
+                let (device, host) = beside(top, 0.56);
+                with(device, host, above, Some(bottom))
+            }
+            (true, false) if !has_warp || room.width() > 1000.0 => {
+                let (cards, code) = beside(bottom, if has_warp { 0.56 } else { 0.33 });
+                with(top, cards, beside, Some(code))
+            }
+            (false, _) if is_wide => {
+                let (device, cards) = beside(room, if is_image { 0.56 } else { 0.72 });
+                with(device, cards, above, None)
+            }
+            (false, true) => {
+                let (device, host) = above(room, 0.56);
+                with(device, host, beside, None)
+            }
+            _ => with(top, bottom, beside, None),
+        }
+    }
+}
+
+impl Figure for LayoutReport {
+    fn draw(&self, ui: &mut Ui) {
+        let places = Places::new(paint::claim(ui), self.colour_by, false);
+        draw_in(ui, self, &places, 14.0);
+        title(ui, self, places.device.with_max_y(places.device.min.y + 14.0));
+    }
+}
+
+/// Draws everything but the title, for which it leaves `title_height` free.
+pub fn draw_in(ui: &Ui, report: &LayoutReport, places: &Places, title_height: f32) -> Drawn {
+    let drawn = device(ui, report, places.device.with_min_y(places.device.min.y + title_height));
+    host(ui, report, places.host);
+    if let Some((rect, (member, warp))) = places.warp.zip(report.picked_warp()) {
+        warp::card(ui, rect, &member, &warp);
+    }
+    drawn
+}
+
+pub fn title(ui: &Ui, report: &LayoutReport, rect: Rect) {
+    let (painter, palette) = (ui.painter(), palette(ui));
+    let taken = paint::label(
+        painter,
+        rect.left_center(),
+        Align2::LEFT_CENTER,
+        "Device memory",
+        fonts::strong(12.5),
+        palette.device,
+        rect.width(),
+    );
+    let (note, colour) = if report.is_abridged {
+        (
+            format!(
+                "over {}: only the overview and the viewed region were kept",
+                bytes(FetchWhole::MAX_BYTES)
+            ),
+            palette.warning,
+        )
+    } else {
+        (format!("{} at {}", bytes(report.seen.geometry().buffer_bytes()), report.seen.base), palette.faint)
+    };
+    let at = taken.right_center() + vec2(10.0, 0.0);
+    if rect.max.x - at.x > 90.0 {
+        paint::label(painter, at, Align2::LEFT_CENTER, &note, fonts::text(11.5), colour, rect.max.x - at.x);
+    }
+}
+
+fn device(ui: &Ui, report: &LayoutReport, rect: Rect) -> Drawn {
+    let (seen, palette) = (&report.seen, palette(ui));
+    let legend = colours::legend(report, palette);
+    let (rect, under) =
+        rect.split_top_bottom_at_y(rect.max.y - paint::legend_height(ui, rect.width(), &legend));
+    paint::legend(ui, under.translate(vec2(0.0, 2.0)), &legend);
+
+    let beyond = match seen
+        .neighbour
+        .and_then(|neighbour| neighbour.offset_from(seen.base + seen.geometry().buffer_bytes()))
+    {
+        None => "guard region".to_owned(),
+        Some(0) => "neighbouring allocation, directly behind".to_owned(),
+        Some(gap) => format!("neighbouring allocation, {} further on", bytes(gap)),
+    };
+    let colours = Colours::new(report, palette, Side::Device);
+    let colouring =
+        Colouring { key: colours.key(), colour: &|cell| colours.of(cell), ringed: colours.ringed() };
+    let canvas = Canvas {
+        name: "Device memory",
+        contents: &seen.device,
+        viewpoint: &report.viewpoint,
+        colouring,
+        beyond: &beyond,
+    };
+    let drawn = canvas.draw_with(ui, rect, |painter, projection| {
+        if let Some((_, warp)) = report.picked_warp() {
+            warp::overlay(painter, projection, seen, &warp, palette);
+        }
+    });
+    if let Some(fault) = seen.fault {
+        stamp(ui, drawn.projection.plot, &format!("✕ {}", fault.runtime_name()));
+    }
+    drawn
+}
+
+fn host(ui: &Ui, report: &LayoutReport, rect: Rect) {
+    let (seen, palette) = (&report.seen, palette(ui));
+    let copy = if seen.settings.read_back == ReadBack::Flat { "flat" } else { "2D" };
+    let mut room = paint::card(ui, rect, &format!("What the host gets back · {copy} copy"), palette.pageable);
+    if !room.is_positive() {
+        return;
+    } else if seen.fault.is_some() {
+        return stamp(ui, room, "Nothing: the copy fails too");
+    }
+    if report.colour_by == ColourBy::Image {
+        let image = vec2(seen.geometry().width() as f32, seen.geometry().rows() as f32);
+        room = Rect::from_center_size(
+            room.center(),
+            (image * (room.size() / image).min_elem()).max(room.size() * 0.2),
+        );
+    }
+    let colours = Colours::new(report, palette, Side::Host);
+    let colouring =
+        Colouring { key: colours.key(), colour: &|cell| colours.of(cell), ringed: colours.ringed() };
+    canvas::thumbnail(ui, room, &seen.host, &colouring, true);
+}
+
+/// A mistake in words, in the middle of `rect`.
+fn stamp(ui: &Ui, rect: Rect, text: &str) {
+    let (painter, palette) = (ui.painter(), palette(ui));
+    let words = paint::paragraph(painter, text, fonts::strong(14.0), palette.mistake, rect.width() - 28.0, 2);
+    let frame = Rect::from_center_size(rect.center(), words.size() + vec2(28.0, 18.0));
+    painter.rect(frame, 8, palette.page, (1.5, palette.mistake), StrokeKind::Inside);
+    painter.galley(frame.min + vec2(14.0, 9.0), words, palette.mistake);
+}

@@ -1,0 +1,230 @@
+//! The Layout view's state: what a run found, and how it is being looked at.
+
+mod examples;
+mod finding;
+mod map;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub use examples::{EXAMPLES, Example};
+
+use super::{Heading, Playback, Report, Tone, Viewpoint, text};
+use crate::labs::layout::{
+    Beyond, Content, LINE_BYTES, Observation, Pitch, ReadBack, SECTOR_BYTES, Warp, Writer,
+};
+use crate::memory::StoredBytes;
+use crate::memory::size::{bytes, count};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LayoutReport {
+    pub seen: Observation,
+    #[serde(default)]
+    pub colour_by: ColourBy,
+    #[serde(default)]
+    pub viewpoint: Viewpoint,
+    /// During playback, how many blocks have run.
+    #[serde(default)]
+    pub blocks_done: Option<u64>,
+    /// It was stored with only the overview and the viewed region, because the buffer is too large.
+    #[serde(default)]
+    pub is_abridged: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum ColourBy {
+    Value,
+    /// The row that the writing thread meant
+    #[default]
+    Row,
+    /// The writing warp, with the sectors and lines of one
+    Warp,
+    Block,
+    Correctness,
+    /// The kernel stores a test picture instead of indices, and the bytes are shown as pixels
+    Image,
+}
+
+impl ColourBy {
+    /// What the kernel must store for this colouring to make sense.
+    pub const fn content(self) -> Content {
+        if matches!(self, Self::Image) { Content::Picture } else { Content::Index }
+    }
+}
+
+impl LayoutReport {
+    pub fn new(seen: Observation, colour_by: ColourBy) -> Self {
+        Self { seen, colour_by, viewpoint: Viewpoint::default(), blocks_done: None, is_abridged: false }
+    }
+
+    /// The report as it is stored, with every byte if `whole` has them.
+    pub fn kept_with(mut self, whole: Option<StoredBytes>) -> Self {
+        if let Some(whole) = whole {
+            self.seen.device.set_whole(whole);
+        }
+        self.is_abridged = self.seen.device.stored().is_none() && self.seen.fault.is_none();
+        self
+    }
+
+    /// When colouring by warp: the selected element's warp, else the first of the second row, where
+    /// alignment starts to matter.
+    pub fn picked_warp(&self) -> Option<(Writer, Warp)> {
+        let threads = self.seen.threads();
+        let selected = self.viewpoint.selection.and_then(|selection| self.seen.writer(selection.cursor));
+        let member = selected.or_else(|| threads.of_element(0, 1)).or_else(|| threads.of_element(0, 0))?;
+        let is_shown = self.colour_by == ColourBy::Warp && self.seen.fault.is_none();
+        is_shown.then(|| (member, threads.warp(&member, self.seen.base)))
+    }
+
+    /// What lies past the end of the buffer.
+    pub fn beyond_name(&self) -> &'static str {
+        if self.seen.settings.beyond == Beyond::Neighbour { "neighbour" } else { "guard region" }
+    }
+
+    fn figures(&self) -> Vec<Vec<String>> {
+        let Observation { counts, base, .. } = &self.seen;
+        let geometry = self.seen.geometry();
+        let mut figures =
+            vec![("Buffer".to_owned(), format!("{} at {base}", bytes(geometry.buffer_bytes())))];
+        let mut add =
+            |label: &str, value: u64| figures.push((label.to_owned(), format!("{} B", count(value))));
+        if self.seen.settings.depth.is_some() {
+            add("Slice pitch", geometry.slice_pitch_bytes());
+        }
+        if self.seen.fault.is_none() {
+            add("Written into padding", counts.padding_bytes_written);
+            add(&format!("Written into the {}", self.beyond_name()), counts.guard_bytes_written);
+            add("Data never written", self.seen.data_bytes_unwritten());
+            figures.extend(
+                self.seen
+                    .first_mistake
+                    .map(|offset| ("First mistake".to_owned(), format!("at +{offset:#x}"))),
+            );
+        }
+        figures.extend(self.picked_warp().map(|(member, warp)| (warp_name(&member), warp_cost(&warp))));
+        figures.into_iter().map(|(label, value)| vec![label, value]).collect()
+    }
+}
+
+/// `Warp 6 of block (2, 0)`.
+pub fn warp_name(member: &Writer) -> String {
+    format!("Warp {} of block {}", member.warp, block_name(member))
+}
+
+pub fn block_name(member: &Writer) -> String {
+    match member.block {
+        [x, y, 0] => format!("({x}, {y})"),
+        [x, y, z] => format!("({x}, {y}, {z})"),
+    }
+}
+
+/// `128 B useful of 160 B fetched: 5 sectors in 2 lines`.
+pub fn warp_cost(warp: &Warp) -> String {
+    let pieces = |size, noun| crate::memory::size::counted(warp.pieces(size).len() as u64, noun);
+    let (useful, fetched) = (count(warp.useful_bytes()), count(warp.fetched_bytes()));
+    format!(
+        "{useful} B useful of {fetched} B fetched: {} in {}",
+        pieces(SECTOR_BYTES, "sector"),
+        pieces(LINE_BYTES, "line")
+    )
+}
+
+impl Report for LayoutReport {
+    fn heading(&self) -> Heading {
+        let Observation { settings, host_elements_correct, fault, .. } = &self.seen;
+        let geometry = self.seen.geometry();
+        let exact = |size| format!("{} B", count(size));
+        let row = format!(
+            "{} × {} B = {}",
+            count(geometry.width()),
+            geometry.element().bytes(),
+            exact(geometry.row_bytes())
+        );
+        let pitch = match (settings.pitch, settings.depth) {
+            (Pitch::Linear, _) => "Pitch: none asked for",
+            (Pitch::Driver, None) => "Pitch from the driver",
+            (Pitch::Chosen(_), None) => "Pitch chosen by hand",
+            (_, Some(_)) => "Pitch · slice pitch",
+        };
+        let slice_pitch = (settings.depth.is_some() && settings.pitch != Pitch::Linear)
+            .then(|| format!(" · {}", bytes(geometry.slice_pitch_bytes())));
+        let (correct, tone) = match fault {
+            Some(_) => ("none readable".to_owned(), Tone::Mistake),
+            None if *host_elements_correct == geometry.elements() => {
+                (format!("all {}", count(geometry.elements())), Tone::Good)
+            }
+            None => (
+                format!("{} of {}", count(*host_elements_correct), count(geometry.elements())),
+                Tone::Mistake,
+            ),
+        };
+        let copy = if settings.read_back == ReadBack::Flat {
+            "Correct after the flat copy"
+        } else {
+            "Elements read back correct"
+        };
+        finding::of(&self.seen)
+            .stat("Row", row, Tone::Plain)
+            .stat(pitch, exact(geometry.pitch_bytes()) + &slice_pitch.unwrap_or_default(), Tone::Good)
+            .stat(
+                "Padding per row",
+                format!("{} · {:.1} %", exact(geometry.padding_bytes()), geometry.waste_percent()),
+                Tone::Plain,
+            )
+            .stat(copy, correct, tone)
+    }
+
+    fn text(&self) -> String {
+        let mut heading = self.heading();
+        for figure in self.figures() {
+            heading = heading.stat(&figure[0], &figure[1], Tone::Plain);
+        }
+        format!("{}\n{}", text::heading(&heading), map::draw(&self.seen.device, self.beyond_name()))
+    }
+
+    fn json(&self) -> Value {
+        let Observation { settings, base, neighbour, fault, counts, .. } = &self.seen;
+        let geometry = self.seen.geometry();
+        let known = |value: u64| fault.is_none().then_some(value);
+        json!({
+            "headline": finding::of(&self.seen).title,
+            "settings": settings,
+            "address": base,
+            "neighbour_address": neighbour,
+            "element_bytes": geometry.element().bytes(),
+            "row_bytes": geometry.row_bytes(),
+            "pitch_bytes": geometry.pitch_bytes(),
+            "slice_pitch_bytes": geometry.slice_pitch_bytes(),
+            "padding_bytes_per_row": geometry.padding_bytes(),
+            "buffer_bytes": geometry.buffer_bytes(),
+            "elements": geometry.elements(),
+            "elements_correct": known(counts.elements_correct),
+            "host_elements_correct": known(self.seen.host_elements_correct),
+            "padding_bytes_written": known(counts.padding_bytes_written),
+            "guard_bytes_written": known(counts.guard_bytes_written),
+            "data_bytes_unwritten": known(self.seen.data_bytes_unwritten()),
+            "bytes_aimed_elsewhere": known(self.seen.bytes_out_of_sight()),
+            "first_mistake_offset": self.seen.first_mistake,
+            "fault": fault.map(crate::backend::DriverError::runtime_name),
+            "warp": self.picked_warp().map(|(member, warp)| json!({
+                "block": member.block,
+                "warp": member.warp,
+                "useful_bytes": warp.useful_bytes(),
+                "fetched_bytes": warp.fetched_bytes(),
+                "sectors": warp.pieces(SECTOR_BYTES).len(),
+                "lines": warp.pieces(LINE_BYTES).len(),
+            })),
+        })
+    }
+
+    fn playback(&self) -> Option<Playback> {
+        let playback =
+            Playback { unit: "block", steps: self.seen.threads().blocks(), position: self.blocks_done };
+        self.seen.fault.is_none().then_some(playback)
+    }
+
+    fn seek(&mut self, step: Option<u64>) {
+        self.blocks_done = step.filter(|&step| step < self.seen.threads().blocks());
+    }
+}
