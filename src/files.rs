@@ -23,3 +23,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(&path).map(drop).map_err(|failed| failed.error)
 }
+
+/// The system's words for a failure, to follow a colon: `no space left on device`.
+pub fn cause(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_lowercase()
+}

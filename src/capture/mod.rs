@@ -46,7 +46,7 @@ pub enum Problem {
     Unreadable(String),
     #[error("it holds no result and no scene")]
     Empty,
-    #[error("{}", .0.kind())]
+    #[error("{}", files::cause(.0))]
     Io(#[from] io::Error),
 }
 

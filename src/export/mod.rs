@@ -27,7 +27,7 @@ pub enum Error {
     SeveralScenes,
     #[error("The figure could not be rendered: {0}.")]
     Render(String),
-    #[error("Cannot write {}: {}.", .0.display(), .1.kind())]
+    #[error("Cannot write {}: {}.", .0.display(), files::cause(.1))]
     Write(PathBuf, std::io::Error),
 }
 

@@ -4,7 +4,12 @@
 
 mod support;
 
+mod captures;
 mod contract;
 mod driver_start;
+mod fuzz;
+mod kills;
 mod layout_lab;
+mod ssh;
+mod window_files;
 mod worker;

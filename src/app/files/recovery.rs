@@ -65,8 +65,9 @@ impl Recovery {
             self.adopted.extend(self.own.take());
         } else {
             let own = self.own.take().map_or_else(|| self.claim(), Ok);
-            let own =
-                own.map_err(|error| format!("Cannot write in {}: {}.", self.folder.display(), error.kind()))?;
+            let own = own.map_err(|error| {
+                format!("Cannot write in {}: {}.", self.folder.display(), crate::files::cause(&error))
+            })?;
             let file = &self.own.insert(own).capture;
             Capture::new(Vec::new(), scenes).save(file).map_err(|error| error.to_string())?;
         }

@@ -1,7 +1,12 @@
 //! What the tests share: running the binary, and driving the window.
 
 pub mod command;
+pub mod fuzz;
+#[cfg(target_os = "linux")]
+pub mod processes;
 pub mod rerun;
+#[cfg(target_os = "linux")]
+pub mod sshd;
 pub mod window;
 
 use std::time::{Duration, Instant};
@@ -22,6 +27,19 @@ pub fn target(device: DeviceChoice) -> Target {
 
 pub fn simulator() -> Target {
     target(DeviceChoice::Simulator(SimProfile::default()))
+}
+
+/// Every file in `tests/fixtures/captures`.
+pub fn fixture_captures() -> Vec<std::path::PathBuf> {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/captures")).unwrap();
+    let mut files: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    assert!(!files.is_empty());
+    files
+}
+
+pub fn number_from_environment(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse().expect("a whole number"))
 }
 
 /// Polls until `is_done`. The limit only keeps a broken test from hanging.

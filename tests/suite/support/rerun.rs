@@ -3,7 +3,7 @@
 use std::process::{Command, Output};
 
 const CASE_VARIABLE: &str = "MEMLOUPE_TEST_CASE";
-const MARK: &str = "answer: ";
+pub const MARK: &str = "answer: ";
 
 /// In the child, the case that the parent asked for.
 pub fn asked_case() -> Option<String> {

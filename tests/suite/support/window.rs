@@ -2,7 +2,7 @@
 
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
-use memloupe::app::{App, Startup};
+use memloupe::app::{App, Startup, Storage};
 use memloupe::report::{Heading, Snapshot};
 
 pub struct Window(pub Harness<'static, App>);
@@ -16,8 +16,13 @@ impl Window {
     }
 
     pub fn open(startup: Startup) -> Self {
+        Self::with_storage(startup, None)
+    }
+
+    pub fn with_storage(startup: Startup, storage: Option<Storage>) -> Self {
         let builder = Harness::builder().with_size([1440.0, 900.0]);
-        let mut window = Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup)));
+        let mut window =
+            Self(builder.build_eframe(|creation| App::with_storage(&creation.egui_ctx, startup, storage)));
         window.settle();
         window
     }

@@ -1,0 +1,132 @@
+//! Capture files from the command line: replay, atomic saves, and refusal of bad files.
+
+use std::path::{Path, PathBuf};
+
+use memloupe::capture::{self, Capture, Problem};
+use memloupe::export::{Drawing, Style};
+use memloupe::report::Scene;
+
+use crate::support::command::{Run, memloupe};
+use crate::support::fixture_captures;
+
+fn on(command: &[&str], file: &Path) -> Run {
+    memloupe(&[command, &[file.to_str().unwrap()]].concat())
+}
+
+fn saved(folder: &Path) -> PathBuf {
+    let file = folder.join("a.loupe");
+    assert_eq!(on(&["map", "--device", "sim", "--save"], &file).status, 0);
+    file
+}
+
+#[test]
+fn show_gives_what_the_command_gave() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("odd name é.loupe");
+    for command in [&["map"][..], &["pitch", "--width", "100", "--height", "24", "--kernel", "flat"]] {
+        let command = [command, &["--device", "sim"]].concat();
+        let mut live = on(&[&command[..], &["--json", "--save"]].concat(), &file).json();
+        let shown = on(&["show", "--json"], &file).json();
+        assert_eq!(shown["source"]["kind"], "recorded");
+        assert_eq!(shown["source"]["device"], live["source"]["device"]);
+        live["source"] = shown["source"].clone();
+        assert_eq!(shown, live);
+
+        let without_source = |run: Run| run.stdout.trim_end().rsplit_once('\n').unwrap().0.to_owned();
+        assert_eq!(without_source(on(&["show"], &file)), without_source(memloupe(&command)));
+    }
+}
+
+/// Files here were written by releases, and must open for good: add to them, never replace them.
+#[test]
+fn every_fixture_opens_and_draws() {
+    for file in fixture_captures() {
+        assert_eq!(on(&["show", "--json"], &file).json()["source"]["kind"], "recorded");
+        for snapshot in Capture::open(&file).unwrap().snapshots() {
+            assert!(
+                Drawing::of(snapshot, "", Style::default()).svg().contains("Recorded"),
+                "{}",
+                file.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn scenes_are_listed_picked_and_exported() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = saved(folder.path());
+    let snapshot = Capture::open(&file).unwrap().results.remove(0);
+    let scenes = ["First", "Second \x1b[2J"]
+        .map(|caption| Scene { caption: caption.into(), snapshot: snapshot.clone() });
+    Capture::new(Vec::new(), scenes.into()).save(&file).unwrap();
+
+    assert!(on(&["show"], &file).stdout.ends_with("1  First\n  2  Second \\u{1b}[2J\n"));
+    assert_eq!(on(&["show", "--json"], &file).json()["scenes"][0]["caption"], "First");
+    on(&["show", "--scene", "3"], &file).assert_refused(2, "has 2 scenes");
+    let figure = folder.path().join("scene.svg");
+    assert_eq!(on(&["show", "--scene", "1", "--export", figure.to_str().unwrap()], &file).status, 0);
+    assert!(std::fs::read_to_string(figure).unwrap().contains("First"));
+}
+
+#[test]
+fn bad_files_are_refused_by_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = saved(folder.path());
+    let good = std::fs::read(&file).unwrap();
+    let with = |at: usize, bytes: &[u8]| [&good[..at], bytes, &good[at + bytes.len()..]].concat();
+    let many_maps = [&[0xdd, 0, 0x20, 0, 0][..], &vec![0x80; 1 << 21]].concat();
+    let cases = [
+        (Vec::new(), "cut short"),
+        (good[..good.len() - 1].to_vec(), "cut short"),
+        (b"{\"a\": 1}".to_vec(), "not a memloupe capture"),
+        ([&good[..], b"\n"].concat(), "longer than its header"),
+        (with(100, &[!good[100]]), "checksum"),
+        (with(8, &[2]), "format version 2"),
+        (with(12, &[0xff; 4]), "256 MiB"),
+        (with(16, &[0xff; 4]), "256 MiB"),
+        (with(16, &[1, 0, 0, 0]), "does not unpack"),
+        (capture::pack(&many_maps).unwrap(), "more separate values"),
+        (capture::pack(&vec![0x91; 100_000]).unwrap(), "more separate values"),
+        (capture::pack(b"\xc6\xff\xff\xff\xff").unwrap(), "malformed"),
+        (capture::pack(b"\x81\xa7results\x91\x81\xa7content\x81\xa3new\xc0").unwrap(), "newer one"),
+        (capture::pack(b"\x80").unwrap(), "no result"),
+    ];
+    for (bytes, words) in cases {
+        std::fs::write(&file, bytes).unwrap();
+        on(&["show"], &file).assert_refused(2, words);
+    }
+    on(&[], &file).assert_refused(2, "a.loupe");
+    on(&["show"], folder.path()).assert_refused(2, "Cannot open");
+    on(&["show"], &folder.path().join("none.loupe")).assert_refused(2, "no such file");
+    assert!((0..good.len()).all(|length| matches!(Capture::read(&good[..length]), Err(Problem::Truncated))));
+}
+
+#[test]
+fn an_endless_file_is_read_only_as_far_as_its_header_says() {
+    use std::io::Read;
+    let file = capture::pack(b"\x80").unwrap();
+    assert!(matches!(Capture::read(file.chain(std::io::repeat(0))), Err(Problem::Damaged(_))));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_or_a_kill_leaves_the_old_file_whole() {
+    use crate::support::{binary, command::run};
+    let folder = tempfile::tempdir().unwrap();
+    let file = saved(folder.path());
+    let old = std::fs::read(&file).unwrap();
+    // Past a file size limit, a write fails if the limit's signal is ignored, and otherwise kills the writer.
+    let save_after = |prelude: &str| {
+        let script = format!(
+            "{prelude} ulimit -c 0; ulimit -f 1; exec \"$0\" map --device sim --size 4k --save \"$1\""
+        );
+        run(std::process::Command::new("sh").args(["-c", &script]).arg(binary()).arg(&file))
+    };
+    let full = save_after("trap '' XFSZ;");
+    full.assert_refused(2, "Cannot save");
+    assert!(full.stdout.contains("Simulated"), "the result is still printed");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    assert_eq!(save_after("").status, -1);
+    assert_eq!(std::fs::read(&file).unwrap(), old);
+}
