@@ -42,7 +42,7 @@ impl SourcePicker {
                 egui::ScrollArea::vertical()
                     .min_scrolled_height(ui.ctx().content_rect().height() - 80.0)
                     .show(ui, |ui| {
-                        let cards = self.cards.as_ref().map(|(_, cards)| cards.clone());
+                        let cards = self.cards.as_ref().map(|(_, cards)| cards);
                         if let Some(device) = menu(ui, &target.device, &status, cards) {
                             messages.push(Message::UseSource(Target { device, ..target.clone() }));
                         }
@@ -107,7 +107,7 @@ fn field(ui: &mut Ui, name: &str, hint: &str, text: &mut String) -> bool {
     field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
-fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<Cards>) -> Option<DeviceChoice> {
+fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<&Cards>) -> Option<DeviceChoice> {
     let open = if let Status::Ready(opened) = status { Some(opened.info.index) } else { None };
     let mut choice = None;
     if let Status::Unavailable(reason) = status {
@@ -117,7 +117,7 @@ fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<Cards>
         }
     }
     controls::section(ui, "Cards");
-    if let Some(Ok(names)) = &cards {
+    if let Some(Ok(names)) = cards {
         for (index, name) in (0..).zip(names) {
             if controls::radio(ui, open == Some(Some(index)), &format!("{index} · {name}")).clicked() {
                 choice = Some(DeviceChoice::Card(index));
@@ -125,7 +125,7 @@ fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<Cards>
             }
         }
     } else {
-        if let Some(Err(reason)) = &cards {
+        if let Some(Err(reason)) = cards {
             controls::hint(ui, &reason.to_string());
         }
         if ui.button("Look for cards").clicked() {

@@ -80,7 +80,7 @@ mod tests {
             0.1,
         );
         let lengths = [0, 20, 200, 70_000].map(|length| {
-            let map: std::collections::BTreeMap<_, _> = (0..length).map(|key| (key, ())).collect();
+            let map: std::collections::BTreeMap<_, _> = (0..length).map(|key| (key, None::<u8>)).collect();
             ("x".repeat(length), serde_bytes::ByteBuf::from(vec![0xc1; length]), vec![true; length], map)
         });
         let body = rmp_serde::to_vec(&(numbers, lengths)).unwrap();

@@ -26,13 +26,13 @@ fn group_room(root: &Path, line: &str) -> Option<u64> {
         ),
         _ => return None,
     };
-    let room = |group: &Path| {
+    let left_in = |group: &Path| {
         let folder = root.join(mount).join(group);
         let reclaimable = field(&folder.join("memory.stat"), reclaimable).unwrap_or(0);
         let used = field(&folder.join(used), "")?.saturating_sub(reclaimable);
         Some(field(&folder.join(limit), "")?.saturating_sub(used))
     };
-    Path::new(group).ancestors().filter_map(room).min()
+    Path::new(group).ancestors().filter_map(left_in).min()
 }
 
 /// The number on the line that starts with `label`.

@@ -173,7 +173,7 @@ impl<J: Job> Ticket<J> {
 
     pub fn wait(mut self) -> Result<J::Output, Failure> {
         while !self.finished {
-            if let Some(result) = self.wait_for(Duration::from_secs(60)) {
+            if let Some(result) = self.wait_for(Duration::from_mins(1)) {
                 return result;
             }
         }

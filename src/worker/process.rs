@@ -12,7 +12,7 @@ use super::{Ending, Remote, Target};
 use crate::platform::process;
 
 /// A remote worker ends itself when it has heard nothing for this long.
-const LEASE: Duration = Duration::from_secs(120);
+const LEASE: Duration = Duration::from_mins(2);
 
 pub(super) enum Output {
     Frame(FromWorker),

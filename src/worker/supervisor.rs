@@ -181,7 +181,7 @@ impl Supervisor {
             }),
             Output::Closed => match self.process.take() {
                 Some(process) if self.status() == Status::Starting => {
-                    self.fail_start(process.start_failure())
+                    self.fail_start(process.start_failure());
                 }
                 Some(process) => self.end(process.ending()),
                 None => {}
@@ -223,7 +223,7 @@ impl Supervisor {
         match (self.status(), &self.target.remote) {
             (Status::Starting, Some(remote)) => self.give_up(remote.silence(seconds)),
             (Status::Starting, None) => {
-                self.give_up(format!("No device could be opened. {}", Ending::Hung { seconds }))
+                self.give_up(format!("No device could be opened. {}", Ending::Hung { seconds }));
             }
             _ => self.end(Ending::Hung { seconds }),
         }

@@ -60,7 +60,7 @@ impl App {
         now.views.insert(view.title().to_owned(), view.settings());
         if files.kept_preferences.as_ref() != Some(now) {
             files.kept_preferences = Some(now.clone());
-            keeper.note(Change::Preferences(now.clone()));
+            keeper.note(Change::Preferences(Box::new(now.clone())));
         }
     }
 }

@@ -32,7 +32,7 @@ impl Storage {
 }
 
 pub(super) enum Change {
-    Preferences(Preferences),
+    Preferences(Box<Preferences>),
     /// The scenes that no file holds; none once they are saved.
     Unsaved(Vec<Scene>),
 }
@@ -85,7 +85,7 @@ fn newest(inbox: &Receiver<Change>) -> Option<(Option<Preferences>, Option<Vec<S
     Some(std::iter::once(first).chain(more).fold(
         (None, None),
         |(preferences, unsaved), change| match change {
-            Change::Preferences(newer) => (Some(newer), unsaved),
+            Change::Preferences(newer) => (Some(*newer), unsaved),
             Change::Unsaved(newer) => (preferences, Some(newer)),
         },
     ))

@@ -45,7 +45,7 @@ impl Heap {
 
     pub(super) fn write_as(&mut self, actor: Actor, address: u64, bytes: &[u8]) -> Result<()> {
         self.touch(actor, address, bytes.len(), |at, piece| {
-            piece.copy_from_slice(&bytes[at..at + piece.len()])
+            piece.copy_from_slice(&bytes[at..at + piece.len()]);
         })
     }
 

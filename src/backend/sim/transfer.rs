@@ -143,7 +143,7 @@ impl Transfer {
         let mut staged = Vec::new();
         self.extent.each_piece(|at, length| {
             heap.touch(self.from.actor(), self.from.at(at), length, |_, piece| {
-                staged.extend_from_slice(piece)
+                staged.extend_from_slice(piece);
             })
         })?;
         Ok(staged)

@@ -13,7 +13,7 @@ mod simulator;
 use std::sync::Mutex;
 
 use memloupe::backend::sim::Simulator;
-use memloupe::backend::{self, Backend, DeviceChoice, Result};
+use memloupe::backend::{self, Backend, DeviceChoice, DriverError, Result};
 
 use self::rig::Rig;
 use crate::support::rerun;
@@ -41,7 +41,7 @@ fn ok<T>(result: Result<T>) -> Result<String> {
 /// What the calls gave, then any error that a synchronise brings out, which must be sticky.
 fn outcome((_, _, calls): &Case, backend: Box<dyn Backend>) -> String {
     let mut rig = Rig::new(backend);
-    let result = calls(&mut rig).unwrap_or_else(|error| error.name());
+    let result = calls(&mut rig).unwrap_or_else(DriverError::name);
     let late = rig.synchronize().err();
     assert_eq!((rig.sticky_error(), rig.alloc_device(64).err()), (late, late));
     late.map_or(result.clone(), |error| format!("{result}, then {}", error.name()))

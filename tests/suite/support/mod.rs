@@ -45,7 +45,7 @@ pub fn number_from_environment(name: &str) -> Option<u64> {
 /// Polls until `is_done`. The limit only keeps a broken test from hanging.
 #[track_caller]
 pub fn wait_until(what: &str, mut is_done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + Duration::from_mins(2);
     while !is_done() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(5));
