@@ -1,0 +1,128 @@
+//! Figures as files.
+
+use std::path::Path;
+
+use egui::{Color32, Rect, pos2};
+use memloupe::export::{self, Background, Drawing, PageSize, Style};
+
+use crate::support::command::memloupe;
+
+const FLAT: &[&str] = &["pitch", "--device", "sim", "--width", "100", "--height", "24", "--kernel", "flat"];
+
+fn exported(args: &[&str], path: &Path) -> Vec<u8> {
+    let run = memloupe(&[args, &["--export", path.to_str().unwrap()]].concat());
+    assert_eq!(run.status, 0, "{run:?}");
+    std::fs::read(path).unwrap()
+}
+
+fn svg_of(args: &[&str]) -> String {
+    String::from_utf8(exported(args, &tempfile::tempdir().unwrap().path().join("figure.svg"))).unwrap()
+}
+
+fn texts(svg: &str) -> Vec<String> {
+    let document = roxmltree::Document::parse(svg).unwrap();
+    document
+        .descendants()
+        .filter(|node| node.has_tag_name("text"))
+        .map(|node| node.text().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn the_layout_figure_is_vector_and_stands_alone() {
+    let svg = svg_of(FLAT);
+    let words = texts(&svg).join("\n");
+    for wanted in ["512 B", "100 of 2,400", "Padding", "Simulated"] {
+        assert!(words.contains(wanted), "{wanted} is missing from {words}");
+    }
+    assert!(!svg.contains("<image") && svg.contains("@font-face"));
+}
+
+#[test]
+fn a_chart_is_vector_and_stands_alone() {
+    let svg = svg_of(&["bench", "--recorded"]);
+    let words = texts(&svg).join("\n");
+    for wanted in ["GB/s", "MiB", "Pinned", "Recorded · NVIDIA"] {
+        assert!(words.contains(wanted), "{wanted} is missing from {words}");
+    }
+    assert!(!svg.contains("<image") && svg.contains(r#"stroke-width="2.2""#));
+}
+
+#[test]
+fn a_huge_buffer_makes_a_small_file() {
+    let svg =
+        svg_of(&["pitch", "--device", "sim", "--width", "2000", "--height", "1500", "--kernel", "flat"]);
+    assert!(svg.contains("<image") && svg.len() < 2_000_000, "{} bytes", svg.len());
+}
+
+#[test]
+fn a_png_has_the_page_and_scale_asked_for() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = [FLAT, &["--page", "4:3", "--scale", "0.5", "--theme", "transparent"]].concat();
+    let file = exported(&args, &folder.path().join("figure.PNG"));
+    let mut reader = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+    assert_eq!(reader.info().size(), (480, 360));
+    assert_eq!(reader.next_row().unwrap().unwrap().data()[3], 0, "the corner is transparent");
+}
+
+#[test]
+fn playback_exports_as_a_gif_and_as_frames() {
+    let folder = tempfile::tempdir().unwrap();
+    let two_blocks = ["pitch", "--device", "sim", "--width", "64", "--height", "8", "--scale", "0.25"];
+    let file = exported(&two_blocks, &folder.path().join("play.gif"));
+    let frames: Vec<_> =
+        gif::DecodeOptions::new().read_info(&file[..]).unwrap().into_iter().map(Result::unwrap).collect();
+    assert_eq!(frames.len(), 3);
+    assert_ne!(frames[0].buffer, frames[1].buffer);
+
+    let pattern = folder.path().join("f-%d.svg");
+    assert_eq!(memloupe(&[&two_blocks[..], &["--export", pattern.to_str().unwrap()]].concat()).status, 0);
+    let middle = std::fs::read_to_string(folder.path().join("f-001.svg")).unwrap();
+    assert!(middle.contains("1 of 2 blocks · order is illustrative"));
+    assert!(folder.path().join("f-002.svg").exists() && !folder.path().join("f-003.svg").exists());
+}
+
+#[test]
+fn refusals_name_the_cause_and_keep_the_result() {
+    memloupe(&[FLAT, &["--export", "figure.bmp"]].concat()).assert_refused(2, ".svg, .png, .pdf or .gif");
+    memloupe(&[FLAT, &["--export", "figure.png", "--scale", "900"]].concat()).assert_refused(2, "0.25 to 8");
+    let run = memloupe(&[FLAT, &["--json", "--export", "/no/such/folder/figure.svg"]].concat());
+    run.assert_refused(2, "Cannot write /no/such/folder/figure.svg");
+    assert_eq!(run.json()["pitch_bytes"], 512);
+}
+
+#[test]
+fn markup_in_words_stays_text() {
+    let words = "</text><script>alert(1)</script> & \"co\"";
+    let drawing = Drawing::new(format!("{words}\u{1}"), Style::default(), |ui| drop(ui.label(words)));
+    assert_eq!(texts(&drawing.svg()), [words]);
+}
+
+#[test]
+fn shapes_and_textures_land_where_they_were_drawn() {
+    let style = Style { page: PageSize::Column, background: Background::Dark, scale: None };
+    let drawing = Drawing::new(String::new(), style, |ui| {
+        let square = |x| Rect::from_min_max(pos2(x, 100.0), pos2(x + 100.0, 200.0));
+        let clipped = ui.painter().with_clip_rect(square(100.0).with_max_x(150.0));
+        clipped.rect_filled(square(100.0), 4, Color32::RED);
+        let image = egui::ColorImage::new([3, 1], vec![Color32::WHITE, Color32::GREEN, Color32::BLUE]);
+        let texture = ui.ctx().load_texture("three", image, egui::TextureOptions::NEAREST);
+        let last_two = Rect::from_min_max(pos2(1.0 / 3.0, 0.0), pos2(1.0, 1.0));
+        ui.painter().image(texture.id(), square(300.0), last_two, Color32::WHITE);
+    });
+    let pixels = export::pixels(&drawing, 1.0).unwrap();
+    let page = memloupe::figure::theme::DARK.page;
+    assert_eq!(
+        [125, 175, 295, 325, 375].map(|x| pixels[(x, 150)]),
+        [Color32::RED, page, page, Color32::GREEN, Color32::BLUE]
+    );
+}
+
+#[test]
+fn a_pdf_embeds_its_fonts() {
+    let file = exported(FLAT, &tempfile::tempdir().unwrap().path().join("figure.pdf"));
+    let file = String::from_utf8_lossy(&file);
+    for wanted in ["%PDF-", "Inter-SemiBold", "/FontFile", "/ToUnicode"] {
+        assert!(file.contains(wanted), "{wanted} is missing");
+    }
+}

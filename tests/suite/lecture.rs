@@ -1,0 +1,144 @@
+//! Scenes, presenting, playback, undo and the Export dialog.
+
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::Queryable;
+use memloupe::report::SourceKind;
+
+use crate::support::window::Window;
+
+fn width(window: &Window) -> u64 {
+    window.snapshot().json()["row_bytes"].as_u64().unwrap() / 4
+}
+
+fn chord(window: &mut Window, modifiers: Modifiers, key: Key) {
+    window.0.key_press_modifiers(modifiers, key);
+    window.settle();
+}
+
+fn with_scenes(widths: &[&str]) -> Window {
+    let mut window = Window::on("Layout");
+    window.click("Scenes");
+    for width in widths {
+        window.enter("Width", width);
+        window.click("Pin this picture");
+    }
+    window
+}
+
+fn scene_widths(window: &Window) -> Vec<u64> {
+    window
+        .0
+        .state()
+        .scenes()
+        .iter()
+        .map(|scene| scene.snapshot.json()["row_bytes"].as_u64().unwrap() / 4)
+        .collect()
+}
+
+fn replace_text(window: &mut Window, name: &str, text: &str) {
+    window.0.get_by_label(name).focus();
+    window.0.run_steps(2);
+    window.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+    window.0.event(egui::Event::Text(text.to_owned()));
+    window.settle();
+}
+
+#[test]
+fn settings_undo_and_redo() {
+    let mut window = Window::on("Layout");
+    window.enter("Width", "30");
+    window.enter("Width", "40");
+    chord(&mut window, Modifiers::COMMAND, Key::Z);
+    assert_eq!(width(&window), 30);
+    chord(&mut window, Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    assert_eq!(width(&window), 40);
+}
+
+#[test]
+fn a_refused_number_says_why_and_changes_nothing() {
+    let mut window = Window::on("Layout");
+    window.enter("Width", "1k");
+    for (text, reason) in
+        [("-3", "negative"), ("0", "at least 1"), ("99999999999T", "64 bits"), ("wide", "not a number")]
+    {
+        window.enter("Width", text);
+        assert!(window.shows(reason), "{text}");
+        assert_eq!(width(&window), 1024);
+    }
+}
+
+#[test]
+fn scenes_reorder_and_come_back_after_removal() {
+    let mut window = with_scenes(&["10", "20", "30"]);
+    window.click("Move scene 3 up");
+    assert_eq!(scene_widths(&window), [10, 30, 20]);
+    window.click("Remove scene 1");
+    assert_eq!(scene_widths(&window), [30, 20]);
+    window.click("Put back the removed scene");
+    assert_eq!(scene_widths(&window), [10, 30, 20]);
+}
+
+#[test]
+fn a_clicker_steps_through_scenes() {
+    let mut window = with_scenes(&["10", "20"]);
+    window.click("Show scene 1");
+    window.press(Key::F5);
+    assert!(window.shows("1 / 2") && !window.shows("Pin this picture"));
+    for (key, expected) in [(Key::PageDown, 20), (Key::ArrowRight, 20), (Key::ArrowLeft, 10)] {
+        window.press(key);
+        assert_eq!((width(&window), window.snapshot().source.kind), (expected, SourceKind::Recorded));
+    }
+    window.press(Key::Escape);
+    assert!(window.shows("Pin this picture"));
+}
+
+#[test]
+fn playback_steps_and_plays_to_the_end() {
+    let mut window = Window::on("Layout");
+    let position = |window: &Window| window.snapshot().content.report().playback().unwrap().position;
+    window.click("Next step");
+    window.click("Next step");
+    assert_eq!(position(&window), Some(1));
+    window.0.get_by_label("Play by block").click_accesskit();
+    window.wait_for("Pause");
+    window.wait_for("Play by block");
+    assert_eq!(position(&window), None);
+}
+
+#[test]
+fn the_deck_exports_as_one_pdf() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("talk.pdf");
+    let mut window = with_scenes(&["10", "20"]);
+    window.click("Export as PDF…");
+    replace_text(&mut window, "File name", path.to_str().unwrap());
+    window.click("Write the file");
+    window.wait_for("Exported");
+    let file = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
+    assert!(file.contains("/Count 2"));
+}
+
+#[test]
+fn a_figure_exports_with_its_caption() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("one.svg");
+    let mut window = with_scenes(&["10"]);
+    replace_text(&mut window, "Caption of scene 1", "Rows < pitch");
+    window.click("Export");
+    replace_text(&mut window, "File name", "/no/such/folder/one.svg");
+    window.click("Write the file");
+    window.wait_for("Cannot write");
+    replace_text(&mut window, "File name", path.to_str().unwrap());
+    window.click("Write the file");
+    window.wait_for("Exported");
+    assert!(std::fs::read_to_string(path).unwrap().contains(">Rows &lt; pitch</text>"));
+}
+
+#[test]
+fn the_shortcut_sheet_opens_and_closes() {
+    let mut window = Window::on("Layout");
+    window.press(Key::F1);
+    assert!(window.shows("Blank the screen"));
+    window.press(Key::Escape);
+    assert!(!window.shows("Blank the screen"));
+}
