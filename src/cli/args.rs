@@ -34,6 +34,15 @@ pub struct Options {
     #[arg(long, global = true, value_name = "FILE.loupe", help_heading = "Output")]
     pub save: Option<PathBuf>,
 
+    /// Add the result as a scene to a capture, which is made if need be
+    #[arg(long, global = true, value_name = "FILE.loupe", help_heading = "Output")]
+    pub add_scene: Option<PathBuf>,
+
+    /// Words under the exported figure or the scene
+    #[arg(long, global = true, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    #[arg(help_heading = "Output")]
+    pub caption: String,
+
     /// Write the figure as .svg, .png or .pdf, or its playback as .gif; %d in the name numbers the frames
     #[arg(long, global = true, value_name = "FILE", value_parser = parse_export, help_heading = "Output")]
     pub export: Option<PathBuf>,
@@ -55,6 +64,11 @@ impl Options {
     pub fn target(&self) -> Target {
         let remote = self.remote.clone().map(|host| Remote::new(host, self.remote_program.as_deref()));
         Target { remote, ..Target::local(self.device.clone().unwrap_or_default()) }
+    }
+
+    /// Whether the result will be stored, and so needs the bytes to explore it.
+    pub fn stores(&self) -> bool {
+        self.save.is_some() || self.add_scene.is_some()
     }
 
     pub fn style(&self) -> Style {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::{Error, Options, Result};
 use crate::capture::Capture;
 use crate::export;
-use crate::report::{Snapshot, text};
+use crate::report::{Scene, Snapshot, text};
 
 /// Prints a snapshot as text or JSON, and writes the files that the options ask for.
 pub fn finish(snapshot: &Snapshot, options: &Options) -> Result<ExitCode> {
@@ -19,8 +19,9 @@ pub fn finish_with(document: &str, snapshot: &Snapshot, options: &Options) -> Re
     // Printing comes first, so that a file that cannot be written loses no measurement.
     print(document.as_bytes())?;
     save(&Capture::new(vec![snapshot.clone()], Vec::new()), options)?;
+    add_scene(snapshot, options)?;
     if let Some(path) = &options.export {
-        export::to_file(snapshot, "", options.style(), path)
+        export::to_file(snapshot, &options.caption, options.style(), path)
             .map_err(|error| Error::Input(error.to_string()))?;
     }
     Ok(status(snapshot))
@@ -33,6 +34,14 @@ pub fn status(snapshot: &Snapshot) -> ExitCode {
 /// Writes the capture if the options ask for one.
 pub fn save(capture: &Capture, options: &Options) -> Result<()> {
     Ok(options.save.iter().try_for_each(|path| capture.save(path))?)
+}
+
+/// Adds a scene to a capture if the options name one.
+pub fn add_scene(snapshot: &Snapshot, options: &Options) -> Result<()> {
+    let Some(path) = &options.add_scene else { return Ok(()) };
+    let mut deck = if path.exists() { Capture::open(path)? } else { Capture::default() };
+    deck.scenes.push(Scene { caption: options.caption.clone(), snapshot: snapshot.clone() });
+    Ok(Capture::new(deck.results, deck.scenes).save(path)?)
 }
 
 /// A reader that has closed the pipe wanted no more, which is not an error.

@@ -112,7 +112,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     if let Some(place) = &args.select {
         select(&session, &mut report, place, args.zoom)?;
     }
-    if options.save.is_some() {
+    if options.stores() {
         let whole =
             FetchWhole::is_needed_for(&report.seen).then(|| session.worker.call(&FetchWhole(settings)));
         report = report.kept_with(whole.transpose()?);

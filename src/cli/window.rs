@@ -18,7 +18,7 @@ pub fn open(file: Option<PathBuf>, options: &Options) -> Result<ExitCode> {
             "`{file}` is neither a command nor a file. See `memloupe --help`."
         )));
     }
-    if options.json || options.export.is_some() || options.save.is_some() {
+    if options.json || options.export.is_some() || options.stores() {
         return Err(Error::Input(
             "--json, --export and --save need a command, such as pitch, run or show.".to_owned(),
         ));

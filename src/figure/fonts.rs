@@ -47,12 +47,20 @@ fn strong_family() -> FontFamily {
     FontFamily::Name("strong".into())
 }
 
-/// The position in [`FACES`] of the face that sets a family.
-pub fn face_index(family: &FontFamily) -> usize {
+fn face_index(family: &FontFamily) -> usize {
     match family {
         FontFamily::Proportional => 0,
         FontFamily::Monospace => 2,
         _ => 1,
+    }
+}
+
+/// The position in [`FACES`] of the face that has `c`: each typeface lacks a few of the other's symbols.
+pub fn face_index_for(family: &FontFamily, c: char) -> usize {
+    match c {
+        '▴' | '▸' | '▾' | '◂' | '✕' => face_index(&FontFamily::Monospace),
+        '○' if *family == FontFamily::Monospace => face_index(&FontFamily::Proportional),
+        _ => face_index(family),
     }
 }
 
@@ -61,7 +69,6 @@ pub(super) fn definitions() -> FontDefinitions {
     for (index, face) in FACES.iter().enumerate() {
         fonts.font_data.insert(index.to_string(), FontData::from_static(face.outlines).into());
     }
-    // Each family has a few symbols that the other lacks.
     for (family, fallback) in
         [(FontFamily::Proportional, 2), (strong_family(), 2), (FontFamily::Monospace, 0)]
     {

@@ -168,6 +168,9 @@ fn set_metrics(style: &mut egui::Style) {
     spacing.icon_width = 16.0;
     spacing.icon_spacing = 8.0;
     spacing.tooltip_width = 420.0;
+    // A bar that shows at rest says that there is more to see.
+    spacing.scroll.dormant_handle_opacity = 0.35;
+    spacing.scroll.floating_width = 4.0;
     spacing.menu_margin = Margin::same(8);
     spacing.window_margin = Margin::same(16);
 }

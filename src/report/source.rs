@@ -44,7 +44,9 @@ impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.kind {
             SourceKind::Live => "Live",
-            SourceKind::Simulated => "Simulated",
+            SourceKind::Simulated => {
+                return write!(f, "Simulated · no real card{}", self.device.trim_start_matches("Simulator"));
+            }
             SourceKind::Recorded => "Recorded",
         };
         write!(f, "{kind} · {}", self.device)?;

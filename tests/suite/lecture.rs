@@ -4,6 +4,7 @@ use egui::{Key, Modifiers};
 use egui_kittest::kittest::Queryable;
 use memloupe::report::SourceKind;
 
+use crate::support::command::memloupe;
 use crate::support::window::Window;
 
 fn width(window: &Window) -> u64 {
@@ -132,6 +133,26 @@ fn a_figure_exports_with_its_caption() {
     window.click("Write the file");
     window.wait_for("Exported");
     assert!(std::fs::read_to_string(path).unwrap().contains(">Rows &lt; pitch</text>"));
+}
+
+#[test]
+fn commands_build_a_deck() {
+    let folder = tempfile::tempdir().unwrap();
+    let deck = folder.path().join("talk.loupe");
+    let deck = deck.to_str().unwrap();
+    for (command, caption) in [("pitch", "First"), ("map", "Second")] {
+        assert_eq!(
+            memloupe(&[command, "--device", "sim", "--add-scene", deck, "--caption", caption]).status,
+            0
+        );
+    }
+    let scenes = &memloupe(&["show", deck, "--json"]).json()["scenes"];
+    assert_eq!((&scenes[0]["caption"], &scenes[0]["pitch_bytes"]), (&"First".into(), &512.into()));
+    assert_eq!((&scenes[1]["caption"], &scenes[1]["source"]["kind"]), (&"Second".into(), &"recorded".into()));
+
+    std::fs::write(deck, "my notes").unwrap();
+    memloupe(&["map", "--device", "sim", "--add-scene", deck]).assert_refused(2, "not a memloupe capture");
+    assert_eq!(std::fs::read(deck).unwrap(), b"my notes");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use egui::{Color32, Pos2, TextFormat};
 
 use super::markup::{Escaped, Fill, Number, Point};
 use super::{Fonts, Writer};
-use crate::figure::fonts::{FACES, face_index};
+use crate::figure::fonts::{FACES, face_index_for};
 
 pub fn write(writer: &mut Writer<'_>, shape: &TextShape) -> fmt::Result {
     let job = &shape.galley.job;
@@ -23,9 +23,11 @@ pub fn write(writer: &mut Writer<'_>, shape: &TextShape) -> fmt::Result {
     for row in &shape.galley.rows {
         let glyphs: Vec<_> = row.glyphs.iter().map(|glyph| (section_at(offsets.next()), glyph)).collect();
         for run in glyphs.chunk_by(|a, b| a.0 == b.0) {
+            let Some(section) = job.sections.get(run[0].0) else { continue };
             let glyphs: Vec<_> = run.iter().map(|&(_, glyph)| glyph).collect();
-            if let Some(section) = job.sections.get(run[0].0) {
-                write_run(writer, shape, shape.pos + row.pos.to_vec2(), &glyphs, &section.format)?;
+            let face = |glyph: &Glyph| face_index_for(&section.format.font_id.family, glyph.chr);
+            for glyphs in glyphs.chunk_by(|a, b| face(a) == face(b)) {
+                write_run(writer, shape, shape.pos + row.pos.to_vec2(), glyphs, &section.format)?;
             }
         }
         if row.ends_with_newline {
@@ -50,7 +52,7 @@ fn write_run(
     let own_colour = if format.color == Color32::PLACEHOLDER { shape.fallback_color } else { format.color };
     let fill = Fill(shape.override_text_color.unwrap_or(own_colour).gamma_multiply(shape.opacity_factor));
 
-    let index = face_index(&format.font_id.family);
+    let index = face_index_for(&format.font_id.family, glyphs[first].chr);
     writer.faces_used[index] = true;
     let (face, start) = (&FACES[index], row + glyphs[first].pos.to_vec2());
     let mut attributes = vec![format!(
