@@ -81,7 +81,10 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
         words(ui, &heading.title, font, palette.text, 2);
         if !heading.detail.is_empty() {
             ui.add_space(5.0);
-            words(ui, &heading.detail, fonts::text(13.5), palette.muted, 3);
+            // Slightly smaller type is better than a second line that holds one word.
+            let font =
+                paint::fitted(ui.painter(), &heading.detail, fonts::text(13.5), ui.available_width(), 12.5);
+            words(ui, &heading.detail, font, palette.muted, 3);
         }
         ui.add_space(GAP);
         if !heading.stats.is_empty() {

@@ -5,19 +5,19 @@
 mod support;
 
 mod captures;
-mod contract;
-mod driver_start;
-mod fuzz;
-mod kills;
-mod layout_lab;
-mod ssh;
-mod window_files;
 mod command_line;
+mod contract;
 mod contract;
 mod display;
 mod driver_start;
+mod driver_start;
 mod export;
+mod fuzz;
+mod kills;
+mod layout_lab;
 mod layout_lab;
 mod lecture;
 mod monkey;
+mod ssh;
+mod window_files;
 mod worker;
