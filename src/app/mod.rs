@@ -5,6 +5,7 @@ mod background;
 pub mod canvas;
 pub mod code;
 pub mod controls;
+mod copies;
 mod deck;
 mod export_dialog;
 mod files;

@@ -4,5 +4,9 @@ use super::View;
 
 pub fn all() -> Vec<Box<dyn View>> {
     // Layout, Copies, Mapping, Transfers, Program, Device
-    vec![Box::new(super::layout::LayoutView::default()), Box::new(super::mapping::MappingView::default())]
+    vec![
+        Box::new(super::layout::LayoutView::default()),
+        Box::new(super::copies::CopiesView::default()),
+        Box::new(super::mapping::MappingView::default()),
+    ]
 }

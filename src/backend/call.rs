@@ -16,7 +16,7 @@ impl Stream {
 pub struct Event(pub u64);
 
 /// What the caller claims about a copy's two pointers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum CopyKind {
     HostToHost,

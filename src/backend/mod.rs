@@ -14,7 +14,7 @@ pub use error::{DriverError, Result};
 pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
 pub use unavailable::Unavailable;
 
-use crate::memory::{Address, HostFlags};
+use crate::memory::{Address, HostFlags, MemoryKind};
 
 /// Mapped bytes after each pageable buffer. They stand for the rest of a C heap, which takes a small
 /// overrun in silence.
@@ -57,6 +57,14 @@ pub trait Backend {
     /// Ordinary host memory, page-aligned and zeroed, which the driver knows nothing about.
     fn alloc_pageable(&mut self, bytes: u64) -> Result<Address>;
     fn free_pageable(&mut self, address: Address) -> Result<()>;
+    /// Frees by the call that suits `kind`. Registered memory must have been unregistered.
+    fn release(&mut self, kind: MemoryKind, address: Address) -> Result<()> {
+        match kind {
+            MemoryKind::Pageable | MemoryKind::Registered => self.free_pageable(address),
+            MemoryKind::Pinned => self.free_pinned(address),
+            MemoryKind::Device => self.free_device(address),
+        }
+    }
     fn register(&mut self, address: Address, bytes: u64, flags: HostFlags) -> Result<()>;
     fn unregister(&mut self, address: Address) -> Result<()>;
 

@@ -1,12 +1,14 @@
 //! The command line.
 
 mod args;
+mod copy;
 mod error;
 mod map;
 mod output;
 mod pitch;
 mod session;
 mod show;
+mod waste;
 mod window;
 
 use std::process::ExitCode;
@@ -43,6 +45,10 @@ struct Cli {
 enum Command {
     /// Where a buffer's rows and padding lie, and what a kernel wrote
     Pitch(pitch::Args),
+    /// What a 2D or 3D copy really moves, with right or wrong arguments
+    Copy(Box<copy::Args>),
+    /// The pitch and the waste of every width
+    Waste(waste::Args),
     /// Which address works on which side, and where the bytes live
     Map(map::Args),
     /// Print a capture's results, with no GPU
@@ -73,6 +79,8 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
     match command {
         Command::Pitch(args) => pitch::run(&args, options),
+        Command::Copy(args) => copy::run(&args, options),
+        Command::Waste(args) => waste::run(&args, options),
         Command::Map(args) => map::run(&args, options),
         Command::Show(args) => show::run(&args, options),
         Command::Completions { shell } => {

@@ -236,7 +236,7 @@ impl Chart {
         let shown = plot.show(ui, |plot| {
             plot.set_plot_bounds(bounds);
             for series in &self.series {
-                for point in &series.points {
+                for point in series.points.iter().filter(|point| point.spread.is_some()) {
                     let whisker: Vec<_> =
                         point.spread.iter().flatten().filter_map(|&y| placed(point.x, y)).collect();
                     plot.line(Line::new("", whisker).color(series.colour.gamma_multiply(0.6)).width(1.2));

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 pub mod chart;
+pub mod copy;
 pub mod fonts;
 pub mod glossary;
 pub mod layout;
@@ -9,6 +10,7 @@ pub mod mapping;
 pub mod page;
 pub mod paint;
 pub mod theme;
+mod waste;
 
 use crate::report::Content;
 
@@ -21,6 +23,8 @@ pub trait Figure {
 pub fn of(content: &Content) -> &dyn Figure {
     match *content {
         Content::Layout(ref report) => &**report,
+        Content::Copy(ref report) => &**report,
+        Content::Waste(ref report) => &**report,
         Content::Mapping(ref report) => &**report,
     }
 }

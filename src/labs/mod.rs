@@ -1,9 +1,11 @@
 //! Experiments: settings in, a serialisable result out, on whichever backend the worker opened.
 
+pub mod copy;
 mod job;
 pub mod layout;
 pub mod mapping;
 mod ping;
+pub mod waste;
 
 pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
 pub use ping::Ping;
@@ -15,6 +17,8 @@ pub fn registry() -> Registry {
     jobs.add::<layout::Run>();
     jobs.add::<layout::FetchTiles>();
     jobs.add::<layout::FetchWhole>();
+    jobs.add::<copy::Run>();
+    jobs.add::<waste::Sweep>();
     mapping::register(&mut jobs);
     crate::program::register(&mut jobs);
 

@@ -15,6 +15,18 @@ impl Heading {
         Self { title: title.into(), detail: detail.into(), stats: Vec::new() }
     }
 
+    /// The heading over the last good picture, or in its place the reason why newer settings gave none.
+    pub fn of_last_run(heading: Option<Self>, problem: Option<&str>) -> Self {
+        match (problem, heading) {
+            (Some(problem), Some(old)) => Self {
+                stats: old.stats,
+                ..Self::new("These settings cannot run; the last picture stays", problem)
+            },
+            (Some(problem), None) => Self::new("These settings cannot run", problem),
+            (None, heading) => heading.unwrap_or_else(|| Self::new("Starting…", "")),
+        }
+    }
+
     pub fn stat(mut self, label: impl Into<String>, value: impl Into<String>, tone: Tone) -> Self {
         self.stats.push(Stat { label: label.into(), value: value.into(), tone });
         self

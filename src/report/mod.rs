@@ -1,11 +1,13 @@
 //! Results in words: a view's whole state as a value, with its headline, its text and its JSON.
 
+pub mod copy;
 mod heading;
 pub mod layout;
 pub mod mapping;
 mod source;
 pub mod text;
 mod viewpoint;
+pub mod waste;
 
 pub use heading::{Heading, Stat, Tone};
 pub use source::{Source, SourceKind, today};
@@ -62,6 +64,8 @@ macro_rules! contents {
 
 contents! {
     Layout(layout::LayoutReport),
+    Copy(copy::CopyReport),
+    Waste(waste::WasteReport),
     Mapping(mapping::MappingReport),
 }
 

@@ -3,9 +3,11 @@
 //! In a column they fill the width; in a row, as when presenting, they take what they need.
 
 mod choice;
+mod element;
 mod number;
 
 pub use choice::{checkbox, coloured_checkbox, radio, radios, segmented};
+pub use element::element;
 pub use number::{Number, rail};
 
 use egui::{Button, Response, RichText, Role, Ui, WidgetInfo, vec2};

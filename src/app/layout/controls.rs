@@ -3,9 +3,8 @@
 use egui::{ComboBox, Ui};
 use serde::{Deserialize, Serialize};
 
-use crate::app::controls::{Number, checkbox, hint, radios, section, segmented};
+use crate::app::controls::{Number, checkbox, element, hint, radios, section, segmented};
 use crate::labs::layout::{Beyond, Pitch, ReadBack, RowRule, Settings};
-use crate::memory::Element;
 use crate::report::layout::{ColourBy, EXAMPLES, Example};
 
 /// What the controls hold.
@@ -45,7 +44,7 @@ impl Choices {
         section(ui, "Buffer");
         self.shape(ui);
         self.size(ui);
-        self.element(ui);
+        element(ui, &mut self.settings.element);
         self.hand_pitch(ui, pitch_bytes);
 
         section(ui, "Kernel finds a row by");
@@ -166,29 +165,6 @@ impl Choices {
         Number::new("Height", &mut self.settings.height, 1..=4096).logarithmic().show(ui);
         if let Some(depth) = &mut self.settings.depth {
             Number::new("Slices", depth, 1..=64).logarithmic().show(ui);
-        }
-    }
-
-    fn element(&mut self, ui: &mut Ui) {
-        let element = &mut self.settings.element;
-        let custom = if let Element::Struct(_) = element { *element } else { Element::Struct(12) };
-        segmented(
-            ui,
-            element,
-            &[(Element::U8, "u8"), (Element::Rgb8, "rgb8"), (Element::Rgba8, "rgba8"), (Element::U16, "u16")],
-        );
-        segmented(
-            ui,
-            element,
-            &[(Element::F32, "f32"), (Element::F64, "f64"), (Element::Float4, "float4"), (custom, "struct")],
-        );
-        if let Element::Struct(_) = element {
-            let mut size = element.bytes();
-            Number::new("Struct size", &mut size, 1..=Element::MAX_STRUCT_BYTES.into())
-                .logarithmic()
-                .strict()
-                .show(ui);
-            *element = Element::Struct(size as u16);
         }
     }
 

@@ -51,15 +51,7 @@ impl LayoutView {
 
     /// The heading's place holds the reason when the settings on the left gave no result.
     fn heading(&self) -> Heading {
-        let heading = self.shown.as_ref().map(|(report, _)| report.heading());
-        match (&self.problem, heading) {
-            (Some(problem), Some(old)) => Heading {
-                stats: old.stats,
-                ..Heading::new("These settings cannot run; the last picture stays", problem)
-            },
-            (Some(problem), None) => Heading::new("These settings cannot run", problem),
-            (None, heading) => heading.unwrap_or_else(|| Heading::new("Starting…", "")),
-        }
+        Heading::of_last_run(self.shown.as_ref().map(|(report, _)| report.heading()), self.problem.as_deref())
     }
 
     /// Whether the run has taken long enough to say so.

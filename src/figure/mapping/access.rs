@@ -5,10 +5,10 @@ use egui::{Rect, Ui, vec2};
 use super::table::{self, Table};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
-use crate::labs::mapping::Access;
+use crate::labs::mapping::{Access, AccessRow};
 use crate::report::mapping::{MappingReport, words};
 
-const COLUMN_WEIGHTS: [f32; 8] = [0.75, 1.8, 1.8, 0.8, 1.3, 1.15, 1.3, 1.3];
+const LARGEST_FONT: f32 = 14.0;
 /// More than any card gives, so that a damaged file draws in bounded time.
 const MOST_ROWS: usize = 32;
 
@@ -16,9 +16,10 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
     let palette = palette(ui);
     let inside = paint::card(ui, room, "", palette.faint);
     let rows = super::window(&report.access.rows, None, MOST_ROWS);
-    let columns: Vec<_> = words::access_titles(report).into_iter().zip(COLUMN_WEIGHTS).collect();
+    let columns = columns(ui, report, rows);
     let table = Table::new(ui, inside, &columns, rows.len());
-    let size = (table.row(0).height() * 0.6).clamp(10.0, 13.5).round();
+    let squeeze = inside.width() / columns.iter().map(|(_, width)| width).sum::<f32>();
+    let size = (table.row(0).height() * 0.6).min(LARGEST_FONT * squeeze.min(1.0)).max(7.0).floor();
     for (index, row) in rows.iter().enumerate() {
         let ([kind, described @ ..], trials) = words::access_cells(row);
         if index == 0 || rows[index - 1].memory.kind != row.memory.kind {
@@ -47,7 +48,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
             let (mark, colour) = match access {
                 Access::Ok => ("✓", palette.good),
                 Access::Refused(_) => ("–", palette.faint),
-                _ => ("✕", palette.mistake),
+                _ => ("✗", palette.mistake),
             };
             ui.painter().rect_filled(cell, 4, palette.tint(colour, 0.14));
             if access.is_fault() {
@@ -57,4 +58,20 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
             table::write(ui, cell.shrink2(vec2(6.0, 0.0)), &text, fonts::text(size), colour);
         }
     }
+}
+
+/// Each column's title, and the width that its longest cell needs in the largest font.
+fn columns(ui: &Ui, report: &MappingReport, rows: &[AccessRow]) -> Vec<(&'static str, f32)> {
+    let width = |text: &str| paint::text_width(ui.painter(), text, fonts::strong(LARGEST_FONT)) + 12.0;
+    let mut columns: Vec<_> =
+        words::access_titles(report).into_iter().map(|title| (title, width(title))).collect();
+    for (cells, trials) in rows.iter().map(words::access_cells) {
+        let marked = trials.into_iter().map(|access| width(&words::access(access)) + 28.0);
+        for ((_, widest), needed) in
+            columns.iter_mut().zip(cells.iter().map(|cell| width(cell)).chain(marked))
+        {
+            *widest = widest.max(needed);
+        }
+    }
+    columns
 }

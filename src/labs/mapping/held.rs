@@ -65,11 +65,7 @@ impl Held {
 
     pub fn free(mut self, backend: &mut dyn Backend) -> Result<()> {
         self.unregister(backend)?;
-        match self.origin.kind {
-            MemoryKind::Pageable | MemoryKind::Registered => backend.free_pageable(self.base),
-            MemoryKind::Pinned => backend.free_pinned(self.base),
-            MemoryKind::Device => backend.free_device(self.base),
-        }
+        backend.release(self.origin.kind, self.base)
     }
 
     /// The host address and the device address of the byte at `offset`, where it has them.

@@ -116,7 +116,7 @@ impl Settings {
     /// Device buffers small enough to share a block, and one that is not.
     pub fn small_allocations() -> Self {
         let device = MemoryType::new(MemoryKind::Device, HostFlags::NONE);
-        Self::of([100, 100, 1000, 4 * KIB, 600, MIB + 1].map(|bytes| (device, bytes)))
+        Self::of([100, 100, 1000, 4 * KIB, 600, 3 * MIB].map(|bytes| (device, bytes)))
     }
 
     /// Adds a buffer and selects it.

@@ -72,7 +72,7 @@ fn small_buffers_share_one_block_and_freeing_gives_it_back() {
     let free_before = bench.card.free_bytes().unwrap();
     let seen = bench.arrange(&Settings::small_allocations());
     let costs: Vec<_> = seen.buffers.iter().map(|buffer| buffer.cost_bytes.unwrap()).collect();
-    assert_eq!(costs, [2 * MIB, 0, 0, 0, 0, 2 * MIB]);
+    assert_eq!(costs, [2 * MIB, 0, 0, 0, 0, 4 * MIB]);
     assert_eq!(seen.buffers[1].base, seen.buffers[0].base + 512);
     bench.arrange(&Settings::of([]));
     assert_eq!(bench.card.free_bytes().unwrap(), free_before);

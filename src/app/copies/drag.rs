@@ -1,0 +1,96 @@
+//! Moving the rectangle, and resizing it by its corner. The panel's sliders do the same by keyboard.
+
+use egui::{CursorIcon, Pos2, Rect, Response, StrokeKind, Ui, Vec2, vec2};
+
+use crate::figure::canvas::Drawn;
+use crate::figure::theme::palette;
+use crate::labs::copy::{Settings, Side};
+
+/// How near the pointer must come to the corner or the border.
+const REACH: f32 = 8.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Grip {
+    Body,
+    Corner,
+}
+
+#[derive(Default)]
+pub struct Drag(Option<Start>);
+
+/// How things stood when the button went down. The picture may change its scale meanwhile.
+struct Start {
+    grip: Grip,
+    pointer: Pos2,
+    element_size: Vec2,
+    settings: Settings,
+}
+
+impl Drag {
+    /// Paints the handle, and gives whether the rectangle is being held.
+    pub fn follow(
+        &mut self,
+        ui: &Ui,
+        canvas: &Response,
+        drawn: &Drawn,
+        is_fitted: bool,
+        side: Side,
+        settings: &mut Settings,
+    ) -> bool {
+        let (projection, effective) = (&drawn.projection, settings.effective());
+        let rects: Vec<_> = (effective.areas(side, &projection.geometry).filter(|_| projection.is_rows()))
+            .flat_map(|area| projection.rects(&area))
+            .collect();
+        let Some(corner) = rects.last().map(Rect::right_bottom) else { return false };
+        let handle = Rect::from_center_size(corner, Vec2::splat(9.0));
+        let painter = ui.painter().with_clip_rect(projection.plot.expand(6.0));
+        painter.rect(handle, 2, palette(ui).accent, (1.0, palette(ui).page), StrokeKind::Outside);
+
+        // Zoomed in, the rectangle may fill the view, and dragging inside it has to pan.
+        let holds = |rect: &Rect, at| {
+            rect.expand(REACH / 2.0).contains(at) && (is_fitted || !rect.shrink(REACH).contains(at))
+        };
+        let grip_at = |at: Pos2| match at.distance(corner) <= 1.5 * REACH {
+            true => Some(Grip::Corner),
+            false => rects.iter().any(|rect| holds(rect, at)).then_some(Grip::Body),
+        };
+        if canvas.drag_started() && !ui.input(|input| input.modifiers.shift) {
+            let across = projection.bytes.points_per_unit * settings.element.bytes() as f64;
+            let element_size = vec2(across as f32, projection.rows.points_per_unit as f32);
+            let start =
+                |pointer| Some(Start { grip: grip_at(pointer)?, pointer, element_size, settings: *settings });
+            self.0 = ui.input(|input| input.pointer.press_origin()).and_then(start);
+        } else if !canvas.dragged() {
+            self.0 = None;
+        }
+        match self.0.as_ref().map(|start| start.grip).or_else(|| canvas.hover_pos().and_then(grip_at)) {
+            Some(Grip::Body) => ui.ctx().set_cursor_icon(CursorIcon::Move),
+            Some(Grip::Corner) => ui.ctx().set_cursor_icon(CursorIcon::ResizeNwSe),
+            None => {}
+        }
+        if let (Some(start), Some(pointer)) = (&self.0, canvas.interact_pointer_pos()) {
+            *settings = start.moved_to(pointer, side);
+        }
+        self.0.is_some()
+    }
+}
+
+impl Start {
+    /// The rectangle stays inside the buffer in which it is dragged.
+    fn moved_to(&self, pointer: Pos2, side: Side) -> Settings {
+        let (mut settings, by) = (self.settings, (pointer - self.pointer) / self.element_size);
+        let end = &mut settings.ends[side];
+        for axis in 0..2 {
+            let (extent, step) = (&mut settings.extent[axis], by[axis].round() as i64);
+            match self.grip {
+                Grip::Body => {
+                    end.origin[axis] = end.origin[axis]
+                        .saturating_add_signed(step)
+                        .min(end.size[axis].saturating_sub(*extent))
+                }
+                Grip::Corner => *extent = extent.saturating_add_signed(step).min(end.room()[axis]).max(1),
+            }
+        }
+        settings
+    }
+}

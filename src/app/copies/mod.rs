@@ -1,0 +1,179 @@
+//! The Copies tab: the copy bench, and pitch and waste against width.
+
+mod bench;
+mod drag;
+mod latest;
+mod panel;
+
+use egui::Ui;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use self::bench::Bench;
+use self::latest::Latest;
+use super::code::{self, Listing};
+use super::{View, ViewContext, canvas};
+use crate::figure::theme::GAP;
+use crate::figure::{Figure, page, paint};
+use crate::labs::copy::{Run, Settings, Side, source};
+use crate::labs::waste::Sweep;
+use crate::report::copy::CopyReport;
+use crate::report::waste::WasteReport;
+use crate::report::{Content, Heading, Playback, Report, Snapshot, Source};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Subject {
+    #[default]
+    Copy,
+    Waste,
+}
+
+/// What the controls hold.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(default)]
+struct Choices {
+    subject: Subject,
+    copy: Settings,
+    sweep: Sweep,
+    marked_width: u64,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        let copy = Settings::default();
+        let sweep = Sweep { element: copy.element, max_width: 1024 };
+        Self { subject: Subject::default(), copy, sweep, marked_width: copy.ends.source.size[0] }
+    }
+}
+
+#[derive(Default)]
+pub struct CopiesView {
+    choices: Choices,
+    copy: Latest<Run, CopyReport>,
+    waste: Latest<Sweep, WasteReport>,
+    bench: Bench,
+}
+
+impl CopiesView {
+    fn heading(&self) -> Heading {
+        match self.choices.subject {
+            Subject::Copy => self.copy.heading(),
+            Subject::Waste => self.waste.heading(),
+        }
+    }
+}
+
+impl View for CopiesView {
+    fn title(&self) -> &'static str {
+        "Copies"
+    }
+
+    fn update(&mut self, cx: &mut ViewContext<'_>) {
+        let Choices { subject, copy, sweep, marked_width } = self.choices;
+        match subject {
+            Subject::Copy => self.copy.update(cx, Run(copy), |seen, old| {
+                let mut report = CopyReport::new(seen);
+                for side in Side::BOTH {
+                    let Some(old) = old else { break };
+                    let [was, is] =
+                        [&old.seen, &report.seen].map(|seen| seen.contents[side].geometry.dense());
+                    report.viewpoints[side] =
+                        if was == is { old.viewpoints[side] } else { old.viewpoints[side].reset() };
+                }
+                report
+            }),
+            Subject::Waste => {
+                self.waste.update(cx, sweep, |pitches, _| WasteReport { pitches, marked_width })
+            }
+        }
+        if let Some(report) = self.waste.report_mut() {
+            report.marked_width = marked_width;
+        }
+    }
+
+    fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        panel::show(ui, &mut self.choices, self.copy.report().map(|report| &report.seen));
+    }
+
+    fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        panel::row(ui, &mut self.choices);
+    }
+
+    fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
+        page::heading(ui, &self.heading());
+        let room = paint::claim(ui);
+        let listing = room.with_min_y(room.max.y - (room.height() * 0.25).clamp(104.0, 190.0));
+        let room = if cx.presenting { room } else { room.with_max_y(listing.min.y - GAP) };
+        let (name, program, excerpt) =
+            match (self.choices.subject, self.copy.report_mut(), self.waste.report()) {
+                (Subject::Copy, Some(report), _) => {
+                    self.bench.show(ui, room, report, &mut self.choices.copy, cx);
+                    ("copy.cu", source::program(&report.seen), source::call(&report.seen))
+                }
+                (Subject::Waste, _, Some(report)) => {
+                    paint::within(ui, room, |ui| report.draw(ui));
+                    ("waste.cu", report.pitches.sweep.program(), report.pitches.sweep.excerpt())
+                }
+                _ => return,
+            };
+        if !cx.presenting {
+            let mistake = Some(source::FAULT_MARK);
+            code::card(ui, listing, &Listing { name, program: &program, excerpt: &excerpt, mistake }, cx);
+        }
+    }
+
+    fn source(&self) -> Option<Source> {
+        match self.choices.subject {
+            Subject::Copy => self.copy.source(),
+            Subject::Waste => self.waste.source(),
+        }
+    }
+
+    fn snapshot(&self) -> Option<Snapshot> {
+        match self.choices.subject {
+            Subject::Copy => self.copy.snapshot(),
+            Subject::Waste => self.waste.snapshot(),
+        }
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> bool {
+        let choices = &mut self.choices;
+        match &snapshot.content {
+            Content::Copy(report) => {
+                (choices.subject, choices.copy) = (Subject::Copy, report.seen.settings);
+                self.copy = Latest::resting(Run(choices.copy), (**report).clone(), snapshot.source.clone());
+            }
+            Content::Waste(report) => {
+                (choices.subject, choices.sweep, choices.marked_width) =
+                    (Subject::Waste, report.pitches.sweep, report.marked_width);
+                self.waste =
+                    Latest::resting(report.pitches.sweep, (**report).clone(), snapshot.source.clone());
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn settings(&self) -> Value {
+        serde_json::to_value(self.choices).unwrap_or_default()
+    }
+
+    fn set_settings(&mut self, settings: &Value) {
+        self.choices = Choices::deserialize(settings).unwrap_or(self.choices);
+    }
+
+    fn playback(&self) -> Option<Playback> {
+        self.copy.report().filter(|_| self.choices.subject == Subject::Copy)?.playback()
+    }
+
+    fn seek(&mut self, step: Option<u64>) {
+        if let Some(report) = self.copy.report_mut() {
+            report.seek(step);
+        }
+    }
+
+    fn shortcuts(&self) -> &'static [(&'static str, &'static str)] {
+        canvas::SHORTCUTS
+    }
+}

@@ -1,0 +1,148 @@
+//! Source and destination side by side, with the bytes that the copy moved and the rectangle it was meant to.
+
+use egui::{Align2, Color32, Id, Painter, Rect, Stroke, Ui, Vec2, vec2};
+
+use super::canvas::{self, Canvas, Colouring, Drawn, Projection};
+use super::paint::{self, Swatch};
+use super::theme::{CONTROL_RADIUS, Palette, palette};
+use super::{Figure, fonts};
+use crate::labs::copy::{Ends, Side};
+use crate::memory::{Cell, Element, Marks};
+use crate::report::copy::CopyReport;
+
+/// Between the two buffers, for the arrow.
+const GUTTER: f32 = 30.0;
+pub const TITLE_HEIGHT: f32 = 22.0;
+/// More outlines than this would hide the bytes.
+const MOST_OUTLINES: usize = 64;
+
+impl Figure for CopyReport {
+    fn draw(&self, ui: &mut Ui) {
+        let room = paint::claim(ui);
+        let halves = draw(ui, room, self, TITLE_HEIGHT);
+        for side in Side::BOTH {
+            title(ui, halves[side].title, self, side);
+        }
+    }
+}
+
+pub struct Half {
+    /// Room for [`title`], and for a toolbar.
+    pub title: Rect,
+    pub drawn: Drawn,
+}
+
+/// Everything but the two titles.
+pub fn draw(ui: &Ui, room: Rect, report: &CopyReport, title_height: f32) -> Ends<Half> {
+    let palette = palette(ui);
+    let entries = legend(report, palette);
+    let legend_top = room.max.y - paint::legend_height(ui, room.width(), &entries);
+    paint::legend(ui, room.with_min_y(legend_top), &entries);
+    let (room, middle) = (room.with_max_y(legend_top - 2.0), room.center().x);
+    let halves = Ends::from_fn(|side| {
+        let half = side.pick(room.with_max_x(middle - GUTTER / 2.0), room.with_min_x(middle + GUTTER / 2.0));
+        let (title, rect) = half.split_top_bottom_at_y(half.min.y + title_height);
+        Half { title, drawn: buffer(ui, rect, report, side) }
+    });
+    let destination = halves.destination.drawn.projection.plot;
+    let (tip, is_refused) =
+        (egui::pos2(middle + 10.0, destination.center().y), report.seen.refusal.is_some());
+    let stroke = Stroke::new(2.0, if is_refused { palette.mistake } else { palette.muted });
+    ui.painter().line_segment([tip - vec2(18.0, 0.0), tip], stroke);
+    paint::arrowhead(ui.painter(), tip, Vec2::X, stroke);
+    if is_refused {
+        let words = paint::paragraph(
+            ui.painter(),
+            "✗ Nothing was copied",
+            fonts::strong(14.0),
+            palette.mistake,
+            destination.width(),
+            1,
+        );
+        let rect = Align2::CENTER_CENTER.anchor_size(destination.center(), words.size());
+        ui.painter().rect_filled(rect.expand2(vec2(14.0, 9.0)), CONTROL_RADIUS, palette.page);
+        ui.painter().galley(rect.min, words, palette.mistake);
+    }
+    halves
+}
+
+pub fn title(ui: &Ui, rect: Rect, report: &CopyReport, side: Side) {
+    let (text, colour) = (report.describe(side), palette(ui).memory(report.seen.settings.ends[side].kind));
+    let font = paint::fitted(ui.painter(), &text, fonts::strong(13.0), rect.width(), 9.5);
+    paint::label(ui.painter(), rect.left_center(), Align2::LEFT_CENTER, &text, font, colour, rect.width());
+}
+
+fn buffer(ui: &Ui, rect: Rect, report: &CopyReport, side: Side) -> Drawn {
+    let (contents, palette, frontier) = (&report.seen.contents[side], palette(ui), report.frontier(side));
+    let colour = |cell: &Cell<'_>| {
+        let offset = contents.geometry.offset(cell.area.rows.start, cell.area.bytes.start);
+        let is_ahead = frontier.is_some_and(|frontier| offset >= frontier);
+        let marks = if is_ahead { cell.marks.before_writing() } else { cell.marks };
+        cell_colour(palette, side, marks, brightness(contents.geometry.element(), cell.sample))
+    };
+    let ringed = if frontier.is_some() { Marks::NONE } else { Marks::MISTAKEN };
+    let colouring = Colouring { key: Id::unique(frontier), colour: &colour, ringed };
+    let viewpoint = &report.viewpoints[side];
+    let canvas = Canvas { name: side.title(), contents, viewpoint, colouring, beyond: "past the end" };
+    canvas.draw_with(ui, rect, |painter, projection| outlines(painter, projection, report, side, palette))
+}
+
+fn brightness(element: Element, sample: &[u8]) -> f32 {
+    let [red, green, blue] = element.pixel(sample).map(f32::from);
+    // The test picture uses little of the range, so it is stretched.
+    ((red + 2.0 * green + blue) / 4.0 - 50.0) / 130.0
+}
+
+fn cell_colour(palette: &Palette, side: Side, marks: Marks, brightness: f32) -> Color32 {
+    let data = canvas::ramp(palette, brightness);
+    if side == Side::Source && marks.any(Marks::UNTOUCHED) && !marks.any(Marks::ANY_WRITTEN) {
+        return palette.untouched.lerp_to_gamma(data, 0.22);
+    }
+    canvas::colour_of(marks, palette, || {
+        if marks.any(Marks::WRONG) { misplaced(palette, brightness) } else { data }
+    })
+}
+
+/// Still shows the picture, so that the way in which it went wrong can be seen.
+fn misplaced(palette: &Palette, brightness: f32) -> Color32 {
+    palette.tint(palette.mistake, 0.3 + 0.45 * brightness.clamp(0.0, 1.0))
+}
+
+fn outlines(painter: &Painter, projection: &Projection, report: &CopyReport, side: Side, palette: &Palette) {
+    let settings = report.seen.settings.effective();
+    if projection.is_rows() {
+        for area in settings.areas(side, &projection.geometry).take(MOST_OUTLINES) {
+            projection
+                .rects(&area)
+                .into_iter()
+                .for_each(|rect| canvas::outline(painter, rect, palette.accent, palette));
+        }
+    }
+    if let Some(start) = report.frontier(side) {
+        let next_row = start..start.saturating_add(report.seen.arguments.width_bytes);
+        for rect in projection.rects_of_run(&next_row, 2.0) {
+            canvas::outline(painter, rect, palette.warning, palette);
+        }
+    }
+}
+
+fn legend(report: &CopyReport, palette: &Palette) -> Vec<(Swatch, &'static str)> {
+    let (seen, counts) = (&report.seen, &report.seen.counts);
+    let any = |of: &dyn Fn(Side) -> u64| Side::BOTH.iter().any(|&side| of(side) > 0);
+    let right_bytes = counts.elements_correct.saturating_mul(seen.settings.element.bytes());
+    let has_strays = any(&|side| counts.padding_bytes[side] | counts.overrun_bytes[side]);
+    let entries = [
+        (true, Swatch::Outline(palette.accent), "Meant to move"),
+        (true, Swatch::Solid(canvas::ramp(palette, 0.6)), "Moved"),
+        (counts.bytes_moved > right_bytes, Swatch::Solid(misplaced(palette, 0.4)), "Moved by mistake"),
+        (has_strays, Swatch::Solid(palette.mistake), "Moved, outside the data"),
+        (true, Swatch::Solid(palette.untouched), "Not touched"),
+        (
+            any(&|side| seen.contents[side].geometry.padding_bytes()),
+            canvas::padding_swatch(palette, palette.card),
+            "Padding",
+        ),
+        (report.step.is_some(), Swatch::Outline(palette.warning), "Next row"),
+    ];
+    entries.into_iter().filter(|&(is_shown, ..)| is_shown).map(|(_, swatch, words)| (swatch, words)).collect()
+}

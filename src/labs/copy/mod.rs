@@ -1,0 +1,17 @@
+//! The copy bench: one 2D or 3D copy with any arguments, and the bytes that it really moved.
+
+mod arguments;
+mod bench;
+mod diagnosis;
+mod settings;
+pub mod source;
+mod trace;
+
+pub use arguments::{Argument, Arguments};
+pub use bench::{LIMIT_BYTES, MAX_ROWS, Observation, Run};
+pub use diagnosis::{Blame, Refusal};
+pub use settings::{End, Ends, Mistake, PitchRule, Settings, Side, WidthRule};
+pub use trace::{Counts, Move};
+
+#[cfg(test)]
+mod tests;
