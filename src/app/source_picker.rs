@@ -1,7 +1,7 @@
 //! Choosing a card or the simulator, on this machine or another.
 
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, PopupCloseBehavior, RichText, TextEdit, Ui};
+use egui::{Button, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui};
 
 use super::{Message, controls};
 use crate::backend::{DeviceChoice, SimProfile, Unavailable};
@@ -36,20 +36,22 @@ impl SourcePicker {
         self.cards.take_if(|(remote, _)| *remote != target.remote);
 
         let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        let (response, _) =
-            MenuButton::from_button(button(ui, target, &status)).config(config).ui(ui, |ui| {
-                controls::menu_body(ui, 320.0);
-                egui::ScrollArea::vertical()
-                    .min_scrolled_height(ui.ctx().content_rect().height() - 80.0)
-                    .show(ui, |ui| {
-                        let cards = self.cards.as_ref().map(|(_, cards)| cards);
-                        if let Some(device) = menu(ui, &target.device, &status, cards) {
-                            messages.push(Message::UseSource(Target { device, ..target.clone() }));
-                        }
-                        messages.extend(self.machine(ui, target, &status).map(Message::UseSource));
-                    });
-            });
+        let menu_button = MenuButton::from_button(button(ui, target, &status)).config(config);
+        let (response, _) = menu_button.ui(ui, |ui| {
+            controls::menu_body(ui, 320.0);
+            let room = ScrollArea::vertical().min_scrolled_height(ui.ctx().content_rect().height() - 80.0);
+            // A menu's own layout would justify the sentences.
+            room.show(ui, |ui| ui.vertical(|ui| self.choices(ui, target, &status, messages)));
+        });
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, "Source"));
+    }
+
+    fn choices(&mut self, ui: &mut Ui, target: &Target, status: &Status, messages: &mut Vec<Message>) {
+        let device = menu(ui, &target.device, status, self.cards.as_ref().map(|(_, cards)| cards));
+        let elsewhere = self.machine(ui, target, status);
+        messages.extend(
+            device.map(|device| Target { device, ..target.clone() }).or(elsewhere).map(Message::UseSource),
+        );
     }
 
     /// Another machine to use, if one was chosen.

@@ -63,6 +63,8 @@ errors! {
     802 SYSTEM_NOT_READY "cudaErrorSystemNotReady" "the driver's services have not started",
     803 SYSTEM_DRIVER_MISMATCH "cudaErrorSystemDriverMismatch" "the driver's parts are different versions",
     804 COMPAT_NOT_SUPPORTED_ON_DEVICE "cudaErrorCompatNotSupportedOnDevice" "this card cannot use the compatibility package",
+    810 MPS_CLIENT_TERMINATED "cudaErrorMpsClientTerminated" "the MPS server has ended this client",
+    911 EXTERNAL_DEVICE "cudaErrorExternalDevice" "a device outside CUDA reported an error",
     999 UNKNOWN "cudaErrorUnknown" "the driver gives no reason",
 }
 
@@ -76,6 +78,7 @@ impl DriverError {
         kernel_faults.contains(&self.0)
             || matches!(self, Self::ILLEGAL_ADDRESS | Self::LAUNCH_TIMEOUT | Self::ASSERT)
             || matches!(self, Self::ECC_UNCORRECTABLE | Self::NVLINK_UNCORRECTABLE | Self::CONTAINED)
+            || matches!(self, Self::MPS_CLIENT_TERMINATED | Self::EXTERNAL_DEVICE)
     }
 
     /// `CUDA_ERROR_INVALID_VALUE`.

@@ -34,7 +34,10 @@ impl Process {
     /// The error is a sentence.
     pub fn spawn(target: &Target, deliver: impl Fn(Output) + Send + 'static) -> Result<Self, String> {
         let explain = |error: io::Error| match &target.remote {
-            Some(remote) => remote.spawn_failure(&error),
+            Some(_) => format!(
+                "`{}` could not be started: {error}. Install an OpenSSH client.",
+                target.ssh.display()
+            ),
             None => format!("The worker process could not be started: {error}."),
         };
         let mut command = target.command();

@@ -1,8 +1,7 @@
 //! A worker on another machine: the same protocol, through the user's own `ssh`.
 
 use std::fmt;
-use std::io;
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::str::FromStr;
 
@@ -65,8 +64,6 @@ pub struct Remote {
     pub host: Host,
     /// The memloupe binary there: a name to look for, or a path.
     pub program: String,
-    /// The `ssh` program here.
-    pub ssh: PathBuf,
 }
 
 impl Remote {
@@ -74,22 +71,17 @@ impl Remote {
 
     pub fn new(host: Host, program: Option<&str>) -> Self {
         let program = program.filter(|program| !program.is_empty()).unwrap_or(Self::DEFAULT_PROGRAM);
-        let ssh = std::env::var_os("MEMLOUPE_SSH").map_or_else(|| "ssh".into(), PathBuf::from);
-        Self { host, program: program.to_owned(), ssh }
+        Self { host, program: program.to_owned() }
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub(super) fn command(&self, ssh: &Path) -> Command {
         // Quoting would keep `~` from expanding, but a login starts in the home folder anyway.
         let program =
             self.program.strip_prefix("~/").map_or(self.program.clone(), |rest| format!("./{rest}"));
-        let mut command = Command::new(&self.ssh);
+        let mut command = Command::new(ssh);
         command.args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
         command.arg("--").arg(&self.host.0).arg(format!("sh -c {} {}", quoted(SCRIPT), quoted(&program)));
         command
-    }
-
-    pub(super) fn spawn_failure(&self, error: &io::Error) -> String {
-        format!("`{}` could not be started: {error}. Install an OpenSSH client.", self.ssh.display())
     }
 
     pub(super) fn mismatch(&self, version: &str) -> String {

@@ -10,6 +10,8 @@ use crate::backend::DeviceChoice;
 pub struct Target {
     /// The memloupe binary on this machine.
     pub program: PathBuf,
+    /// The ssh client on this machine.
+    pub ssh: PathBuf,
     pub device: DeviceChoice,
     /// `None` is this machine.
     pub remote: Option<Remote>,
@@ -18,12 +20,17 @@ pub struct Target {
 impl Target {
     /// This binary, on this machine.
     pub fn local(device: DeviceChoice) -> Self {
-        Self { program: std::env::current_exe().unwrap_or_else(|_| "memloupe".into()), device, remote: None }
+        Self {
+            program: std::env::current_exe().unwrap_or_else(|_| "memloupe".into()),
+            ssh: std::env::var_os("MEMLOUPE_SSH").map_or_else(|| "ssh".into(), PathBuf::from),
+            device,
+            remote: None,
+        }
     }
 
     pub(super) fn command(&self) -> Command {
         if let Some(remote) = &self.remote {
-            return remote.command();
+            return remote.command(&self.ssh);
         }
         let mut command = Command::new(&self.program);
         command.arg("worker");

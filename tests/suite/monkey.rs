@@ -10,6 +10,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use fastrand::Rng;
 use memloupe::app::{App, Startup};
 
+use crate::support::number_from_environment;
 use crate::support::window::Window;
 
 /// Controls that reach outside the window: files, other machines and real cards.
@@ -71,10 +72,6 @@ const COMMAND_KEYS: &[Key] = &[
     Key::Num5,
     Key::Num6,
 ];
-
-fn from_environment(name: &str, default: u64) -> u64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
 
 fn pick<T: Copy>(random: &mut Rng, options: &[T]) -> T {
     options[random.usize(..options.len())]
@@ -152,12 +149,12 @@ fn use_the_pointer(harness: &Harness<'_, App>, random: &mut Rng) {
 
 #[test]
 fn random_use_never_panics() {
-    let mut random = Rng::with_seed(from_environment("MEMLOUPE_UI_SEED", 1));
+    let mut random = Rng::with_seed(number_from_environment("MEMLOUPE_UI_SEED").unwrap_or(1));
     let startup = Startup { target: crate::support::simulator(), file: None };
     let builder = Harness::builder().with_size([1440.0, 900.0]).allow_missing_glyphs();
     let mut window = Window(builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup)));
     let mut used = BTreeSet::new();
-    for _ in 0..from_environment("MEMLOUPE_UI_ACTIONS", 200) {
+    for _ in 0..number_from_environment("MEMLOUPE_UI_ACTIONS").unwrap_or(200) {
         let harness = &mut window.0;
         if harness.query_by_label("File name").is_some() && random.bool() {
             harness.key_press(Key::Escape);

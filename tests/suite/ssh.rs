@@ -4,18 +4,19 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use egui_kittest::kittest::Queryable;
 use memloupe::app::Startup;
 use memloupe::labs::Ping;
-use memloupe::worker::{Ending, Status, Worker};
+use memloupe::worker::{Ending, Status, Target, Worker};
 
-use crate::support::command::{command, memloupe, run};
+use crate::support::command::{Run, command, memloupe, run};
 use crate::support::sshd::Server;
 use crate::support::window::Window;
 use crate::support::{processes, wait_until};
 
 const MAP: [&str; 6] = ["map", "--device", "sim", "--kind", "pinned,device", "--json"];
 
-fn remote_map(server: &Server, more: &[&str]) -> crate::support::command::Run {
+fn remote_map(server: &Server, more: &[&str]) -> Run {
     server.memloupe(&[&MAP[..], more].concat())
 }
 
@@ -28,6 +29,8 @@ fn gives_the_local_result_whatever_the_banner() {
     std::fs::write(server.path("banner"), b"Welcome \xff\0\nAsk about the memloupe worker pool\nno line end")
         .unwrap();
     assert_eq!(remote_map(&server, &["--remote", "gpu"]).json(), local);
+    let pitch = ["pitch", "--device", "sim", "--width", "1918", "--height", "64", "--json"];
+    assert_eq!(server.memloupe(&[&pitch[..], &["--remote", "gpu"]].concat()).json(), memloupe(&pitch).json());
     wait_until("the worker has gone", || !processes::is_running(server.worker_id()));
 }
 
@@ -65,27 +68,50 @@ fn a_remote_program_is_never_shell() {
 #[ignore = "needs sshd"]
 fn a_segfault_and_a_dropped_link_are_told_apart() {
     let server = Server::start(Duration::ZERO);
-    let worker = Worker::new(server.target());
-    let ending_after = |mishap: &dyn Fn(u32)| {
-        worker.open().unwrap();
-        let id = server.worker_id();
-        mishap(id);
-        wait_until("it has ended on both sides", || {
-            worker.status() == Status::Stopped && !processes::is_running(id)
-        });
-        worker.take_ending().unwrap()
-    };
-    assert_eq!(ending_after(&processes::segfault), Ending::Segfault);
-    assert_eq!(ending_after(&|_| server.link.cut()), Ending::LinkLost { host: "gpu".to_owned() });
-    assert_eq!(worker.call(&Ping), Ok(()));
+    for host in ["gpu", "shared"] {
+        let worker = Worker::new(server.target(host));
+        let ending_after = |mishap: &dyn Fn(u32)| {
+            worker.open().unwrap();
+            let id = server.worker_id();
+            mishap(id);
+            wait_until("it has ended on both sides", || {
+                worker.status() == Status::Stopped && !processes::is_running(id)
+            });
+            worker.take_ending().unwrap()
+        };
+        assert_eq!(ending_after(&processes::segfault), Ending::Segfault);
+        assert_eq!(ending_after(&|_| server.link.cut()), Ending::LinkLost { host: host.to_owned() });
+        assert_eq!(worker.call(&Ping), Ok(()));
+        drop(worker);
+        wait_until("the last worker has gone", || !processes::is_running(server.worker_id()));
+    }
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_silent_link_counts_as_dropped() {
+    let server = Server::start(Duration::ZERO);
+    let worker = Worker::new(server.target("gpu"));
+    worker.open().unwrap();
+    server.link.is_frozen.store(true, Ordering::Relaxed);
+    assert_eq!(worker.call(&Ping), Err(Ending::LinkLost { host: "gpu".to_owned() }.into()));
+    server.link.is_frozen.store(false, Ordering::Relaxed);
 }
 
 #[test]
 #[ignore = "needs sshd"]
 fn the_window_never_waits_for_a_slow_link_and_outlives_it() {
     let server = Server::start(Duration::from_millis(100));
-    let mut window = Window::open(Startup { target: server.target(), file: None });
-    window.click("Mapping");
+    let mut window =
+        Window::open(Startup { target: Target { remote: None, ..server.target("gpu") }, file: None });
+    window.click("Source");
+    window.0.get_by_label("Host").focus();
+    window.0.run_steps(2);
+    window.0.event(egui::Event::Text("gpu".to_owned()));
+    window.press(egui::Key::Enter);
+    window.press(egui::Key::Escape);
+    window.enter("Width", "77");
+    assert!(processes::is_running(server.worker_id()));
     let before = window.heading();
 
     // Frames go on while no byte moves, so none of them waits for the link.

@@ -9,7 +9,7 @@ mod storage;
 use std::path::{Path, PathBuf};
 use std::task::Poll;
 
-use egui::Context;
+use egui::{Context, ViewportCommand};
 
 pub use storage::Storage;
 
@@ -31,6 +31,8 @@ pub(super) struct Files {
     gathering: Option<Gathering>,
     /// Gives the file and the deck's revision in it.
     writing: Task<Result<(PathBuf, u64), capture::Error>>,
+    /// The window was told to close while a save was under way.
+    closes_when_saved: bool,
     preferences: Preferences,
     /// `None` keeps nothing between runs.
     keeper: Option<Keeper>,
@@ -52,6 +54,7 @@ impl App {
         }
         self.show_file_dialog(ctx);
         self.continue_saving(ctx);
+        self.hold_closing(ctx);
         self.keep_changes(ctx);
     }
 
@@ -109,6 +112,18 @@ impl App {
         self.files.gathering = Some(Gathering { path, views });
     }
 
+    /// Lets a save finish before the window closes. Asking twice closes it anyway.
+    fn hold_closing(&mut self, ctx: &Context) {
+        let files = &mut self.files;
+        let is_saving = files.gathering.is_some() || files.writing.is_running();
+        if is_saving && !files.closes_when_saved && ctx.input(|input| input.viewport().close_requested()) {
+            files.closes_when_saved = true;
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+        } else if !is_saving && std::mem::take(&mut files.closes_when_saved) {
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+
     fn continue_saving(&mut self, ctx: &Context) {
         match self.files.writing.poll() {
             Some(Ok((path, revision))) => {
@@ -116,7 +131,10 @@ impl App {
                 self.files.preferences.add_recent(&path);
                 (self.files.current, self.files.saved_revision) = (Some(path), revision);
             }
-            Some(Err(error)) => self.messages.push(Message::Problem(error.to_string())),
+            Some(Err(error)) => {
+                self.files.closes_when_saved = false;
+                self.messages.push(Message::Problem(error.to_string()));
+            }
             None => {}
         }
         // One write at a time, so that an older one cannot land on top of a newer.

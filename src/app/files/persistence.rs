@@ -17,8 +17,8 @@ impl App {
         let scenes = if opens_capture { Vec::new() } else { recovery.adopt() };
         if !scenes.is_empty() {
             let count = size::counted(scenes.len() as u64, "unsaved scene");
-            self.messages.push(Message::Note(format!("Brought back {count} from last time.")));
-            self.deck.replace(scenes);
+            self.messages.push(Message::Note(format!("Brought back {count} from last time. See Scenes.")));
+            self.deck.append(scenes);
         }
         self.files.keeper = Some(Keeper::start(ctx, storage.settings_file, recovery));
     }

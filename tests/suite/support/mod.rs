@@ -21,8 +21,9 @@ pub fn binary() -> std::path::PathBuf {
     std::env::var_os("MEMLOUPE_TEST_BINARY").map_or_else(|| BINARY.into(), Into::into)
 }
 
+/// It has no ssh, so that nothing typed into a window can reach another machine.
 pub fn target(device: DeviceChoice) -> Target {
-    Target { program: binary(), ..Target::local(device) }
+    Target { program: binary(), ssh: "/no/ssh".into(), ..Target::local(device) }
 }
 
 pub fn simulator() -> Target {

@@ -29,7 +29,8 @@ pub struct Link {
 }
 
 impl Server {
-    /// The host `gpu` logs in. `stranger` has the wrong key, and `unknown` an untrusted one.
+    /// `gpu` logs in, as does `shared` over one lasting connection. `stranger` has the wrong key, and the
+    /// key of `unknown` is not trusted.
     pub fn start(round_trip: Duration) -> Self {
         let home = tempfile::tempdir().unwrap();
         for key in ["host", "user", "stranger"] {
@@ -60,7 +61,8 @@ impl Server {
         let config = format!(
             "Host stranger\nIdentityFile {home}/stranger\n\
              Host unknown\nHostKeyAlias unknown\n\
-             Host gpu\nIdentityFile {home}/user\n\
+             Host shared\nControlMaster auto\nControlPath {home}/master\nControlPersist 30\n\
+             Host gpu shared\nIdentityFile {home}/user\n\
              Host *\nHostName 127.0.0.1\nPort {port}\nHostKeyAlias trusted\nBatchMode yes\n\
              IdentityFile none\nIdentitiesOnly yes\nIdentityAgent none\n\
              UserKnownHostsFile {home}/known_hosts\nGlobalKnownHostsFile none\n\
@@ -83,10 +85,10 @@ impl Server {
         );
     }
 
-    /// The simulator on `gpu`.
-    pub fn target(&self) -> Target {
-        let remote = Remote { ssh: self.path("ssh"), ..Remote::new("gpu".parse().unwrap(), None) };
-        Target { remote: Some(remote), ..super::simulator() }
+    /// The simulator on `host`.
+    pub fn target(&self, host: &str) -> Target {
+        let remote = Some(Remote::new(host.parse().unwrap(), None));
+        Target { remote, ssh: self.path("ssh"), ..super::simulator() }
     }
 
     /// Runs the local binary with this server's ssh configuration.
