@@ -17,4 +17,6 @@ mod lecture;
 mod monkey;
 mod ssh;
 mod window_files;
+mod layout_view;
+mod pitch;
 mod worker;

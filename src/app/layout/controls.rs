@@ -193,6 +193,7 @@ impl Choices {
 
     fn block(&mut self, ui: &mut Ui) {
         let mut block = self.settings.block.map(u64::from);
+        let spacing = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 18.0);
         ui.columns_const(|columns: &mut [Ui; 2]| {
             for (axis, (ui, label)) in columns.iter_mut().zip(["Block x", "Block y"]).enumerate() {
                 if Number::new(label, &mut block[axis], 1..=Settings::MAX_BLOCK_THREADS)
@@ -204,6 +205,7 @@ impl Choices {
                 }
             }
         });
+        ui.spacing_mut().item_spacing.x = spacing;
         self.settings.block = block.map(|threads| threads as u32);
     }
 

@@ -102,25 +102,28 @@ impl View for LayoutView {
         let is_slow = self.is_slow(ui);
         let Some((report, _)) = &mut self.shown else { return };
         let places = Places::new(paint::claim(ui), report.colour_by, !cx.presenting);
-        let title_height = if cx.presenting { TITLE_HEIGHT / 2.0 } else { TITLE_HEIGHT };
+        let title_height = if cx.presenting { TITLE_HEIGHT - 12.0 } else { TITLE_HEIGHT };
         let drawn = figure::draw_in(ui, report, &places, title_height);
-
+        let mut title = places.device.with_max_y(places.device.min.y + title_height - 4.0);
         let mut viewpoint = report.viewpoint;
-        let mut title = places.device.with_max_y(places.device.min.y + title_height);
-        if !cx.presenting {
-            title = self.navigator.toolbar(ui, cx, title, &drawn, report.seen.base, &mut viewpoint);
-            if let Some(offset) = extras(ui, &mut title, report, is_slow) {
-                viewpoint.go_to(report.seen.geometry(), offset);
+        if let Some(drawn) = drawn {
+            if !cx.presenting {
+                title = self.navigator.toolbar(ui, cx, title, &drawn, report.seen.base, &mut viewpoint);
             }
+            let pointed = Cell::new(None);
+            self.navigator.interact(ui, cx, &drawn, &report.seen.device, &mut viewpoint, |offset| {
+                pointed.set(pointed.get().or(Some(offset)));
+                hover::describe(report, self.feed.close_up(), offset)
+            });
+            self.feed.fetch(cx.worker, &report.seen, &drawn.missing, pointed.get());
         }
-        figure::title(ui, report, title);
-        let pointed = Cell::new(None);
-        self.navigator.interact(ui, cx, &drawn, &report.seen.device, &mut viewpoint, |offset| {
-            pointed.set(pointed.get().or(Some(offset)));
-            hover::describe(report, self.feed.close_up(), offset)
-        });
+        if let Some(offset) =
+            extras(ui, &mut title, report.seen.first_mistake.filter(|_| !cx.presenting), is_slow)
+        {
+            viewpoint.go_to(report.seen.geometry(), offset);
+        }
         report.viewpoint = viewpoint;
-        self.feed.fetch(cx.worker, &report.seen, &drawn.missing, pointed.get());
+        figure::title(ui, report, title);
 
         if let Some(rect) = places.code {
             let (program, (excerpt, mistake)) =
@@ -184,12 +187,12 @@ impl View for LayoutView {
 }
 
 /// Adds to the toolbar, at the right end of `room`. Gives the first mistake's offset if the user asks for it.
-fn extras(ui: &mut Ui, room: &mut Rect, report: &LayoutReport, is_slow: bool) -> Option<u64> {
+fn extras(ui: &mut Ui, room: &mut Rect, first_mistake: Option<u64>, is_slow: bool) -> Option<u64> {
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(*room).layout(Layout::right_to_left(Align::Center)));
     let link = |ui: &mut Ui| {
         ui.link(RichText::new("First mistake").size(12.0)).on_hover_text("Zoom in on it").clicked()
     };
-    let wanted = report.seen.first_mistake.filter(|_| link(ui));
+    let wanted = first_mistake.filter(|_| link(ui));
     if is_slow {
         ui.label(RichText::new("Running…").size(12.0).color(palette(ui).warning));
     }

@@ -1,6 +1,7 @@
 //! The Layout picture: device memory on a byte canvas, beside what the host gets back.
 
 mod colours;
+mod reach;
 mod warp;
 
 use egui::{Align2, Rect, StrokeKind, Ui, vec2};
@@ -14,7 +15,7 @@ use crate::memory::size::bytes;
 use crate::report::layout::{ColourBy, LayoutReport};
 
 /// The strip over the canvas, which holds its title and, in the window, its toolbar.
-pub const TITLE_HEIGHT: f32 = 28.0;
+pub const TITLE_HEIGHT: f32 = 32.0;
 
 /// Where each part of the picture goes.
 pub struct Places {
@@ -48,6 +49,11 @@ impl Places {
         };
         match (has_code, is_image) {
             (true, true) => {
+                // Tall enough for a 16:9 picture inside its rulers, and no taller.
+                let (top, bottom) = above(
+                    room,
+                    ((room.width() * 0.3 + 56.0) / room.height()).min(top.height() / room.height()),
+                );
                 let (device, host) = beside(top, 0.56);
                 with(device, host, above, Some(bottom))
             }
@@ -76,9 +82,17 @@ impl Figure for LayoutReport {
     }
 }
 
-/// Draws everything but the title, for which it leaves `title_height` free.
-pub fn draw_in(ui: &Ui, report: &LayoutReport, places: &Places, title_height: f32) -> Drawn {
-    let drawn = device(ui, report, places.device.with_min_y(places.device.min.y + title_height));
+/// Draws everything but the title, for which it leaves `title_height` free. Gives the canvas, if there is one.
+pub fn draw_in(ui: &Ui, report: &LayoutReport, places: &Places, title_height: f32) -> Option<Drawn> {
+    let (seen, rect) = (&report.seen, places.device.with_min_y(places.device.min.y + title_height));
+    let drawn = if seen.fault.is_some()
+        && seen.settings.kernel.reach_bytes(seen.geometry()) > seen.geometry().buffer_bytes()
+    {
+        reach::draw(ui, rect, seen);
+        None
+    } else {
+        Some(device(ui, report, rect))
+    };
     host(ui, report, places.host);
     if let Some((rect, (member, warp))) = places.warp.zip(report.picked_warp()) {
         warp::card(ui, rect, &member, &warp);

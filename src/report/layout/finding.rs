@@ -1,12 +1,14 @@
 //! The headline: what this run shows, in a sentence with its numbers.
 
+use super::{LayoutReport, exact, warp_name};
 use crate::backend::DriverError;
-use crate::labs::layout::{Content, Observation, Pitch, ReadBack, RowRule};
+use crate::labs::layout::{Content, LINE_BYTES, Observation, Pitch, ReadBack, RowRule, SECTOR_BYTES};
 use crate::memory::size::{bytes, count, counted};
 use crate::memory::{Geometry, Region};
 use crate::report::Heading;
 
-pub fn of(seen: &Observation) -> Heading {
+pub fn of(report: &LayoutReport) -> Heading {
+    let seen = &report.seen;
     let (settings, geometry) = (&seen.settings, seen.geometry());
     let is_step_wrong = settings.kernel.step_bytes(geometry) != geometry.pitch_bytes() && geometry.rows() > 1;
     let is_copy_wrong =
@@ -20,12 +22,8 @@ pub fn of(seen: &Observation) -> Heading {
         _ if is_step_wrong => overruns(seen),
         _ if is_copy_wrong => sheared(seen),
         (.., Some(offset)) => stray(seen, offset),
-        _ => lucky(seen).unwrap_or_else(|| correct(seen)),
+        _ => lucky(seen).or_else(|| warp(report)).unwrap_or_else(|| correct(seen)),
     }
-}
-
-fn exact(size: u64) -> String {
-    format!("{} B", count(size))
 }
 
 fn faulted(seen: &Observation, fault: DriverError) -> Heading {
@@ -179,6 +177,33 @@ fn lucky(seen: &Observation) -> Option<Heading> {
         )
     };
     Some(Heading::new(format!("The {culprit} {mistake}, and works only because {reason}"), warning))
+}
+
+/// What the picked warp's access costs, and whether alignment is the reason.
+fn warp(report: &LayoutReport) -> Option<Heading> {
+    let (member, warp) = report.picked_warp()?;
+    let (useful, fetched) = (exact(warp.useful_bytes()), exact(warp.fetched_bytes()));
+    let into_sector = warp.runs.iter().map(|run| run.start % SECTOR_BYTES).find(|&bytes| bytes > 0);
+    let title = match into_sector {
+        Some(_) => format!("This warp starts in mid-sector, so it fetches {fetched} to use {useful}"),
+        None if useful == fetched => {
+            format!("This warp is aligned, so it uses all {fetched} that it fetches")
+        }
+        None => format!("This warp ends in mid-sector, so it fetches {fetched} to use {useful}"),
+    };
+    let pitch = report.seen.geometry().pitch_bytes();
+    let moral = if pitch.is_multiple_of(LINE_BYTES) {
+        "every row starts on a line: that is what pitch is for"
+    } else {
+        "rows start at uneven places in a line: a pitch would align them"
+    };
+    let detail = format!(
+        "Memory moves in sectors of 32 B, four to a line. {} writes row {}. With rows {} apart, {moral}.",
+        warp_name(&member),
+        count(member.row),
+        exact(pitch)
+    );
+    Some(Heading::new(title, detail))
 }
 
 fn correct(seen: &Observation) -> Heading {

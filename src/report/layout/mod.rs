@@ -82,29 +82,32 @@ impl LayoutReport {
         if self.seen.settings.beyond == Beyond::Neighbour { "neighbour" } else { "guard region" }
     }
 
-    fn figures(&self) -> Vec<Vec<String>> {
-        let Observation { counts, base, .. } = &self.seen;
-        let geometry = self.seen.geometry();
+    /// Adds the figures that only the text has room for.
+    fn with_all_figures(&self, mut heading: Heading) -> Heading {
+        let (seen, geometry) = (&self.seen, self.seen.geometry());
         let mut figures =
-            vec![("Buffer".to_owned(), format!("{} at {base}", bytes(geometry.buffer_bytes())))];
-        let mut add =
-            |label: &str, value: u64| figures.push((label.to_owned(), format!("{} B", count(value))));
-        if self.seen.settings.depth.is_some() {
-            add("Slice pitch", geometry.slice_pitch_bytes());
+            vec![("Buffer".to_owned(), format!("{} at {}", bytes(geometry.buffer_bytes()), seen.base))];
+        if seen.fault.is_none() {
+            figures.extend([
+                ("Written into padding".to_owned(), exact(seen.counts.padding_bytes_written)),
+                (format!("Written into the {}", self.beyond_name()), exact(seen.counts.guard_bytes_written)),
+                ("Data never written".to_owned(), exact(seen.data_bytes_unwritten())),
+            ]);
         }
-        if self.seen.fault.is_none() {
-            add("Written into padding", counts.padding_bytes_written);
-            add(&format!("Written into the {}", self.beyond_name()), counts.guard_bytes_written);
-            add("Data never written", self.seen.data_bytes_unwritten());
-            figures.extend(
-                self.seen
-                    .first_mistake
-                    .map(|offset| ("First mistake".to_owned(), format!("at +{offset:#x}"))),
-            );
-        }
+        figures.extend(
+            seen.first_mistake.map(|offset| ("First mistake".to_owned(), format!("at +{offset:#x}"))),
+        );
         figures.extend(self.picked_warp().map(|(member, warp)| (warp_name(&member), warp_cost(&warp))));
-        figures.into_iter().map(|(label, value)| vec![label, value]).collect()
+        for (label, value) in figures {
+            heading = heading.stat(label, value, Tone::Plain);
+        }
+        heading
     }
+}
+
+/// A size to the byte: rows and pitches are compared digit by digit.
+fn exact(size: u64) -> String {
+    format!("{} B", count(size))
 }
 
 /// `Warp 6 of block (2, 0)`.
@@ -134,7 +137,6 @@ impl Report for LayoutReport {
     fn heading(&self) -> Heading {
         let Observation { settings, host_elements_correct, fault, .. } = &self.seen;
         let geometry = self.seen.geometry();
-        let exact = |size| format!("{} B", count(size));
         let row = format!(
             "{} × {} B = {}",
             count(geometry.width()),
@@ -164,7 +166,7 @@ impl Report for LayoutReport {
         } else {
             "Elements read back correct"
         };
-        finding::of(&self.seen)
+        finding::of(self)
             .stat("Row", row, Tone::Plain)
             .stat(pitch, exact(geometry.pitch_bytes()) + &slice_pitch.unwrap_or_default(), Tone::Good)
             .stat(
@@ -176,10 +178,7 @@ impl Report for LayoutReport {
     }
 
     fn text(&self) -> String {
-        let mut heading = self.heading();
-        for figure in self.figures() {
-            heading = heading.stat(&figure[0], &figure[1], Tone::Plain);
-        }
+        let heading = self.with_all_figures(self.heading());
         format!("{}\n{}", text::heading(&heading), map::draw(&self.seen.device, self.beyond_name()))
     }
 
@@ -188,7 +187,7 @@ impl Report for LayoutReport {
         let geometry = self.seen.geometry();
         let known = |value: u64| fault.is_none().then_some(value);
         json!({
-            "headline": finding::of(&self.seen).title,
+            "headline": finding::of(self).title,
             "settings": settings,
             "address": base,
             "neighbour_address": neighbour,
