@@ -9,6 +9,7 @@ pub mod layout;
 pub mod mapping;
 pub mod page;
 pub mod paint;
+pub mod program;
 pub mod theme;
 mod waste;
 
@@ -26,5 +27,6 @@ pub fn of(content: &Content) -> &dyn Figure {
         Content::Copy(ref report) => &**report,
         Content::Waste(ref report) => &**report,
         Content::Mapping(ref report) => &**report,
+        Content::Program(ref report) => &**report,
     }
 }

@@ -21,6 +21,7 @@ pub fn registry() -> Registry {
     jobs.add::<waste::Sweep>();
     mapping::register(&mut jobs);
     crate::program::register(&mut jobs);
+    crate::program::register_looks(&mut jobs);
 
     jobs
 }

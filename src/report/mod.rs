@@ -4,6 +4,7 @@ pub mod copy;
 mod heading;
 pub mod layout;
 pub mod mapping;
+pub mod program;
 mod source;
 pub mod text;
 mod viewpoint;
@@ -67,6 +68,7 @@ contents! {
     Copy(copy::CopyReport),
     Waste(waste::WasteReport),
     Mapping(mapping::MappingReport),
+    Program(program::ProgramReport),
 }
 
 /// A view's settings, results and display options, able to describe themselves.

@@ -1,0 +1,171 @@
+//! The column of frames and their variables.
+
+use egui::{Align2, Color32, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+
+use super::variables::{FrameRows, Row, Standing};
+use super::zones::{self, TITLE_HEIGHT};
+use super::{Scene, Spot, Subject};
+use crate::figure::{fonts, paint};
+use crate::program::{Code, Target};
+
+const ROW_HEIGHTS: [f32; 2] = [16.0, 26.0];
+const FRAME_TITLE: f32 = 22.0;
+const FRAME_FOOT: f32 = 4.0;
+const FRAME_GAP: f32 = 6.0;
+
+pub struct PlacedRow {
+    pub row: Row,
+    pub rect: Rect,
+    pub has_returned: bool,
+    /// It is the pointer that the finding is about.
+    pub is_at_fault: bool,
+}
+
+fn row_count(frames: &[FrameRows]) -> usize {
+    frames.iter().map(|frame| frame.rows.len()).sum()
+}
+
+fn fixed_height(frames: &[FrameRows]) -> f32 {
+    TITLE_HEIGHT + 2.0 + frames.len() as f32 * (FRAME_TITLE + FRAME_FOOT + FRAME_GAP)
+}
+
+pub fn whole_height(frames: &[FrameRows]) -> f32 {
+    fixed_height(frames) + row_count(frames) as f32 * ROW_HEIGHTS[0] + 1.0
+}
+
+/// Leaves out the rows that matter least, and then outer frames, until the rest fits.
+fn thin_out(frames: &mut Vec<FrameRows>, height: f32) {
+    while frames.len() > 1 && fixed_height(frames) + 3.0 * ROW_HEIGHTS[0] > height {
+        frames.remove(0);
+    }
+    while whole_height(frames) > height {
+        let rows = frames.iter().enumerate().flat_map(|(frame, rows)| {
+            rows.rows.iter().enumerate().map(move |(index, row)| (row.rank, frame, index))
+        });
+        let Some((_, frame, index)) = rows.min() else { return };
+        frames[frame].rows.remove(index);
+        frames[frame].left_out += 1;
+    }
+}
+
+pub fn draw(
+    scene: &Scene<'_>,
+    rect: Rect,
+    mut frames: Vec<FrameRows>,
+    spots: &mut Vec<Spot>,
+) -> Vec<PlacedRow> {
+    let inside = zones::card(scene, rect, "Variables", frames.is_empty().then_some("None"));
+    thin_out(&mut frames, rect.height());
+    let spare = (rect.height() - fixed_height(&frames)) / row_count(&frames).max(1) as f32;
+    let row_height = spare.floor().clamp(ROW_HEIGHTS[0], ROW_HEIGHTS[1]);
+    let (mut placed, mut top) = (Vec::new(), inside.min.y);
+    for frame in frames {
+        let height = FRAME_TITLE + frame.rows.len() as f32 * row_height + FRAME_FOOT;
+        let outer = Rect::from_x_y_ranges(inside.x_range(), top..=top + height);
+        draw_frame(scene, outer, &frame, spots);
+        let has_returned = frame.standing == Standing::Returned;
+        for (index, row) in frame.rows.into_iter().enumerate() {
+            let corner = outer.min + vec2(0.0, FRAME_TITLE + index as f32 * row_height);
+            let rect = Rect::from_min_size(corner, vec2(outer.width(), row_height));
+            let is_at_fault = !has_returned && is_at_fault(scene, &row);
+            let words = format!("{} {} = {}", row.type_name, row.name, row.value);
+            spots.push(Spot { rect, subject: Subject::Variable { words, buffer: row.target().or(row.own) } });
+            let row = PlacedRow { row, rect, has_returned, is_at_fault };
+            draw_row(scene, &row);
+            placed.push(row);
+        }
+        top += height + FRAME_GAP;
+    }
+    placed
+}
+
+fn is_at_fault(scene: &Scene<'_>, row: &Row) -> bool {
+    let (Some(finding), Some(pointer)) = (scene.finding, row.pointer) else { return false };
+    row.is_named_by_finding
+        && match (finding.code, pointer.target) {
+            (Code::LostAllocation | Code::InvalidPointer, Target::Null | Target::Unset | Target::Unknown) => {
+                true
+            }
+            (
+                Code::HostDerefDevice
+                | Code::DeviceDerefHost
+                | Code::UseAfterFree
+                | Code::DoubleFree
+                | Code::WrongFree,
+                Target::Buffer { buffer, .. },
+            ) => scene.finding_in(buffer).is_some(),
+            _ => false,
+        }
+}
+
+fn draw_frame(scene: &Scene<'_>, rect: Rect, frame: &FrameRows, spots: &mut Vec<Spot>) {
+    let Scene { painter, palette, .. } = *scene;
+    let colour = match frame.standing {
+        Standing::Host => {
+            painter.rect_filled(rect, 6, palette.raised);
+            palette.text
+        }
+        Standing::Device => {
+            painter.rect(
+                rect,
+                6,
+                palette.tint(palette.device, 0.12),
+                (1.0, palette.device),
+                StrokeKind::Inside,
+            );
+            palette.device
+        }
+        Standing::Returned => {
+            dashed_outline(scene, rect, palette.faint);
+            palette.faint
+        }
+    };
+    let mut title = rect.with_max_y(rect.min.y + FRAME_TITLE + 2.0).shrink2(vec2(9.0, 0.0));
+    if frame.left_out > 0 {
+        title.max.x = zones::more(scene, title.right_center(), frame.left_out, spots).min.x - 6.0;
+    }
+    let font = paint::fitted(painter, &frame.title, fonts::strong(12.0), title.width(), 10.0);
+    paint::label(
+        painter,
+        title.left_center(),
+        Align2::LEFT_CENTER,
+        &frame.title,
+        font,
+        colour,
+        title.width(),
+    );
+}
+
+/// The border of something that no longer exists.
+pub fn dashed_outline(scene: &Scene<'_>, rect: Rect, colour: Color32) {
+    let corners =
+        [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
+    scene.painter.extend(Shape::dashed_line(&corners, Stroke::new(1.0, colour), 4.0, 3.0));
+}
+
+fn draw_row(scene: &Scene<'_>, placed: &PlacedRow) {
+    let (Scene { painter, palette, .. }, PlacedRow { row, rect, .. }) = (*scene, placed);
+    let inside = rect.shrink2(vec2(9.0, 0.0));
+    let size = if rect.height() < 19.0 || rect.width() < 200.0 { 11.0 } else { 12.0 };
+    let ink = if placed.has_returned { palette.faint } else { palette.text };
+    let (at, font) = (inside.left_center(), fonts::mono(size));
+    let name =
+        paint::label(painter, at, Align2::LEFT_CENTER, &row.name, font.clone(), ink, inside.width() * 0.64);
+
+    let room = inside.max.x - name.max.x - 10.0;
+    let fits = paint::text_width(painter, &row.value, font.clone()) <= room;
+    let value = match row.pointer {
+        // Addresses differ at their ends.
+        Some(pointer) if !fits && row.value.starts_with("0x") => {
+            format!("…{:06x}", pointer.address.0 & 0xff_ffff)
+        }
+        _ => row.value.clone(),
+    };
+    let colour = match () {
+        () if placed.is_at_fault => palette.mistake,
+        () if row.is_unset || placed.has_returned => palette.faint,
+        () if row.pointer.is_some() || row.is_array => palette.muted,
+        () => palette.text,
+    };
+    paint::label(painter, pos2(inside.max.x, at.y), Align2::RIGHT_CENTER, &value, font, colour, room);
+}

@@ -1,0 +1,87 @@
+//! Variables on the left, host and GPU memory on the right, and pointers as arrows between them.
+//!
+//! When there is more than fits, boxes shrink, allocations from one line share a box, and what matters
+//! least to the moment is left out and counted.
+
+mod arrows;
+mod blocks;
+mod boxes;
+mod frames;
+mod pending;
+mod preview;
+mod variables;
+mod zones;
+
+use egui::{Painter, Pos2, Rect, Ui};
+
+use super::GAP;
+use crate::figure::theme::{Palette, palette};
+use crate::program::{BufferId, Finding};
+use crate::report::program::ProgramReport;
+
+/// A part of the diagram that can be pointed at.
+#[derive(Clone, Debug)]
+pub struct Spot {
+    pub rect: Rect,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// `buffer` is where it points, or else its own bytes.
+    Variable {
+        words: String,
+        buffer: Option<BufferId>,
+    },
+    Buffer {
+        words: String,
+        buffer: BufferId,
+    },
+    /// The count of what was left out.
+    More,
+}
+
+/// What all parts of the diagram draw with.
+#[derive(Clone, Copy)]
+struct Scene<'a> {
+    ui: &'a Ui,
+    painter: &'a Painter,
+    palette: &'a Palette,
+    report: &'a ProgramReport,
+    finding: Option<&'a Finding>,
+}
+
+impl Scene<'_> {
+    /// The finding shown, if it concerns this buffer.
+    fn finding_in(&self, buffer: BufferId) -> Option<&Finding> {
+        self.finding.filter(|finding| finding.bytes.is_some_and(|span| span.buffer == buffer))
+    }
+}
+
+/// Fills `rect`. The arrows of whatever lies under `pointer` stand out.
+pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, pointer: Option<Pos2>) -> Vec<Spot> {
+    let painter = &ui.painter().with_clip_rect(rect.expand(2.0));
+    let scene = Scene { ui, painter, palette: palette(ui), report, finding: report.shown_finding() };
+    let frames = variables::frames(report);
+    let blocks = blocks::of(report, &frames);
+
+    let left_width = (rect.width() * 0.37).clamp(120.0, 320.0).round();
+    let mut left = rect.with_max_x(rect.min.x + left_width);
+    let right = rect.with_min_x(left.max.x + (rect.width() * 0.09).clamp(24.0, 120.0).round());
+    if let Some(height) = pending::height(report, rect.height() * 0.36) {
+        pending::draw(&scene, left.with_min_y(left.max.y - height));
+        left.max.y -= height + GAP;
+    }
+    let mut spots = Vec::new();
+    let rows = frames::draw(&scene, left, frames, &mut spots);
+    let placed = zones::draw(&scene, right, blocks, &mut spots);
+    arrows::draw(&scene, &rows, &placed, pointer);
+    spots
+}
+
+/// The least height at which nothing is left out.
+pub fn whole_height(report: &ProgramReport) -> f32 {
+    let frames = variables::frames(report);
+    let queue = pending::height(report, f32::INFINITY).map_or(0.0, |height| height + GAP);
+    zones::whole_height(&blocks::of(report, &frames)).max(frames::whole_height(&frames) + queue)
+}

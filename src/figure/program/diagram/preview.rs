@@ -1,0 +1,105 @@
+//! A buffer's bytes at a glance: what is written, what is padding, and where a finding lies.
+
+use egui::{Color32, Pos2, Rect, Stroke, StrokeKind, Vec2, vec2};
+
+use super::Scene;
+use super::blocks::Block;
+use super::frames::dashed_outline;
+use crate::figure::canvas;
+use crate::figure::paint::{self, Swatch};
+use crate::figure::program::{buffer_colour, severity_colour};
+use crate::program::{Buffer, Cell, Preview};
+
+pub fn rows(preview: &Preview) -> usize {
+    preview.cells.len() / preview.columns.max(1) as usize
+}
+
+/// Where the byte at `offset` lies in a picture of its buffer: the middle of its row, at its left edge.
+pub fn place(rect: Rect, buffer: &Buffer, preview: &Preview, offset: u64) -> Pos2 {
+    let row_bytes = preview.row_bytes.max(1);
+    let (all_rows, shown_rows) = (buffer.bytes.div_ceil(row_bytes).max(1), rows(preview).max(1) as f32);
+    let row =
+        ((offset / row_bytes) as f32 / all_rows as f32 * shown_rows + 0.001).floor().min(shown_rows - 1.0);
+    rect.lerp_inside(vec2((offset % row_bytes) as f32 / row_bytes as f32, (row + 0.5) / shown_rows))
+}
+
+fn colour(scene: &Scene<'_>, cell: Cell, kind: Color32) -> Color32 {
+    let palette = scene.palette;
+    let written = palette.tint(kind, 0.5 + 0.45 * f32::from(cell.mean) / 255.0);
+    match cell {
+        Cell { written: 0, .. } => palette.untouched,
+        Cell { tainted: 1.., .. } => palette.hatch,
+        _ => palette.untouched.lerp_to_gamma(written, 0.35 + 0.65 * f32::from(cell.written) / 255.0),
+    }
+}
+
+pub fn draw(scene: &Scene<'_>, rect: Rect, buffer: &Buffer) {
+    let Scene { painter, palette, .. } = *scene;
+    let kind = buffer_colour(palette, buffer);
+    if buffer.freed_on_line.is_some() {
+        return dashed_outline(scene, rect, palette.faint);
+    }
+    let Some(preview) = scene.report.moment.preview(buffer.id).filter(|preview| rows(preview) > 0) else {
+        painter.rect_stroke(rect, 2, (1.0, kind), StrokeKind::Inside);
+        return;
+    };
+    painter.rect_filled(rect.expand(1.0), 2, palette.card);
+    draw_cells(scene, rect, buffer, preview, kind);
+    if let Some(rows) = buffer.rows.filter(|rows| rows.row_bytes < rows.pitch_bytes) {
+        let padding =
+            rect.with_min_x(egui::lerp(rect.x_range(), rows.row_bytes as f32 / rows.pitch_bytes as f32));
+        paint::hatch(painter, padding, palette.faint.gamma_multiply(0.8));
+        painter.vline(padding.min.x, rect.y_range(), (1.0, palette.faint));
+    }
+    if let Some((finding, span)) =
+        scene.finding_in(buffer.id).and_then(|finding| Some((finding, finding.bytes?)))
+    {
+        let (offsets, alarm) = (span.clamped(buffer.bytes), severity_colour(palette, finding.severity));
+        let [first, last] = [offsets.start, offsets.end]
+            .map(|offset| offset.saturating_sub(u64::from(offset > offsets.start)));
+        let [from, to] = [first, last].map(|offset| place(rect, buffer, preview, offset));
+        let across = if to.y > from.y { rect.x_range() } else { (from.x..=to.x.max(from.x + 3.0)).into() };
+        let marked = Rect::from_x_y_ranges(across, from.y..=to.y)
+            .expand2(vec2(1.0, rect.height() / rows(preview) as f32 / 2.0));
+        if offsets.end - offsets.start < buffer.bytes {
+            canvas::outline(painter, marked, alarm, palette);
+        }
+        if span.offset.saturating_add_unsigned(span.bytes) > buffer.bytes as i64 {
+            let tip = egui::pos2(rect.max.x + 16.0, to.y);
+            painter.line_segment([egui::pos2(rect.max.x, to.y), tip], (2.0, alarm));
+            paint::arrowhead(painter, tip, Vec2::X, Stroke::new(2.0, alarm));
+        }
+    }
+}
+
+fn draw_cells(scene: &Scene<'_>, rect: Rect, buffer: &Buffer, preview: &Preview, kind: Color32) {
+    let columns = preview.columns.max(1) as usize;
+    let size = rect.size() / vec2(columns as f32, rows(preview) as f32);
+    let gap = vec2(f32::from(size.x >= 6.0), f32::from(size.y >= 5.0));
+    let cell_bytes = preview.row_bytes as f64 / columns as f64;
+    let is_one_to_one = buffer.bytes.div_ceil(preview.row_bytes.max(1)) == rows(preview) as u64;
+    let existing =
+        if is_one_to_one { (buffer.bytes as f64 / cell_bytes - 1e-6).ceil() as usize } else { usize::MAX };
+    for (index, &cell) in preview.cells.iter().enumerate().take(existing.min(4096)) {
+        let corner = rect.min + size * vec2((index % columns) as f32, (index / columns) as f32);
+        scene.painter.rect_filled(Rect::from_min_size(corner, size - gap), 0, colour(scene, cell, kind));
+    }
+}
+
+/// The entries for what occurs in these boxes.
+pub fn legend(scene: &Scene<'_>, blocks: &[Block<'_>]) -> Vec<(Swatch, &'static str)> {
+    let (palette, moment) = (scene.palette, &scene.report.moment);
+    let buffers =
+        || blocks.iter().flat_map(|block| &block.members).filter(|buffer| buffer.freed_on_line.is_none());
+    let cells = |buffer: &Buffer| moment.preview(buffer.id).into_iter().flat_map(|preview| &preview.cells);
+    let written = buffers().find(|buffer| cells(buffer).any(|cell| cell.written > 0));
+    let occurs = |is_so: fn(&Cell) -> bool| buffers().any(|buffer| cells(buffer).any(is_so));
+    let is_padded = buffers().any(|buffer| buffer.rows.is_some_and(|rows| rows.row_bytes < rows.pitch_bytes));
+    let entries = [
+        written.map(|buffer| (Swatch::Solid(palette.tint(buffer_colour(palette, buffer), 0.7)), "written")),
+        occurs(|cell| cell.written == 0).then_some((Swatch::Solid(palette.untouched), "unwritten")),
+        occurs(|cell| cell.tainted > 0).then_some((Swatch::Solid(palette.hatch), "from unwritten")),
+        is_padded.then_some((canvas::padding_swatch(palette, palette.untouched), "padding")),
+    ];
+    entries.into_iter().flatten().collect()
+}

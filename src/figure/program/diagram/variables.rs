@@ -1,0 +1,189 @@
+//! The variables of each frame as rows, and how much each matters at this moment.
+
+use crate::program::{BufferId, Datum, Frame, Home, Pointer, Target, Variable};
+use crate::report::program::{ProgramReport, thread_name};
+
+/// Of a deep recursion, `main` and the innermost frames are shown.
+const MOST_FRAMES: usize = 6;
+const MOST_ROWS_IN_FRAME: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Host,
+    Device,
+    Returned,
+}
+
+pub struct FrameRows {
+    pub title: String,
+    pub standing: Standing,
+    pub rows: Vec<Row>,
+    pub left_out: usize,
+}
+
+pub struct Row {
+    pub name: String,
+    pub type_name: String,
+    pub value: String,
+    pub is_unset: bool,
+    pub pointer: Option<Pointer>,
+    /// The variable's own bytes.
+    pub own: Option<BufferId>,
+    pub is_array: bool,
+    /// A line of the finding shown names it.
+    pub is_named_by_finding: bool,
+    /// Rows of low rank are left out first.
+    pub rank: u32,
+}
+
+impl Row {
+    pub fn target(&self) -> Option<BufferId> {
+        match self.pointer?.target {
+            Target::Buffer { buffer, .. } => Some(buffer),
+            _ => None,
+        }
+    }
+}
+
+pub fn frames(report: &ProgramReport) -> Vec<FrameRows> {
+    let state = &report.moment.state;
+    let finding = report.shown_finding();
+    let finding_lines =
+        finding.iter().flat_map(|finding| finding.related_lines.iter().chain([&finding.line]));
+    let reader = Reader {
+        report,
+        finding_text: finding_lines.take(4).map(|&line| report.line(line)).collect(),
+        next_text: report.line(state.line),
+    };
+    let mut frames = Vec::new();
+    if !state.globals.is_empty() {
+        frames.push(reader.frame("globals".to_owned(), Standing::Host, &state.globals, 0));
+    }
+    let skipped = state.frames.len().saturating_sub(MOST_FRAMES);
+    for (depth, frame) in state.frames.iter().enumerate().filter(|(depth, _)| !(1..=skipped).contains(depth))
+    {
+        let between = if depth == skipped + 1 { skipped } else { 0 };
+        let standing = if frame.on_device { Standing::Device } else { Standing::Host };
+        let bonus = if depth + 1 == state.frames.len() { 3 } else { 0 };
+        frames.push(reader.frame(title(report, frame, between), standing, &frame.variables, bonus));
+    }
+    for frame in state.returned.iter().rev().take(2).rev() {
+        frames.push(reader.frame(
+            format!("{} · returned", frame.function),
+            Standing::Returned,
+            &frame.variables,
+            0,
+        ));
+    }
+    frames
+}
+
+fn title(report: &ProgramReport, frame: &Frame, calls_between: usize) -> String {
+    match report.moment.thread() {
+        Some(at) if frame.on_device => format!("{} · {}", frame.function, thread_name(at.thread)),
+        _ if calls_between > 0 => format!("{} · {calls_between} more calls above", frame.function),
+        _ => frame.function.clone(),
+    }
+}
+
+struct Reader<'a> {
+    report: &'a ProgramReport,
+    finding_text: Vec<&'a str>,
+    next_text: &'a str,
+}
+
+impl Reader<'_> {
+    fn frame(&self, title: String, standing: Standing, variables: &[Variable], bonus: u32) -> FrameRows {
+        let mut rows = Vec::new();
+        for variable in variables {
+            self.add(&mut rows, variable.name.clone(), variable, variable.buffer);
+        }
+        let left_out = rows.len().saturating_sub(MOST_ROWS_IN_FRAME);
+        rows.truncate(MOST_ROWS_IN_FRAME);
+        for row in &mut rows {
+            row.rank += bonus;
+        }
+        FrameRows { title, standing, rows, left_out }
+    }
+
+    /// A struct that holds pointers takes a row for each member, so that each arrow has its own start.
+    fn add(&self, rows: &mut Vec<Row>, name: String, variable: &Variable, mut own: Option<BufferId>) {
+        let is_array = matches!(&variable.value, Datum::Parts(parts) if is_array(parts));
+        if let Datum::Parts(members) = &variable.value
+            && !is_array
+            && holds_pointer(&variable.value)
+        {
+            for member in members {
+                self.add(rows, format!("{name}.{}", member.name), member, own.take());
+            }
+            return;
+        }
+        let pointer = if let Datum::Pointer(pointer) = variable.value { Some(pointer) } else { None };
+        let names = |text: &str| {
+            text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == variable.name)
+        };
+        let is_named_by_finding = self.finding_text.iter().any(|text| names(text));
+        let leads_somewhere = matches!(pointer, Some(Pointer { target: Target::Buffer { .. }, .. }));
+        let weights = [
+            (is_named_by_finding, 8),
+            (leads_somewhere, 6),
+            (names(self.next_text), 4),
+            (pointer.is_some(), 2),
+            (!is_array, 1),
+        ];
+        rows.push(Row {
+            name,
+            type_name: variable.type_name.clone(),
+            value: self.words(&variable.value),
+            is_unset: is_unset(&variable.value),
+            pointer,
+            own,
+            is_array: is_array && variable.buffer.is_some(),
+            is_named_by_finding,
+            rank: weights.iter().filter(|(applies, _)| *applies).map(|(_, weight)| weight).sum(),
+        });
+    }
+
+    fn words(&self, datum: &Datum) -> String {
+        match datum {
+            _ if is_unset(datum) => "unset".to_owned(),
+            Datum::Text(text) => text.clone(),
+            Datum::Pointer(Pointer { target: Target::Null, .. }) => "NULL".to_owned(),
+            Datum::Pointer(pointer) => self.literal(pointer).unwrap_or_else(|| pointer.address.to_string()),
+            Datum::Parts(parts) => {
+                let first: Vec<_> = parts.iter().take(6).map(|part| self.words(&part.value)).collect();
+                format!("{{{}{}}}", first.join(", "), if parts.len() > 6 { ", …" } else { "" })
+            }
+            Datum::Unset => String::new(),
+        }
+    }
+
+    /// The text of a string literal says more than its address.
+    fn literal(&self, pointer: &Pointer) -> Option<String> {
+        let Target::Buffer { buffer, offset } = pointer.target else { return None };
+        let moment = &self.report.moment;
+        moment.buffer(buffer).filter(|buffer| buffer.home == Home::Literal)?;
+        let bytes = moment.preview(buffer)?.head.get(usize::try_from(offset).ok()?..)?;
+        Some(format!("\"{}\"", bytes.split(|&byte| byte == 0).next()?.escape_ascii()))
+    }
+}
+
+fn is_array(parts: &[Variable]) -> bool {
+    parts.first().is_some_and(|part| part.name.starts_with('['))
+}
+
+fn is_unset(datum: &Datum) -> bool {
+    match datum {
+        Datum::Unset | Datum::Pointer(Pointer { target: Target::Unset, .. }) => true,
+        Datum::Parts(parts) => parts.iter().all(|part| is_unset(&part.value)),
+        Datum::Text(_) | Datum::Pointer(_) => false,
+    }
+}
+
+fn holds_pointer(datum: &Datum) -> bool {
+    match datum {
+        Datum::Pointer(_) => true,
+        Datum::Parts(parts) => parts.iter().any(|part| holds_pointer(&part.value)),
+        Datum::Unset | Datum::Text(_) => false,
+    }
+}

@@ -1,0 +1,152 @@
+//! The source lines that matter, for a picture that stands alone; and how any marked line looks.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
+
+use super::syntax;
+use crate::figure::theme::{CARD_RADIUS, Palette, palette};
+use crate::figure::{fonts, paint};
+use crate::report::program::{LineMark, Meaning, ProgramReport};
+
+const GUTTER: f32 = 46.0;
+/// Marks lines that are left out.
+const BREAK_HEIGHT: f32 = 7.0;
+const LONGEST_LINE_CHARS: usize = 400;
+
+pub fn mark_colour(palette: &Palette, meaning: Meaning) -> Color32 {
+    match meaning {
+        Meaning::Problem | Meaning::Mistake => palette.mistake,
+        Meaning::Related => palette.warning,
+        Meaning::Fix => palette.good,
+        Meaning::Redefined => palette.accent,
+        Meaning::Remark => palette.faint,
+    }
+}
+
+/// What lies behind a line: a band, and a sign at its left end that tells the same without colour.
+pub fn line_backdrop(
+    palette: &Palette,
+    band: Rect,
+    sign_y: f32,
+    meaning: Option<Meaning>,
+    is_next: bool,
+) -> Shape {
+    let mut shapes = Vec::new();
+    let banded =
+        meaning.filter(|&meaning| meaning <= Meaning::Fix).map(|meaning| mark_colour(palette, meaning));
+    if let Some(colour) = banded.or(is_next.then_some(palette.accent)) {
+        shapes.push(Shape::rect_filled(band, 0, palette.tint(colour, 0.17)));
+    }
+    let at = pos2(band.min.x + 10.0, sign_y);
+    let stroke = Stroke::new(1.6, meaning.map_or(palette.faint, |meaning| mark_colour(palette, meaning)));
+    let bar = |x: f32, y: f32| Shape::line_segment([at - vec2(x, y), at + vec2(x, y)], stroke);
+    match meaning {
+        _ if is_next => {
+            let corners = [vec2(-4.0, -5.0), vec2(5.0, 0.0), vec2(-4.0, 5.0)].map(|corner| at + corner);
+            shapes.push(Shape::convex_polygon(corners.to_vec(), palette.accent, Stroke::NONE));
+        }
+        Some(Meaning::Problem | Meaning::Mistake) => shapes.extend([bar(3.5, 3.5), bar(3.5, -3.5)]),
+        Some(Meaning::Fix) => shapes.extend([bar(4.0, 0.0), bar(0.0, 4.0)]),
+        Some(Meaning::Related) => shapes.push(Shape::circle_filled(at, 3.2, stroke.color)),
+        Some(Meaning::Remark) => shapes.push(Shape::circle_stroke(at, 2.8, (1.2, stroke.color))),
+        Some(Meaning::Redefined) | None => {}
+    }
+    Shape::Vec(shapes)
+}
+
+/// Says, after a `#define`, what it stands for in this run.
+pub fn redefinition(painter: &Painter, palette: &Palette, at: Pos2, mark: &LineMark, size: f32) {
+    if mark.meaning == Meaning::Redefined {
+        let words = format!("← {}", mark.words);
+        painter.text(at + vec2(10.0, 0.0), Align2::LEFT_CENTER, words, fonts::mono(size), palette.accent);
+    }
+}
+
+pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
+    let (painter, palette) = (&ui.painter().with_clip_rect(rect), palette(ui));
+    painter.rect_filled(rect, CARD_RADIUS, palette.card);
+    let size = if rect.width() < 420.0 { 10.0 } else { 11.0 };
+    let marks = report.line_marks();
+    let lines = choose(ui, rect.size() - vec2(GUTTER + 6.0, 16.0), size, report, &marks);
+    let (mut y, mut previous) = (rect.min.y + 8.0, None);
+    for (&number, galley) in &lines {
+        if previous.is_some_and(|previous| previous + 1 < number) {
+            let ends = [GUTTER - 22.0, GUTTER - 6.0].map(|x| pos2(rect.min.x + x, y + BREAK_HEIGHT / 2.0));
+            painter.extend(Shape::dotted_line(&ends, palette.faint, 5.0, 0.9));
+            y += BREAK_HEIGHT;
+        }
+        previous = Some(number);
+        let mark = marks.iter().find(|mark| mark.line == number);
+        let band = Rect::from_x_y_ranges(rect.x_range(), y - 1.0..=y + galley.size().y + 1.0);
+        let middle = y + galley.rows.first().map_or(size, |row| row.size.y) / 2.0;
+        let is_next = report.next_line() == Some(number);
+        painter.add(line_backdrop(palette, band, middle, mark.map(|mark| mark.meaning), is_next));
+        let at = pos2(rect.min.x + GUTTER - 8.0, middle);
+        painter.text(at, Align2::RIGHT_CENTER, number, fonts::mono(size - 0.5), palette.faint);
+        painter.galley(pos2(rect.min.x + GUTTER, y), galley.clone(), palette.text);
+        if let Some(mark) = mark {
+            redefinition(painter, palette, pos2(rect.min.x + GUTTER + galley.size().x, middle), mark, size);
+        }
+        y += height_of(galley);
+    }
+    if lines.is_empty() {
+        let (font, width) = (fonts::text(12.0), rect.width());
+        paint::label(painter, rect.center(), Align2::CENTER_CENTER, "No source", font, palette.faint, width);
+    }
+}
+
+fn height_of(galley: &Galley) -> f32 {
+    galley.size().y.min(galley.rows.len() as f32 * 20.0) + 2.0
+}
+
+/// The marked lines, then those nearest to them, until `room` is full.
+fn choose(
+    ui: &Ui,
+    room: egui::Vec2,
+    size: f32,
+    report: &ProgramReport,
+    marks: &[LineMark],
+) -> BTreeMap<u32, Arc<Galley>> {
+    let mut marks: Vec<_> = marks.iter().filter(|mark| mark.meaning < Meaning::Remark).take(64).collect();
+    marks.sort_by_key(|mark| mark.meaning);
+    let finding = report.shown_finding().map(|finding| finding.line);
+    let centres: Vec<_> =
+        finding.into_iter().chain(report.next_line()).chain(marks.iter().map(|mark| mark.line)).collect();
+    let mut lines: Vec<_> = (1_u32..).zip(report.source.text.lines()).collect();
+    let urgency = |number: u32| {
+        let distances = centres.iter().enumerate().map(|(rank, centre)| (centre.abs_diff(number), rank));
+        distances.min().unwrap_or((1, number as usize))
+    };
+    lines.sort_by_cached_key(|&(number, text)| (text.starts_with("#include"), urgency(number)));
+
+    let (mut chosen, mut height) = (BTreeMap::new(), -BREAK_HEIGHT);
+    for (number, text) in lines {
+        let max_rows = if centres.contains(&number) { 3 } else { 1 };
+        let galley = set_line(ui, text, size, room.x, max_rows);
+        let neighbours = [number - 1, number + 1].iter().filter(|line| chosen.contains_key(*line)).count();
+        height += height_of(&galley) + BREAK_HEIGHT * (1.0 - neighbours as f32);
+        if height > room.y {
+            break;
+        }
+        chosen.insert(number, galley);
+    }
+    chosen
+}
+
+/// Halves the indentation, which buys the width that slides lack.
+fn set_line(ui: &Ui, text: &str, size: f32, width: f32, max_rows: usize) -> Arc<Galley> {
+    let code = text.trim_start();
+    let indent: usize = text[..text.len() - code.len()].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
+    let indent = indent.div_ceil(2).min(8);
+    let text: String =
+        std::iter::repeat_n(' ', indent).chain(code.trim_end().chars().take(LONGEST_LINE_CHARS)).collect();
+    let mut job = syntax::highlighted(&text, size, None, palette(ui));
+    (job.wrap.max_width, job.wrap.max_rows, job.wrap.break_anywhere) =
+        (width.max(1.0), max_rows, max_rows == 1);
+    for section in &mut job.sections {
+        section.wrap_indent = (indent + 2) as f32 * size * 0.6;
+    }
+    ui.painter().layout_job(job)
+}

@@ -1,0 +1,138 @@
+//! A moment of a program: its source lines, and its memory as a diagram or as bytes.
+
+pub mod bytes;
+pub mod diagram;
+pub mod listing;
+pub mod syntax;
+
+use std::sync::Arc;
+
+use egui::{Color32, Galley, Rect, Ui, vec2};
+
+use super::theme::{CARD_RADIUS, Palette, palette};
+use super::{Figure, fonts, paint};
+use crate::memory::HostFlags;
+use crate::program::{Buffer, Finding, Home, Severity};
+use crate::report::program::ProgramReport;
+
+const GAP: f32 = 10.0;
+
+impl Figure for ProgramReport {
+    fn draw(&self, ui: &mut Ui) {
+        let room = paint::claim(ui);
+        let memory = surround(ui, room, self);
+        if bytes::draw(ui, memory, self, 0.0).is_none() {
+            diagram::draw(ui, memory, self, None);
+        }
+    }
+}
+
+/// Paints what a picture with no editor beside it needs, and gives the room left for the memory.
+pub fn surround(ui: &Ui, room: Rect, report: &ProgramReport) -> Rect {
+    let is_wide = room.width() > 760.0;
+    let width = if is_wide { (room.width() * 0.41).round() } else { room.width() };
+    let remark = Remark::of(ui, report, width, room.height() * if is_wide { 0.42 } else { 0.2 });
+    let mut rest = room.with_max_x(room.min.x + width);
+    if let Some(remark) = remark {
+        rest.max.y -= remark.height() + GAP;
+        remark.paint(ui, rest.with_min_y(rest.max.y + GAP).with_max_y(room.max.y));
+    }
+    if is_wide {
+        listing::draw(ui, rest, report);
+        return room.with_min_x(rest.max.x + GAP);
+    }
+    let (lines, memory) = rest.split_top_bottom_at_fraction(0.3);
+    listing::draw(ui, lines, report);
+    memory.with_min_y(memory.min.y + GAP)
+}
+
+/// The fix of the finding shown, or a lesson's explanation.
+struct Remark {
+    colour: Color32,
+    paragraphs: Vec<Arc<Galley>>,
+}
+
+impl Remark {
+    const MARGIN: f32 = 9.0;
+    const SPACING: f32 = 4.0;
+
+    fn of(ui: &Ui, report: &ProgramReport, width: f32, max_height: f32) -> Option<Self> {
+        let (palette, finding) = (palette(ui), report.shown_finding());
+        let lesson = report.lesson.as_ref();
+        let (title, colour) = match (finding, lesson) {
+            (Some(finding), _) => (finding_label(finding), severity_colour(palette, finding.severity)),
+            (None, Some(lesson)) if lesson.is_fixed => (format!("{} · fixed", lesson.title), palette.good),
+            (None, Some(lesson)) => (lesson.title.clone(), palette.accent),
+            (None, None) => return None,
+        };
+        let fix =
+            finding.filter(|finding| !finding.fix.is_empty()).map(|finding| format!("Fix: {}", finding.fix));
+        let mut remark = Self { colour, paragraphs: Vec::new() };
+        let paragraphs = [
+            (Some(title), fonts::mono(11.5), colour),
+            (lesson.map(|lesson| lesson.explanation.clone()), fonts::text(12.0), palette.text),
+            (fix, fonts::text(12.0), palette.good),
+        ];
+        for (words, font, colour) in paragraphs {
+            let Some(words) = words else { continue };
+            let galley = paint::paragraph(ui.painter(), &words, font, colour, width - 26.0, 6);
+            if remark.paragraphs.len() < 2 || remark.height() + galley.size().y <= max_height {
+                remark.paragraphs.push(galley);
+            }
+        }
+        Some(remark)
+    }
+
+    fn height(&self) -> f32 {
+        let words: f32 = self.paragraphs.iter().map(|galley| galley.size().y + Self::SPACING).sum();
+        words - Self::SPACING + 2.0 * Self::MARGIN
+    }
+
+    fn paint(self, ui: &Ui, rect: Rect) {
+        ui.painter().add(barred_card(ui, rect, self.colour));
+        let mut at = rect.min + vec2(15.0, Self::MARGIN);
+        for galley in self.paragraphs {
+            let height = galley.size().y;
+            ui.painter().galley(at, galley, self.colour);
+            at.y += height + Self::SPACING;
+        }
+    }
+}
+
+/// A card with a coloured bar down its left edge.
+pub fn barred_card(ui: &Ui, rect: Rect, colour: Color32) -> egui::Shape {
+    egui::Shape::Vec(vec![
+        egui::Shape::rect_filled(rect, CARD_RADIUS, palette(ui).card),
+        egui::Shape::rect_filled(rect.with_max_x(rect.min.x + 4.0), 2, colour),
+    ])
+}
+
+pub fn finding_label(finding: &Finding) -> String {
+    let kind = if finding.severity == Severity::Note { " · note" } else { "" };
+    format!("{} · line {}{kind}", finding.code.name(), finding.line)
+}
+
+pub fn severity_colour(palette: &Palette, severity: Severity) -> Color32 {
+    if severity == Severity::Error { palette.mistake } else { palette.warning }
+}
+
+fn buffer_colour(palette: &Palette, buffer: &Buffer) -> Color32 {
+    match buffer.home {
+        Home::Pinned if buffer.flags.contains(HostFlags::WRITE_COMBINED) => palette.write_combined,
+        Home::Pinned | Home::Managed => palette.pinned,
+        home if home.is_on_device() => palette.device,
+        _ if !buffer.registered.is_empty() => palette.registered,
+        _ => palette.pageable,
+    }
+}
+
+/// `pinned, mapped`.
+pub fn buffer_kind(buffer: &Buffer) -> String {
+    let mut words = vec![if buffer.registered.is_empty() { buffer.home.name() } else { "registered" }];
+    words.extend(buffer.flags.names());
+    words.join(", ")
+}
+
+pub fn buffer_name(buffer: &Buffer) -> String {
+    if buffer.name.is_empty() { format!("from line {}", buffer.line) } else { buffer.name.clone() }
+}

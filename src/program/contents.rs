@@ -1,0 +1,185 @@
+//! A program's buffer in the form that the byte canvas draws.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Buffer, BufferId, ByteSpan, ByteState, Bytes, Position, Session, Source, Writer};
+use crate::labs::{Context, Job, Order, Outcome};
+use crate::memory::size::MIB;
+use crate::memory::{self, Contents, Element, Geometry, Plane, StoredBytes, Tile, TileRequest, states};
+
+/// A buffer up to this size leaves the worker whole; a larger one comes as tiles.
+const WHOLE_BYTES: u64 = 2 * MIB;
+const CHUNK_BYTES: u64 = MIB / 4;
+const MOST_WRITERS: usize = 16_384;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BufferBytes {
+    pub buffer: BufferId,
+    pub contents: Contents,
+    /// In order. Those of a large buffer are asked for as they are needed.
+    #[serde(default)]
+    pub writers: Vec<Writer>,
+}
+
+impl Buffer {
+    /// Its element as the canvas knows it. Any other type shows as plain bytes, never as a wrong number.
+    pub fn element_type(&self) -> Element {
+        match (self.element.as_deref().unwrap_or("unsigned char"), self.element_bytes) {
+            ("float", _) => Element::F32,
+            ("double", _) => Element::F64,
+            ("int", _) => Element::I32,
+            ("unsigned" | "unsigned int", _) => Element::U32,
+            ("unsigned short", _) => Element::U16,
+            ("unsigned long" | "unsigned long long" | "size_t", _) => Element::U64,
+            ("float4", _) => Element::Float4,
+            ("uchar3", _) => Element::Rgb8,
+            ("uchar4", _) => Element::Rgba8,
+            ("unsigned char" | "bool", _) => Element::U8,
+            (_, bytes) if bytes <= Element::MAX_STRUCT_BYTES.into() => Element::Struct(bytes.max(1) as u16),
+            _ => Element::U8,
+        }
+    }
+
+    /// Its rows; a linear buffer is folded so that it is about four times as wide as high.
+    pub fn geometry(&self) -> Option<Geometry> {
+        let element = self.element_type();
+        if let Some(rows) = self.rows {
+            let all_rows = rows.rows.saturating_mul(rows.slices.max(1));
+            let geometry = Geometry::new(element, rows.row_bytes, rows.pitch_bytes, all_rows);
+            return geometry.and_then(|geometry| geometry.with_slice_rows(rows.rows)).ok();
+        }
+        let elements = self.bytes.div_ceil(element.bytes());
+        let width = (2 * elements.isqrt()).next_power_of_two().max(8).min(elements);
+        Geometry::folded(element, self.bytes, width * element.bytes()).ok()
+    }
+}
+
+impl ByteSpan {
+    /// Its offsets within a buffer of this size; for a span outside it, the nearest byte.
+    pub fn clamped(self, buffer_bytes: u64) -> std::ops::Range<u64> {
+        let start = (self.offset.max(0) as u64).min(buffer_bytes.saturating_sub(1));
+        let end = self.offset.saturating_add_unsigned(self.bytes).max(0) as u64;
+        start..end.min(buffer_bytes).max(start + 1)
+    }
+}
+
+impl BufferBytes {
+    /// `None` for a buffer with no bytes.
+    pub(super) fn read(
+        source: &Source,
+        at: Position,
+        buffer: &Buffer,
+        wants_whole: bool,
+        session: &mut Session,
+        cx: &mut Context<'_, ()>,
+    ) -> Outcome<Option<Self>> {
+        let Some(geometry) = buffer.geometry() else { return Ok(None) };
+        let mut reader = Reader { source, at, buffer: buffer.id, session, cx, chunk: None };
+        let mut writers = Vec::new();
+        let contents = if wants_whole || buffer.bytes <= WHOLE_BYTES {
+            let mut whole = StoredBytes::default();
+            for index in 0..buffer.bytes.div_ceil(CHUNK_BYTES) {
+                let (chunk, its_writers) = reader.fetch(index)?;
+                whole.bytes.extend(chunk.bytes);
+                whole.states.extend(chunk.states);
+                writers.extend(its_writers.into_iter().take(MOST_WRITERS - writers.len()));
+            }
+            Contents::whole(geometry, whole)
+        } else {
+            let request = TileRequest::fitting(&geometry, &geometry.area(), 512, 256);
+            Contents::overview(geometry, reader.cut(&geometry, &request)?)
+        };
+        Ok(Some(Self { buffer: buffer.id, contents, writers }))
+    }
+
+    pub fn writer(&self, offset: u64) -> Option<&Writer> {
+        let writer = self.writers[..self.writers.partition_point(|writer| writer.offset <= offset)].last()?;
+        (offset.checked_sub(writer.offset)? < writer.bytes).then_some(writer)
+    }
+
+    pub fn knows_all_writers(&self) -> bool {
+        let known = self.writers.iter().fold(0_u64, |sum, writer| sum.saturating_add(writer.bytes));
+        known == self.contents.geometry.bytes_with_guard()
+    }
+
+    pub fn learn(&mut self, writer: Writer) {
+        if self.writer(writer.offset).is_none() {
+            self.writers.insert(self.writers.partition_point(|known| known.offset < writer.offset), writer);
+        }
+    }
+}
+
+/// Finer tiles of a buffer that stays in the worker.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BufferTiles {
+    pub source: Source,
+    pub at: Position,
+    pub buffer: BufferId,
+    pub geometry: Geometry,
+    pub requests: Vec<TileRequest>,
+}
+
+impl Job for BufferTiles {
+    const NAME: &'static str = "program.tiles";
+    const ORDER: Order = Order::NewestWins;
+    type State = Session;
+    type Progress = ();
+    type Output = Vec<Tile>;
+
+    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Vec<Tile>> {
+        let Self { source, at, buffer, geometry, requests } = self;
+        let mut reader = Reader { source: &source, at, buffer, session, cx, chunk: None };
+        let requests = requests.iter().filter(|request| request.suits(&geometry));
+        requests.map(|request| reader.cut(&geometry, request)).collect()
+    }
+}
+
+/// Reads a buffer a chunk at a time, and keeps the last.
+struct Reader<'a, 'cx> {
+    source: &'a Source,
+    at: Position,
+    buffer: BufferId,
+    session: &'a mut Session,
+    cx: &'a mut Context<'cx, ()>,
+    chunk: Option<(u64, StoredBytes)>,
+}
+
+impl Reader<'_, '_> {
+    fn fetch(&mut self, index: u64) -> Outcome<(StoredBytes, Vec<Writer>)> {
+        self.cx.stop_if_cancelled()?;
+        let (source, offset) = (self.source.clone(), index * CHUNK_BYTES);
+        let job = Bytes { source, at: self.at, buffer: self.buffer, offset, bytes: CHUNK_BYTES };
+        let range = job.run(self.session, self.cx)?;
+        let mut runs = range.writers.iter().peekable();
+        let stored = StoredBytes::new(range.bytes, |index| {
+            while runs.next_if(|run| run.offset + run.bytes <= offset + index as u64).is_some() {}
+            match runs.peek().map_or(ByteState::Unwritten, |run| run.state) {
+                ByteState::Unwritten => memory::ByteState::Untouched,
+                ByteState::Written => memory::ByteState::Written,
+                ByteState::Tainted => memory::ByteState::Wrong,
+            }
+        });
+        Ok((stored, range.writers))
+    }
+
+    fn cut(&mut self, geometry: &Geometry, request: &TileRequest) -> Outcome<Tile> {
+        Tile::cut(geometry, request, |plane, offset, into| self.read(plane, offset, into))
+    }
+
+    fn read(&mut self, plane: Plane, mut offset: u64, mut into: &mut [u8]) -> Outcome<()> {
+        let per_chunk = if plane == Plane::Bytes { CHUNK_BYTES } else { states::span(&(0..CHUNK_BYTES)).end };
+        while !into.is_empty() {
+            let (index, within) = (offset / per_chunk, offset % per_chunk);
+            let chunk = match self.chunk.take() {
+                Some((held, chunk)) if held == index => chunk,
+                _ => self.fetch(index)?.0,
+            };
+            let (now, rest) = into.split_at_mut(into.len().min((per_chunk - within) as usize));
+            let Ok(()) = chunk.read(plane, within, now);
+            self.chunk = Some((index, chunk));
+            offset += now.len() as u64;
+            into = rest;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,250 @@
+//! Everything that a picture of one moment needs, gathered in one job.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Buffer, BufferBytes, BufferId, Bytes, Cell, Code, FindStep, Finding, FollowThread, Home, Inspect,
+    Overview, Position, Run, RunProgram, Session, Snapshot, Source, ThreadId, ThreadStep,
+};
+use crate::labs::{Context, Job, Order, Outcome, Registry};
+use crate::memory::size::MIB;
+
+const MOST_PREVIEWS: usize = 128;
+/// What the buffers kept with a scene may take together.
+const KEPT_BYTES: u64 = 16 * MIB;
+
+/// A buffer at a glance.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preview {
+    pub buffer: BufferId,
+    /// The bytes that one row of the buffer takes: its pitch, or where it is folded.
+    pub row_bytes: u64,
+    pub columns: u32,
+    /// Row by row.
+    pub cells: Vec<Cell>,
+    /// The buffer's first bytes, as far as they were written.
+    #[serde(with = "serde_bytes")]
+    pub head: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Moment {
+    pub at: Position,
+    pub state: Snapshot,
+    pub previews: Vec<Preview>,
+    /// The buffers that can be opened without asking the worker.
+    pub bytes: Vec<BufferBytes>,
+}
+
+impl Default for Moment {
+    fn default() -> Self {
+        Self { at: Position::END, state: Snapshot::default(), previews: Vec::new(), bytes: Vec::new() }
+    }
+}
+
+impl Moment {
+    pub fn buffer(&self, id: BufferId) -> Option<&Buffer> {
+        self.state.buffers.iter().find(|buffer| buffer.id == id)
+    }
+
+    pub fn preview(&self, id: BufferId) -> Option<&Preview> {
+        self.previews.iter().find(|preview| preview.buffer == id)
+    }
+
+    pub fn bytes_of(&self, id: BufferId) -> Option<&BufferBytes> {
+        self.bytes.iter().find(|bytes| bytes.buffer == id)
+    }
+
+    pub fn thread(&self) -> Option<ThreadStep> {
+        match self.at {
+            Position::Host(_) => None,
+            Position::Thread(step) => Some(step),
+        }
+    }
+}
+
+impl Run {
+    /// The finding to show first: one with the code asked for, or else the first that is more than a leak.
+    pub fn leading_finding(&self, code: Option<Code>) -> Option<usize> {
+        let first = |is_wanted: &dyn Fn(&Finding) -> bool| self.findings.iter().position(is_wanted);
+        first(&|finding| Some(finding.code) == code).or_else(|| first(&|finding| finding.code != Code::Leak))
+    }
+
+    /// The step whose picture tells most: just after a finding, or else before the closing releases.
+    pub fn telling_step(&self, finding: Option<usize>) -> u64 {
+        let end = self.timeline.count;
+        match finding.and_then(|index| self.findings.get(index)) {
+            // The damage shows only in the caller, where the pointer is missed.
+            Some(finding) if finding.code == Code::LostAllocation && self.has_crashed() => end,
+            Some(finding) if finding.code == Code::Leak => end,
+            Some(finding) => finding.step.saturating_add(1).min(end),
+            None if self.has_crashed() || self.problem().is_some() => end,
+            None => {
+                let releases = |name: &str| {
+                    ["Free", "Destroy", "Unregister", "Reset"].iter().any(|word| name.contains(word))
+                };
+                let closing = self.calls.iter().rev().take_while(|call| releases(&call.name)).last();
+                closing.map_or(end, |call| call.step)
+            }
+        }
+    }
+
+    fn has_crashed(&self) -> bool {
+        matches!(self.ending, super::Ending::Crashed { .. })
+    }
+}
+
+/// One moment, with a preview of each buffer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Look {
+    pub source: Source,
+    pub at: Position,
+    /// The buffer whose bytes are wanted.
+    pub open: Option<BufferId>,
+    /// Also brings the bytes of the other buffers, as far as they are small.
+    pub keeps_bytes: bool,
+}
+
+impl Job for Look {
+    const NAME: &'static str = "program.look";
+    const ORDER: Order = Order::NewestWins;
+    type State = Session;
+    type Progress = ();
+    type Output = Moment;
+
+    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Moment> {
+        let state = Inspect { source: self.source.clone(), at: self.at }.run(session, cx)?;
+        let (mut previews, mut bytes, mut kept_bytes) = (Vec::new(), Vec::new(), 0);
+        let is_live = |buffer: &&Buffer| buffer.freed_on_line.is_none() && buffer.bytes > 0;
+        for buffer in state.buffers.iter().filter(is_live) {
+            cx.stop_if_cancelled()?;
+            if previews.len() < MOST_PREVIEWS {
+                previews.push(self.preview(buffer, session, cx)?);
+            }
+            let is_kept =
+                self.keeps_bytes && buffer.home != Home::Literal && kept_bytes + buffer.bytes <= KEPT_BYTES;
+            kept_bytes += if is_kept { buffer.bytes } else { 0 };
+            if is_kept || self.open == Some(buffer.id) {
+                bytes.extend(BufferBytes::read(&self.source, self.at, buffer, is_kept, session, cx)?);
+            }
+        }
+        Ok(Moment { at: self.at, state, previews, bytes })
+    }
+}
+
+impl Look {
+    fn preview(&self, buffer: &Buffer, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Preview> {
+        const COLUMNS: u64 = 32;
+        let (source, at, id) = (self.source.clone(), self.at, buffer.id);
+        let element_bytes = buffer.element_bytes.max(1);
+        let elements = buffer.bytes.div_ceil(element_bytes);
+        let (row_bytes, columns) = match buffer.rows {
+            Some(rows) if rows.pitch_bytes > 0 => (rows.pitch_bytes, rows.pitch_bytes.min(2 * COLUMNS)),
+            _ => {
+                let columns = elements.min(COLUMNS);
+                (elements.div_ceil(4 * COLUMNS) * columns * element_bytes, columns)
+            }
+        };
+        let (columns, rows) = (columns as u32, buffer.bytes.div_ceil(row_bytes).min(16) as u32);
+        let cells =
+            Overview { source: source.clone(), at, buffer: id, row_bytes, columns, rows }.run(session, cx)?;
+        let mut head = Bytes { source, at, buffer: id, offset: 0, bytes: 64 }.run(session, cx)?;
+        if let Some(gap) = head.writers.iter().find(|writer| writer.state != super::ByteState::Written) {
+            head.bytes.truncate(gap.offset as usize);
+        }
+        Ok(Preview { buffer: id, row_bytes, columns, cells, head: head.bytes })
+    }
+}
+
+/// Runs a program and looks at its most telling moment, so that a picture never mixes two runs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunAndLook {
+    pub source: Source,
+    /// The kind of finding to show, if there is one.
+    pub code: Option<Code>,
+    pub open: Option<BufferId>,
+}
+
+impl Job for RunAndLook {
+    const NAME: &'static str = "program.run-and-look";
+    const ORDER: Order = Order::NewestWins;
+    type State = Session;
+    type Progress = ();
+    type Output = (Source, Run, Moment);
+
+    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Self::Output> {
+        let Self { source, code, open } = self;
+        let run = RunProgram(source.clone()).run(session, cx)?;
+        if matches!(run.ending, super::Ending::Refused(_)) {
+            return Ok((source, run, Moment::default()));
+        }
+        let at = Position::Host(run.telling_step(run.leading_finding(code)));
+        let moment = Look { source: source.clone(), at, open, keeps_bytes: false }.run(session, cx)?;
+        Ok((source, run, moment))
+    }
+}
+
+/// The next time that a line is reached, by the host or else by one of `threads`; past the last, the first.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SeekLine {
+    pub source: Source,
+    pub line: u32,
+    pub from: Position,
+    /// The step of the host at `from`.
+    pub host_step: u64,
+    pub threads: Vec<ThreadId>,
+}
+
+impl Job for SeekLine {
+    const NAME: &'static str = "program.seek-line";
+    const ORDER: Order = Order::NewestWins;
+    type State = Session;
+    type Progress = ();
+    type Output = Option<Position>;
+
+    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Option<Position>> {
+        let Self { source, line, from, host_step, threads } = self;
+        if let Position::Thread(from) = from
+            && let Some(position) = seek_in_thread(&source, from.thread, line, Some(from.step), session, cx)?
+        {
+            return Ok(Some(position));
+        }
+        for after in [host_step, 0] {
+            if let Some(step) = (FindStep { source: source.clone(), line, after }).run(session, cx)? {
+                return Ok(Some(Position::Host(step)));
+            }
+        }
+        if (Inspect { source: source.clone(), at: Position::Host(0) }).run(session, cx)?.line == line {
+            return Ok(Some(Position::Host(0)));
+        }
+        for thread in threads {
+            if let Some(position) = seek_in_thread(&source, thread, line, None, session, cx)? {
+                return Ok(Some(position));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn seek_in_thread(
+    source: &Source,
+    thread: ThreadId,
+    line: u32,
+    after: Option<u64>,
+    session: &mut Session,
+    cx: &mut Context<'_, ()>,
+) -> Outcome<Option<Position>> {
+    let timeline = FollowThread { source: source.clone(), thread }.run(session, cx)?;
+    let steps = || (0..).zip(&timeline.steps).filter(|(_, step)| step.line == line).map(|(index, _)| index);
+    let step = steps().find(|&index| Some(index) > after).or_else(|| steps().next());
+    Ok(step.map(|step| Position::Thread(ThreadStep { thread, step })))
+}
+
+pub fn register(jobs: &mut Registry) {
+    jobs.add::<Look>();
+    jobs.add::<RunAndLook>();
+    jobs.add::<SeekLine>();
+    jobs.add::<super::BufferTiles>();
+}

@@ -1,0 +1,112 @@
+//! The headline of a moment: the finding once it has happened, the verdict at the end, and else the step.
+
+use super::{ProgramReport, thread_name};
+use crate::memory::size;
+use crate::program::{Agreement, Ending, Problem, Run, Severity, ThreadStep};
+use crate::report::{Heading, Tone};
+
+pub fn of(report: &ProgramReport) -> Heading {
+    let run = &report.run;
+    if let Ending::Refused(problem) = &run.ending {
+        return Heading::new(about("The program cannot be run", problem), &problem.message);
+    }
+    if let Some(at) = report.moment.thread() {
+        return in_thread(report, at);
+    }
+    let step = if report.is_at_end() { run.timeline.count } else { report.moment.state.step };
+    let telling_step = run.telling_step(report.finding);
+    match (report.shown_finding(), &run.ending) {
+        (Some(finding), _) => Heading::new(finding.code.title(), &finding.message),
+        (None, Ending::Stopped(problem)) if report.is_at_end() => {
+            Heading::new(about("The run was stopped", problem), &problem.message)
+        }
+        (None, _) if report.is_at_end() || (step == telling_step && report.finding.is_none()) => verdict(run),
+        (None, _) => on_host(report),
+    }
+}
+
+fn about(words: &str, problem: &Problem) -> String {
+    if problem.line == 0 { words.to_owned() } else { format!("{words}: see line {}", problem.line) }
+}
+
+fn verdict(run: &Run) -> Heading {
+    let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error).count() as u64;
+    let notes = run.findings.len() as u64 - errors;
+    let title = match (&run.ending, errors, notes) {
+        (Ending::Crashed { line, .. }, 0, _) => format!("The program ends abnormally on line {line}"),
+        (_, 0, 0) => "No memory mistakes found".to_owned(),
+        (_, 0, _) => format!("No memory mistakes found, and {}", size::counted(notes, "note")),
+        _ => format!("{} found", size::counted(errors, "memory mistake")),
+    };
+    let made = format!(
+        "The host runs {} and makes {}.",
+        size::counted(run.timeline.count, "statement"),
+        size::counted(run.call_count, "CUDA call")
+    );
+    let sentences = [Some(made), ending_words(run), agreement(run).map(|(words, _)| words)];
+    Heading::new(title, sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
+}
+
+/// How the process ends, when it was run at all.
+pub fn ending_words(run: &Run) -> Option<String> {
+    match &run.ending {
+        Ending::Exited { status } => Some(format!("It exits with status {status}.")),
+        Ending::Crashed { status, line, cause } => {
+            Some(format!("It dies on line {line} with status {status}: {}.", cause.trim_end_matches('.')))
+        }
+        Ending::Stopped(problem) => Some(problem.message.clone()),
+        Ending::Refused(_) => None,
+    }
+}
+
+/// What lockstep with a card showed, if there was any.
+pub fn agreement(run: &Run) -> Option<(String, Tone)> {
+    let comparison = run.comparison.as_ref()?;
+    let compared = format!(
+        "{} launched, {} compared",
+        size::counted(comparison.kernels_launched, "kernel"),
+        size::bytes(comparison.bytes_compared)
+    );
+    let agrees = |how: &str| (format!("The card agrees with the model{how} ({compared})."), Tone::Good);
+    Some(match comparison.agreement {
+        Agreement::Identical => agrees(""),
+        Agreement::Rounding => agrees(", but for float rounding"),
+        Agreement::Order => agrees(", but for the order of its threads"),
+        Agreement::Different => {
+            let how =
+                comparison.difference.as_ref().map(|note| format!("Line {}: {}", note.line, note.message));
+            (format!("The card differs from the model. {}", how.unwrap_or_default()), Tone::Warning)
+        }
+    })
+}
+
+fn on_host(report: &ProgramReport) -> Heading {
+    let state = &report.moment.state;
+    let function = state.frames.last().map_or("main", |frame| &frame.function);
+    let detail = match state.call_count.checked_sub(1).map(|index| report.call(index)) {
+        None => "No CUDA call has been made yet.".to_owned(),
+        Some(None) => format!("{} made so far.", size::counted(state.call_count, "CUDA call")),
+        Some(Some(call)) if call.launch.is_some() => {
+            format!("Line {} launched {} ({}): {}.", call.line, call.name, call.detail, call.result)
+        }
+        Some(Some(call)) => {
+            format!("On line {}, {}({}) returned {}.", call.line, call.name, call.detail, call.result)
+        }
+    };
+    Heading::new(format!("Line {} is next, in {function}", state.line), detail)
+}
+
+fn in_thread(report: &ProgramReport, at: ThreadStep) -> Heading {
+    let has_finished = report.thread.as_ref().is_some_and(|timeline| at.step >= timeline.count);
+    let place = if has_finished {
+        "has finished".to_owned()
+    } else {
+        format!("is at line {}", report.moment.state.line)
+    };
+    let launch = report.call(at.thread.call).map(|call| {
+        format!("It is one thread of {} ({}), launched on line {}.", call.name, call.detail, call.line)
+    });
+    let finding = report.shown_finding().filter(|finding| finding.thread == Some(at.thread));
+    let detail = finding.map(|finding| finding.message.clone()).or(launch).unwrap_or_default();
+    Heading::new(format!("T{} {place}", &thread_name(at.thread)[1..]), detail)
+}

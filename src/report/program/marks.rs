@@ -1,0 +1,73 @@
+//! The source lines that stand out, and why.
+
+use super::ProgramReport;
+use crate::program::{Ending, Severity};
+
+/// From the strongest claim on a line to the weakest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Meaning {
+    /// The program is refused or stopped here.
+    Problem,
+    Mistake,
+    /// The finding in focus is a note, or names this line as related.
+    Related,
+    /// A lesson's fix.
+    Fix,
+    /// A `#define` whose value was set from outside.
+    Redefined,
+    /// Any other note, or a repair.
+    Remark,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LineMark {
+    pub line: u32,
+    pub meaning: Meaning,
+    pub words: String,
+}
+
+impl ProgramReport {
+    /// By line, each line's strongest first.
+    pub fn line_marks(&self) -> Vec<LineMark> {
+        let (run, mut marks) = (&self.run, Vec::new());
+        let mut mark =
+            |line, meaning, words: &str| marks.push(LineMark { line, meaning, words: words.to_owned() });
+        if let Some(problem) = run.problem() {
+            mark(problem.line, Meaning::Problem, &problem.message);
+        }
+        if let Ending::Crashed { line, cause, .. } = &run.ending {
+            mark(*line, if run.has_errors() { Meaning::Related } else { Meaning::Mistake }, cause);
+        }
+        for (index, finding) in run.findings.iter().enumerate() {
+            let is_focused = self.finding == Some(index);
+            let meaning = match finding.severity {
+                Severity::Error => Meaning::Mistake,
+                Severity::Note if is_focused => Meaning::Related,
+                Severity::Note => Meaning::Remark,
+            };
+            mark(finding.line, meaning, &format!("{}: {}", finding.code.name(), finding.message));
+            for (index, &line) in finding.related_lines.iter().enumerate().filter(|_| is_focused) {
+                let label = finding.related_labels.get(index);
+                mark(line, Meaning::Related, label.map_or("related to the finding", String::as_str));
+            }
+        }
+        for &line in self.lesson.iter().flat_map(|lesson| &lesson.fix_lines) {
+            mark(line, Meaning::Fix, "part of the fix");
+        }
+        for define in run.defines.iter().filter(|define| define.value.to_bits() != define.written.to_bits()) {
+            mark(define.line, Meaning::Redefined, &format!("set to {}", define.value));
+        }
+        let difference = run.comparison.iter().flat_map(|comparison| &comparison.difference);
+        for note in run.repairs.iter().chain(&run.notes).chain(difference) {
+            mark(note.line, Meaning::Remark, &note.message);
+        }
+        marks.retain(|mark| mark.line > 0);
+        marks.sort_by_key(|mark| (mark.line, mark.meaning));
+        marks
+    }
+
+    /// The line about to run, unless the run is over.
+    pub fn next_line(&self) -> Option<u32> {
+        Some(self.moment.state.line).filter(|&line| line > 0 && !self.is_at_end())
+    }
+}

@@ -1,0 +1,152 @@
+//! A program, its run, and the moment of that run which a picture shows.
+
+mod byte;
+mod heading;
+mod json;
+mod marks;
+mod text;
+
+pub use byte::{thread_name, writer_words};
+pub use heading::{agreement, ending_words};
+pub use marks::{LineMark, Meaning};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Heading, Report, Viewpoint};
+use crate::program::lessons::Lesson;
+use crate::program::{
+    Buffer, BufferBytes, BufferId, Call, Finding, Look, Moment, Position, Run, Source, Timeline,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProgramReport {
+    /// The file, or the lesson.
+    pub name: String,
+    pub source: Source,
+    pub lesson: Option<LessonShown>,
+    pub run: Run,
+    /// The finding in focus, as an index into the run's.
+    pub finding: Option<usize>,
+    /// Empty until a [`Look`] has answered.
+    pub moment: Moment,
+    /// The steps of the thread that the moment follows.
+    pub thread: Option<Timeline>,
+    /// The buffer that the byte canvas shows in place of the diagram.
+    pub opened: Option<OpenBuffer>,
+}
+
+/// One side of a lesson, in full, so that a capture outlives changes to the lessons.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LessonShown {
+    pub name: String,
+    pub title: String,
+    pub is_fixed: bool,
+    pub explanation: String,
+    pub fix_lines: Vec<u32>,
+}
+
+impl LessonShown {
+    pub fn of(lesson: &Lesson, is_fixed: bool) -> Self {
+        Self {
+            name: lesson.name.to_owned(),
+            title: lesson.title(),
+            is_fixed,
+            explanation: lesson.explanation(is_fixed),
+            fix_lines: if is_fixed { lesson.fix_lines() } else { Vec::new() },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OpenBuffer {
+    pub buffer: BufferId,
+    pub viewpoint: Viewpoint,
+    pub colours: ByteColours,
+}
+
+/// What the colour of a written byte tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ByteColours {
+    #[default]
+    Value,
+    Line,
+    Block,
+}
+
+impl ProgramReport {
+    pub fn new(name: impl Into<String>, source: Source, run: Run) -> Self {
+        Self { name: name.into(), source, finding: run.leading_finding(None), run, ..Self::default() }
+    }
+
+    pub fn teaching(self, lesson: &Lesson, is_fixed: bool) -> Self {
+        let finding = self.run.leading_finding(Some(lesson.code));
+        Self { lesson: Some(LessonShown::of(lesson, is_fixed)), finding, ..self }
+    }
+
+    /// The job that gives the most telling moment, with the bytes that a capture keeps.
+    pub fn look(&self) -> Look {
+        let at = Position::Host(self.run.telling_step(self.finding));
+        Look { source: self.source.clone(), at, open: None, keeps_bytes: true }
+    }
+
+    /// Whether the moment lies after the start of `finding`.
+    pub fn has_reached(&self, finding: &Finding) -> bool {
+        let state = &self.moment.state;
+        match self.moment.thread() {
+            Some(at) => {
+                finding.step < state.step || (finding.thread == Some(at.thread) && finding.line == state.line)
+            }
+            None => finding.step < state.step || self.is_at_end(),
+        }
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        matches!(self.moment.at, Position::Host(step) if step >= self.run.timeline.count)
+    }
+
+    pub fn focused_finding(&self) -> Option<&Finding> {
+        self.run.findings.get(self.finding?)
+    }
+
+    /// The finding in focus, once it has happened.
+    pub fn shown_finding(&self) -> Option<&Finding> {
+        self.focused_finding().filter(|finding| self.has_reached(finding))
+    }
+
+    pub fn call(&self, index: u64) -> Option<&Call> {
+        self.run.calls.get(usize::try_from(index).ok()?)
+    }
+
+    /// Counted from 1; empty past the end.
+    pub fn line(&self, number: u32) -> &str {
+        self.source.text.lines().nth((number as usize).wrapping_sub(1)).unwrap_or_default()
+    }
+
+    /// The opened buffer, if it exists at this moment.
+    pub fn opened_bytes(&self) -> Option<(&OpenBuffer, &Buffer, &BufferBytes)> {
+        let opened = self.opened.as_ref()?;
+        Some((opened, self.moment.buffer(opened.buffer)?, self.moment.bytes_of(opened.buffer)?))
+    }
+}
+
+impl Report for ProgramReport {
+    fn heading(&self) -> Heading {
+        heading::of(self)
+    }
+
+    fn text(&self) -> String {
+        text::of(self)
+    }
+
+    fn json(&self) -> serde_json::Value {
+        json::of(self)
+    }
+
+    fn failed(&self) -> bool {
+        self.run.has_errors()
+    }
+}
