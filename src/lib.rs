@@ -15,4 +15,5 @@ pub mod memory;
 pub mod platform;
 pub mod program;
 pub mod report;
+pub mod saved;
 pub mod worker;

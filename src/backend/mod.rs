@@ -5,6 +5,7 @@ mod cuda;
 mod device;
 mod error;
 mod kernel;
+pub mod nvml;
 pub mod sim;
 mod unavailable;
 

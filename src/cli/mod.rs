@@ -1,6 +1,9 @@
 //! The command line.
 
 mod args;
+mod bench;
+mod check;
+mod compare;
 mod copy;
 mod error;
 mod map;
@@ -8,6 +11,7 @@ mod output;
 mod pitch;
 mod session;
 mod show;
+mod timed;
 mod waste;
 mod window;
 
@@ -51,6 +55,12 @@ enum Command {
     Waste(waste::Args),
     /// Which address works on which side, and where the bytes live
     Map(map::Args),
+    /// What moving data costs, by size, memory kind and method
+    Bench(bench::Args),
+    /// What this card can do, and whether it reaches it
+    Check(check::Args),
+    /// Many saved checks as one table, with the outliers flagged
+    Compare(compare::Args),
     /// Print a capture's results, with no GPU
     Show(show::Args),
     /// Print a shell's completion script
@@ -82,6 +92,9 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Copy(args) => copy::run(&args, options),
         Command::Waste(args) => waste::run(&args, options),
         Command::Map(args) => map::run(&args, options),
+        Command::Bench(args) => bench::run(&args, options),
+        Command::Check(args) => check::run(&args, options),
+        Command::Compare(args) => compare::run(&args, options),
         Command::Show(args) => show::run(&args, options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

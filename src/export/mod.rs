@@ -1,6 +1,7 @@
 //! Figures as files: SVG first, and from that PNG, PDF and animated GIF. No display or GPU is needed.
 
 mod animation;
+mod check_report;
 mod drawing;
 mod render;
 mod style;
@@ -8,6 +9,7 @@ mod svg;
 
 use std::path::{Path, PathBuf};
 
+pub use check_report::check_html;
 pub use drawing::Drawing;
 pub use render::{pdf, pixels, png};
 pub use style::{Background, PageSize, Style};

@@ -26,6 +26,8 @@ pub struct Axis {
 pub enum Scale {
     /// From zero.
     Linear,
+    /// From zero, with ticks a power of two apart.
+    Binary,
     Log2,
     Log10,
 }
@@ -45,6 +47,8 @@ pub struct Point {
     pub y: f64,
     /// Drawn as a whisker.
     pub spread: Option<[f64; 2]>,
+    /// Drawn with a ring around it, as a value to doubt.
+    pub is_flagged: bool,
     /// More to say on hover.
     pub note: String,
 }
@@ -62,7 +66,7 @@ impl Axis {
 
     fn place(&self, value: f64) -> f64 {
         match self.scale {
-            Scale::Linear => value,
+            Scale::Linear | Scale::Binary => value,
             Scale::Log2 => value.log2(),
             Scale::Log10 => value.log10(),
         }
@@ -70,15 +74,26 @@ impl Axis {
 
     fn value(&self, place: f64) -> f64 {
         match self.scale {
-            Scale::Linear => place,
+            Scale::Linear | Scale::Binary => place,
             Scale::Log2 => place.exp2(),
             Scale::Log10 => 10_f64.powf(place),
         }
     }
 
+    /// A round value needs no trailing zeros: `1.00 ms` becomes `1 ms`.
+    pub fn tick_text(&self, place: f64) -> String {
+        let text = (self.format)(self.value(place));
+        let (number, unit) = text.split_at(text.find(' ').unwrap_or(text.len()));
+        if number.contains('.') {
+            number.trim_end_matches('0').trim_end_matches('.').to_owned() + unit
+        } else {
+            text
+        }
+    }
+
     /// The range of places that holds `values`, with `headroom` as a share of it on top.
     fn span(&self, values: impl Iterator<Item = f64>, headroom: f64) -> [f64; 2] {
-        let zero = (self.scale == Scale::Linear).then_some(0.0);
+        let zero = matches!(self.scale, Scale::Linear | Scale::Binary).then_some(0.0);
         let places = values.chain(self.include.iter().copied()).chain(zero).map(|value| self.place(value));
         let ends = places.filter(|place| place.abs() < 1e30).map(|place| [place, place]);
         let [low, high] = ends.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or([0.0, 1.0]);
@@ -87,7 +102,7 @@ impl Axis {
     }
 
     /// At most about `most` round places in `span`.
-    fn ticks(&self, [low, high]: [f64; 2], most: f32) -> Vec<f64> {
+    pub fn ticks(&self, [low, high]: [f64; 2], most: f32) -> Vec<f64> {
         let least_step = (high - low) / f64::from(most.max(2.0));
         let step = if self.scale == Scale::Linear {
             let decade = 10_f64.powf(least_step.log10().floor());
@@ -96,6 +111,8 @@ impl Axis {
                 .into_iter()
                 .find(|&step| step >= least_step)
                 .unwrap_or(10.0 * decade)
+        } else if self.scale == Scale::Binary {
+            least_step.log2().ceil().exp2().max(1.0)
         } else {
             least_step.ceil().max(1.0)
         };
@@ -121,10 +138,7 @@ impl Chart {
         let widest = |texts: Vec<String>, font: egui::FontId| {
             texts.iter().map(|text| paint::text_width(ui.painter(), text, font.clone())).fold(0.0, f32::max)
         };
-        let left = widest(
-            y_ticks.iter().map(|&tick| (self.y.format)(self.y.value(tick))).collect(),
-            fonts::mono(11.5),
-        );
+        let left = widest(y_ticks.iter().map(|&tick| self.y.tick_text(tick)).collect(), fonts::mono(11.5));
         let names =
             widest(self.series.iter().map(|series| series.name.clone()).collect(), fonts::strong(12.5));
         let right = (names + 12.0).min(rect.width() * 0.3).max(20.0);
@@ -137,6 +151,11 @@ impl Chart {
         self.axes(ui, rect, &transform, &self.x.ticks(spans[0], frame.width() / 80.0), &y_ticks);
         self.draw_rules(ui, &transform);
         let response = paint::within(ui, frame, |ui| self.plot(ui, frame, bounds));
+        for at in
+            points().filter(|point| point.is_flagged).filter_map(|point| self.position(&transform, point))
+        {
+            ui.painter().circle_stroke(at, 6.5, (1.0, palette(ui).muted));
+        }
         self.end_labels(ui, rect, &transform);
         self.hover(ui, response, &transform);
     }
@@ -155,7 +174,7 @@ impl Chart {
         for &tick in y_ticks {
             let y = transform.position_from_point_y(tick);
             painter.hline(frame.x_range(), y, (1.0, palette.line));
-            let text = (self.y.format)(self.y.value(tick));
+            let text = self.y.tick_text(tick);
             painter.text(
                 pos2(frame.min.x - 8.0, y),
                 Align2::RIGHT_CENTER,
@@ -167,7 +186,7 @@ impl Chart {
         for &tick in x_ticks {
             let x = transform.position_from_point_x(tick);
             painter.vline(x, frame.max.y..=frame.max.y + 4.0, (1.0, palette.faint));
-            let text = (self.x.format)(self.x.value(tick));
+            let text = self.x.tick_text(tick);
             painter.text(
                 pos2(x, frame.max.y + 7.0),
                 Align2::CENTER_TOP,

@@ -2,7 +2,9 @@
 
 pub mod canvas;
 pub mod chart;
+mod compare;
 pub mod copy;
+pub mod device;
 pub mod fonts;
 pub mod glossary;
 pub mod layout;
@@ -11,6 +13,7 @@ pub mod page;
 pub mod paint;
 pub mod program;
 pub mod theme;
+mod transfers;
 mod waste;
 
 use crate::report::Content;
@@ -28,5 +31,8 @@ pub fn of(content: &Content) -> &dyn Figure {
         Content::Waste(ref report) => &**report,
         Content::Mapping(ref report) => &**report,
         Content::Program(ref report) => &**report,
+        Content::Transfers(ref report) => &**report,
+        Content::Device(ref report) => &**report,
+        Content::Compare(ref report) => &**report,
     }
 }

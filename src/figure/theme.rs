@@ -118,6 +118,7 @@ impl Palette {
             Tone::Warning => self.warning,
             Tone::Mistake => self.mistake,
             Tone::Memory(kind) => self.memory(kind),
+            Tone::WriteCombined => self.write_combined,
         }
     }
 

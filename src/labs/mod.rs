@@ -1,10 +1,13 @@
 //! Experiments: settings in, a serialisable result out, on whichever backend the worker opened.
 
+pub mod check;
 pub mod copy;
 mod job;
 pub mod layout;
 pub mod mapping;
 mod ping;
+pub mod timing;
+pub mod transfers;
 pub mod waste;
 
 pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
@@ -20,6 +23,8 @@ pub fn registry() -> Registry {
     jobs.add::<copy::Run>();
     jobs.add::<waste::Sweep>();
     mapping::register(&mut jobs);
+    jobs.add::<transfers::Measure>();
+    jobs.add::<check::Check>();
     crate::program::register(&mut jobs);
     crate::program::register_looks(&mut jobs);
 

@@ -4,5 +4,6 @@
 
 mod free_memory;
 pub mod process;
+pub mod topology;
 
 pub use free_memory::available_memory_bytes;

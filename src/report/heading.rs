@@ -48,4 +48,5 @@ pub enum Tone {
     Warning,
     Mistake,
     Memory(MemoryKind),
+    WriteCombined,
 }

@@ -1,12 +1,15 @@
 //! Results in words: a view's whole state as a value, with its headline, its text and its JSON.
 
+pub mod compare;
 pub mod copy;
+pub mod device;
 mod heading;
 pub mod layout;
 pub mod mapping;
 pub mod program;
 mod source;
 pub mod text;
+pub mod transfers;
 mod viewpoint;
 pub mod waste;
 
@@ -69,6 +72,9 @@ contents! {
     Waste(waste::WasteReport),
     Mapping(mapping::MappingReport),
     Program(program::ProgramReport),
+    Transfers(transfers::TransfersReport),
+    Device(device::DeviceReport),
+    Compare(compare::CompareReport),
 }
 
 /// A view's settings, results and display options, able to describe themselves.

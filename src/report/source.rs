@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::DeviceInfo;
+use crate::labs::timing::Machine;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,6 +29,11 @@ impl Source {
     pub fn of(info: &DeviceInfo) -> Self {
         let kind = if info.is_simulator() { SourceKind::Simulated } else { SourceKind::Live };
         Self { kind, device: info.name.clone(), date: None }
+    }
+
+    /// The source of a bundled recording.
+    pub fn recording_of(machine: &Machine) -> Self {
+        Self { kind: SourceKind::Recorded, device: machine.card.clone(), date: Some(machine.date.clone()) }
     }
 
     /// The same source once its result is stored. A recording keeps its first date.

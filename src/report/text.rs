@@ -1,5 +1,7 @@
 //! Plain text for the terminal.
 
+use serde_json::Value;
+
 use super::Heading;
 
 /// The headline, its detail and its figures, ending in a newline.
@@ -51,6 +53,30 @@ pub fn printable(text: &str) -> String {
 /// [`printable`], and without line breaks.
 pub fn one_line(text: &str) -> String {
     printable(text).replace(['\n', '\t'], " ")
+}
+
+/// The values of a JSON array as cells, with null as an empty one.
+pub fn cells(values: &Value) -> Vec<String> {
+    let cell = |value: &Value| match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    values.as_array().into_iter().flatten().map(cell).collect()
+}
+
+/// Rows as CSV. A cell that a spreadsheet would run as a formula is marked as text.
+pub fn csv(rows: &[Vec<String>]) -> String {
+    let defused = |cell: &String| {
+        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
+        format!("{}{}", if is_formula { "'" } else { "" }, one_line(cell))
+    };
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+    for row in rows {
+        // Writing to memory cannot fail.
+        writer.write_record(row.iter().map(defused)).ok();
+    }
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
 #[cfg(test)]

@@ -1,0 +1,127 @@
+//! What NVML knows of a card and CUDA does not: its PCIe link, and who else is using it.
+
+use std::fmt;
+
+use nvml_wrapper::enums::device::BusType;
+use nvml_wrapper::{Device, Nvml};
+use serde::{Deserialize, Serialize};
+
+use super::DeviceInfo;
+
+/// Each PCIe generation's transfers per second and lane, in units of 10^9, and the share that is payload.
+const GENERATIONS: [(f64, f64); 7] = [
+    (2.5, 8.0 / 10.0),
+    (5.0, 8.0 / 10.0),
+    (8.0, 128.0 / 130.0),
+    (16.0, 128.0 / 130.0),
+    (32.0, 128.0 / 130.0),
+    (64.0, 242.0 / 256.0),
+    (128.0, 242.0 / 256.0),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PcieLink {
+    pub generation: u32,
+    pub width: u32,
+}
+
+impl PcieLink {
+    /// The link whose lanes each make `giga_transfers` × 10^9 transfers a second.
+    pub fn from_rate(giga_transfers: f64, width: u32) -> Option<Self> {
+        let index = GENERATIONS.iter().position(|(rate, _)| (rate - giga_transfers).abs() < 0.1)?;
+        Self::known(index as u32 + 1, width)
+    }
+
+    /// Virtual machines report widths of 0 and 255 for links that they hide.
+    fn known(generation: u32, width: u32) -> Option<Self> {
+        (generation > 0 && (1..=32).contains(&width)).then_some(Self { generation, width })
+    }
+
+    /// One direction's bandwidth after line coding, before packet headers.
+    pub fn gb_per_s(self) -> Option<f64> {
+        let (rate, payload) = GENERATIONS.get((self.generation as usize).checked_sub(1)?)?;
+        Some(rate * payload * f64::from(self.width) / 8.0)
+    }
+}
+
+impl fmt::Display for PcieLink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PCIe {}.0 ×{}", self.generation, self.width)
+    }
+}
+
+/// A read-only view of one card. Each answer is `None` where the driver has none.
+pub struct Monitor {
+    nvml: Nvml,
+    pci_bus_id: String,
+}
+
+impl Monitor {
+    /// The error is a clause that says why there is no monitor.
+    pub fn open(card: &DeviceInfo) -> Result<Self, String> {
+        let pci_bus_id = card.pci_bus_id.clone().ok_or("the card has no PCI address")?;
+        let nvml = Nvml::init().map_err(|_| "NVML, the driver's management library, did not load")?;
+        let monitor = Self { nvml, pci_bus_id };
+        monitor.device().ok_or("NVML does not list this card")?;
+        Ok(monitor)
+    }
+
+    /// By address, because `CUDA_VISIBLE_DEVICES` renumbers cards for CUDA only.
+    fn device(&self) -> Option<Device<'_>> {
+        self.nvml.device_by_pci_bus_id(self.pci_bus_id.as_str()).ok()
+    }
+
+    pub fn driver_version(&self) -> Option<String> {
+        self.nvml.sys_driver_version().ok()
+    }
+
+    pub fn is_off_pcie(&self) -> bool {
+        let bus = self.device().and_then(|device| device.bus_type().ok());
+        matches!(bus, Some(BusType::Fpci | BusType::Agp))
+    }
+
+    /// The link at this moment. An idle card slows it down to save power.
+    pub fn link(&self) -> Option<PcieLink> {
+        let device = self.device()?;
+        PcieLink::known(device.current_pcie_link_gen().ok()?, device.current_pcie_link_width().ok()?)
+    }
+
+    /// The most that this card can reach in this system.
+    pub fn allowed_link(&self) -> Option<PcieLink> {
+        let device = self.device()?;
+        PcieLink::known(device.max_pcie_link_gen().ok()?, device.max_pcie_link_width().ok()?)
+    }
+
+    /// The card's own top speed, at the width that this system allows.
+    pub fn card_link(&self) -> Option<PcieLink> {
+        let device = self.device()?;
+        let mega_transfers = device.max_pcie_link_speed().ok()?.as_integer()?;
+        PcieLink::from_rate(f64::from(mega_transfers) / 1e3, device.max_pcie_link_width().ok()?)
+    }
+
+    /// How many packets the link has had to send again.
+    pub fn replays(&self) -> Option<u32> {
+        self.device()?.pcie_replay_counter().ok()
+    }
+
+    /// Compute processes besides this one. They are counted, since a container sees other process numbers.
+    pub fn other_processes(&self) -> Option<u32> {
+        self.device()?.running_compute_processes_count().ok()?.checked_sub(1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ceilings_follow_the_line_coding() {
+        for (rate, width, expected) in [(2.5, 16, 4.0), (8.0, 16, 15.75), (16.0, 8, 15.75), (32.0, 16, 63.02)]
+        {
+            let ceiling = PcieLink::from_rate(rate, width).unwrap().gb_per_s().unwrap();
+            assert!((ceiling - expected).abs() < 0.01, "{rate} GT/s ×{width} gave {ceiling}");
+        }
+        assert_eq!(PcieLink::from_rate(16.0, 255), None);
+        assert_eq!(PcieLink { generation: 0, width: 16 }.gb_per_s(), None);
+    }
+}

@@ -1,0 +1,196 @@
+//! `memloupe check`: is this card as fast as it should be?
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::session::Session;
+use super::timed::{self, Progress, parse_amount};
+use super::{Error, Options, Result, output};
+use crate::backend::DeviceChoice;
+use crate::export;
+use crate::labs::check::{Check, Checkup, FigureKind, Thresholds};
+use crate::labs::transfers::{Measure, Settings};
+use crate::memory::size::MIB;
+use crate::report::device::{self, DeviceReport, Display, Page};
+use crate::report::transfers::{self, TransfersReport};
+use crate::report::{Snapshot, Source, SourceKind};
+use crate::worker::Target;
+
+#[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
+pub struct Args {
+    /// Check every card, one after the other
+    #[arg(long, conflicts_with = "device")]
+    all: bool,
+
+    /// Give the bundled check of a real card, and measure nothing
+    #[arg(long)]
+    recorded: bool,
+
+    /// Samples of each figure; more take longer and are steadier
+    #[arg(long, default_value_t = Check::default().rounds, value_parser = clap::value_parser!(u32).range(3..=1000))]
+    rounds: u32,
+
+    /// List the device attributes whose names contain these words, or all of them
+    #[arg(long, value_name = "WORDS", num_args = 0..=1, default_missing_value = "", help_heading = "Output")]
+    attributes: Option<String>,
+
+    /// Write a self-contained report with charts; it adds a short size sweep
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+
+    /// Print Markdown for a bug report, or write it to FILE
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-", help_heading = "Output")]
+    markdown: Option<PathBuf>,
+
+    /// Print the figures as CSV
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
+    csv: bool,
+
+    /// Fail if pinned copies are slower than this in either direction
+    #[arg(long, value_name = "GB/S", value_parser = parse_amount, allow_hyphen_values = true, help_heading = "Thresholds")]
+    min_bandwidth: Option<f64>,
+
+    /// Fail if they reach less than this share of the link's ceiling
+    #[arg(long, value_name = "PERCENT", value_parser = parse_amount, allow_hyphen_values = true, help_heading = "Thresholds")]
+    min_share: Option<f64>,
+
+    /// Fail if the named figure is below the value, in the figure's unit
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_bound, help_heading = "Thresholds")]
+    min: Vec<(String, f64)>,
+
+    /// Fail if the named figure is above the value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_bound, help_heading = "Thresholds")]
+    max: Vec<(String, f64)>,
+
+    /// The PCIe lanes to expect, in place of what card and slot report
+    #[arg(long, value_name = "LANES", value_parser = clap::value_parser!(u32).range(1..=32), help_heading = "Thresholds")]
+    min_width: Option<u32>,
+
+    /// The PCIe generation to expect, likewise
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=9), help_heading = "Thresholds")]
+    min_generation: Option<u32>,
+
+    /// Fail on warnings too
+    #[arg(long, help_heading = "Thresholds")]
+    strict: bool,
+}
+
+/// A card's check, and its size sweep if the HTML report is wanted.
+type Checked = (Checkup, Option<Snapshot>);
+
+pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
+    let prints_markdown = args.markdown.as_ref().is_some_and(|path| path == "-");
+    if prints_markdown && (options.json || args.csv) {
+        return Err(Error::Input("Only one format can be printed. Give --markdown a file to write.".into()));
+    }
+    let (cards, sweeps): (Vec<_>, Vec<_>) = args.checks(options)?.into_iter().unzip();
+    let is_complete = cards.iter().all(|card| card.complete);
+    let mut report = if args.all {
+        DeviceReport::of_all(cards)
+    } else {
+        DeviceReport::of(cards.into_iter().next().unwrap_or_default())
+    };
+    if let Some(search) = &args.attributes {
+        report.display = Display { page: Page::Attributes, search: search.clone() };
+    }
+    let recording = Source::recording_of(&report.card.machine);
+    let source =
+        if args.recorded { recording } else { Source { kind: SourceKind::Live, date: None, ..recording } };
+    let snapshot = Snapshot::new(source.clone(), report.clone());
+    let status = if prints_markdown {
+        output::finish_with(&device::markdown(&report, &source), &snapshot, options)?
+    } else {
+        timed::finish(&snapshot, args.csv, options)?
+    };
+    let write = |path, text: String| {
+        export::write(path, text.as_bytes()).map_err(|error| Error::Input(error.to_string()))
+    };
+    if let Some(path) = args.markdown.as_ref().filter(|_| !prints_markdown) {
+        write(path, device::markdown(&report, &source))?;
+    }
+    if let Some(path) = &args.html {
+        write(path, export::check_html(&report, &source, &sweeps))?;
+    }
+    if is_complete { Ok(status) } else { Err(Error::Interrupted) }
+}
+
+impl Args {
+    fn thresholds(&self) -> Thresholds {
+        let both_ways = [FigureKind::Upload, FigureKind::Download].map(FigureKind::id);
+        let bandwidth =
+            self.min_bandwidth.into_iter().flat_map(|least| both_ways.map(|id| (id.to_owned(), least)));
+        Thresholds {
+            least: bandwidth.chain(self.min.iter().cloned()).collect(),
+            most: self.max.clone(),
+            least_share_percent: self.min_share,
+            least_width: self.min_width,
+            least_generation: self.min_generation,
+            strict: self.strict,
+        }
+    }
+
+    fn checks(&self, options: &Options) -> Result<Vec<Checked>> {
+        if self.recorded {
+            let (mut card, settings) = (device::recording().1, Settings::default());
+            card.judge(&self.thresholds());
+            let sweep = self.html.as_ref().map(|_| transfers::recording(settings.experiment()));
+            let sweep = sweep.map(|(source, results)| {
+                Snapshot::new(source, TransfersReport::new(&settings, &results, &[]))
+            });
+            return Ok(vec![(card, sweep)]);
+        }
+        if !self.all {
+            return Ok(vec![self.check(&timed::open_card(options.target())?)?]);
+        }
+        // The automatic choice lists the cards even when the first of them cannot be opened.
+        let mut first = Some(Session::open_quietly(options.target())?);
+        let names = first.as_ref().and_then(|session| session.opened.cards.clone()?.ok()).unwrap_or_default();
+        if names.is_empty() {
+            return Ok(vec![self.check(&timed::open_card(options.target())?)?]);
+        }
+        let mut checks = Vec::<Checked>::new();
+        for (index, name) in (0..).zip(names) {
+            let open =
+                || Session::open_quietly(Target { device: DeviceChoice::Card(index), ..options.target() });
+            let session =
+                first.take().filter(|session| session.opened.fallback.is_none()).map_or_else(open, Ok);
+            checks.push(match session.and_then(|session| self.check(&session)) {
+                Err(Error::Unavailable(reason)) => (Checkup::unavailable(index, name, reason), None),
+                checked => checked?,
+            });
+            if checks.iter().any(|(card, _)| !card.complete) {
+                break;
+            }
+        }
+        Ok(checks)
+    }
+
+    fn check(&self, session: &Session) -> Result<Checked> {
+        let bar = Progress::new(format!("Checking card {}", session.opened.info.index.unwrap_or(0)));
+        let job = Check { rounds: self.rounds, thresholds: self.thresholds(), ..Check::default() };
+        let card = session.watch(&job, |progress| bar.show(progress.done))?;
+        if self.html.is_none() || !card.complete {
+            return Ok((card, None));
+        }
+        // The check stands without its sweep.
+        let settings = Settings { size_bytes: 64 * MIB, ..Settings::default() };
+        let results = session.watch(&Measure(settings.clone()), |progress| bar.show(progress.done));
+        let results = results
+            .inspect_err(|error| output::note(&format!("note: the report has no size sweep. {error}")));
+        Ok((
+            card,
+            results.ok().map(|results| {
+                Snapshot::new(session.source(), TransfersReport::new(&settings, &results, &[]))
+            }),
+        ))
+    }
+}
+
+fn parse_bound(text: &str) -> std::result::Result<(String, f64), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    let kind = FigureKind::from_id(name.trim());
+    let kind =
+        kind.ok_or_else(|| format!("the figures are {}", FigureKind::ALL.map(FigureKind::id).join(", ")))?;
+    Ok((kind.id().to_owned(), parse_amount(value.trim_end().trim_end_matches(kind.unit()))?))
+}

@@ -1,0 +1,83 @@
+//! `memloupe compare`: saved checks side by side.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::timed::{self, parse_amount};
+use super::{Error, Options, Result};
+use crate::labs::check;
+use crate::report::compare::CompareReport;
+use crate::report::{Snapshot, Source, SourceKind};
+use crate::saved::{self, Checks};
+
+const MOST_REPORTS: usize = 1000;
+const MOST_ERRORS_LISTED: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Output of `check --json`, also from pdsh or `srun --label`, or captures; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// How far a figure may lie from the median
+    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_amount, allow_hyphen_values = true)]
+    tolerance: f64,
+
+    /// Exit with status 1 if there is an outlier, or a host that gave no report
+    #[arg(long)]
+    strict: bool,
+
+    /// Print one row for each report, as CSV
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
+    csv: bool,
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
+    let Checks { found, silent_hosts } = read(&args.files)?;
+    if found.len() < 2 {
+        return Err(Error::Input(format!(
+            "Comparing takes at least 2 reports, and this is {}.",
+            found.len()
+        )));
+    }
+    let members = check::compare(&found, args.tolerance);
+    let report = CompareReport {
+        members,
+        tolerance_percent: args.tolerance,
+        strict: args.strict,
+        notes: silent_hosts,
+    };
+    let device = match Vec::from_iter(report.devices())[..] {
+        [one] => one.to_owned(),
+        ref several => format!("{} models of card", several.len()),
+    };
+    let date =
+        found.iter().map(|(_, check)| &check.machine.date).filter(|date| !date.is_empty()).max().cloned();
+    timed::finish(
+        &Snapshot::new(Source { kind: SourceKind::Recorded, device, date }, report),
+        args.csv,
+        options,
+    )
+}
+
+/// Names every file that cannot be used, so that one run finds them all.
+fn read(files: &[PathBuf]) -> Result<Checks> {
+    let (mut all, mut errors) = (Checks::default(), Vec::new());
+    for file in files {
+        match saved::checks(file) {
+            Ok(checks) => {
+                all.found.extend(checks.found);
+                all.silent_hosts.extend(checks.silent_hosts);
+            }
+            Err(error) => errors.push(error.to_string()),
+        }
+        if all.found.len() > MOST_REPORTS {
+            return Err(Error::Input("Comparing takes at most 1,000 reports, and these are more.".into()));
+        }
+    }
+    if errors.len() > MOST_ERRORS_LISTED {
+        let rest = errors.split_off(MOST_ERRORS_LISTED);
+        errors.push(format!("{} more cannot be used either.", rest.len()));
+    }
+    if errors.is_empty() { Ok(all) } else { Err(Error::Input(errors.join("\n"))) }
+}

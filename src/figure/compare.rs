@@ -1,0 +1,119 @@
+//! Many checks at a glance: a row for each figure, a dot for each report, and the outliers named.
+
+use egui::{Align2, Rangef, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+
+use super::chart::{Axis, Scale};
+use super::theme::palette;
+use super::{Figure, fonts, paint};
+use crate::labs::check::{FigureKind, Member, Standing};
+use crate::memory::size;
+use crate::report::compare::CompareReport;
+
+const LABEL_WIDTH: f32 = 190.0;
+/// Deviations beyond this are drawn at the edge.
+const WIDEST_PERCENT: f64 = 150.0;
+
+impl Figure for CompareReport {
+    fn draw(&self, ui: &mut Ui) {
+        let (rect, palette, kinds) = (paint::claim(ui), palette(ui), self.kinds());
+        let (painter, inside) = (ui.painter(), paint::card(ui, rect, "", palette.faint));
+        let frame = Rect::from_min_max(inside.min + vec2(LABEL_WIDTH, 0.0), inside.max - vec2(16.0, 34.0));
+        if !frame.is_positive() || kinds.is_empty() {
+            return;
+        }
+        let tolerance = self.tolerance_percent.max(1.0);
+        let deviations =
+            self.members.iter().flat_map(|member| &member.figures).map(|it| it.deviation_percent);
+        let [low, high] =
+            deviations.fold([-tolerance, tolerance], |[low, high], it| [low.min(it), high.max(it)]);
+        let span = [low, high].map(|end| (end * 1.25).clamp(-WIDEST_PERCENT, WIDEST_PERCENT));
+        let x = |percent: f64| {
+            egui::remap_clamp(percent as f32, span[0] as f32..=span[1] as f32, frame.x_range())
+        };
+        painter.rect_filled(
+            Rect::from_x_y_ranges(x(-tolerance)..=x(tolerance), frame.y_range()),
+            0,
+            palette.tint(palette.good, 0.08),
+        );
+        for tick in Axis::new("", Scale::Linear, size::three_digits).ticks(span, frame.width() / 70.0) {
+            painter.vline(x(tick), frame.y_range(), (1.0, palette.line));
+            let words = if tick == 0.0 { "0".to_owned() } else { format!("{tick:+} %") };
+            painter.text(
+                pos2(x(tick), frame.max.y + 4.0),
+                Align2::CENTER_TOP,
+                words,
+                fonts::mono(11.5),
+                palette.faint,
+            );
+        }
+        let title = "Distance from the median; the band is the tolerance";
+        painter.text(
+            pos2(frame.center().x, inside.max.y),
+            Align2::CENTER_BOTTOM,
+            title,
+            fonts::text(12.0),
+            palette.muted,
+        );
+        let height = frame.height() / kinds.len() as f32;
+        for (index, kind) in kinds.into_iter().enumerate() {
+            let top = frame.min.y + index as f32 * height;
+            let row = Rect::from_x_y_ranges(frame.x_range(), Rangef::new(top, top + height));
+            let at = pos2(inside.min.x, row.center().y);
+            paint::label(
+                painter,
+                at,
+                Align2::LEFT_CENTER,
+                kind.label(),
+                fonts::text(12.5),
+                palette.muted,
+                LABEL_WIDTH - 6.0,
+            );
+            let dots = self.members.iter().filter_map(|member| {
+                member.figure(kind.id()).map(|it| (x(it.deviation_percent), member, it))
+            });
+            dot_row(ui, row, kind, &dots.collect::<Vec<_>>());
+        }
+    }
+}
+
+fn dot_row(ui: &Ui, row: Rect, kind: FigureKind, dots: &[(f32, &Member, &Standing)]) {
+    let (painter, palette, y) = (ui.painter(), palette(ui), row.center().y);
+    let mut drawn = std::collections::HashSet::new();
+    for &(x, _, standing) in
+        dots.iter().filter(|(x, _, standing)| drawn.insert((*x as i32, standing.outlier)))
+    {
+        if standing.outlier {
+            let corners =
+                [[0.0, -5.5], [5.5, 0.0], [0.0, 5.5], [-5.5, 0.0]].map(|[dx, dy]| pos2(x + dx, y + dy));
+            painter.add(Shape::convex_polygon(corners.into(), palette.warning, Stroke::NONE));
+        } else {
+            painter.circle_filled(pos2(x, y), 3.5, palette.memory(kind.memory()).gamma_multiply(0.7));
+        }
+    }
+    // A name goes wherever it covers no dot and no other name.
+    let mut taken: Vec<_> = drawn.iter().map(|&(x, _)| Rangef::point(x as f32).expand(5.0)).collect();
+    for &(x, member, _) in dots.iter().filter(|(_, _, standing)| standing.outlier) {
+        let name = paint::paragraph(painter, &member.name, fonts::text(11.5), palette.text, 150.0, 1);
+        let sides = [x + 8.0, x - 8.0 - name.size().x].map(|left| Rangef::new(left, left + name.size().x));
+        let is_free = |side: &Rangef| {
+            row.x_range().intersection(*side) == *side && !taken.iter().any(|it| it.intersects(*side))
+        };
+        if let Some(side) = sides.into_iter().find(is_free) {
+            painter.galley(pos2(side.min, y - name.size().y / 2.0), name, palette.text);
+            taken.push(side);
+        }
+    }
+    let response = ui.interact(row, ui.scope_id().with(kind.id()), Sense::hover());
+    let distance = |x: f32| response.hover_pos().map_or(f32::MAX, |pointer| (pointer.x - x).abs());
+    let nearest = dots
+        .iter()
+        .filter(|dot| distance(dot.0) < 20.0)
+        .min_by(|a, b| distance(a.0).total_cmp(&distance(b.0)));
+    if let Some((_, member, it)) = nearest {
+        let value = size::three_digits(it.value);
+        response.on_hover_text_at_pointer(format!(
+            "{}: {value} {}, {:+.1} %",
+            member.name, it.unit, it.deviation_percent
+        ));
+    }
+}

@@ -1,0 +1,14 @@
+//! The one-second hardware check: figures, proofs, and verdicts on them.
+
+mod figures;
+mod fleet;
+mod measure;
+mod proofs;
+mod results;
+mod verdicts;
+
+pub use figures::{Figure, FigureKind};
+pub use fleet::{Member, Standing, compare};
+pub use measure::{Check, Progress};
+pub use results::{Checkup, Proof, Skipped};
+pub use verdicts::{Status, Thresholds, Verdict};

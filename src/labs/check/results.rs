@@ -1,0 +1,79 @@
+//! What a check found on one card.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Figure, FigureKind, Status, Verdict};
+use crate::backend::{Attribute, DeviceInfo};
+use crate::labs::timing::Machine;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checkup {
+    pub host: Option<String>,
+    /// False while it runs, and after a cancel.
+    pub complete: bool,
+    pub verdicts: Vec<Verdict>,
+    pub figures: Vec<Figure>,
+    pub skipped: Vec<Skipped>,
+    pub proofs: Vec<Proof>,
+    /// Sentences about what had to be shrunk.
+    pub notes: Vec<String>,
+    pub machine: Machine,
+    /// Compute processes on the card besides this one.
+    pub other_processes: Option<u32>,
+    /// Packets that the link sent again during the check.
+    pub link_replays: Option<u32>,
+    pub free_bytes: u64,
+    pub device: DeviceInfo,
+    pub attributes: Vec<Attribute>,
+}
+
+/// A figure or a proof that this card cannot give.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Skipped {
+    pub id: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Proof {
+    pub id: String,
+    /// What was tried, as a noun phrase.
+    pub what: String,
+    pub wrong_bytes: u64,
+}
+
+impl Checkup {
+    /// The failed check of a card that could not be opened or stopped answering.
+    pub fn unavailable(index: u32, name: String, reason: String) -> Self {
+        let title = "The card could not be checked".to_owned();
+        Self {
+            complete: true,
+            verdicts: vec![Verdict {
+                id: "available".into(),
+                status: Status::Fail,
+                title,
+                evidence: reason,
+                cause: None,
+            }],
+            machine: Machine { card: name.clone(), ..Machine::default() },
+            device: DeviceInfo { name, index: Some(index), ..DeviceInfo::default() },
+            ..Self::default()
+        }
+    }
+
+    pub fn figure(&self, kind: FigureKind) -> Option<&Figure> {
+        self.figures.iter().find(|figure| figure.id == kind.id())
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<i64> {
+        self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value)
+    }
+
+    /// The worst of its verdicts; unknown if it has none.
+    pub fn status(&self) -> Status {
+        self.verdicts.iter().map(|verdict| verdict.status).max().unwrap_or_default()
+    }
+}

@@ -1,0 +1,318 @@
+//! From a check's numbers to pass, warn or fail, each with its evidence and its likely cause.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Checkup, Figure, FigureKind};
+use crate::backend::nvml::PcieLink;
+use crate::memory::{MemoryKind, size};
+
+/// Packet headers take 10 to 25 % of a healthy link, and virtual machines somewhat more.
+const LINK_SHARE_PERCENT: Limits = Limits { warn: 60.0, fail: 30.0 };
+const MEMORY_SHARE_PERCENT: Limits = Limits { warn: 60.0, fail: 0.0 };
+const MOST_ASYMMETRY: f64 = 1.35;
+
+struct Limits {
+    warn: f64,
+    fail: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// This machine does not tell. It counts as neither good nor bad.
+    #[default]
+    Unknown,
+    Pass,
+    Warn,
+    Fail,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Verdict {
+    pub id: String,
+    pub status: Status,
+    /// The finding in a few words.
+    pub title: String,
+    pub evidence: String,
+    /// The likely cause of a warning or a failure.
+    pub cause: Option<String>,
+}
+
+/// What a script demands. A demand that cannot be tested fails.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Thresholds {
+    /// Figures by id, each with its least value.
+    pub least: Vec<(String, f64)>,
+    pub most: Vec<(String, f64)>,
+    /// For pinned copies in each direction, of the link's ceiling.
+    pub least_share_percent: Option<f64>,
+    /// These two replace what the card and the slot allow.
+    pub least_width: Option<u32>,
+    pub least_generation: Option<u32>,
+    /// Warnings fail.
+    pub strict: bool,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unknown => "unknown",
+            Self::Pass => "pass",
+            Self::Warn => "warn",
+            Self::Fail => "fail",
+        }
+    }
+}
+
+impl Verdict {
+    fn new(id: &str, status: Status, title: impl Into<String>, evidence: impl Into<String>) -> Self {
+        Self { id: id.into(), status, title: title.into(), evidence: evidence.into(), cause: None }
+    }
+
+    fn because(self, cause: impl Into<String>) -> Self {
+        Self { cause: Some(cause.into()), ..self }
+    }
+}
+
+impl Limits {
+    fn status(&self, value: f64) -> Status {
+        match value {
+            _ if value < self.fail => Status::Fail,
+            _ if value < self.warn => Status::Warn,
+            _ => Status::Pass,
+        }
+    }
+}
+
+impl Checkup {
+    /// Replaces the verdicts. The worst come first.
+    pub fn judge(&mut self, thresholds: &Thresholds) {
+        let stopped =
+            Verdict::new("complete", Status::Warn, "The check was cut short", "Some samples are missing.");
+        let standard = [
+            (!self.complete).then_some(stopped),
+            self.integrity(),
+            Some(self.link(thresholds)),
+            self.replays(),
+            Some(self.sharing()),
+            self.link_bandwidth(),
+            self.asymmetry(),
+            self.memory_bandwidth(),
+            self.noise(),
+        ];
+        let mut verdicts: Vec<_> = standard.into_iter().flatten().chain(self.demands(thresholds)).collect();
+        for verdict in
+            verdicts.iter_mut().filter(|verdict| thresholds.strict && verdict.status == Status::Warn)
+        {
+            verdict.status = Status::Fail;
+        }
+        verdicts.sort_by_key(|verdict| std::cmp::Reverse(verdict.status));
+        self.verdicts = verdicts;
+    }
+
+    fn integrity(&self) -> Option<Verdict> {
+        let copies = self.figures.iter().map(|figure| (figure.label(), figure.wrong_bytes));
+        let all: Vec<_> =
+            copies.chain(self.proofs.iter().map(|proof| (proof.what.as_str(), proof.wrong_bytes))).collect();
+        let wrong = all.iter().filter(|(_, bytes)| *bytes > 0);
+        let wrong: Vec<_> = wrong
+            .map(|(what, bytes)| format!("{} in “{what}”", size::counted(*bytes, "wrong byte")))
+            .collect();
+        if !wrong.is_empty() {
+            let cause = "Faulty card memory, host memory, riser or slot, or an overclock. Do not trust this card's \
+                         results; look for Xid and AER messages in the kernel log.";
+            let evidence = format!("{}.", wrong.join("; "));
+            return Some(
+                Verdict::new("integrity", Status::Fail, "Bytes were corrupted", evidence).because(cause),
+            );
+        }
+        let proofs: Vec<_> = self.proofs.iter().map(|proof| proof.what.as_str()).collect();
+        let evidence = format!("Verified after each timed run, and for {}.", proofs.join(" and "));
+        (!all.is_empty()).then(|| Verdict::new("integrity", Status::Pass, "Every byte arrived", evidence))
+    }
+
+    fn link(&self, thresholds: &Thresholds) -> Verdict {
+        let (link, verdict) = (&self.machine.link, |status, title: &str, evidence| {
+            Verdict::new("link", status, title, evidence)
+        });
+        let is_demanded = thresholds.least_width.or(thresholds.least_generation).is_some();
+        let Some(now) = link.under_load else {
+            let why = link.unknown_because.as_deref().unwrap_or("it was not read");
+            let status = if is_demanded { Status::Fail } else { Status::Unknown };
+            return verdict(
+                status,
+                "The link is unknown",
+                format!("There is no PCIe ceiling, because {why}."),
+            );
+        };
+        let ends = [link.allowed, link.card, link.slot];
+        let expected =
+            |part: fn(PcieLink) -> u32| ends.into_iter().flatten().map(part).min().unwrap_or(part(now));
+        let width = thresholds.least_width.unwrap_or_else(|| expected(|link| link.width));
+        let generation = thresholds.least_generation.unwrap_or_else(|| expected(|link| link.generation));
+        let evidence = format!("{now} under load. {}", link.ends());
+        if now.width < width {
+            let cause = "A badly seated card, a riser, or lanes shared with another slot. Some cards and laptops are \
+                         wired for fewer lanes than they report: --min-width says what to expect.";
+            verdict(Status::Fail, &format!("The link is narrow: {} of {width} lanes", now.width), evidence)
+                .because(cause)
+        } else if now.generation < generation {
+            let title = format!("The link is slow: PCIe {}.0 instead of {generation}.0", now.generation);
+            let cause =
+                "A generation fixed in the firmware, power saving, or a riser with poor signal quality.";
+            verdict(Status::Fail, &title, evidence).because(cause)
+        } else if !is_demanded
+            && link.card.is_some_and(|card| now.width < card.width || now.generation < card.generation)
+        {
+            let cause = "The slot, the CPU or a switch offers less than the card could use.";
+            verdict(Status::Warn, "The slot holds the card back", evidence).because(cause)
+        } else {
+            verdict(
+                Status::Pass,
+                if is_demanded { "The link is as demanded" } else { "The link is at full speed" },
+                evidence,
+            )
+        }
+    }
+
+    fn replays(&self) -> Option<Verdict> {
+        let count = self.link_replays.filter(|&count| count > 0)?;
+        let evidence =
+            format!("{} had to be sent again during the check.", size::counted(count.into(), "packet"));
+        let verdict = Verdict::new("replays", Status::Warn, "The link has errors", evidence);
+        Some(verdict.because("Poor signal quality: reseat the card and its riser."))
+    }
+
+    fn sharing(&self) -> Verdict {
+        let verdict =
+            |status, title: &str, evidence: &str| Verdict::new("other_processes", status, title, evidence);
+        match self.other_processes {
+            None => verdict(Status::Unknown, "Other processes are unknown", "NVML does not list them here."),
+            Some(0) => {
+                verdict(Status::Pass, "The card was otherwise idle", "No other compute process had it open.")
+            }
+            Some(count) => verdict(
+                Status::Warn,
+                "Another process is on the card",
+                &format!("Other compute processes with a context on it: {count}."),
+            )
+            .because("Its work takes turns with the check's, which lowers the figures. nvidia-smi names it."),
+        }
+    }
+
+    /// The slower direction of pinned copies, then the faster.
+    fn directions(&self) -> Option<[&Figure; 2]> {
+        let (up, down) = (self.figure(FigureKind::Upload)?, self.figure(FigureKind::Download)?);
+        Some(if up.value <= down.value { [up, down] } else { [down, up] })
+    }
+
+    fn link_bandwidth(&self) -> Option<Verdict> {
+        let [slower, _] = self.directions()?;
+        let status = LINK_SHARE_PERCENT.status(slower.share_percent()?);
+        if status == Status::Pass {
+            return Some(Verdict::new(
+                "link_bandwidth",
+                status,
+                "Copies fill the link",
+                share_of_ceiling(slower)?,
+            ));
+        }
+        let cause = match self.machine.numa {
+            _ if self.other_processes > Some(0) => "The other process on the card.",
+            numa if numa.node.is_some() && !numa.bound => {
+                "The check could not run on the card's NUMA node, so its memory may lie on another socket."
+            }
+            _ => {
+                "A narrower or shared link further up, an IOMMU or a virtual machine, or slow or busy host memory."
+            }
+        };
+        Some(
+            Verdict::new(
+                "link_bandwidth",
+                status,
+                "Copies fall short of the link",
+                share_of_ceiling(slower)?,
+            )
+            .because(cause),
+        )
+    }
+
+    fn asymmetry(&self) -> Option<Verdict> {
+        let [slower, faster] = self.directions()?;
+        let evidence =
+            format!("{}: {}. {}: {}.", slower.label(), slower.text(), faster.label(), faster.text());
+        Some(if faster.value > MOST_ASYMMETRY * slower.value {
+            Verdict::new("asymmetry", Status::Warn, "One direction is much slower", evidence).because(
+                "Host memory on another socket, an IOMMU, other traffic one way, or a small PCIe read request size.",
+            )
+        } else {
+            Verdict::new("asymmetry", Status::Pass, "Both directions are alike", evidence)
+        })
+    }
+
+    fn memory_bandwidth(&self) -> Option<Verdict> {
+        let figure = self.figure(FigureKind::KernelDeviceCopy)?;
+        let (status, evidence) =
+            (MEMORY_SHARE_PERCENT.status(figure.share_percent()?), share_of_ceiling(figure)?);
+        Some(if status == Status::Pass {
+            Verdict::new("memory_bandwidth", status, "Device memory is at full speed", evidence)
+        } else {
+            Verdict::new("memory_bandwidth", status, "Device memory is slow", evidence)
+                .because("Another process, a power or thermal limit, lowered clocks, or a share of a partitioned card.")
+        })
+    }
+
+    /// Pageable copies are left out, since they vary with the CPU's caches on healthy machines too.
+    fn noise(&self) -> Option<Verdict> {
+        let judged = self
+            .figures
+            .iter()
+            .filter(|figure| figure.kind().map(FigureKind::memory) != Some(MemoryKind::Pageable));
+        let worst = judged.max_by(|a, b| a.spread_percent.total_cmp(&b.spread_percent))?;
+        let evidence = format!(
+            "The widest spread is {:.1} %, over {} of “{}”.",
+            worst.spread_percent,
+            size::counted(worst.samples.into(), "sample"),
+            worst.label()
+        );
+        Some(if worst.noisy {
+            Verdict::new("noise", Status::Warn, "The figures are noisy", evidence)
+                .because("Other work on the host, the link or the card, or changing clocks. Try again, or add --rounds.")
+        } else {
+            Verdict::new("noise", Status::Pass, "The figures are steady", evidence)
+        })
+    }
+
+    fn demands(&self, thresholds: &Thresholds) -> Vec<Verdict> {
+        let value = |id: &str| {
+            self.figures.iter().find(|figure| figure.id == id).map(|figure| (figure.value, &*figure.unit))
+        };
+        let least = thresholds.least.iter().map(|(id, limit)| demand(id, value(id), *limit, true));
+        let most = thresholds.most.iter().map(|(id, limit)| demand(id, value(id), *limit, false));
+        let share = self.directions().and_then(|[slower, _]| Some((slower.share_percent()?, "%")));
+        let share =
+            thresholds.least_share_percent.map(|limit| demand("The share of the link", share, limit, true));
+        least.chain(most).chain(share).collect()
+    }
+}
+
+fn share_of_ceiling(figure: &Figure) -> Option<String> {
+    let (share, ceiling) = (figure.share_percent()?, size::three_digits(figure.ceiling?));
+    Some(format!("{}: {}, {share:.0} % of {ceiling} {}.", figure.label(), figure.text(), figure.unit))
+}
+
+fn demand(what: &str, measured: Option<(f64, &str)>, limit: f64, is_least: bool) -> Verdict {
+    let bound = if is_least { "at least" } else { "at most" };
+    let Some((value, unit)) = measured else {
+        let evidence = format!("{what} must be {bound} {limit}, but this machine does not give it.");
+        return Verdict::new("threshold", Status::Fail, "A threshold cannot be tested", evidence);
+    };
+    let evidence = format!("{what} is {value:.2} {unit}, and must be {bound} {limit}.");
+    if (is_least && value >= limit) || (!is_least && value <= limit) {
+        Verdict::new("threshold", Status::Pass, "A threshold is met", evidence)
+    } else {
+        Verdict::new("threshold", Status::Fail, "A threshold is missed", evidence)
+    }
+}

@@ -1,0 +1,137 @@
+//! Checks of many machines as one table, with the outliers named.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Heading, Report, Tone, text};
+use crate::labs::check::{FigureKind, Member};
+use crate::labs::timing::quantile;
+use crate::memory::size;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CompareReport {
+    pub members: Vec<Member>,
+    pub tolerance_percent: f64,
+    /// An outlier fails the command.
+    pub strict: bool,
+    /// Sentences about hosts that gave no report.
+    pub notes: Vec<String>,
+}
+
+impl CompareReport {
+    pub fn outliers(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| !member.reasons.is_empty())
+    }
+
+    /// The known figures that some report has.
+    pub fn kinds(&self) -> Vec<FigureKind> {
+        let is_there =
+            |kind: &FigureKind| self.members.iter().any(|member| member.figure(kind.id()).is_some());
+        FigureKind::ALL.into_iter().filter(is_there).collect()
+    }
+
+    /// The models of card, each once.
+    pub fn devices(&self) -> std::collections::BTreeSet<&str> {
+        self.members.iter().map(|member| member.device.as_str()).collect()
+    }
+
+    fn median(&self, kind: FigureKind) -> f64 {
+        let values: Vec<_> =
+            self.members.iter().filter_map(|member| Some(member.figure(kind.id())?.value)).collect();
+        quantile(&values, 0.5)
+    }
+
+    fn table(&self) -> String {
+        let (kinds, is_mixed) = (self.kinds(), self.devices().len() > 1);
+        let row = |start: [&str; 3], device: &str, cell: &dyn Fn(FigureKind) -> String| -> Vec<String> {
+            let start = start.into_iter().map(String::from);
+            start
+                .chain(kinds.iter().map(|&kind| cell(kind)))
+                .chain(is_mixed.then(|| device.to_owned()))
+                .collect()
+        };
+        let mut rows = vec![
+            row(["", "", ""], "", &|kind| format!("{} ", kind.column_title()[0])),
+            row(["Report", "Check", "Link"], "Card", &|kind| format!("{} ", kind.column_title()[1])),
+        ];
+        for member in &self.members {
+            let link =
+                member.link.map(|link| format!("{}.0 ×{}", link.generation, link.width)).unwrap_or_default();
+            rows.push(row([&member.name, member.status.name(), &link], &member.device, &|kind| {
+                let Some(figure) = member.figure(kind.id()) else { return String::new() };
+                format!("{}{}", size::three_digits(figure.value), if figure.outlier { "!" } else { " " })
+            }));
+        }
+        rows.push(row(["Median", "", ""], "", &|kind| format!("{} ", size::three_digits(self.median(kind)))));
+        text::table(&rows, &(3..3 + kinds.len()).collect::<Vec<_>>())
+    }
+}
+
+impl Report for CompareReport {
+    fn heading(&self) -> Heading {
+        let (outliers, all) = (self.outliers().collect::<Vec<_>>(), size::count(self.members.len() as u64));
+        let title = match outliers[..] {
+            [] => format!("All {all} reports agree"),
+            [one] => format!("One of {all} reports is an outlier: {}", text::one_line(&one.name)),
+            _ => format!("{} of {all} reports are outliers", size::count(outliers.len() as u64)),
+        };
+        let peers = if self.devices().len() > 1 {
+            "cards of its model, or of all if it is the only one"
+        } else {
+            "all"
+        };
+        let detail = format!(
+            "An outlier failed its check, has another link, or lies over {} % from the median of {peers}.",
+            self.tolerance_percent
+        );
+        let shown = [FigureKind::Upload, FigureKind::Download, FigureKind::KernelDeviceCopy];
+        let tone = if outliers.is_empty() { Tone::Good } else { Tone::Warning };
+        let heading = Heading::new(title, detail).stat("Outliers", size::count(outliers.len() as u64), tone);
+        self.kinds().into_iter().filter(|kind| shown.contains(kind)).fold(heading, |heading, kind| {
+            let value = format!("{} {}", size::three_digits(self.median(kind)), kind.unit());
+            heading.stat(format!("{}, median", kind.label()), value, Tone::Memory(kind.memory()))
+        })
+    }
+
+    fn text(&self) -> String {
+        let heading = text::heading(&Heading { stats: Vec::new(), ..self.heading() });
+        let reasons = self
+            .outliers()
+            .flat_map(|member| member.reasons.iter().map(|why| vec![member.name.clone(), why.clone()]));
+        let outliers = text::table(&reasons.collect::<Vec<_>>(), &[]);
+        let outliers = if outliers.is_empty() { outliers } else { format!("\nOutliers\n{outliers}") };
+        let notes: Vec<_> =
+            self.notes.iter().map(|note| format!("\nNote: {}", text::one_line(note))).collect();
+        let key = "In GB/s (10^9 B), and ns for latency. ! marks a figure that stands out.";
+        format!("{heading}\n{}\n{key}\n{outliers}{}", self.table(), notes.concat())
+    }
+
+    fn json(&self) -> Value {
+        json!({
+            "headline": self.heading().title,
+            "tolerance_percent": self.tolerance_percent,
+            "outliers": self.outliers().map(|member| &member.name).collect::<Vec<_>>(),
+            "notes": self.notes,
+            "reports": self.members,
+        })
+    }
+
+    fn csv(&self) -> Option<String> {
+        let kinds = self.kinds();
+        let columns = ["report", "device", "status", "link_generation", "link_width", "outlier"];
+        let mut rows =
+            vec![columns.into_iter().chain(kinds.iter().map(|kind| kind.id())).map(String::from).collect()];
+        for it in &self.members {
+            let (generation, width) = it.link.map(|link| (link.generation, link.width)).unzip();
+            let start = json!([it.name, it.device, it.status, generation, width, !it.reasons.is_empty()]);
+            let values = kinds.iter().map(|kind| it.figure(kind.id()).map(|figure| figure.value)).collect();
+            rows.push([text::cells(&start), text::cells(&values)].concat());
+        }
+        Some(text::csv(&rows))
+    }
+
+    fn failed(&self) -> bool {
+        self.strict && (self.outliers().next().is_some() || !self.notes.is_empty())
+    }
+}

@@ -1,0 +1,134 @@
+//! A check as titled tables, which the terminal, Markdown and HTML each write in their own way.
+
+use super::capabilities::{capabilities, cuda_version};
+use super::{DeviceReport, check_heading};
+use crate::labs::check::{Checkup, Figure, FigureKind};
+use crate::memory::size;
+use crate::report::text;
+
+pub const METHOD: &str = "Medians of CUDA event times, except pageable copies, which the host's clock times. \
+                          The spread is the interquartile range. 1 GB is 10^9 B.";
+
+pub struct Table {
+    pub title: &'static str,
+    pub columns: &'static [&'static str],
+    /// The columns that hold numbers.
+    pub numeric: &'static [usize],
+    pub rows: Vec<Vec<String>>,
+}
+
+/// `Card 1, NVIDIA H100`.
+pub fn card_name(card: &Checkup) -> String {
+    format!("Card {}, {}", card.device.index.unwrap_or(0), card.machine.card)
+}
+
+pub fn verdicts(card: &Checkup) -> Table {
+    let rows = card.verdicts.iter().map(|it| {
+        vec![
+            it.status.name().to_uppercase(),
+            it.title.clone(),
+            it.evidence.clone(),
+            it.cause.clone().unwrap_or_default(),
+        ]
+    });
+    Table {
+        title: "Verdicts",
+        columns: &["Status", "Finding", "Evidence", "Likely cause"],
+        numeric: &[],
+        rows: rows.collect(),
+    }
+}
+
+pub fn figures(card: &Checkup) -> Table {
+    let measured = card.figures.iter().map(|it| {
+        let share = it.share_percent().map(|share| format!("{share:.0} %")).unwrap_or_default();
+        let spread = format!("{}{:.1} %", if it.noisy { "noisy, " } else { "" }, it.spread_percent);
+        vec![it.label().into(), it.text(), share, spread, it.samples.to_string(), it.id.clone()]
+    });
+    let skipped = card.skipped.iter().map(|it| vec![format!("Skipped: {}", it.reason), it.id.clone()]);
+    let skipped = skipped.map(|ends| [&ends[..1], &[const { String::new() }; 4], &ends[1..]].concat());
+    Table {
+        title: "Figures",
+        columns: &["Figure", "Median", "Of ceiling", "Spread", "Samples", "Name"],
+        numeric: &[1, 2, 3, 4],
+        rows: measured.chain(skipped).collect(),
+    }
+}
+
+pub fn facts(card: &Checkup) -> Table {
+    let (machine, device, [major, minor]) = (&card.machine, &card.device, card.device.compute_capability);
+    let speed =
+        |gb_per_s: Option<f64>| gb_per_s.map(|value| format!(", {} GB/s at most", size::three_digits(value)));
+    let link = match machine.link.under_load {
+        Some(link) => format!("{link} under load{}", speed(link.gb_per_s()).unwrap_or_default()),
+        None => format!("unknown: {}", machine.link.unknown_because.as_deref().unwrap_or("it was not read")),
+    };
+    let (total, free) = (size::bytes(device.total_bytes), size::bytes(card.free_bytes));
+    let driver = machine.driver_version.as_deref().unwrap_or("unknown");
+    let rows = [
+        ("Card", format!("{}, compute capability {major}.{minor}", machine.card)),
+        ("Driver", format!("{driver}, for CUDA up to {}", cuda_version(card))),
+        (
+            "Memory",
+            format!("{total}, {free} free{}", speed(machine.memory_ceiling_gb_per_s).unwrap_or_default()),
+        ),
+        ("Link", link),
+        ("NUMA", machine.numa.to_string()),
+    ];
+    let rows = rows.into_iter().chain(card.notes.iter().map(|note| ("Note", note.clone())));
+    let rows = rows.map(|(name, value)| vec![name.to_owned(), value]).collect();
+    Table { title: "Machine", columns: &["Item", "Value"], numeric: &[], rows }
+}
+
+pub fn capability_table(card: &Checkup) -> Table {
+    let rows =
+        capabilities(card).into_iter().map(|it| vec![it.name.into(), it.value, it.meaning.into()]).collect();
+    Table { title: "Memory capabilities", columns: &["Capability", "Value", "Meaning"], numeric: &[], rows }
+}
+
+pub fn overview(cards: &[Checkup]) -> Table {
+    let row = |card: &Checkup| {
+        let speed = |kind| card.figure(kind).map(Figure::text).unwrap_or_default();
+        let link = card.machine.link.under_load.map(|link| link.to_string()).unwrap_or_default();
+        vec![
+            card.status().name().to_uppercase(),
+            card_name(card),
+            link,
+            speed(FigureKind::Upload),
+            speed(FigureKind::Download),
+        ]
+    };
+    let columns = &["Status", "Card", "Link", "To GPU", "To host"];
+    Table { title: "All cards", columns, numeric: &[3, 4], rows: cards.iter().map(row).collect() }
+}
+
+pub fn text(report: &DeviceReport) -> String {
+    let mut sections = Vec::new();
+    let is_several = report.cards().len() > 1;
+    for card in report.cards() {
+        let name = if is_several { format!("{}. ", card_name(card)) } else { String::new() };
+        sections.push(text::one_line(&format!("{name}{}", check_heading(card).title)) + "\n");
+        // A cause is too long to stand beside its evidence.
+        let lines = verdicts(card).rows.into_iter().flat_map(|row| {
+            let cause = (!row[3].is_empty())
+                .then(|| vec![String::new(), "  likely cause".to_owned(), row[3].clone()]);
+            std::iter::once(row[..3].to_vec()).chain(cause)
+        });
+        sections.push(text::table(&lines.collect::<Vec<_>>(), &[]));
+        if !card.figures.is_empty() {
+            sections.extend([with_header(&figures(card)), text::table(&facts(card).rows, &[])]);
+        }
+    }
+    sections.push(with_header(&if is_several {
+        overview(report.cards())
+    } else {
+        capability_table(&report.card)
+    }));
+    sections.push(METHOD.to_owned());
+    sections.join("\n")
+}
+
+fn with_header(table: &Table) -> String {
+    let header = table.columns.iter().copied().map(String::from).collect();
+    text::table(&[vec![header], table.rows.clone()].concat(), table.numeric)
+}

@@ -1,0 +1,53 @@
+//! A check as Markdown, to paste into a bug report. It leaves out the host's name.
+
+use super::document::{self, METHOD, Table};
+use super::{DeviceReport, check_heading};
+use crate::report::{Source, text};
+
+pub fn markdown(report: &DeviceReport, source: &Source) -> String {
+    let mut blocks = Vec::new();
+    if report.cards().len() > 1 {
+        blocks.push(table(&document::overview(report.cards())));
+    }
+    for card in report.cards() {
+        blocks.push(format!(
+            "### {}",
+            escaped(&format!("{}. {}", document::card_name(card), check_heading(card).title))
+        ));
+        blocks.extend(
+            [document::verdicts(card), document::figures(card), document::facts(card)].iter().map(table),
+        );
+    }
+    let made_by = format!("memloupe {} · {source}", env!("CARGO_PKG_VERSION"));
+    blocks.push(format!("{}\n{}\n", escaped(METHOD), escaped(&made_by)));
+    blocks.join("\n\n")
+}
+
+fn table(table: &Table) -> String {
+    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let rule = (0..table.columns.len())
+        .map(|column| if table.numeric.contains(&column) { "--:" } else { "---" }.into());
+    let head = [table.columns.iter().map(|name| escaped(name)).collect(), rule.collect()];
+    let rows = table.rows.iter().map(|row| row.iter().map(|cell| escaped(cell)).collect());
+    head.into_iter().chain(rows).map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// An underscore between two letters or digits means nothing, so the figures' names stay searchable.
+fn escaped(words: &str) -> String {
+    let letters: Vec<_> = text::one_line(words).chars().collect();
+    let is_word = |index: usize| letters.get(index).is_some_and(|letter| letter.is_alphanumeric());
+    let mut escaped = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        match letter {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '_' if is_word(index.wrapping_sub(1)) && is_word(index + 1) => escaped.push(letter),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => {
+                escaped.extend(['\\', letter])
+            }
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
+}

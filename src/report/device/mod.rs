@@ -1,0 +1,198 @@
+//! A check of one or more cards, in words, tables, JSON, Markdown and HTML.
+
+mod capabilities;
+mod document;
+mod html;
+mod markdown;
+
+pub use capabilities::{Capability, capabilities};
+pub use html::html;
+pub use markdown::markdown;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::{Heading, Report, Source, Tone, text};
+use crate::backend::Attribute;
+use crate::labs::check::{Checkup, FigureKind, Status};
+use crate::memory::size;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DeviceReport {
+    pub card: Checkup,
+    /// Every card of the machine, `card` among them, when all were asked for.
+    pub all_cards: Vec<Checkup>,
+    pub display: Display,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Display {
+    pub page: Page,
+    /// Words that an attribute's name must all contain.
+    pub search: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Page {
+    #[default]
+    Check,
+    Capabilities,
+    Attributes,
+}
+
+/// The bundled check of a real card.
+pub fn recording() -> (Source, Checkup) {
+    let card: Checkup =
+        serde_json::from_str(include_str!("../../../assets/recordings/check.json")).unwrap_or_default();
+    (Source::recording_of(&card.machine), card)
+}
+
+pub fn tone(status: Status) -> Tone {
+    match status {
+        Status::Unknown => Tone::Plain,
+        Status::Pass => Tone::Good,
+        Status::Warn => Tone::Warning,
+        Status::Fail => Tone::Mistake,
+    }
+}
+
+impl DeviceReport {
+    pub fn of(card: Checkup) -> Self {
+        Self { card, ..Self::default() }
+    }
+
+    /// The picture is of the card with the worst verdict.
+    pub fn of_all(all_cards: Vec<Checkup>) -> Self {
+        let worst = all_cards.iter().rev().max_by_key(|card| card.status()).cloned();
+        Self { card: worst.unwrap_or_default(), all_cards, display: Display::default() }
+    }
+
+    pub fn cards(&self) -> &[Checkup] {
+        if self.all_cards.is_empty() { std::slice::from_ref(&self.card) } else { &self.all_cards }
+    }
+
+    pub fn found_attributes(&self) -> Vec<&Attribute> {
+        let search = self.display.search.to_uppercase().replace("CU_DEVICE_ATTRIBUTE_", "").replace('_', " ");
+        let is_found =
+            |attribute: &&Attribute| search.split_whitespace().all(|word| attribute.name.contains(word));
+        self.card.attributes.iter().filter(is_found).collect()
+    }
+
+    fn attributes_heading(&self) -> Heading {
+        let (found, all) = (self.found_attributes().len(), self.card.attributes.len());
+        let title = match self.display.search.trim() {
+            "" => format!("The driver reports {}", size::counted(all as u64, "attribute")),
+            search => format!(
+                "{found} of {all} attributes {} “{search}”",
+                if found == 1 { "matches" } else { "match" }
+            ),
+        };
+        Heading::new(
+            title,
+            "What cuDeviceGetAttribute answers, named without the prefix CU_DEVICE_ATTRIBUTE_.",
+        )
+    }
+}
+
+fn check_heading(card: &Checkup) -> Heading {
+    let speeds = card.figure(FigureKind::Upload).zip(card.figure(FigureKind::Download)).map(|(up, down)| {
+        let link = card.machine.link.under_load.map(|link| format!(" over {link}")).unwrap_or_default();
+        format!("{} to the GPU and {} back{link}", up.text(), down.text())
+    });
+    let problems: Vec<_> = card.verdicts.iter().filter(|verdict| verdict.status >= Status::Warn).collect();
+    let heading = match (problems.first(), speeds) {
+        (Some(worst), _) => {
+            let word = if worst.status == Status::Fail { "Failed" } else { "Warning" };
+            let more =
+                if problems.len() > 1 { format!(", and {} more", problems.len() - 1) } else { String::new() };
+            let detail = format!("{} {}", worst.evidence, worst.cause.as_deref().unwrap_or_default());
+            Heading::new(format!("{word}. {}{more}", worst.title), detail.trim_end())
+        }
+        (None, Some(speeds)) => {
+            let count = |status| card.verdicts.iter().filter(|verdict| verdict.status == status).count();
+            let unknown = match count(Status::Unknown) {
+                0 => String::new(),
+                count => format!(", and this machine does not answer {count}"),
+            };
+            let detail = format!("{} checks pass{unknown}. {}", count(Status::Pass), card.notes.join(" "));
+            Heading::new(format!("Healthy: {speeds}"), detail.trim_end())
+        }
+        (None, None) => {
+            Heading::new("Is this card as fast as it should be?", "Nothing has been measured yet.")
+        }
+    };
+    let shown = [FigureKind::Upload, FigureKind::Download, FigureKind::KernelDeviceCopy, FigureKind::Latency];
+    shown.into_iter().fold(heading, |heading, kind| match card.figure(kind) {
+        Some(figure) => heading.stat(kind.label(), figure.text(), Tone::Memory(kind.memory())),
+        None => heading,
+    })
+}
+
+fn card_json(card: &Checkup) -> Value {
+    let mut document = json!({ "status": card.status(), "headline": check_heading(card).title });
+    if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), json!(card)) {
+        document.extend(fields);
+    }
+    for (index, figure) in card.figures.iter().enumerate() {
+        document["figures"][index]["share_percent"] = json!(figure.share_percent());
+    }
+    document
+}
+
+impl Report for DeviceReport {
+    fn heading(&self) -> Heading {
+        match self.display.page {
+            Page::Check => check_heading(&self.card),
+            Page::Capabilities => capabilities::heading(&self.card),
+            Page::Attributes => self.attributes_heading(),
+        }
+    }
+
+    fn text(&self) -> String {
+        if self.display.page == Page::Attributes {
+            let row = |attribute: &&Attribute| vec![attribute.name.clone(), attribute.value.to_string()];
+            let rows: Vec<_> = self.found_attributes().iter().map(row).collect();
+            return format!("{}\n{}", text::heading(&self.attributes_heading()), text::table(&rows, &[1]));
+        }
+        document::text(self)
+    }
+
+    fn json(&self) -> Value {
+        let mut document = card_json(&self.card);
+        if !self.all_cards.is_empty() {
+            document["cards"] = self.all_cards.iter().map(card_json).collect();
+        }
+        document
+    }
+
+    fn csv(&self) -> Option<String> {
+        const COLUMNS: &str =
+            "card,device,id,value,unit,ceiling,share_percent,spread_percent,samples,noisy,wrong_bytes";
+        let mut rows = vec![COLUMNS.split(',').map(String::from).collect()];
+        for card in self.cards() {
+            rows.extend(card.figures.iter().map(|it| {
+                text::cells(&json!([
+                    card.device.index,
+                    card.machine.card,
+                    it.id,
+                    it.value,
+                    it.unit,
+                    it.ceiling,
+                    it.share_percent(),
+                    it.spread_percent,
+                    it.samples,
+                    it.noisy,
+                    it.wrong_bytes,
+                ]))
+            }));
+        }
+        Some(text::csv(&rows))
+    }
+
+    fn failed(&self) -> bool {
+        self.cards().iter().any(|card| card.status() == Status::Fail)
+    }
+}

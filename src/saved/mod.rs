@@ -1,0 +1,146 @@
+//! Reads results back as people saved them: `--json` output, alone or gathered from many hosts, and captures.
+
+mod gathered;
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::capture::{self, Capture};
+use crate::labs::check::Checkup;
+use crate::labs::transfers::Results;
+use crate::memory::size::{self, MIB};
+use crate::report::transfers::Overlay;
+use crate::report::{Content, JSON_FORMAT_VERSION};
+use gathered::{Document, Gathered};
+
+/// Room for a thousand reports in UTF-16, with a host's name on every line.
+const MOST_FILE_BYTES: u64 = 256 * MIB;
+
+/// A sentence that names the file and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error("Cannot use {file}: {cause}.")]
+pub struct Error {
+    file: String,
+    cause: String,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    /// Each with a name to tell it by.
+    pub found: Vec<(String, Checkup)>,
+    /// Sentences about the hosts that wrote something other than a report.
+    pub silent_hosts: Vec<String>,
+}
+
+/// The checks in a file, or on standard input for `-`.
+pub fn checks(path: &Path) -> Result<Checks, Error> {
+    let read = || {
+        let Gathered { mut documents, silent_hosts } = read(path)?;
+        documents.retain(|document| document.json.get("experiment").is_none());
+        if documents.is_empty() {
+            return Err(
+                "it holds `bench` results; draw those together with `bench --overlay FILE`".to_owned()
+            );
+        }
+        let (mut found, is_alone) = (Vec::new(), documents.len() == 1);
+        for (number, document) in documents.iter().enumerate() {
+            let cards =
+                document.json["cards"].as_array().map_or(std::slice::from_ref(&document.json), Vec::as_slice);
+            for json in cards {
+                let check = checkup(json, &document.json)?;
+                let host = document.host().or(check.host.as_deref().filter(|_| !is_alone || path == "-"));
+                let name = match host {
+                    Some(host) => host.to_owned(),
+                    None if is_alone => path.display().to_string(),
+                    None => format!("{} #{}", path.display(), number + 1),
+                };
+                let card =
+                    check.device.index.filter(|_| cards.len() > 1).map(|index| format!(" card {index}"));
+                found.push((name + &card.unwrap_or_default(), check));
+            }
+        }
+        Ok(Checks { found, silent_hosts })
+    };
+    read().map_err(|cause| Error { file: path.display().to_string(), cause })
+}
+
+fn checkup(json: &Value, document: &Value) -> Result<Checkup, String> {
+    if !json["figures"].is_array() {
+        return Err("it is not a report of `memloupe check --json`: it has no `figures`".into());
+    }
+    let mut check: Checkup = parse(json)?;
+    if let Some(device) = document["source"]["device"].as_str().filter(|_| std::ptr::eq(json, document)) {
+        device.clone_into(&mut check.machine.card);
+    }
+    Ok(check)
+}
+
+/// The `bench` results in a file.
+pub fn overlays(path: &Path) -> Result<Vec<Overlay>, Error> {
+    let overlay = |document: &Document| {
+        let results: Results = parse(&document.json)?;
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        Ok(Overlay { label: document.host().unwrap_or(&stem).to_owned(), results })
+    };
+    let read = || match read(path)?
+        .documents
+        .iter()
+        .filter(|it| it.json.get("experiment").is_some())
+        .collect::<Vec<_>>()
+    {
+        found if found.is_empty() => Err("it holds no results of `memloupe bench`".to_owned()),
+        found => found.into_iter().map(overlay).collect(),
+    };
+    read().map_err(|cause| Error { file: path.display().to_string(), cause })
+}
+
+fn parse<T: DeserializeOwned>(json: &Value) -> Result<T, String> {
+    T::deserialize(json).map_err(|error| format!("a report in it is damaged ({error})"))
+}
+
+/// The error is a clause. There is at least one document.
+fn read(path: &Path) -> Result<Gathered, String> {
+    if !capture::is_capture(path) {
+        return read_text(path);
+    }
+    let file = std::fs::File::open(path).map_err(|error| error.kind().to_string())?;
+    let capture = Capture::read(file).map_err(|problem| problem.to_string())?;
+    // A capture may hold a result of every view; each kind's first is the one that was on screen.
+    let first = |wanted: fn(&Content) -> bool| capture.snapshots().find(|snapshot| wanted(&snapshot.content));
+    let found =
+        [first(|it| matches!(it, Content::Device(_))), first(|it| matches!(it, Content::Transfers(_)))];
+    let documents: Vec<_> =
+        found.into_iter().flatten().map(|it| Document { prefix: None, json: it.json() }).collect();
+    if documents.is_empty() {
+        Err("it holds no check and no experiment".into())
+    } else {
+        Ok(Gathered { documents, ..Gathered::default() })
+    }
+}
+
+fn read_text(path: &Path) -> Result<Gathered, String> {
+    let input: Box<dyn Read> = if path == "-" {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(path).map_err(|error| error.kind().to_string())?)
+    };
+    let mut bytes = Vec::new();
+    input.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.kind().to_string())?;
+    if bytes.len() as u64 > MOST_FILE_BYTES {
+        return Err(format!("it is larger than {}", size::bytes(MOST_FILE_BYTES)));
+    }
+    let gathered = gathered::split(&String::from_utf8_lossy(&bytes))?;
+    let newest =
+        gathered.documents.iter().filter_map(|document| document.json["format_version"].as_u64()).max();
+    match newest {
+        Some(version) if version > JSON_FORMAT_VERSION.into() => Err(format!(
+            "a newer memloupe wrote it, in format {version}; this one reads format {JSON_FORMAT_VERSION}"
+        )),
+        _ if bytes.is_empty() => Err("it is empty".into()),
+        _ if gathered.documents.is_empty() => Err("it holds no JSON; save reports with --json".into()),
+        _ => Ok(gathered),
+    }
+}

@@ -1,0 +1,261 @@
+//! The simulator with a clock of known speeds and some faults to switch on. Only tests ever see such times.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use memloupe::backend::sim::Simulator;
+use memloupe::backend::{
+    Attribute, Backend, DeviceInfo, DriverError, Event, FlatCopy, Kernel, Launch, Module, PitchedCopy,
+    PitchedSide, PointerAttributes, Result, Stream,
+};
+use memloupe::labs::timing::Stopwatch;
+use memloupe::labs::{self, Job, Outcome};
+use memloupe::memory::{Address, HostFlags};
+
+// Slow enough that the small buffers of a test outweigh the cost of a call.
+pub const CALL_SECONDS: f64 = 40e-6;
+pub const UP_GB_PER_S: f64 = 0.05;
+pub const DOWN_GB_PER_S: f64 = 0.06;
+pub const PAGEABLE_GB_PER_S: f64 = 0.01;
+/// Counted once.
+pub const DEVICE_GB_PER_S: f64 = 2.0;
+pub const HOP_SECONDS: f64 = 900e-9;
+pub const PIN_SECONDS_PER_BYTE: f64 = 350e-9;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Unit {
+    Up,
+    Down,
+    Cores,
+}
+
+pub struct FakeCard {
+    pub info: DeviceInfo,
+    /// Queued copies of this size lose their last byte.
+    pub clips_copies_of: Option<u64>,
+    pub most_pinned_bytes: u64,
+    simulator: Simulator,
+    host: Rc<Cell<f64>>,
+    streams: HashMap<Stream, f64>,
+    units: HashMap<Unit, f64>,
+    events: HashMap<Event, f64>,
+}
+
+impl FakeCard {
+    pub fn new() -> Self {
+        let simulator = Simulator::default();
+        let memory_clock_khz = (2.5 * DEVICE_GB_PER_S * 4e6 / 1000.0) as u32;
+        let info = DeviceInfo {
+            index: Some(0),
+            memory_clock_khz,
+            memory_bus_bits: 1000,
+            ..simulator.info().clone()
+        };
+        let (host, streams, units, events) = Default::default();
+        Self {
+            info,
+            clips_copies_of: None,
+            most_pinned_bytes: u64::MAX,
+            simulator,
+            host,
+            streams,
+            units,
+            events,
+        }
+    }
+
+    pub fn run<J: Job<State = Stopwatch>>(&mut self, job: J) -> Outcome<J::Output> {
+        let host = Rc::clone(&self.host);
+        labs::run_alone(job, &mut Stopwatch(Box::new(move || host.get())), self)
+    }
+
+    fn wait_until(&self, seconds: f64) {
+        self.host.set(self.host.get().max(seconds));
+    }
+
+    fn spend(&self, seconds: f64) {
+        self.host.set(self.host.get() + seconds);
+    }
+
+    fn ready(&self, stream: Stream) -> f64 {
+        self.streams.get(&stream).copied().unwrap_or(0.0).max(self.host.get())
+    }
+
+    fn occupy(&mut self, unit: Unit, stream: Stream, seconds: f64) {
+        self.spend(CALL_SECONDS);
+        let end = self.ready(stream).max(self.units.get(&unit).copied().unwrap_or(0.0)) + seconds;
+        self.units.insert(unit, end);
+        self.streams.insert(stream, end);
+    }
+
+    /// `None` is pageable memory.
+    fn is_on_device(&mut self, address: Address) -> Option<bool> {
+        self.simulator.pointer_attributes(address).ok().map(|found| found.on_device)
+    }
+
+    fn carry(&mut self, to: Address, from: Address, bytes: u64, stream: Stream) {
+        let ends = (self.is_on_device(to), self.is_on_device(from));
+        let (unit, gb_per_s) = match ends {
+            (Some(true), Some(true)) => (Unit::Cores, DEVICE_GB_PER_S),
+            (Some(true), Some(false)) => (Unit::Up, UP_GB_PER_S),
+            (Some(false), _) => (Unit::Down, DOWN_GB_PER_S),
+            (_, None) => (Unit::Up, PAGEABLE_GB_PER_S),
+            (None, _) => (Unit::Down, PAGEABLE_GB_PER_S),
+        };
+        self.occupy(unit, stream, bytes as f64 / gb_per_s / 1e9);
+        if ends.0.and(ends.1).is_none() {
+            self.wait_until(self.ready(stream));
+        }
+    }
+}
+
+macro_rules! untimed {
+    ($($name:ident($($argument:ident: $kind:ty),*) -> $answer:ty;)*) => {
+        $(fn $name(&mut self, $($argument: $kind),*) -> Result<$answer> {
+            self.simulator.$name($($argument),*)
+        })*
+    };
+}
+
+impl Backend for FakeCard {
+    untimed! {
+        free_bytes() -> u64;
+        alloc_device(bytes: u64) -> Address;
+        alloc_pitched(row_bytes: u64, rows: u64, element_bytes: u32) -> (Address, u64);
+        free_device(address: Address) -> ();
+        free_pinned(address: Address) -> ();
+        alloc_pageable(bytes: u64) -> Address;
+        free_pageable(address: Address) -> ();
+        register(address: Address, bytes: u64, flags: HostFlags) -> ();
+        unregister(address: Address) -> ();
+        host_flags(host: Address) -> HostFlags;
+        pointer_attributes(address: Address) -> PointerAttributes;
+        upload(to: Address, bytes: &[u8]) -> ();
+        download(from: Address, into: &mut [u8]) -> ();
+        set(address: Address, value: u8, bytes: u64, stream: Stream) -> ();
+        set_rows(to: &PitchedSide, value: u8, row_bytes: u64, rows: u64, stream: Stream) -> ();
+        preload(kernel: &Kernel) -> ();
+        load_module(image: &[u8]) -> Module;
+        unload_module(module: Module) -> ();
+        module_global(module: Module, name: &str) -> (Address, u64);
+        launch_from(module: Module, name: &str, launch: &Launch, stream: Stream) -> ();
+        create_stream(non_blocking: bool) -> Stream;
+        destroy_stream(stream: Stream) -> ();
+        stream_is_idle(stream: Stream) -> bool;
+        create_event() -> Event;
+        destroy_event(event: Event) -> ();
+    }
+
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn attributes(&self) -> Vec<Attribute> {
+        self.simulator.attributes()
+    }
+
+    fn sticky_error(&self) -> Option<DriverError> {
+        self.simulator.sticky_error()
+    }
+
+    fn alloc_pinned(&mut self, bytes: u64, flags: HostFlags) -> Result<Address> {
+        if bytes > self.most_pinned_bytes {
+            return Err(DriverError::OUT_OF_MEMORY);
+        }
+        self.spend(bytes as f64 * PIN_SECONDS_PER_BYTE);
+        self.simulator.alloc_pinned(bytes, flags)
+    }
+
+    fn device_pointer(&mut self, host: Address) -> Result<Address> {
+        if self.info.can_map_host_memory {
+            self.simulator.device_pointer(host)
+        } else {
+            Err(DriverError::INVALID_VALUE)
+        }
+    }
+
+    fn cpu_read(&mut self, address: Address, into: &mut [u8]) -> Result<()> {
+        let is_uncached =
+            self.host_flags(address).is_ok_and(|flags| flags.contains(HostFlags::WRITE_COMBINED));
+        self.spend(into.len() as f64 * if is_uncached { 20e-9 } else { 1e-9 });
+        self.simulator.cpu_read(address, into)
+    }
+
+    fn cpu_write(&mut self, address: Address, bytes: &[u8]) -> Result<()> {
+        self.spend(bytes.len() as f64 * 1e-9);
+        self.simulator.cpu_write(address, bytes)
+    }
+
+    fn copy(&mut self, copy: &FlatCopy, stream: Option<Stream>) -> Result<()> {
+        self.carry(copy.to, copy.from, copy.bytes, stream.unwrap_or(Stream::DEFAULT));
+        let bytes = copy.bytes - u64::from(self.clips_copies_of == Some(copy.bytes));
+        self.simulator.copy(&FlatCopy { bytes, ..*copy }, stream)
+    }
+
+    fn copy_pitched(&mut self, copy: &PitchedCopy, stream: Option<Stream>) -> Result<()> {
+        self.carry(
+            copy.to.base,
+            copy.from.base,
+            copy.row_bytes * copy.rows,
+            stream.unwrap_or(Stream::DEFAULT),
+        );
+        let row_bytes = copy.row_bytes - u64::from(self.clips_copies_of == Some(copy.row_bytes));
+        self.simulator.copy_pitched(&PitchedCopy { row_bytes, ..*copy }, stream)
+    }
+
+    fn launch(&mut self, kernel: &Kernel, launch: &Launch, stream: Stream) -> Result<()> {
+        let number = |index| launch.number(index).unwrap_or(0) as f64;
+        let is_on_host = self.is_on_device(launch.pointer(0)?) == Some(false);
+        let per_byte = 1e-9 / if is_on_host { UP_GB_PER_S } else { 2.0 * DEVICE_GB_PER_S };
+        match kernel.name {
+            "copy_bytes" => self.carry(launch.pointer(0)?, launch.pointer(1)?, launch.number(2)?, stream),
+            "chase" => self.occupy(Unit::Cores, stream, CALL_SECONDS + number(1) * HOP_SECONDS),
+            "compute" => self.occupy(Unit::Cores, stream, number(1) * number(2) * per_byte),
+            // Every sector that a stride passes over is fetched.
+            "read_rows" => {
+                self.occupy(Unit::Cores, stream, f64::from(launch.grid[0]) * number(3).min(8.0) * 1e-3)
+            }
+            _ => self.occupy(Unit::Cores, stream, number(1) * per_byte),
+        }
+        self.simulator.launch(kernel, launch, stream)
+    }
+
+    fn synchronize_stream(&mut self, stream: Stream) -> Result<()> {
+        self.wait_until(self.ready(stream));
+        self.simulator.synchronize_stream(stream)
+    }
+
+    fn synchronize(&mut self) -> Result<()> {
+        self.wait_until(self.streams.values().copied().fold(0.0, f64::max));
+        self.simulator.synchronize()
+    }
+
+    fn record_event(&mut self, event: Event, stream: Stream) -> Result<()> {
+        self.events.insert(event, self.ready(stream));
+        self.simulator.record_event(event, stream)
+    }
+
+    fn wait_event(&mut self, stream: Stream, event: Event) -> Result<()> {
+        self.streams.insert(stream, self.ready(stream).max(self.events[&event]));
+        self.simulator.wait_event(stream, event)
+    }
+
+    fn synchronize_event(&mut self, event: Event) -> Result<()> {
+        self.wait_until(self.events[&event]);
+        self.simulator.synchronize_event(event)
+    }
+
+    fn elapsed_seconds(&mut self, start: Event, end: Event) -> Result<f64> {
+        if self.events[&end] > self.host.get() {
+            Err(DriverError::NOT_READY)
+        } else {
+            Ok(self.events[&end] - self.events[&start])
+        }
+    }
+}
+
+#[track_caller]
+pub fn assert_near(found: f64, expected: f64) {
+    assert!((found / expected - 1.0).abs() < 0.03, "{found} is not within 3 % of {expected}");
+}

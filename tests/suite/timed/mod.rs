@@ -1,0 +1,6 @@
+//! The experiments, the check and the comparison: their logic on a card with known speeds, then their
+//! commands and views on the bundled recordings.
+
+mod check_lab;
+mod experiments;
+mod fake_card;
