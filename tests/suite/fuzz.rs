@@ -15,6 +15,7 @@ use memloupe::worker::protocol::{
 
 use crate::support::fixture_captures;
 use crate::support::fuzz::{change_bytes, change_message_pack, fuzz};
+use crate::support::window::Window;
 
 /// A file for each snapshot in the fixtures.
 fn small_captures() -> Vec<Vec<u8>> {
@@ -33,12 +34,19 @@ fn capture_files() {
 #[test]
 fn capture_contents() {
     let bodies: Vec<_> = small_captures().iter().map(|file| capture::unpack(&file[..]).unwrap()).collect();
+    let (mut window, mut shown) = (Window::for_any_text(), 0);
     fuzz("capture-body", 100, &bodies, change_message_pack, |body| {
         let Ok(capture) = Capture::read(&capture::pack(body).unwrap()[..]) else { return false };
         for snapshot in capture.snapshots() {
             assert!(snapshot.json().is_object() && !snapshot.text().contains('\x1b'));
             snapshot.content.report().csv();
-            Drawing::of(snapshot, "", Style::default());
+            window.0.state_mut().restore(snapshot);
+            window.0.step();
+            // An export draws the same figure, and spends most of its time on fonts.
+            shown += 1;
+            if shown % 16 == 0 {
+                Drawing::of(snapshot, "", Style::default()).svg();
+            }
         }
         true
     });

@@ -8,7 +8,7 @@ use egui::{Event, Key, Modifiers, MouseWheelUnit, Role, TouchPhase, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use fastrand::Rng;
-use memloupe::app::{App, Startup};
+use memloupe::app::App;
 
 use crate::support::number_from_environment;
 use crate::support::window::Window;
@@ -150,9 +150,7 @@ fn use_the_pointer(harness: &Harness<'_, App>, random: &mut Rng) {
 #[test]
 fn random_use_never_panics() {
     let mut random = Rng::with_seed(number_from_environment("MEMLOUPE_UI_SEED").unwrap_or(1));
-    let startup = Startup { target: crate::support::simulator(), file: None };
-    let builder = Harness::builder().with_size([1440.0, 900.0]).allow_missing_glyphs();
-    let mut window = Window(builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup)));
+    let mut window = Window::for_any_text();
     let mut used = BTreeSet::new();
     for _ in 0..number_from_environment("MEMLOUPE_UI_ACTIONS").unwrap_or(200) {
         let harness = &mut window.0;

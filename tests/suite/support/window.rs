@@ -27,6 +27,13 @@ impl Window {
         window
     }
 
+    /// On the simulator, for text that may hold any character at all.
+    pub fn for_any_text() -> Self {
+        let startup = Startup { target: super::simulator(), file: None };
+        let builder = Harness::builder().with_size([1440.0, 900.0]).allow_missing_glyphs();
+        Self(builder.build_eframe(|creation| App::new(&creation.egui_ctx, startup)))
+    }
+
     /// Runs frames until the worker has been idle for a few in a row.
     pub fn settle(&mut self) {
         let mut idle_frames = 0;
