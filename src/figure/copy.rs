@@ -14,7 +14,7 @@ use crate::report::copy::CopyReport;
 const GUTTER: f32 = 30.0;
 pub const TITLE_HEIGHT: f32 = 22.0;
 /// More outlines than this would hide the bytes.
-const MOST_OUTLINES: usize = 64;
+pub const MOST_OUTLINES: usize = 64;
 
 impl Figure for CopyReport {
     fn draw(&self, ui: &mut Ui) {
@@ -90,11 +90,11 @@ fn buffer(ui: &Ui, rect: Rect, report: &CopyReport, side: Side) -> Drawn {
 fn brightness(element: Element, sample: &[u8]) -> f32 {
     let [red, green, blue] = element.pixel(sample).map(f32::from);
     // The test picture uses little of the range, so it is stretched.
-    ((red + 2.0 * green + blue) / 4.0 - 50.0) / 130.0
+    (((red + 2.0 * green + blue) / 4.0 - 70.0) / 110.0).clamp(0.0, 1.0)
 }
 
 fn cell_colour(palette: &Palette, side: Side, marks: Marks, brightness: f32) -> Color32 {
-    let data = canvas::ramp(palette, brightness);
+    let data = canvas::ramp(palette, 0.25 + 0.75 * brightness);
     if side == Side::Source && marks.any(Marks::UNTOUCHED) && !marks.any(Marks::ANY_WRITTEN) {
         return palette.untouched.lerp_to_gamma(data, 0.22);
     }
@@ -103,9 +103,11 @@ fn cell_colour(palette: &Palette, side: Side, marks: Marks, brightness: f32) -> 
     })
 }
 
-/// Still shows the picture, so that the way in which it went wrong can be seen.
+/// Still shows the picture, so that the way in which it went wrong can be seen; darker than any right
+/// byte, so that it tells in grey too.
 fn misplaced(palette: &Palette, brightness: f32) -> Color32 {
-    palette.tint(palette.mistake, 0.3 + 0.45 * brightness.clamp(0.0, 1.0))
+    let darkest = if palette.is_dark { 0.62 } else { 0.45 };
+    palette.mistake.lerp_to_gamma(Color32::BLACK, darkest - 0.34 * brightness)
 }
 
 fn outlines(painter: &Painter, projection: &Projection, report: &CopyReport, side: Side, palette: &Palette) {

@@ -3,6 +3,7 @@
 use egui::{CursorIcon, Pos2, Rect, Response, StrokeKind, Ui, Vec2, vec2};
 
 use crate::figure::canvas::Drawn;
+use crate::figure::copy::MOST_OUTLINES;
 use crate::figure::theme::palette;
 use crate::labs::copy::{Settings, Side};
 
@@ -39,6 +40,7 @@ impl Drag {
     ) -> bool {
         let (projection, effective) = (&drawn.projection, settings.effective());
         let rects: Vec<_> = (effective.areas(side, &projection.geometry).filter(|_| projection.is_rows()))
+            .take(MOST_OUTLINES)
             .flat_map(|area| projection.rects(&area))
             .collect();
         let Some(corner) = rects.last().map(Rect::right_bottom) else { return false };

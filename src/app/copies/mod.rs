@@ -56,6 +56,20 @@ pub struct CopiesView {
 }
 
 impl CopiesView {
+    /// The program's name, its text and its key lines.
+    fn code(&self) -> Option<(&'static str, String, String)> {
+        Some(match self.choices.subject {
+            Subject::Copy => {
+                let seen = &self.copy.report()?.seen;
+                ("copy.cu", source::program(seen), source::call(seen))
+            }
+            Subject::Waste => {
+                let sweep = self.waste.report()?.pitches.sweep;
+                ("waste.cu", sweep.program(), sweep.excerpt())
+            }
+        })
+    }
+
     fn heading(&self) -> Heading {
         match self.choices.subject {
             Subject::Copy => self.copy.heading(),
@@ -102,24 +116,19 @@ impl View for CopiesView {
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
         page::heading(ui, &self.heading());
-        let room = paint::claim(ui);
-        let listing = room.with_min_y(room.max.y - (room.height() * 0.25).clamp(104.0, 190.0));
-        let room = if cx.presenting { room } else { room.with_max_y(listing.min.y - GAP) };
-        let (name, program, excerpt) =
-            match (self.choices.subject, self.copy.report_mut(), self.waste.report()) {
-                (Subject::Copy, Some(report), _) => {
-                    self.bench.show(ui, room, report, &mut self.choices.copy, cx);
-                    ("copy.cu", source::program(&report.seen), source::call(&report.seen))
-                }
-                (Subject::Waste, _, Some(report)) => {
-                    paint::within(ui, room, |ui| report.draw(ui));
-                    ("waste.cu", report.pitches.sweep.program(), report.pitches.sweep.excerpt())
-                }
-                _ => return,
-            };
+        let (mut room, Some((name, program, excerpt))) = (paint::claim(ui), self.code()) else { return };
         if !cx.presenting {
+            let needed = 50.0 + 19.0 * excerpt.lines().count() as f32;
+            let listing =
+                room.with_min_y(room.max.y - needed.max(room.height() * 0.18).min(room.height() * 0.3));
+            room.max.y = listing.min.y - GAP;
             let mistake = Some(source::FAULT_MARK);
             code::card(ui, listing, &Listing { name, program: &program, excerpt: &excerpt, mistake }, cx);
+        }
+        match (self.choices.subject, self.copy.report_mut(), self.waste.report()) {
+            (Subject::Copy, Some(report), _) => self.bench.show(ui, room, report, &mut self.choices.copy, cx),
+            (Subject::Waste, _, Some(report)) => paint::within(ui, room, |ui| report.draw(ui)),
+            _ => {}
         }
     }
 

@@ -3,12 +3,13 @@
 mod panel;
 mod picture;
 
-use std::sync::mpsc::{self, Receiver};
+use std::task::Poll;
 
 use egui::Ui;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::background::Task;
 use super::{View, ViewContext};
 use crate::labs::mapping::{AccessTable, Arrange, Observation, Settings};
 use crate::memory::size::MIB;
@@ -58,7 +59,7 @@ pub struct MappingView {
     asked: Option<Asked>,
     /// The worker whose device the access table describes.
     surveyed: Option<u64>,
-    survey: Option<Receiver<AccessTable>>,
+    survey: Task<AccessTable>,
 }
 
 impl MappingView {
@@ -66,7 +67,7 @@ impl MappingView {
         let (identity, generation) = (cx.worker.identity(), cx.worker.generation());
         if let Some(asked) = &mut self.asked {
             if *asked.identity.get_or_insert(identity) != identity {
-                (self.slot, self.survey) = (Slot::default(), None);
+                (self.slot, self.survey) = Default::default();
             } else if asked.settings == self.choices.settings
                 && asked.generation.is_none_or(|of| of == generation)
             {
@@ -74,7 +75,7 @@ impl MappingView {
             }
         }
         // Spare workers take and return GPU memory, which would count as the cost of a new buffer.
-        if self.survey.is_none() {
+        if !self.survey.is_running() {
             let settings = self.choices.settings.clone();
             self.slot.request(cx.worker, &Arrange(settings.clone()));
             self.asked = Some(Asked { settings, identity: Some(identity), generation: Some(generation) });
@@ -119,20 +120,24 @@ impl MappingView {
                 _ => settings.remove(refusal.id),
             }
         }
-        *settings != asked
+        let is_changed = *settings != asked;
+        if is_changed && settings.buffers == before.buffers {
+            settings.selected = before.selected;
+        }
+        is_changed
     }
 
     fn start_survey(&mut self, seen: &Observation, cx: &ViewContext<'_>) {
-        let (answer, survey) = mpsc::channel();
-        let (spares, card, window) =
-            ([cx.worker.spare(), cx.worker.spare()], seen.card.clone(), cx.egui.clone());
-        std::thread::spawn(move || {
-            let table = survey_access(spares.each_ref(), &card);
-            drop(spares);
-            answer.send(table).ok();
-            window.request_repaint();
-        });
-        (self.survey, self.surveyed) = (Some(survey), Some(cx.worker.identity()));
+        let (spares, card) = ([cx.worker.spare(), cx.worker.spare()], seen.card.clone());
+        self.survey.start(cx.egui, move || survey_access(spares.each_ref(), &card));
+        self.surveyed = Some(cx.worker.identity());
+    }
+
+    fn collect_survey(&mut self, cx: &ViewContext<'_>) {
+        if let (Some(table), Some((_, report))) = (self.survey.poll(), &mut self.shown) {
+            report.access = table;
+            cx.egui.request_repaint();
+        }
     }
 
     /// Runs `controls`, and forgets the last refusal if they change a buffer.
@@ -156,11 +161,9 @@ impl View for MappingView {
             self.receive(result, cx);
             cx.egui.request_repaint();
         }
-        let Some((_, report)) = &mut self.shown else { return };
-        report.picture = self.choices.picture;
-        if let Some(table) = self.survey.as_ref().and_then(|survey| survey.try_recv().ok()) {
-            (report.access, self.survey) = (table, None);
-            cx.egui.request_repaint();
+        self.collect_survey(cx);
+        if let Some((_, report)) = &mut self.shown {
+            report.picture = self.choices.picture;
         }
     }
 
@@ -185,6 +188,11 @@ impl View for MappingView {
 
     fn snapshot(&self) -> Option<Snapshot> {
         self.shown.clone().map(|(source, report)| Snapshot::new(source, report))
+    }
+
+    fn snapshot_to_keep(&mut self, cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
+        self.collect_survey(cx);
+        if self.survey.is_running() { Poll::Pending } else { Poll::Ready(self.snapshot()) }
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> bool {

@@ -104,7 +104,7 @@ fn registration(ui: &mut Ui, spec: &mut BufferSpec, flags: HostFlags) {
     let is_moved = Number::new("Range start", &mut start, 0..=spec.bytes.saturating_sub(1)).strict().show(ui);
     let most = spec.bytes.saturating_sub(start).max(1);
     if Number::new("Range size", &mut length, 1..=most).bytes().strict().show(ui) || is_moved {
-        spec.range = Some(start..start + length.min(most));
+        spec.range = Some(start..start.saturating_add(length.min(most)));
     }
     if ui.button(action).clicked() {
         spec.memory = MemoryType::new(kind, flags);

@@ -36,7 +36,7 @@ pub fn program(seen: &Observation) -> String {
     .fold(TEMPLATE.to_owned(), |text, (name, value)| text.replace(&format!("${name}$"), value))
 }
 
-/// The call, with an argument or two on each line.
+/// The call, with the line that holds the argument at fault marked.
 pub fn call(seen: &Observation) -> String {
     let settings = seen.settings.effective();
     let lines = if settings.has_positions() { call_3d(seen, &settings) } else { call_2d(seen, &settings) };
@@ -52,20 +52,22 @@ pub fn call(seen: &Observation) -> String {
 type Line = (String, Vec<Argument>);
 
 fn call_2d(seen: &Observation, settings: &Settings) -> Vec<Line> {
-    let side = |side| {
+    let side = |side, lead: &str| {
         let pitch = if settings.is_flat { String::new() } else { format!(" {},", pitch(settings, side)) };
-        (format!("    {},{pitch}", corner(settings, side)), vec![Argument::Pitch(side)])
+        (format!("{lead}{},{pitch}", corner(settings, side)), vec![Argument::Pitch(side)])
     };
-    let joint = if settings.is_flat { " *" } else { "," };
+    let lead = format!("status = {}(", settings.call_name());
+    let (indent, joint) = (" ".repeat(lead.len()), if settings.is_flat { " *" } else { "," });
+    let rest = format!(
+        "{indent}{}{joint} {}, {});",
+        width(settings),
+        settings.rows(),
+        direction(seen.arguments.direction)
+    );
     vec![
-        (format!("status = {}(", settings.call_name()), vec![]),
-        side(Side::Destination),
-        side(Side::Source),
-        (
-            format!("    {}{joint} {},", width(settings), settings.rows()),
-            vec![Argument::Width, Argument::Height, Argument::Count],
-        ),
-        (format!("    {});", direction(seen.arguments.direction)), vec![Argument::Direction]),
+        side(Side::Destination, &lead),
+        side(Side::Source, &indent),
+        (rest, vec![Argument::Width, Argument::Height, Argument::Count, Argument::Direction]),
     ]
 }
 

@@ -21,6 +21,8 @@ pub fn program(seen: &Observation) -> String {
         body.push(format!("int values[{}] = {{{}}};", values.len(), values.join(", ")));
         body.extend(sharing_lines(buffer));
         body.push(String::new());
+    } else if let Some(buffer) = seen.selected() {
+        body.extend(trial_lines(buffer));
     }
     body.extend(seen.buffers.iter().flat_map(|buffer| release(&buffer.spec)));
     let indented =
@@ -31,7 +33,11 @@ pub fn program(seen: &Observation) -> String {
 /// The selected buffer's lines.
 pub fn excerpt(seen: &Observation) -> String {
     let Some(buffer) = seen.selected() else { return String::new() };
-    let uses = if seen.sharing.is_some() { sharing_lines(buffer) } else { release(&buffer.spec) };
+    let uses = if seen.sharing.is_some() {
+        sharing_lines(buffer)
+    } else {
+        [trial_lines(buffer), release(&buffer.spec)].concat()
+    };
     let lines = allocation(&buffer.spec).into_iter().chain(uses);
     let lines = lines.filter(|line| !line.contains("values") && !line.ends_with(" = NULL;"));
     lines.collect::<Vec<_>>().join("\n")
@@ -90,6 +96,20 @@ fn sharing_lines(buffer: &Buffer) -> Vec<String> {
         "CHECK(cudaDeviceSynchronize());".to_owned(),
         format!("show(\"after_sync\", on_cpu, {count});"),
     ]
+}
+
+/// The side that has no address for the buffer uses the other's.
+fn trial_lines(buffer: &Buffer) -> Vec<String> {
+    let name = buffer.spec.name();
+    let lines = match (buffer.host_address, buffer.device_address) {
+        (None, _) => vec![format!("printf(\"the CPU reads %d\\n\", {name}[0]);")],
+        (_, None) if buffer.spec.bytes >= 4 => {
+            vec![format!("add_one<<<1, 1>>>((int *){name});"), "CHECK(cudaDeviceSynchronize());".to_owned()]
+        }
+        _ => return Vec::new(),
+    };
+    [vec!["#ifdef TRY // build with -DTRY to see the fault".to_owned()], lines, vec!["#endif".to_owned()]]
+        .concat()
 }
 
 fn release(spec: &BufferSpec) -> Vec<String> {

@@ -4,6 +4,7 @@ pub mod command;
 pub mod fuzz;
 #[cfg(target_os = "linux")]
 pub mod processes;
+pub mod programs;
 pub mod rerun;
 #[cfg(target_os = "linux")]
 pub mod sshd;
