@@ -80,11 +80,10 @@ impl Args {
         {
             let takes = |kind: &MemoryKind| MemoryType::flags_taken(*kind).contains(flag);
             if !kinds.iter().any(takes) {
-                let takers: Vec<_> =
-                    MemoryKind::ALL.into_iter().filter(takes).map(MemoryKind::name).collect();
+                let names: Vec<_> = MemoryKind::ALL.into_iter().filter(takes).map(MemoryKind::name).collect();
                 return Err(Error::Input(format!(
                     "Only {} memory takes the flag {name}.",
-                    takers.join(" and ")
+                    names.join(" and ")
                 )));
             }
             flags = flags.with(flag, true);

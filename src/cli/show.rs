@@ -34,7 +34,9 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let Some(first) = capture.first() else { return Ok(ExitCode::SUCCESS) };
     let document = if args.csv {
         let table = capture.snapshots().find_map(|snapshot| snapshot.content.report().csv());
-        table.map(|table| text::printable(&table)).ok_or_else(|| Error::Input("This capture holds no table to print as CSV.".to_owned()))?
+        table
+            .map(|table| text::printable(&table))
+            .ok_or_else(|| Error::Input("This capture holds no table to print as CSV.".to_owned()))?
     } else if options.json {
         format!("{:#}\n", json(&capture, first))
     } else {

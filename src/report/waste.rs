@@ -83,8 +83,8 @@ impl Report for WasteReport {
         let rows: Vec<_> = self.rows().collect();
         let steps = rows.chunk_by(|a, b| a.pitch_bytes == b.pitch_bytes).map(|step| {
             let (first, last) = (step[0], step[step.len() - 1]);
-            let [most, least] = [first, last].map(|row| format!("{:.1} %", row.waste_percent));
-            vec![count(first.width), count(last.width), count(first.pitch_bytes), most, least]
+            let [worst, best] = [first, last].map(|row| format!("{:.1} %", row.waste_percent));
+            vec![count(first.width), count(last.width), count(first.pitch_bytes), worst, best]
         });
         let titles =
             ["From width", "To width", "Pitch (B)", "Most waste", "Least waste"].map(String::from).to_vec();

@@ -52,9 +52,12 @@ impl Drag {
         let holds = |rect: &Rect, at| {
             rect.expand(REACH / 2.0).contains(at) && (is_fitted || !rect.shrink(REACH).contains(at))
         };
-        let grip_at = |at: Pos2| match at.distance(corner) <= 1.5 * REACH {
-            true => Some(Grip::Corner),
-            false => rects.iter().any(|rect| holds(rect, at)).then_some(Grip::Body),
+        let grip_at = |at: Pos2| {
+            if at.distance(corner) <= 1.5 * REACH {
+                Some(Grip::Corner)
+            } else {
+                rects.iter().any(|rect| holds(rect, at)).then_some(Grip::Body)
+            }
         };
         if canvas.drag_started() && !ui.input(|input| input.modifiers.shift) {
             let across = projection.bytes.points_per_unit * settings.element.bytes() as f64;
@@ -88,7 +91,7 @@ impl Start {
                 Grip::Body => {
                     end.origin[axis] = end.origin[axis]
                         .saturating_add_signed(step)
-                        .min(end.size[axis].saturating_sub(*extent))
+                        .min(end.size[axis].saturating_sub(*extent));
                 }
                 Grip::Corner => *extent = extent.saturating_add_signed(step).min(end.room()[axis]).max(1),
             }

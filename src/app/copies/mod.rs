@@ -98,7 +98,7 @@ impl View for CopiesView {
                 report
             }),
             Subject::Waste => {
-                self.waste.update(cx, sweep, |pitches, _| WasteReport { pitches, marked_width })
+                self.waste.update(cx, sweep, |pitches, _| WasteReport { pitches, marked_width });
             }
         }
         if let Some(report) = self.waste.report_mut() {

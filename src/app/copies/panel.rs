@@ -35,7 +35,7 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, seen: Option<&Observation>) {
     }
     let settings = &mut choices.copy;
     section(ui, "Usual mistakes");
-    mistakes(ui, settings, |ui, chosen, options| controls::radios(ui, chosen, options));
+    mistakes(ui, settings, controls::radios);
     section(ui, "Rectangle, in elements");
     rectangle(ui, settings);
     if let Some(seen) = seen {
@@ -50,9 +50,7 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, seen: Option<&Observation>) {
 /// The controls to keep while presenting.
 pub fn row(ui: &mut Ui, choices: &mut Choices) {
     match choices.subject {
-        Subject::Copy => {
-            mistakes(ui, &mut choices.copy, |ui, chosen, options| segmented(ui, chosen, options))
-        }
+        Subject::Copy => mistakes(ui, &mut choices.copy, segmented),
         Subject::Waste => widths(ui, choices),
     }
 }

@@ -50,10 +50,10 @@ impl Case<'_> {
         if width != settings.row_bytes() {
             let unit = if width == settings.extent[0] { ": it counts bytes, not elements" } else { "" };
             let [width, row] = [width, settings.row_bytes()].map(count);
-            return self.blame(
+            return Some(self.blame(
                 Argument::Width,
                 &format!("is {width} where a row of the rectangle has {row} B{unit}"),
-            );
+            ));
         }
         if settings.is_flat {
             let [source, destination] = Side::BOTH.map(|side| count(self.geometry[side].pitch_bytes()));
@@ -69,11 +69,8 @@ impl Case<'_> {
             .or_else(|| self.other_direction())
     }
 
-    fn blame(&self, argument: Argument, predicate: &str) -> Option<Blame> {
-        Some(Blame {
-            argument,
-            reason: format!("{} {predicate}", argument.name(self.settings.has_positions())),
-        })
+    fn blame(&self, argument: Argument, predicate: &str) -> Blame {
+        Blame { argument, reason: format!("{} {predicate}", argument.name(self.settings.has_positions())) }
     }
 
     fn bad_pitch(&self, side: Side) -> Option<Blame> {
@@ -89,25 +86,25 @@ impl Case<'_> {
         if pitch == self.geometry[side].pitch_bytes() {
             let predicate =
                 format!("is {} B, more than the {}'s pitch of {} B", count(width), side.name(), count(pitch));
-            return self.blame(Argument::Width, &predicate);
+            return Some(self.blame(Argument::Width, &predicate));
         }
-        self.blame(Argument::Pitch(side), &format!("is {} B, {problem}", count(pitch)))
+        Some(self.blame(Argument::Pitch(side), &format!("is {} B, {problem}", count(pitch))))
     }
 
     fn bad_direction(&self, side: Side) -> Option<Blame> {
         let one_way = side.pick(CopyKind::DeviceToHost, CopyKind::HostToDevice);
         let claims_device = [one_way, CopyKind::DeviceToDevice].contains(&self.arguments.direction);
         (claims_device && self.settings.ends[side].kind == MemoryKind::Pageable).then_some(())?;
-        self.blame(
+        Some(self.blame(
             Argument::Direction,
             &format!("puts the {} on the device, but it is pageable host memory", side.name()),
-        )
+        ))
     }
 
     fn other_direction(&self) -> Option<Blame> {
         let right = [self.settings.right_direction(), CopyKind::Inferred];
         (!right.contains(&self.arguments.direction)).then_some(())?;
-        self.blame(Argument::Direction, "does not match where the buffers lie")
+        Some(self.blame(Argument::Direction, "does not match where the buffers lie"))
     }
 
     /// A 3D copy's box must lie within the pitch and the `ysize` that it was given.
@@ -127,7 +124,7 @@ impl Case<'_> {
         (excess > 0 && self.settings.ends[side].kind != MemoryKind::Pageable).then_some(())?;
         let effect = format!("the copy would end {} B past the {}", count(excess), side.name());
         if self.settings.is_flat {
-            return self.blame(Argument::Count, &format!("is too large: {effect}"));
+            return Some(self.blame(Argument::Count, &format!("is too large: {effect}")));
         }
         let Blame { argument, reason } = self.cause_of_excess(side)?;
         Some(Blame { argument, reason: format!("{reason}, so {effect}") })
@@ -150,12 +147,12 @@ impl Case<'_> {
                 side.name(),
                 count(own)
             );
-            return self.blame(Argument::Pitch(side), &predicate);
+            return Some(self.blame(Argument::Pitch(side), &predicate));
         }
         (rows != own_rows).then_some(())?;
         let predicate =
             format!("is {}, but the {}'s slices have {} rows", count(rows), side.name(), count(own_rows));
-        self.blame(Argument::SliceRows(side), &predicate)
+        Some(self.blame(Argument::SliceRows(side), &predicate))
     }
 
     fn too_large(&self, side: Side) -> Option<Blame> {
@@ -164,7 +161,12 @@ impl Case<'_> {
         let (argument, unit) =
             [(Argument::Width, "elements"), (Argument::Height, "rows"), (Argument::Depth, "slices")][axis];
         let [asked, room] = [extent[axis], room[axis]].map(count);
-        self.blame(argument, &format!("asks for {asked} {unit} where the {} has {room} left", side.name()))
+        Some(
+            self.blame(
+                argument,
+                &format!("asks for {asked} {unit} where the {} has {room} left", side.name()),
+            ),
+        )
     }
 }
 

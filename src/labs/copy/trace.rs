@@ -59,7 +59,7 @@ impl Trace {
     fn note(&mut self, geometry: &Ends<Geometry>, from: u64, to: u64) {
         match self.moves.last_mut() {
             Some(last) if (last.end(Side::Source), last.end(Side::Destination)) == (from, to) => {
-                last.bytes += 1
+                last.bytes += 1;
             }
             _ => self.moves.push(Move { from, to, bytes: 1 }),
         }

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -85,22 +86,22 @@ impl Job for Arrange {
     const NAME: &'static str = "mapping.arrange";
     const ORDER: Order = Order::NewestWins;
     // Page-locking most of a large host's RAM is one call that takes this long.
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(300);
+    const PATIENCE: Duration = Duration::from_mins(5);
     type State = Shelf;
     type Progress = ();
     type Output = Observation;
 
-    fn run(self, shelf: &mut Shelf, cx: &mut Context<'_, ()>) -> Outcome<Observation> {
+    fn run(self, buffers: &mut Shelf, cx: &mut Context<'_, ()>) -> Outcome<Observation> {
         let Self(settings) = self;
         let is_wanted =
             |id, held: &Held| settings.buffers.iter().any(|spec| spec.id == id && held.suits(spec));
-        for (_, held) in shelf.0.extract_if(.., |&id, held| !is_wanted(id, held)) {
+        for (_, held) in buffers.0.extract_if(.., |&id, held| !is_wanted(id, held)) {
             held.free(cx.backend)?;
         }
         let mut seen = Observation { card: cx.backend.info().clone(), ..Observation::default() };
         for spec in &settings.buffers {
             cx.stop_if_cancelled()?;
-            match shelf.provide(cx.backend, spec) {
+            match buffers.provide(cx.backend, spec) {
                 Ok(held) => seen.buffers.push(observe(cx.backend, held, spec, settings.offset)),
                 Err(reason) => seen.refusals.push(Refusal { id: spec.id, reason }),
             }
