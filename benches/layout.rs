@@ -1,4 +1,4 @@
-//! The Layout view's speed targets: `cargo bench --bench layout`.
+//! The Layout view's speed targets: `cargo bench --bench layout [-- command|controls|frames|kernels]`.
 //!
 //! It uses card 0. With no card only the cost of a frame is measured, since times are never simulated.
 
@@ -213,17 +213,26 @@ fn frames(score: &mut Score, worker: &Worker, largest: Settings) -> Result<()> {
 }
 
 fn main() -> Result<ExitCode> {
+    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let (mut score, worker) = (Score::default(), worker());
     let info = worker.open()?.info.clone();
     println!("{}", Source::of(&info));
-    if info.is_simulator() || info.total_bytes < 32 * GIB {
-        println!("The other targets need a card with 32 GiB.");
-        frames(&mut score, &worker, square(1 << 14))?;
-    } else {
+    let has_card = !info.is_simulator() && info.total_bytes >= 32 * GIB;
+    let wants = |part: &str| named.is_empty() || named.iter().any(|name| name == part);
+    if !has_card {
+        println!("Only frames are measured: the other targets need a card with 32 GiB.");
+    }
+    if has_card && wants("command") {
         huge_command(&mut score)?;
+    }
+    if has_card && wants("controls") {
         control_changes(&mut score, &worker)?;
-        frames(&mut score, &worker, HUGE)?;
-        drop(worker);
+    }
+    if wants("frames") {
+        frames(&mut score, &worker, if has_card { HUGE } else { square(1 << 14) })?;
+    }
+    drop(worker);
+    if has_card && wants("kernels") {
         reduction(&mut score)?;
     }
     Ok(ExitCode::from(u8::from(score.misses > 0)))

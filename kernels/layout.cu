@@ -204,7 +204,8 @@ __device__ u32 scan(const uint4 *states, u64 pitch, u64 x0, u64 x1, u64 y0, u64 
     Seen seen;
     if ((pitch | x0 | x1) % 64 == 0) {
         u64 groups = (x1 - x0) / 64;
-        u32 across = min((u64)lanes, 1ull << 63 - __clzll(groups)), down = lanes / across;
+        u32 across = min((u64)lanes, groups), down = lanes / across;
+        if (lane >= across * down) return 0;
         for (u64 group = lane % across; group < groups; group += across) {
             const uint4 *from = states + ((y0 + lane / across) * pitch + x0) / 64 + group;
 #pragma unroll 4

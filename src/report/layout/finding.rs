@@ -56,7 +56,7 @@ fn faulted(seen: &Observation, fault: DriverError) -> Heading {
 
 fn steps(seen: &Observation) -> String {
     let (step, pitch) = (seen.settings.kernel.step_bytes(seen.geometry()), seen.geometry().pitch_bytes());
-    format!("It steps {} bytes per row where the pitch is {}", count(step), count(pitch))
+    format!("It steps {} per row where the pitch is {}", counted(step, "byte"), count(pitch))
 }
 
 /// How far each row lies from the one above it, in elements if that is a whole number of them.
