@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use super::session::Session;
 use super::{Error, Options, Result, output};
 use crate::labs::layout::{Beyond, FetchTiles, FetchWhole, Pitch, ReadBack, RowRule, Run, Settings, source};
-use crate::memory::{Area, Element, TileRequest, size};
+use crate::memory::{Element, TileRequest, size};
 use crate::report::layout::{ColourBy, LayoutReport};
 use crate::report::{Snapshot, parse_place};
 
@@ -132,22 +132,13 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
 }
 
 fn select(session: &Session, report: &mut LayoutReport, place: &str, is_zoomed: bool) -> Result<()> {
-    /// More bytes and rows to each side than an exported page has room for.
-    const MARGIN: u64 = 96;
     let (geometry, seen) = (*report.seen.geometry(), &mut report.seen);
     let offset = parse_place(place, &geometry, seen.base.0).map_err(Error::Input)?;
     report.viewpoint.go_to(&geometry, offset);
     if !is_zoomed {
         report.viewpoint.zoom = [0.0; 2];
     } else if seen.device.stored().is_none() && seen.fault.is_none() {
-        let (row, byte) = geometry.locate(offset);
-        let around = |index: u64, margin: u64| index.saturating_sub(margin)..index + margin;
-        let areas = if report.viewpoint.is_unrolled {
-            geometry.areas_of_run(&around(offset, MARGIN))
-        } else {
-            vec![Area { bytes: around(byte, MARGIN), rows: around(row, MARGIN) }]
-        };
-        let requests = areas.iter().map(|area| TileRequest::with_cells(&geometry, area, 1.0, 1.0)).collect();
+        let requests = vec![TileRequest::around(&geometry, offset)];
         seen.device.set_viewed(session.worker.call(&FetchTiles(seen.settings, requests))?);
     }
     Ok(())

@@ -104,9 +104,9 @@ impl Geometry {
         self.0.element
     }
 
-    /// Elements in a row.
+    /// Elements in a row: at least one.
     pub fn width(&self) -> u64 {
-        self.0.row_bytes / self.0.element.bytes()
+        (self.0.row_bytes / self.0.element.bytes()).max(1)
     }
 
     pub fn elements(&self) -> u64 {

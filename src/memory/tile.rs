@@ -111,6 +111,15 @@ impl TileRequest {
         request
     }
 
+    /// The elements near `offset`: more than an exported page shows at the closest zoom.
+    pub fn around(geometry: &Geometry, offset: u64) -> Self {
+        const REACH: u64 = 64;
+        let (row, byte) = geometry.locate(offset);
+        let around = |index: u64| index.saturating_sub(REACH)..index.saturating_add(REACH);
+        let area = Area { bytes: around(byte), rows: around(row) };
+        Self::with_cells(geometry, &area, 1.0, 1.0)
+    }
+
     /// A tile over `area` of about `columns` by `rows` cells at most.
     pub fn fitting(geometry: &Geometry, area: &Area, columns: u64, rows: u64) -> Self {
         let per_cell = |range: &Range<u64>, cells: u64| length(range) as f64 / cells as f64;

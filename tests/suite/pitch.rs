@@ -3,8 +3,14 @@
 use std::path::Path;
 use std::process::Command;
 
+use clap::ValueEnum;
+use memloupe::backend::sim::Simulator;
 use memloupe::capture::Capture;
-use memloupe::report::Content;
+use memloupe::figure::{Figure, paint, theme};
+use memloupe::labs::layout::{self, Pitch, Settings};
+use memloupe::labs::run_alone;
+use memloupe::report::layout::{ColourBy, LayoutReport};
+use memloupe::report::{Content, Report};
 use serde_json::{Value, json};
 
 use crate::support::command::{Run, memloupe, run};
@@ -106,6 +112,52 @@ fn a_capture_keeps_every_byte_or_says_that_it_does_not() {
         assert_eq!(value_at(500), Some(2003_f32.to_le_bytes().to_vec()));
         assert_eq!((value_at(1).is_some(), report.is_abridged), (is_whole, !is_whole));
     }
+}
+
+/// Every number in a document but those in long arrays, which are the stored bytes.
+fn numbers_in(value: &mut Value) -> Vec<&mut Value> {
+    match value {
+        Value::Number(_) | Value::Null => vec![value],
+        Value::Object(fields) => fields.values_mut().flat_map(numbers_in).collect(),
+        Value::Array(items) if items.len() < 8 => items.iter_mut().flat_map(numbers_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn a_damaged_report_is_refused_or_drawn() {
+    let settings = Settings { width: 9, height: 3, pitch: Pitch::Chosen(40), ..Settings::USUAL };
+    let seen =
+        run_alone(layout::Run(settings), &mut layout::Bench::default(), &mut Simulator::default()).unwrap();
+    let (mut random, mut drawn) = (fastrand::Rng::with_seed(5), 0);
+    let ctx = egui::Context::default();
+    theme::install(&ctx);
+    for _ in 0..400 {
+        let mut report = LayoutReport::new(seen.clone(), ColourBy::value_variants()[random.usize(..6)]);
+        report.viewpoint.go_to(seen.geometry(), 50);
+        report.viewpoint.is_unrolled = random.bool();
+        let mut document = serde_json::to_value(report).unwrap();
+        let mut numbers = numbers_in(&mut document);
+        for _ in 0..3 {
+            let index = random.usize(..numbers.len());
+            *numbers[index] = json!([0, 1, 3, 1 << 31, 1 << 41, u64::MAX >> 1, u64::MAX][random.usize(..7)]);
+        }
+        let Ok(report) = serde_json::from_value::<LayoutReport>(document) else { continue };
+        assert!(
+            !report.text().is_empty()
+                && report.json().is_object()
+                && layout::source::program(&report.seen).contains("main")
+        );
+        let mut output = ctx.run_ui(egui::RawInput::default(), |ui| {
+            ctx.clear_animations();
+            paint::within(ui, egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(900.0, 400.0)), |ui| {
+                report.draw(ui)
+            });
+        });
+        output.textures_delta.clear();
+        drawn += 1;
+    }
+    assert!(drawn > 100, "only {drawn} were readable");
 }
 
 /// Settings that between them take every branch of the generated program.

@@ -42,6 +42,7 @@ pub fn describe(report: &LayoutReport, close_up: Option<&Contents>, offset: u64)
             .chain(writer(seen, offset, marks, row))
             .collect(),
         None if seen.fault.is_some() => vec![("It cannot be read after the fault".to_owned(), Tone::Plain)],
+        None if report.is_abridged => vec![("Its value was not kept".to_owned(), Tone::Plain)],
         None => vec![("Its value has not been fetched".to_owned(), Tone::Plain)],
     };
     Hover { title, arithmetic, lines }

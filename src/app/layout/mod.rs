@@ -169,6 +169,7 @@ impl View for LayoutView {
 
     fn set_settings(&mut self, settings: &Value) {
         self.choices = serde_json::from_value(settings.clone()).unwrap_or(self.choices);
+        self.choices.settings.content = self.choices.colour_by.content();
     }
 
     fn playback(&self) -> Option<Playback> {

@@ -7,7 +7,9 @@ mod cells;
 mod projection;
 mod rulers;
 
-use egui::{Color32, Id, Painter, Rect, StrokeKind, Ui, vec2};
+use std::sync::Arc;
+
+use egui::{Align2, Color32, Id, Painter, Rect, StrokeKind, Ui, vec2};
 
 pub use projection::{Axis, Projection};
 
@@ -100,13 +102,15 @@ impl Canvas<'_> {
         let (geometry, palette) = (self.contents.geometry, palette(ui));
         let id = ui.scope_id().with((self.name, "unrolled"));
         let unrolled = ui.ctx().animate_bool_with_time(id, self.viewpoint.is_unrolled, UNROLL_SECONDS);
-        let projection =
-            Projection::new(geometry, rulers::plot(ui, rect, &geometry), self.viewpoint, unrolled);
+        let mut plot = rulers::plot(ui, rect, &geometry);
+        // The line has no row labels, and takes their room.
+        plot.min.x = egui::lerp(plot.min.x..=rect.min.x, unrolled);
+        let projection = Projection::new(geometry, plot, self.viewpoint, unrolled);
         let painter = ui.painter().with_clip_rect(projection.plot);
         let requests = projection.requests();
         self.paint_bytes(ui, &painter, &projection, &requests);
 
-        let is_still = projection.is_rows() || projection.is_line();
+        let is_still = projection.is_still();
         let painter = ui.painter().with_clip_rect(projection.plot.expand(1.5));
         if is_still {
             if projection.is_rows() {
@@ -131,31 +135,49 @@ impl Canvas<'_> {
 
     fn paint_bytes(&self, ui: &Ui, painter: &Painter, projection: &Projection, requests: &[TileRequest]) {
         let palette = palette(ui);
-        let mut finest = Vec::new();
-        for request in requests {
-            let mut tiles = self.contents.tiles(request);
-            if tiles.is_empty() {
-                for rect in projection.rects(&request.area) {
-                    painter.rect_filled(rect, 0, palette.untouched);
-                }
-            }
-            let paint = |tile| {
-                let painted = Painted::of(ui, self.contents, tile, &self.colouring, true);
-                painted.paint(painter, projection, &request.area);
-                painted
-            };
-            let last = tiles.pop();
-            tiles.into_iter().for_each(|tile| drop(paint(tile)));
-            finest.extend(last.map(|tile| (paint(tile.clone()), tile, &request.area)));
+        let finest: Vec<_> =
+            requests.iter().map(|request| self.paint_tiles(ui, painter, projection, request)).collect();
+        if !projection.is_still() {
+            return;
         }
         hatch_padding(painter, projection, palette);
-        if projection.is_rows() || projection.is_line() {
-            rulers::grid(painter, projection, palette.page);
-            for (painted, tile, area) in finest {
-                cells::write_values(painter, projection, &tile, area, &self.colouring);
-                painted.ring_rare(painter, projection, palette.mistake, palette.page);
+        let coarse = finest
+            .iter()
+            .zip(requests)
+            .find_map(|(painted, request)| painted.as_ref()?.too_coarse(projection, request));
+        match coarse {
+            Some(cell) => {
+                rulers::tag(ui, painter, projection.plot.min + vec2(6.0, 6.0), Align2::LEFT_TOP, &cell)
+            }
+            None => rulers::grid(painter, projection, palette.page),
+        }
+        for (painted, request) in
+            finest.iter().zip(requests).filter_map(|(painted, request)| Some((painted.as_ref()?, request)))
+        {
+            cells::write_values(painter, projection, &painted.tile, &request.area, &self.colouring);
+            painted.ring_rare(painter, projection, palette.mistake, palette.page);
+        }
+    }
+
+    /// Paints the best tiles at hand, and gives the one on top.
+    fn paint_tiles(
+        &self,
+        ui: &Ui,
+        painter: &Painter,
+        projection: &Projection,
+        request: &TileRequest,
+    ) -> Option<Arc<Painted>> {
+        let mut top = None;
+        for tile in self.contents.tiles(request) {
+            let painted = top.insert(Painted::of(ui, self.contents, tile, &self.colouring, true));
+            painted.paint(painter, projection, &request.area);
+        }
+        if top.is_none() {
+            for rect in projection.rects(&request.area) {
+                painter.rect_filled(rect, 0, palette(ui).untouched);
             }
         }
+        top
     }
 
     fn outline_selection(&self, painter: &Painter, projection: &Projection, palette: &Palette) {
@@ -209,9 +231,11 @@ pub fn outline(painter: &Painter, rect: Rect, colour: Color32, palette: &Palette
 fn hatch_padding(painter: &Painter, projection: &Projection, palette: &Palette) {
     let padding = projection.geometry.area_of(Region::Padding);
     let points = (padding.bytes.end - padding.bytes.start) as f64 * projection.across().points_per_unit;
-    if points >= 3.0 && (projection.is_rows() || projection.is_line()) {
+    // Fainter once values are written over it.
+    let strength = if projection.across().points_per_unit >= 10.0 { 0.3 } else { 0.8 };
+    if points >= 3.0 {
         for rect in projection.rects(&padding) {
-            paint::hatch(painter, rect, palette.hatch.gamma_multiply(0.8));
+            paint::hatch(painter, rect, palette.hatch.gamma_multiply(strength));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::report::{Position, Viewpoint};
 /// The closest zoom, at which a byte has room for its hex digits and a row for a value under them.
 const MAX_POINTS_PER_BYTE: f64 = 26.0;
 const MAX_POINTS_PER_ROW: f64 = 38.0;
-const LINE_HEIGHT: f32 = 76.0;
+const LINE_HEIGHT: f32 = 130.0;
 /// The smallest cell that a tile is asked for, and the most cells across and down.
 const MIN_CELL_POINTS: f64 = 1.5;
 const MAX_CELLS: [f64; 2] = [1200.0, 600.0];
@@ -33,8 +33,9 @@ pub struct Axis {
 impl Axis {
     fn new(length: u64, screen: Rangef, max_points: f64, zoom: f64, centre: Position) -> Self {
         let span = f64::from(screen.span().max(1.0));
-        let fit = (span / length as f64).min(max_points);
-        let max_zoom = (max_points / fit).log2();
+        // A very small buffer may be drawn larger than the closest zoom, to use the room.
+        let fit = (span / length as f64).min(2.0 * max_points);
+        let max_zoom = (max_points / fit).log2().max(0.0);
         let points_per_unit = fit * zoom.max(0.0).min(max_zoom).exp2();
         let half = span / 2.0 / points_per_unit;
         let centre = centre.min(Position::at(length).moved(-half)).max(Position::at(0).moved(half));
@@ -120,6 +121,11 @@ impl Projection {
         self.unrolled <= 0.0
     }
 
+    /// Whether it is not on its way between the two.
+    pub fn is_still(&self) -> bool {
+        self.is_rows() || self.is_line()
+    }
+
     /// The axis that runs across the picture.
     pub fn across(&self) -> &Axis {
         if self.is_line() { &self.line } else { &self.bytes }
@@ -131,7 +137,7 @@ impl Projection {
 
     /// Where the unrolled line runs.
     pub fn band(&self) -> Rangef {
-        Rangef::point(self.plot.center().y).expand(LINE_HEIGHT.min(self.plot.height() * 0.6) / 2.0)
+        Rangef::point(self.plot.center().y).expand(LINE_HEIGHT.min(self.plot.height() * 0.42) / 2.0)
     }
 
     pub fn points_per_row(&self) -> f32 {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use egui::{Align2, Color32, Painter, Rangef, Rect, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, Painter, Pos2, Rangef, Rect, Stroke, Ui, pos2, vec2};
 
 use super::Projection;
 use crate::figure::theme::palette;
@@ -180,17 +180,28 @@ pub fn boundaries(ui: &Ui, painter: &Painter, projection: &Projection, beyond: &
         ([pos2(width.min, y), pos2(width.max, y)], pos2(width.max - 6.0, y + 5.0))
     } else {
         let (x, band) = (projection.line.screen(geometry.buffer_bytes()), projection.band().expand(3.0));
-        ([pos2(x, band.min), pos2(x, band.max)], pos2(plot.max.x - 6.0, band.max + 22.0))
+        ([pos2(x, band.min), pos2(x, band.max)], pos2(plot.max.x - 6.0, band.min + 8.0))
     };
     if !plot.expand(1.0).contains(ends[0]) {
         return;
     }
     painter.line_segment(ends, (4.0, palette.page));
     painter.line_segment(ends, (1.5, palette.text));
-    let words = painter.layout_no_wrap(beyond.to_owned(), fonts::text(11.0), palette.text);
-    let tag = Align2::RIGHT_TOP.anchor_size(corner, words.size() + vec2(12.0, 4.0));
-    if tag.max.y <= plot.max.y.min(rows.screen(geometry.rows_with_guard())) || projection.is_line() {
-        painter.rect_filled(tag, 4, palette.page.gamma_multiply(0.88));
-        painter.galley(tag.min + vec2(6.0, 2.0), words, palette.text);
+    let room = if projection.is_line() {
+        vec2(corner.x - ends[0].x, f32::INFINITY)
+    } else {
+        vec2(width.span(), plot.max.y.min(rows.screen(geometry.rows_with_guard())) - corner.y)
+    };
+    if room.y >= 18.0 && room.x >= paint::text_width(painter, beyond, fonts::text(11.0)) + 16.0 {
+        tag(ui, painter, corner, Align2::RIGHT_TOP, beyond);
     }
+}
+
+/// A few words that stay legible over any bytes.
+pub fn tag(ui: &Ui, painter: &Painter, at: Pos2, anchor: Align2, text: &str) {
+    let palette = palette(ui);
+    let words = painter.layout_no_wrap(text.to_owned(), fonts::text(11.0), palette.text);
+    let tag = anchor.anchor_size(at, words.size() + vec2(12.0, 4.0));
+    painter.rect_filled(tag, 4, palette.page.gamma_multiply(0.88));
+    painter.galley(tag.min + vec2(6.0, 2.0), words, palette.text);
 }

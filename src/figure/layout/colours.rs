@@ -114,10 +114,10 @@ pub fn legend(report: &LayoutReport, palette: &Palette) -> Vec<(Swatch, &'static
     }
     let shaded = |name| (Swatch::Solid(ramp(palette, 0.5)), name);
     let written = match report.colour_by {
-        ColourBy::Value => shaded("Written, lighter for larger values"),
-        ColourBy::Row => shaded("Written, shaded by the row it was meant for"),
-        ColourBy::Warp => shaded("Written, shaded by warp"),
-        ColourBy::Block => shaded("Written, shaded by block"),
+        ColourBy::Value => shaded("Written, lighter if larger"),
+        ColourBy::Row => shaded("Written, by intended row"),
+        ColourBy::Warp => shaded("Written, by warp"),
+        ColourBy::Block => shaded("Written, by block"),
         ColourBy::Correctness => (Swatch::Solid(correct(palette)), "Correct"),
         ColourBy::Image => (Swatch::Outline(palette.muted), "Written, as pixels"),
     };

@@ -77,7 +77,7 @@ impl Places {
 impl Figure for LayoutReport {
     fn draw(&self, ui: &mut Ui) {
         let places = Places::new(paint::claim(ui), self.colour_by, false);
-        draw_in(ui, self, &places, 14.0);
+        draw_in(ui, self, &places, 18.0);
         title(ui, self, places.device.with_max_y(places.device.min.y + 14.0));
     }
 }
@@ -131,6 +131,10 @@ pub fn title(ui: &Ui, report: &LayoutReport, rect: Rect) {
 fn device(ui: &Ui, report: &LayoutReport, rect: Rect) -> Drawn {
     let (seen, palette) = (&report.seen, palette(ui));
     let legend = colours::legend(report, palette);
+    // The test picture is drawn for 16:9, and its sun should stay round.
+    let picture_height =
+        if report.colour_by == ColourBy::Image { rect.width() * 0.52 + 14.0 } else { f32::INFINITY };
+    let rect = Rect::from_center_size(rect.center(), vec2(rect.width(), rect.height().min(picture_height)));
     let (rect, under) =
         rect.split_top_bottom_at_y(rect.max.y - paint::legend_height(ui, rect.width(), &legend));
     paint::legend(ui, under.translate(vec2(0.0, 2.0)), &legend);

@@ -171,7 +171,7 @@ impl Bench {
         if geometry.dense().buffer_bytes() <= MAX_COPY_BYTES {
             self.sample_real_copy(cx.backend, settings.read_back, target, &mut host)?;
         }
-        let device = if geometry.bytes_with_guard() <= Run::MAX_WHOLE_BYTES {
+        let mut device = if geometry.bytes_with_guard() <= Run::MAX_WHOLE_BYTES {
             Contents::whole(geometry, download(cx.backend, target)?)
         } else {
             let request =
@@ -179,6 +179,9 @@ impl Bench {
             Contents::overview(geometry, target.tile(cx.backend, &request)?)
         };
         let first_mistake = first_mistake(&geometry, &counts, |request| target.tile(cx.backend, request))?;
+        if let Some(offset) = first_mistake.filter(|_| device.stored().is_none()) {
+            device.set_viewed(vec![target.tile(cx.backend, &TileRequest::around(&geometry, offset))?]);
+        }
         self.held = Some((*settings, *target));
         Ok(Observation {
             settings: *settings,

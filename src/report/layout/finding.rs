@@ -1,6 +1,6 @@
 //! The headline: what this run shows, in a sentence with its numbers.
 
-use super::{LayoutReport, exact, warp_name};
+use super::{LayoutReport, exact};
 use crate::backend::DriverError;
 use crate::labs::layout::{Content, LINE_BYTES, Observation, Pitch, ReadBack, RowRule, SECTOR_BYTES};
 use crate::memory::size::{bytes, count, counted};
@@ -147,7 +147,7 @@ fn stray(seen: &Observation, offset: u64) -> Heading {
     Heading::new(
         format!("One wrong byte in {} still shows", count(geometry.buffer_bytes())),
         format!(
-            "It was spoiled on purpose, in {place}. Every byte was checked on the device, and each cell shows the worst that it holds."
+            "It was spoiled on purpose, in {place}. Every byte was checked, and each cell shows the worst that it holds."
         ),
     )
 }
@@ -171,8 +171,7 @@ fn lucky(seen: &Observation) -> Option<Heading> {
         (
             "this width needs no padding",
             format!(
-                "A row of {row} happens to equal the pitch. At width {} it goes wrong.",
-                count(geometry.width() - 1)
+                "A row of {row} happens to equal the pitch. At a width that needs padding, it goes wrong."
             ),
         )
     };
@@ -181,11 +180,10 @@ fn lucky(seen: &Observation) -> Option<Heading> {
 
 /// What the picked warp's access costs, and whether alignment is the reason.
 fn warp(report: &LayoutReport) -> Option<Heading> {
-    let (member, warp) = report.picked_warp()?;
+    let (_, warp) = report.picked_warp()?;
     let (useful, fetched) = (exact(warp.useful_bytes()), exact(warp.fetched_bytes()));
-    let into_sector = warp.runs.iter().map(|run| run.start % SECTOR_BYTES).find(|&bytes| bytes > 0);
-    let title = match into_sector {
-        Some(_) => format!("This warp starts in mid-sector, so it fetches {fetched} to use {useful}"),
+    let title = match warp.runs.iter().find(|run| !run.start.is_multiple_of(SECTOR_BYTES)) {
+        Some(_) => format!("This warp is not aligned, so it fetches {fetched} to use {useful}"),
         None if useful == fetched => {
             format!("This warp is aligned, so it uses all {fetched} that it fetches")
         }
@@ -198,9 +196,7 @@ fn warp(report: &LayoutReport) -> Option<Heading> {
         "rows start at uneven places in a line: a pitch would align them"
     };
     let detail = format!(
-        "Memory moves in sectors of 32 B, four to a line. {} writes row {}. With rows {} apart, {moral}.",
-        warp_name(&member),
-        count(member.row),
+        "Memory moves in sectors of 32 B, four to a line. With rows {} apart, {moral}.",
         exact(pitch)
     );
     Some(Heading::new(title, detail))

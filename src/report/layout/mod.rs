@@ -156,6 +156,10 @@ impl Report for LayoutReport {
             None if *host_elements_correct == geometry.elements() => {
                 (format!("all {}", count(geometry.elements())), Tone::Good)
             }
+            None if *host_elements_correct > geometry.elements() - geometry.elements() / 1000 => (
+                format!("all but {}", count(geometry.elements().saturating_sub(*host_elements_correct))),
+                Tone::Mistake,
+            ),
             None => (
                 format!("{} of {}", count(*host_elements_correct), count(geometry.elements())),
                 Tone::Mistake,
