@@ -132,7 +132,8 @@ fn one_stray_byte_shows_in_the_overview() {
     let settings = Settings { width: 1000, height: 400, element: Element::U8, ..Settings::default() };
     let seen = run(Settings { stray_byte: Some(301 * 1024 + 777), ..settings }).unwrap();
     assert_eq!(seen.counts.elements_correct, 400_000 - 1);
-    let overview = seen.device.finest_at(301, 777).unwrap();
+    assert_eq!(seen.first_mistake, Some(301 * 1024 + 777));
+    let overview = seen.device.overview_for(&TileRequest::default()).unwrap();
     assert!(overview.request.cell_bytes > 1 && overview.request.cell_rows > 1);
     assert!(overview.cell_at(301, 777).unwrap().marks.any(Marks::WRONG));
     assert_eq!(overview.marks.iter().filter(|&&marks| Marks(marks).any(Marks::WRONG)).count(), 1);
