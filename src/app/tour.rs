@@ -4,10 +4,24 @@ use egui::{Align2, Area, Frame, Id, Order, Stroke, Ui};
 
 use super::actions::Action;
 use super::{App, Message, controls};
+use crate::capture::Capture;
 use crate::figure::theme::palette;
 
+/// Made by `scripts/record-tour`.
+const TOUR: &[u8] = include_bytes!("../../assets/tour.loupe");
+
 impl App {
-    pub(super) fn add_tour(&mut self) {}
+    pub(super) fn add_tour(&mut self) {
+        match Capture::read(TOUR) {
+            Ok(tour) => {
+                let first = self.deck.append(tour.scenes);
+                self.show_scene(first);
+            }
+            Err(problem) => {
+                self.messages.push(Message::Problem(format!("The tour cannot be opened: {problem}.")))
+            }
+        }
+    }
 
     pub(super) fn offer_tour(&mut self, ui: &Ui) {
         let area = Area::new(Id::unique("tour"))

@@ -1,9 +1,11 @@
 //! The real window, on a real X server.
+#![cfg(target_os = "linux")]
 
 use std::path::Path;
 use std::process::{Child, Command};
 
 use crate::support::command::run;
+use crate::support::processes::{is_running, signal};
 use crate::support::{binary, wait_until};
 
 struct Running(Child);
@@ -26,15 +28,11 @@ fn red_pixels(window: &str) -> usize {
     dump.windows(3).filter(|pixel| *pixel == [blue, green, red]).count()
 }
 
-fn children(parent: u32) -> Vec<String> {
+fn children(parent: u32) -> Vec<u32> {
     let threads = std::fs::read_dir(format!("/proc/{parent}/task")).unwrap();
     let lists =
         threads.filter_map(|thread| std::fs::read_to_string(thread.ok()?.path().join("children")).ok());
-    lists.collect::<String>().split_whitespace().map(str::to_owned).collect()
-}
-
-fn is_alive(process: &str) -> bool {
-    std::fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+    lists.collect::<String>().split_whitespace().map(|id| id.parse().unwrap()).collect()
 }
 
 fn launch(home: &Path) -> Running {
@@ -60,13 +58,13 @@ fn the_window_draws_outlives_its_worker_and_leaves_none_behind() {
     wait_until("the writes into padding are drawn", || red_pixels(&window) > 10_000);
 
     let first = children(app.0.id()).pop().unwrap();
-    assert_eq!(run(Command::new("sh").args(["-c", "kill -KILL $0", &first])).status, 0);
+    assert!(signal(first, "KILL"));
     wait_until("another worker starts", || children(app.0.id()).iter().any(|child| *child != first));
     assert!(red_pixels(&window) > 10_000);
 
     let workers = children(app.0.id());
     drop(app);
-    wait_until("the workers have gone", || !workers.iter().any(|worker| is_alive(worker)));
+    wait_until("the workers have gone", || !workers.iter().any(|&worker| is_running(worker)));
 }
 
 #[test]

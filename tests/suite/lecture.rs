@@ -156,6 +156,24 @@ fn commands_build_a_deck() {
 }
 
 #[test]
+fn every_scene_of_the_tour_shows_as_it_was_recorded() {
+    let mut window = Window::on("Layout");
+    window.click("Scenes");
+    window.click("Add the tour");
+    window.press(Key::F5);
+    let scenes = window.0.state().scenes().to_vec();
+    assert!(scenes.len() >= 12);
+    for scene in scenes {
+        assert_eq!(
+            (window.heading(), window.snapshot().source),
+            (scene.snapshot.content.report().heading(), scene.snapshot.source)
+        );
+        assert!(!scene.caption.is_empty());
+        window.press(Key::PageDown);
+    }
+}
+
+#[test]
 fn the_shortcut_sheet_opens_and_closes() {
     let mut window = Window::on("Layout");
     window.press(Key::F1);

@@ -10,6 +10,7 @@ mod contract;
 mod copies;
 mod display;
 mod driver_start;
+mod endurance;
 mod export;
 mod fuzz;
 mod kills;
