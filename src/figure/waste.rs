@@ -11,8 +11,11 @@ use crate::report::waste::{Row, WasteReport};
 impl Figure for WasteReport {
     fn draw(&self, ui: &mut Ui) {
         let (room, palette) = (paint::claim(ui), palette(ui));
+        // Within a step both lines are straight, so its two ends draw it.
+        let corners: Vec<_> = self.steps().into_iter().flatten().collect();
         let series = |name: &str, colour, dashed, y: fn(&Row) -> f64| {
-            let points = self.rows().map(|row| Point { x: row.width as f64, y: y(&row), ..Point::default() });
+            let points =
+                corners.iter().map(|row| Point { x: row.width as f64, y: y(row), ..Point::default() });
             Series { name: name.to_owned(), colour, marker: None, dashed, points: points.collect() }
         };
         let chart = |y, series| Chart {

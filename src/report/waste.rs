@@ -36,6 +36,14 @@ impl WasteReport {
         })
     }
 
+    /// The narrowest and the widest row of each run that shares a pitch.
+    pub fn steps(&self) -> Vec<[Row; 2]> {
+        let rows: Vec<_> = self.rows().collect();
+        rows.chunk_by(|a, b| a.pitch_bytes == b.pitch_bytes)
+            .map(|step| [step[0], step[step.len() - 1]])
+            .collect()
+    }
+
     /// The marked width's row, or the nearest that was asked about.
     pub fn marked(&self) -> Option<Row> {
         self.rows().take_while(|row| row.width <= self.marked_width.max(1)).last()
@@ -80,9 +88,7 @@ impl Report for WasteReport {
     }
 
     fn text(&self) -> String {
-        let rows: Vec<_> = self.rows().collect();
-        let steps = rows.chunk_by(|a, b| a.pitch_bytes == b.pitch_bytes).map(|step| {
-            let (first, last) = (step[0], step[step.len() - 1]);
+        let steps = self.steps().into_iter().map(|[first, last]| {
             let [worst, best] = [first, last].map(|row| format!("{:.1} %", row.waste_percent));
             vec![count(first.width), count(last.width), count(first.pitch_bytes), worst, best]
         });

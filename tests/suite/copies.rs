@@ -57,7 +57,7 @@ fn waste_follows_the_driver() {
     assert_eq!(csv.lines().nth(48), Some("48,48,64,16,25.0"));
 }
 
-const SPREAD: [&str; 9] = [
+const SPREAD: [&str; 10] = [
     "copy --type rgb8 --from-origin 7,3 --to-origin 1,2 --to-size 200,30",
     "copy --mistake width-in-elements --from pinned",
     "copy --mistake other-pitch --from device --to pageable",
@@ -66,6 +66,7 @@ const SPREAD: [&str; 9] = [
     "copy --mistake direction",
     "copy --width 20 --height 6 --depth 3 --from device --from-origin 2,1,1",
     "copy --width 20 --height 6 --depth 2 --from-ysize 7",
+    "copy --width 20 --height 6 --depth 2 --to-ysize 5",
     "waste --type rgb8 --max-width 400",
 ];
 

@@ -38,10 +38,13 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport, buffers: &[&Buffer], pl
         home: share(side + link, 1.0 - side - link),
         gpu: share(1.0 - side, 1.0),
     };
-    for (column, title) in
-        [(columns.cpu, "What the CPU can address"), (columns.gpu, "What the GPU can address")]
-    {
-        paint::card(ui, Rect::from_x_y_ranges(column, room.y_range()), title, palette.faint);
+    for (column, who) in [(columns.cpu, "CPU"), (columns.gpu, "GPU")] {
+        let title = if column.span() < 190.0 {
+            format!("{who} addresses")
+        } else {
+            format!("What the {who} can address")
+        };
+        paint::card(ui, Rect::from_x_y_ranges(column, room.y_range()), &title, palette.faint);
     }
 
     let mut sorted = buffers.to_vec();

@@ -33,11 +33,9 @@ pub(super) struct Case<'a> {
 
 impl Case<'_> {
     pub fn refusal(&self, error: DriverError) -> (Refusal, Option<Blame>) {
-        let bad_pitch = either_side(|side| self.bad_pitch(side));
-        // The runtime checks pitches itself before it calls the driver, unless there is only one row.
-        let is_caught_early = bad_pitch.is_some() && self.settings.rows() > 1;
+        let is_caught_early = Side::BOTH.into_iter().any(|side| self.overlaps(side));
         let runtime_error = if is_caught_early { INVALID_PITCH.to_owned() } else { error.runtime_name() };
-        let blame = bad_pitch
+        let blame = either_side(|side| self.bad_pitch(side))
             .or_else(|| either_side(|side| self.bad_direction(side)))
             .or_else(|| either_side(|side| self.outside_slice(side)))
             .or_else(|| either_side(|side| self.overrun(side)));
@@ -58,8 +56,8 @@ impl Case<'_> {
         if settings.is_flat {
             let [source, destination] = Side::BOTH.map(|side| count(self.geometry[side].pitch_bytes()));
             let reason = format!(
-                "cudaMemcpy knows nothing of rows: it runs straight on after each {} B, where the source's rows lie \
-                 {source} B apart and the destination's {destination} B",
+                "cudaMemcpy steps {} B a row, where the source's pitch is {source} B and the destination's \
+                 {destination} B",
                 count(width)
             );
             return Some(Blame { argument: Argument::Count, reason });
@@ -71,6 +69,14 @@ impl Case<'_> {
 
     fn blame(&self, argument: Argument, predicate: &str) -> Blame {
         Blame { argument, reason: format!("{} {predicate}", argument.name(self.settings.has_positions())) }
+    }
+
+    /// Whether a side's rows or slices would overlap, which the runtime checks before it calls the driver.
+    fn overlaps(&self, side: Side) -> bool {
+        let (arguments, [_, height, depth]) = (self.arguments, self.settings.extent);
+        let rows_overlap = self.settings.rows() > 1 && arguments.pitch_bytes[side] < arguments.width_bytes;
+        let slices_overlap = depth > 1 && arguments.slice_rows[side] < height;
+        !self.settings.is_flat && (rows_overlap || slices_overlap)
     }
 
     fn bad_pitch(&self, side: Side) -> Option<Blame> {

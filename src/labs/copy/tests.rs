@@ -66,6 +66,23 @@ fn refusals_name_both_errors_and_the_argument() {
     }
 }
 
+/// The names are those that the runtime of CUDA 13.0 gave on an H100.
+#[test]
+fn the_runtime_blames_the_pitch_only_when_rows_or_slices_would_overlap() {
+    for (extent, pitch, slice_rows, expected) in [
+        ([8, 1, 1], 16, 60, "cudaErrorInvalidValue"),
+        ([8, 1, 2], 16, 60, "cudaErrorInvalidPitchValue"),
+        ([8, 4, 1], 400, 3, "cudaErrorInvalidValue"),
+        ([8, 4, 2], 400, 3, "cudaErrorInvalidPitchValue"),
+        ([8, 4, 2], 400, 4, "cudaErrorInvalidValue"),
+    ] {
+        let mut settings = Settings { extent, is_3d: true, ..Settings::default() };
+        let source = &mut settings.ends.source;
+        (source.pitch, source.slice_rows) = (PitchRule::Bytes(pitch), Some(slice_rows));
+        assert_eq!(run(settings).unwrap().refusal.unwrap().runtime_error, expected, "{settings:?}");
+    }
+}
+
 #[test]
 fn a_flat_copy_is_right_by_luck_when_there_is_no_padding() {
     let ends = Ends::from_fn(|side| {
