@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::session::Session;
 use super::{Error, Options, Result, output};
-use crate::labs::waste::Sweep;
+use crate::labs::waste::{MAX_WIDTH, Sweep};
 use crate::memory::{Element, size};
 use crate::report::waste::WasteReport;
 use crate::report::{Report, Snapshot};
@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = size::parse, allow_hyphen_values = true)]
     width: Option<u64>,
 
-    /// Ask about every width up to this one, at most 8192 [default: 1024, or the marked width]
+    /// Ask about every width up to this one, at most 8192 [default: 1024, or twice the marked width]
     #[arg(long, value_name = "N", value_parser = size::parse, allow_hyphen_values = true)]
     max_width: Option<u64>,
 
@@ -35,9 +35,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
-    let max_width = args.max_width.unwrap_or(USUAL_MAX_WIDTH.max(args.width.unwrap_or(0)));
+    let roomy = args.width.unwrap_or(0).saturating_mul(2).clamp(USUAL_MAX_WIDTH, MAX_WIDTH);
+    let max_width = args.max_width.unwrap_or(roomy);
     if args.width.is_some_and(|width| width > max_width) {
-        return Err(Error::Input("--width must not be more than --max-width.".to_owned()));
+        return Err(Error::Input(format!(
+            "--width must not be more than --max-width, which is {max_width}."
+        )));
     }
     let (sweep, session) = (Sweep { element: args.element, max_width }, Session::open(options)?);
     let report =

@@ -252,20 +252,20 @@ impl Chart {
             .allow_boxed_zoom(false)
             .sense(egui::Sense::hover());
         let placed = |x, y| self.place(x, y).map(|place| [place.x, place.y]);
+        // egui_plot would merge points that share a pixel column into a band, which fills in a sawtooth.
+        let line = |name: &str, points: Vec<[f64; 2]>| Line::new(name, points).allow_band(false);
         let shown = plot.show(ui, |plot| {
             plot.set_plot_bounds(bounds);
             for series in &self.series {
                 for point in series.points.iter().filter(|point| point.spread.is_some()) {
                     let whisker: Vec<_> =
                         point.spread.iter().flatten().filter_map(|&y| placed(point.x, y)).collect();
-                    plot.line(Line::new("", whisker).color(series.colour.gamma_multiply(0.6)).width(1.2));
+                    plot.line(line("", whisker).color(series.colour.gamma_multiply(0.6)).width(1.2));
                 }
                 let points: Vec<_> =
                     series.points.iter().filter_map(|point| placed(point.x, point.y)).collect();
                 let style = if series.dashed { LineStyle::Dashed { length: 6.0 } } else { LineStyle::Solid };
-                plot.line(
-                    Line::new(&series.name, points.clone()).color(series.colour).width(2.2).style(style),
-                );
+                plot.line(line(&series.name, points.clone()).color(series.colour).width(2.2).style(style));
                 if let Some(marker) = series.marker {
                     plot.points(
                         Points::new(&series.name, points).color(series.colour).shape(marker).radius(3.6),
