@@ -56,7 +56,7 @@ pub struct Contents {
     /// The finer tiles that were looked at last.
     #[serde(default)]
     viewed: Vec<Arc<Tile>>,
-    /// Tiles cut from `whole`, so that a still picture cuts none.
+    /// Tiles that were cut or merged lately, so that a still picture makes none.
     #[serde(skip)]
     recent: Arc<Mutex<Vec<Arc<Tile>>>>,
     #[serde(skip, default = "next_identity")]
@@ -124,12 +124,22 @@ impl Contents {
     /// the overview and then the finer tiles that overlap.
     pub fn tiles(&self, request: &TileRequest) -> Vec<Arc<Tile>> {
         if let Some(stored) = self.stored().filter(|_| request.suits(&self.geometry)) {
-            return vec![self.cut(stored, request)];
+            return vec![self.remembered(request, || stored.cut(&self.geometry, request))];
         }
-        if let Some(enough) = self.held().find(|tile| tile.request.satisfies(request)) {
-            return vec![enough.clone()];
+        let overlaps = |tile: &&Arc<Tile>| !tile.request.area.intersect(&request.area).is_empty();
+        match self.held().find(|tile| tile.request.satisfies(request)) {
+            Some(enough) => vec![self.no_finer_than(enough, request)],
+            None => self.held().filter(overlaps).map(|tile| self.no_finer_than(tile, request)).collect(),
         }
-        self.held().filter(|tile| !tile.request.area.intersect(&request.area).is_empty()).cloned().collect()
+    }
+
+    /// Merges cells that are much smaller than `wanted`'s: drawn at less than a pixel, a wrong one could vanish.
+    fn no_finer_than(&self, tile: &Arc<Tile>, wanted: &TileRequest) -> Arc<Tile> {
+        let held = &tile.request;
+        let grown = |held: u64, wanted: u64| held * (wanted.min(Geometry::MAX_BYTES) * 2).div_ceil(held * 3).max(1);
+        let (cell_bytes, cell_rows) = (grown(held.cell_bytes, wanted.cell_bytes), grown(held.cell_rows, wanted.cell_rows));
+        let coarser = TileRequest { cell_bytes, cell_rows, ..held.clone() };
+        if coarser == *held { tile.clone() } else { self.remembered(&coarser, || tile.merged_to(&coarser)) }
     }
 
     /// A tile of the whole buffer: the stored overview if there is one, else one cut as `request` asks.
@@ -194,11 +204,11 @@ impl Contents {
         tiles.filter(|tile| tile.suits(&self.geometry))
     }
 
-    fn cut(&self, stored: &StoredBytes, request: &TileRequest) -> Arc<Tile> {
+    fn remembered(&self, request: &TileRequest, make: impl FnOnce() -> Tile) -> Arc<Tile> {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let tile = match recent.iter().position(|tile| tile.request == *request) {
             Some(index) => recent.remove(index),
-            None => Arc::new(stored.cut(&self.geometry, request)),
+            None => Arc::new(make()),
         };
         recent.insert(0, tile.clone());
         recent.truncate(2 * Self::MAX_VIEWED);
@@ -228,6 +238,8 @@ mod tests {
             let request = TileRequest::with_cells(&geometry, &area, random.f64() * 50.0, random.f64() * 4.0);
             let tile = stored.cut(&geometry, &request);
             assert!(tile.suits(&geometry));
+            let coarser = TileRequest { cell_bytes: request.cell_bytes * 3, cell_rows: request.cell_rows * 2, ..request.clone() };
+            assert_eq!(tile.merged_to(&coarser), stored.cut(&geometry, &coarser));
             for index in 0..request.cells() {
                 let cell = tile.cell(index % request.columns(), index / request.columns());
                 let mut expected = Marks::NONE;

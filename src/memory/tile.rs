@@ -258,6 +258,24 @@ impl Tile {
         Some(self.cell(columns.next()?, rows.next()?))
     }
 
+    /// The same area in the cells of `coarser`, whose sides are multiples of this tile's.
+    pub fn merged_to(&self, coarser: &TileRequest) -> Self {
+        let (across, down) = (coarser.cell_bytes / self.request.cell_bytes, coarser.cell_rows / self.request.cell_rows);
+        let (columns, sample_bytes) = (self.request.columns() as usize, self.request.sample_bytes as usize);
+        let mut merged = Self { request: coarser.clone(), marks: vec![0; coarser.cells() as usize], samples: Vec::new() };
+        for (row, marks) in self.marks.chunks(columns).enumerate() {
+            let into = &mut merged.marks[(row as u64 / down * coarser.columns()) as usize..];
+            for (column, (into, group)) in into.iter_mut().zip(marks.chunks(across as usize)).enumerate() {
+                *into = group.iter().fold(*into, |all, marks| all | marks);
+                if (row as u64).is_multiple_of(down) {
+                    let first = (row * columns + column * across as usize) * sample_bytes;
+                    merged.samples.extend_from_slice(&self.samples[first..first + sample_bytes]);
+                }
+            }
+        }
+        merged
+    }
+
     /// The offset of the first element with any of `marks`, found by asking `cut` for ever smaller areas.
     pub fn first_with<E>(
         geometry: &Geometry,

@@ -127,7 +127,7 @@ impl View for LayoutView {
 
         if let Some(rect) = places.code {
             let (program, (excerpt, mistake)) =
-                (source::program(&report.seen), source::excerpt(&report.seen));
+                (source::program(&report.seen), source::excerpt(&report.seen, rect.height() < 185.0));
             code::card(
                 ui,
                 rect,

@@ -213,7 +213,7 @@ pub fn thumbnail(
     let everything: Area = contents.geometry.area();
     painter.rect_filled(rect, 0, palette.untouched);
     let requests = projection.requests();
-    if let Some(tile) = requests.first().and_then(|request| contents.overview_for(request)) {
+    if let Some(tile) = requests.first().and_then(|request| contents.tiles(request).into_iter().next()) {
         let painted = Painted::of(ui, contents, tile, colouring, may_be_shapes);
         painted.paint(&painter, &projection, &everything);
         painted.ring_rare(&painter, &projection, palette.mistake, palette.page);

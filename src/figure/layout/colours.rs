@@ -42,8 +42,10 @@ impl<'a> Colours<'a> {
 
     /// What is worth a ring when it is rare.
     pub fn ringed(&self) -> Marks {
-        let is_stray = self.report.seen.settings.stray_byte.is_some() && self.report.blocks_done.is_none();
-        if is_stray { Marks::MISTAKEN } else { Marks::NONE }
+        let seen = &self.report.seen;
+ let wrong_elements = seen.geometry().elements().saturating_sub(seen.counts.elements_correct);
+ let is_rare = wrong_elements.max(seen.counts.padding_bytes_written) <= 3;
+        if is_rare && self.report.blocks_done.is_none() { Marks::MISTAKEN } else { Marks::NONE }
     }
 
     pub fn of(&self, cell: &Cell<'_>) -> Color32 {

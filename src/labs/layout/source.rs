@@ -6,14 +6,17 @@ use crate::memory::Element;
 const TEMPLATE: &str = include_str!("template.cu.in");
 
 /// The allocation, the kernel's store and the copy, and the text that marks the line at fault.
-pub fn excerpt(seen: &Observation) -> (String, Option<&'static str>) {
+pub fn excerpt(seen: &Observation, is_brief: bool) -> (String, Option<&'static str>) {
     let (settings, geometry) = (&seen.settings, seen.geometry());
     let allocation = allocation(settings).replace("\n    ", "\n").replace("(void **)", "");
     let (pitch, place, copy) = (geometry.pitch_bytes(), place(settings.kernel), read_back(settings));
-    let lines = format!(
-        "{allocation}  // pitch = {pitch}\n// in the kernel\n{place} = value(x, y);\n// back on the host\n{copy}"
-    );
     let name = settings.element.c_name();
+    let (allocation, store) = (format!("{allocation}  // pitch = {pitch}"), format!("{place} = value(x, y);"));
+    let lines = if is_brief {
+        format!("{allocation}\n{store}  // in the kernel\n{copy}")
+    } else {
+        format!("{name} *d; size_t pitch;\n{allocation}\n// in the kernel\n{store}\n// back on the host\n{copy}")
+    };
     let spellings = [
         ("(ROWS + GUARD_ROWS)", "ROWS".to_owned()),
         (" + GUARD_ROWS", String::new()),
