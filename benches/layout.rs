@@ -192,7 +192,7 @@ fn frame_seconds(worker: &Worker, settings: Settings) -> Result<[f64; 2]> {
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1100.0, 800.0)));
         seconds(|| {
             let mut output = ctx.run_ui(egui::RawInput { screen_rect, ..Default::default() }, |ui| {
-                page::standalone(ui, &snapshot, "")
+                page::standalone(ui, &snapshot, "");
             });
             output.textures_delta.clear();
             Ok(ctx.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point))

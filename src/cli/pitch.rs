@@ -55,6 +55,12 @@ pub struct Args {
     #[arg(long, value_name = "OFFSET", value_parser = size::parse_offset, allow_hyphen_values = true)]
     stray_byte: Option<u64>,
 
+    #[command(flatten)]
+    shown: Shown,
+}
+
+#[derive(clap::Args)]
+struct Shown {
     /// How the figure is coloured
     #[arg(long, alias = "color", value_enum, default_value_t, help_heading = "Output")]
     colour: ColourBy,
@@ -86,7 +92,7 @@ impl Args {
     fn settings(&self) -> Settings {
         let &Self { width, height, depth, element, kernel, block, read_back, beyond, stray_byte, .. } = self;
         let pitch = self.pitch.map_or(if self.linear { Pitch::Linear } else { Pitch::Driver }, Pitch::Chosen);
-        let content = self.colour.content();
+        let content = self.shown.colour.content();
         Settings {
             width,
             height,
@@ -107,10 +113,10 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let settings = args.settings();
     settings.check().map_err(|refusal| Error::Input(refusal.to_string()))?;
     let session = Session::open(options)?;
-    let mut report = LayoutReport::new(session.worker.call(&Run(settings))?, args.colour);
-    report.viewpoint.is_unrolled = args.unrolled;
-    if let Some(place) = &args.select {
-        select(&session, &mut report, place, args.zoom)?;
+    let mut report = LayoutReport::new(session.worker.call(&Run(settings))?, args.shown.colour);
+    report.viewpoint.is_unrolled = args.shown.unrolled;
+    if let Some(place) = &args.shown.select {
+        select(&session, &mut report, place, args.shown.zoom)?;
     }
     if options.stores() {
         let whole =
@@ -123,7 +129,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
             ));
         }
     }
-    let program = args.cuda.then(|| source::program(&report.seen));
+    let program = args.shown.cuda.then(|| source::program(&report.seen));
     let snapshot = Snapshot::new(session.source(), report);
     match program {
         Some(program) => output::finish_with(&program, &snapshot, options),

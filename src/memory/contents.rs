@@ -136,8 +136,10 @@ impl Contents {
     /// Merges cells that are much smaller than `wanted`'s: drawn at less than a pixel, a wrong one could vanish.
     fn no_finer_than(&self, tile: &Arc<Tile>, wanted: &TileRequest) -> Arc<Tile> {
         let held = &tile.request;
-        let grown = |held: u64, wanted: u64| held * (wanted.min(Geometry::MAX_BYTES) * 2).div_ceil(held * 3).max(1);
-        let (cell_bytes, cell_rows) = (grown(held.cell_bytes, wanted.cell_bytes), grown(held.cell_rows, wanted.cell_rows));
+        let grown =
+            |held: u64, wanted: u64| held * (wanted.min(Geometry::MAX_BYTES) * 2).div_ceil(held * 3).max(1);
+        let (cell_bytes, cell_rows) =
+            (grown(held.cell_bytes, wanted.cell_bytes), grown(held.cell_rows, wanted.cell_rows));
         let coarser = TileRequest { cell_bytes, cell_rows, ..held.clone() };
         if coarser == *held { tile.clone() } else { self.remembered(&coarser, || tile.merged_to(&coarser)) }
     }
@@ -238,7 +240,11 @@ mod tests {
             let request = TileRequest::with_cells(&geometry, &area, random.f64() * 50.0, random.f64() * 4.0);
             let tile = stored.cut(&geometry, &request);
             assert!(tile.suits(&geometry));
-            let coarser = TileRequest { cell_bytes: request.cell_bytes * 3, cell_rows: request.cell_rows * 2, ..request.clone() };
+            let coarser = TileRequest {
+                cell_bytes: request.cell_bytes * 3,
+                cell_rows: request.cell_rows * 2,
+                ..request.clone()
+            };
             assert_eq!(tile.merged_to(&coarser), stored.cut(&geometry, &coarser));
             for index in 0..request.cells() {
                 let cell = tile.cell(index % request.columns(), index / request.columns());

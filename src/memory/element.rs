@@ -99,8 +99,10 @@ impl Element {
         let bits = self.leading_bits(bytes);
         match self {
             // Past 2^24 the shortest digits that read back are not the number that is held.
- Self::F32 if (1e7..1e15).contains(&self.number(bytes).abs()) => format!("{:.1}", self.number(bytes)),
- Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+            Self::F32 if (1e7..1e15).contains(&self.number(bytes).abs()) => {
+                format!("{:.1}", self.number(bytes))
+            }
+            Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Self::F64 => format!("{:?}", f64::from_bits(bits)),
             Self::I32 => (bits as i32).to_string(),
             Self::Rgb8 | Self::Rgba8 => lanes(Self::U8),

@@ -260,9 +260,11 @@ impl Tile {
 
     /// The same area in the cells of `coarser`, whose sides are multiples of this tile's.
     pub fn merged_to(&self, coarser: &TileRequest) -> Self {
-        let (across, down) = (coarser.cell_bytes / self.request.cell_bytes, coarser.cell_rows / self.request.cell_rows);
+        let (across, down) =
+            (coarser.cell_bytes / self.request.cell_bytes, coarser.cell_rows / self.request.cell_rows);
         let (columns, sample_bytes) = (self.request.columns() as usize, self.request.sample_bytes as usize);
-        let mut merged = Self { request: coarser.clone(), marks: vec![0; coarser.cells() as usize], samples: Vec::new() };
+        let mut merged =
+            Self { request: coarser.clone(), marks: vec![0; coarser.cells() as usize], samples: Vec::new() };
         for (row, marks) in self.marks.chunks(columns).enumerate() {
             let into = &mut merged.marks[(row as u64 / down * coarser.columns()) as usize..];
             for (column, (into, group)) in into.iter_mut().zip(marks.chunks(across as usize)).enumerate() {

@@ -121,6 +121,26 @@ fn the_keyboard_moves_selects_and_copies() {
 }
 
 #[test]
+fn a_pinch_zooms_about_the_pointer() {
+    let mut window = open();
+    let pointer = canvas(&window).rect().lerp_inside([0.3, 0.22]);
+    let element_under_pointer = |window: &mut Window| {
+        for pressed in [true, false] {
+            let (button, modifiers) = (egui::PointerButton::Primary, Modifiers::NONE);
+            window.0.event(Event::PointerButton { pos: pointer, button, pressed, modifiers });
+        }
+        window.settle();
+        report(window).viewpoint.selection.unwrap().cursor / 4
+    };
+    window.0.event(Event::PointerMoved(pointer));
+    let before = element_under_pointer(&mut window);
+    window.0.event(Event::Zoom(8.0));
+    window.0.run_steps(8);
+    assert!(window.shows("Minimap") && !report(&window).viewpoint.is_fitted());
+    assert_eq!((before, element_under_pointer(&mut window)), (5 * 128 + 38, before));
+}
+
+#[test]
 fn zooming_in_fetches_only_the_bytes_in_view() {
     let mut window = open();
     window.click("Pitch in bytes (correct)");

@@ -151,7 +151,7 @@ fn a_damaged_report_is_refused_or_drawn() {
         let mut output = ctx.run_ui(egui::RawInput::default(), |ui| {
             ctx.clear_animations();
             paint::within(ui, egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(900.0, 400.0)), |ui| {
-                report.draw(ui)
+                report.draw(ui);
             });
         });
         output.textures_delta.clear();

@@ -19,7 +19,7 @@ const MAX_RUNS: usize = 9000;
 const MAX_RINGS: usize = 12;
 
 /// A tile in colour. It is kept for as long as it is drawn in every frame.
-pub struct Painted {
+pub struct Layer {
     pub tile: Arc<Tile>,
     body: Body,
     rare: Vec<Area>,
@@ -30,7 +30,7 @@ enum Body {
     Image(TextureHandle),
 }
 
-impl Painted {
+impl Layer {
     /// `may_be_shapes` is false for a picture too small for them to matter.
     pub fn of(
         ui: &Ui,
@@ -39,16 +39,16 @@ impl Painted {
         colouring: &Colouring<'_>,
         may_be_shapes: bool,
     ) -> Arc<Self> {
-        type Cache = FramePublisher<Id, Arc<Painted>>;
+        type Cache = FramePublisher<Id, Arc<Layer>>;
         let key =
             colouring.key.with((contents.identity(), &tile.request, palette(ui).is_dark, may_be_shapes));
         let cached = ui.memory_mut(|memory| memory.caches.cache::<Cache>().get(&key).cloned());
         let is_exact =
             tile.request.cell_rows == 1 && tile.request.cell_bytes <= contents.geometry.element().bytes();
-        let painted =
+        let layer =
             cached.unwrap_or_else(|| Arc::new(Self::new(ui, tile, colouring, may_be_shapes && is_exact)));
-        ui.memory_mut(|memory| memory.caches.cache::<Cache>().set(key, painted.clone()));
-        painted
+        ui.memory_mut(|memory| memory.caches.cache::<Cache>().set(key, layer.clone()));
+        layer
     }
 
     fn new(ui: &Ui, tile: Arc<Tile>, colouring: &Colouring<'_>, may_be_shapes: bool) -> Self {

@@ -13,7 +13,7 @@ use egui::{Align2, Color32, Id, Painter, Rect, StrokeKind, Ui, vec2};
 
 pub use projection::{Axis, Projection};
 
-use self::cells::Painted;
+use self::cells::Layer;
 use super::paint::{self, Swatch};
 use super::theme::{Palette, palette};
 use crate::memory::{Area, Cell, Contents, Marks, Region, TileRequest};
@@ -144,18 +144,18 @@ impl Canvas<'_> {
         let coarse = finest
             .iter()
             .zip(requests)
-            .find_map(|(painted, request)| painted.as_ref()?.too_coarse(projection, request));
+            .find_map(|(layer, request)| layer.as_ref()?.too_coarse(projection, request));
         match coarse {
             Some(cell) => {
-                rulers::tag(ui, painter, projection.plot.min + vec2(6.0, 6.0), Align2::LEFT_TOP, &cell)
+                rulers::tag(ui, painter, projection.plot.min + vec2(6.0, 6.0), Align2::LEFT_TOP, &cell);
             }
             None => rulers::grid(painter, projection, palette.page),
         }
-        for (painted, request) in
-            finest.iter().zip(requests).filter_map(|(painted, request)| Some((painted.as_ref()?, request)))
+        for (layer, request) in
+            finest.iter().zip(requests).filter_map(|(layer, request)| Some((layer.as_ref()?, request)))
         {
-            cells::write_values(painter, projection, &painted.tile, &request.area, &self.colouring);
-            painted.ring_rare(painter, projection, palette.mistake, palette.page);
+            cells::write_values(painter, projection, &layer.tile, &request.area, &self.colouring);
+            layer.ring_rare(painter, projection, palette.mistake, palette.page);
         }
     }
 
@@ -166,11 +166,11 @@ impl Canvas<'_> {
         painter: &Painter,
         projection: &Projection,
         request: &TileRequest,
-    ) -> Option<Arc<Painted>> {
+    ) -> Option<Arc<Layer>> {
         let mut top = None;
         for tile in self.contents.tiles(request) {
-            let painted = top.insert(Painted::of(ui, self.contents, tile, &self.colouring, true));
-            painted.paint(painter, projection, &request.area);
+            let layer = top.insert(Layer::of(ui, self.contents, tile, &self.colouring, true));
+            layer.paint(painter, projection, &request.area);
         }
         if top.is_none() {
             for rect in projection.rects(&request.area) {
@@ -214,9 +214,9 @@ pub fn thumbnail(
     painter.rect_filled(rect, 0, palette.untouched);
     let requests = projection.requests();
     if let Some(tile) = requests.first().and_then(|request| contents.tiles(request).into_iter().next()) {
-        let painted = Painted::of(ui, contents, tile, colouring, may_be_shapes);
-        painted.paint(&painter, &projection, &everything);
-        painted.ring_rare(&painter, &projection, palette.mistake, palette.page);
+        let layer = Layer::of(ui, contents, tile, colouring, may_be_shapes);
+        layer.paint(&painter, &projection, &everything);
+        layer.ring_rare(&painter, &projection, palette.mistake, palette.page);
     }
     hatch_padding(&painter, &projection, palette);
     projection

@@ -43,8 +43,8 @@ impl<'a> Colours<'a> {
     /// What is worth a ring when it is rare.
     pub fn ringed(&self) -> Marks {
         let seen = &self.report.seen;
- let wrong_elements = seen.geometry().elements().saturating_sub(seen.counts.elements_correct);
- let is_rare = wrong_elements.max(seen.counts.padding_bytes_written) <= 3;
+        let wrong_elements = seen.geometry().elements().saturating_sub(seen.counts.elements_correct);
+        let is_rare = wrong_elements.max(seen.counts.padding_bytes_written) <= 3;
         if is_rare && self.report.blocks_done.is_none() { Marks::MISTAKEN } else { Marks::NONE }
     }
 

@@ -64,7 +64,7 @@ impl Job for Run {
     const NAME: &'static str = "layout.run";
     const ORDER: Order = Order::NewestWins;
     /// The simulator takes its time over gigabytes.
-    const PATIENCE: Duration = Duration::from_secs(120);
+    const PATIENCE: Duration = Duration::from_mins(2);
     type State = Bench;
     type Progress = ();
     type Output = Observation;

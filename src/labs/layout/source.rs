@@ -11,11 +11,14 @@ pub fn excerpt(seen: &Observation, is_brief: bool) -> (String, Option<&'static s
     let allocation = allocation(settings).replace("\n    ", "\n").replace("(void **)", "");
     let (pitch, place, copy) = (geometry.pitch_bytes(), place(settings.kernel), read_back(settings));
     let name = settings.element.c_name();
-    let (allocation, store) = (format!("{allocation}  // pitch = {pitch}"), format!("{place} = value(x, y);"));
+    let (allocation, store) =
+        (format!("{allocation}  // pitch = {pitch}"), format!("{place} = value(x, y);"));
     let lines = if is_brief {
         format!("{allocation}\n{store}  // in the kernel\n{copy}")
     } else {
-        format!("{name} *d; size_t pitch;\n{allocation}\n// in the kernel\n{store}\n// back on the host\n{copy}")
+        format!(
+            "{name} *d; size_t pitch;\n{allocation}\n// in the kernel\n{store}\n// back on the host\n{copy}"
+        )
     };
     let spellings = [
         ("(ROWS + GUARD_ROWS)", "ROWS".to_owned()),
