@@ -126,11 +126,19 @@ impl Contents {
         if let Some(stored) = self.stored().filter(|_| request.suits(&self.geometry)) {
             return vec![self.remembered(request, || stored.cut(&self.geometry, request))];
         }
+        // A patch of slightly finer cells would only look like a blemish on the overview.
+        let relaxed = TileRequest {
+            cell_bytes: request.cell_bytes.saturating_mul(2),
+            cell_rows: request.cell_rows.saturating_mul(2),
+            sample_bytes: 0,
+            ..request.clone()
+        };
+        let enough = [request, &relaxed]
+            .into_iter()
+            .find_map(|wanted| self.held().find(|tile| tile.request.satisfies(wanted)));
         let overlaps = |tile: &&Arc<Tile>| !tile.request.area.intersect(&request.area).is_empty();
-        match self.held().find(|tile| tile.request.satisfies(request)) {
-            Some(enough) => vec![self.no_finer_than(enough, request)],
-            None => self.held().filter(overlaps).map(|tile| self.no_finer_than(tile, request)).collect(),
-        }
+        let tiles: Vec<_> = enough.map_or_else(|| self.held().filter(overlaps).collect(), |tile| vec![tile]);
+        tiles.into_iter().map(|tile| self.no_finer_than(tile, request)).collect()
     }
 
     /// Merges cells that are much smaller than `wanted`'s: drawn at less than a pixel, a wrong one could vanish.
@@ -138,8 +146,13 @@ impl Contents {
         let held = &tile.request;
         let grown =
             |held: u64, wanted: u64| held * (wanted.min(Geometry::MAX_BYTES) * 2).div_ceil(held * 3).max(1);
-        let (cell_bytes, cell_rows) =
-            (grown(held.cell_bytes, wanted.cell_bytes), grown(held.cell_rows, wanted.cell_rows));
+        let is_one_column = wanted.cell_bytes >= self.geometry.pitch_bytes();
+        let cell_bytes = if is_one_column {
+            held.cell_bytes * held.columns()
+        } else {
+            grown(held.cell_bytes, wanted.cell_bytes)
+        };
+        let cell_rows = grown(held.cell_rows, wanted.cell_rows);
         let coarser = TileRequest { cell_bytes, cell_rows, ..held.clone() };
         if coarser == *held { tile.clone() } else { self.remembered(&coarser, || tile.merged_to(&coarser)) }
     }

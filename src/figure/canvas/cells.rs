@@ -10,8 +10,7 @@ use egui::{
 use super::{Colouring, Projection};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
-use crate::memory::size::{bytes, counted};
-use crate::memory::{Area, Cell, Contents, Marks, Tile, TileRequest};
+use crate::memory::{Area, Cell, Contents, Marks, Tile};
 
 /// A tile with more runs of one colour than this becomes an image, which keeps exports small.
 const MAX_RUNS: usize = 9000;
@@ -109,21 +108,6 @@ impl Layer {
             |row: u64| (row - request.area.rows.start) as f64 / (request.rows() * request.cell_rows) as f64;
         let corner = |byte, row| pos2(across(byte) as f32, down(row) as f32);
         Rect::from_min_max(corner(area.bytes.start, area.rows.start), corner(area.bytes.end, area.rows.end))
-    }
-
-    /// A warning if the picture shows cells so much larger than `wanted` that they could pass for single elements.
-    pub fn too_coarse(&self, projection: &Projection, wanted: &TileRequest) -> Option<String> {
-        let held = &self.tile.request;
-        if held.cell_bytes > 4 * wanted.cell_bytes || held.cell_rows > 4 * wanted.cell_rows {
-            Some(format!(
-                "Overview only: each cell sums up {} of {}",
-                bytes(held.cell_bytes),
-                counted(held.cell_rows, "row")
-            ))
-        } else {
-            let is_partial = !held.area.covers(&wanted.area.intersect(&projection.visible()));
-            is_partial.then(|| "Detail for part of this view only".to_owned())
-        }
     }
 
     /// Rings the flagged cells when they are few and too small to catch the eye.

@@ -16,6 +16,7 @@ pub use projection::{Axis, Projection};
 use self::cells::Layer;
 use super::paint::{self, Swatch};
 use super::theme::{Palette, palette};
+use crate::memory::size::{bytes, counted};
 use crate::memory::{Area, Cell, Contents, Marks, Region, TileRequest};
 use crate::report::Viewpoint;
 
@@ -141,10 +142,7 @@ impl Canvas<'_> {
             return;
         }
         hatch_padding(painter, projection, palette);
-        let coarse = finest
-            .iter()
-            .zip(requests)
-            .find_map(|(layer, request)| layer.as_ref()?.too_coarse(projection, request));
+        let coarse = requests.iter().find_map(|request| self.too_coarse(projection, request));
         match coarse {
             Some(cell) => {
                 rulers::tag(ui, painter, projection.plot.min + vec2(6.0, 6.0), Align2::LEFT_TOP, &cell);
@@ -157,6 +155,16 @@ impl Canvas<'_> {
             cells::write_values(painter, projection, &layer.tile, &request.area, &self.colouring);
             layer.ring_rare(painter, projection, palette.mistake, palette.page);
         }
+    }
+
+    /// A warning if some of the view has only cells so large that they could pass for single elements.
+    fn too_coarse(&self, projection: &Projection, wanted: &TileRequest) -> Option<String> {
+        let visible = wanted.area.intersect(&projection.visible());
+        let tiles = self.contents.tiles(wanted);
+        let held = &tiles.iter().rfind(|tile| tile.request.area.covers(&visible))?.request;
+        let is_coarse = held.cell_bytes > 4 * wanted.cell_bytes || held.cell_rows > 4 * wanted.cell_rows;
+        let (size, rows) = (bytes(held.cell_bytes), counted(held.cell_rows, "row"));
+        is_coarse.then(|| format!("Not all the detail is here: large cells sum up {size} of {rows}"))
     }
 
     /// Paints the best tiles at hand, and gives the one on top.

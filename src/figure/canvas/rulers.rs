@@ -123,7 +123,7 @@ pub fn around_line(ui: &Ui, projection: &Projection) {
     byte_ruler(ui, projection, band.max, |offset| format!("+{offset:#x}"));
     let rows = projection.visible().rows;
     let name = |row| format!("row {}", count(row));
-    let label_points = paint::text_width(ui.painter(), &name(rows.end), fonts::mono(11.0)) + 10.0;
+    let label_points = paint::text_width(ui.painter(), &name(rows.end), fonts::mono(11.0)) + 22.0;
     let points_per_row = line.points_per_unit * geometry.pitch_bytes() as f64;
     for row in ticks(rows.start..rows.end.min(geometry.rows()), points_per_row, label_points) {
         let start = geometry.offset(row, 0);
@@ -131,7 +131,7 @@ pub fn around_line(ui: &Ui, projection: &Projection) {
         let is_cut_short =
             span.span() < label_points.min((line.points_per_unit * geometry.row_bytes() as f64) as f32 - 1.0);
         if !is_cut_short && span.center() + label_points / 2.0 <= plot.max.x + 5.0 {
-            bracket(ui, span, band.min - 4.0, &name(row), Rangef::new(f32::MIN, plot.max.x));
+            bracket(ui, span, band.min - 4.0, &name(row), plot.x_range());
         }
     }
 }

@@ -182,12 +182,15 @@ fn lucky(seen: &Observation) -> Option<Heading> {
 fn warp(report: &LayoutReport) -> Option<Heading> {
     let (_, warp) = report.picked_warp()?;
     let (useful, fetched) = (exact(warp.useful_bytes()), exact(warp.fetched_bytes()));
-    let title = match warp.runs.iter().find(|run| !run.start.is_multiple_of(SECTOR_BYTES)) {
-        Some(_) => format!("This warp is not aligned, so it fetches {fetched} to use {useful}"),
-        None if useful == fetched => {
-            format!("This warp is aligned, so it uses all {fetched} that it fetches")
+    let title = match warp.runs.as_slice() {
+        _ if useful == fetched => format!("This warp is aligned, so it uses all {fetched} that it fetches"),
+        [run] if run.start.is_multiple_of(SECTOR_BYTES) => {
+            format!("This warp ends in mid-sector, so it fetches {fetched} to use {useful}")
         }
-        None => format!("This warp ends in mid-sector, so it fetches {fetched} to use {useful}"),
+        [_] => format!("This warp starts in mid-sector, so it fetches {fetched} to use {useful}"),
+        runs => {
+            format!("This warp is spread over {} rows, and fetches {fetched} to use {useful}", runs.len())
+        }
     };
     let pitch = report.seen.geometry().pitch_bytes();
     let moral = if pitch.is_multiple_of(LINE_BYTES) {
