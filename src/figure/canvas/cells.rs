@@ -91,7 +91,10 @@ impl Layer {
             Body::Image(texture) => {
                 let mut mesh = Mesh::with_texture(texture.id());
                 for piece in projection.pieces(&self.tile.request.area.intersect(within)) {
-                    mesh.add_rect_with_uv(projection.place(&piece), self.share(&piece), Color32::WHITE);
+                    let mut rect = projection.place(&piece);
+                    // Thin strips of the unrolled line overlap, or smoothing would let the page show through.
+                    rect.max.x += if projection.is_line() && rect.width() < 3.0 { 1.0 } else { 0.0 };
+                    mesh.add_rect_with_uv(rect, self.share(&piece), Color32::WHITE);
                 }
                 painter.add(mesh);
             }
