@@ -23,7 +23,12 @@ fn saved(folder: &Path) -> PathBuf {
 fn show_gives_what_the_command_gave() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("odd name é.loupe");
-    for command in [&["map"][..], &["pitch", "--width", "100", "--height", "24", "--kernel", "flat"]] {
+    for command in [
+        &["map"][..],
+        &["copy"],
+        &["waste"],
+        &["pitch", "--width", "100", "--height", "24", "--kernel", "flat"],
+    ] {
         let command = [command, &["--device", "sim"]].concat();
         let mut live = on(&[&command[..], &["--json", "--save"]].concat(), &file).json();
         let shown = on(&["show", "--json"], &file).json();

@@ -13,6 +13,7 @@ use memloupe::worker::protocol::{
     FromWorker, ToWorker, read_frame, read_greeting, write_frame, write_greeting,
 };
 
+use crate::support::command::memloupe;
 use crate::support::fixture_captures;
 use crate::support::fuzz::{change_bytes, change_message_pack, fuzz};
 use crate::support::window::Window;
@@ -50,6 +51,22 @@ fn capture_contents() {
         }
         true
     });
+}
+
+#[test]
+fn a_timeline_with_times_that_are_not_numbers_draws() {
+    const TIME: &[u8] = b"card_seconds\x92\xcb";
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("overlap.loupe");
+    memloupe(&["bench", "overlap", "--recorded", "--save", file.to_str().unwrap()]);
+    let mut body = capture::unpack(std::fs::File::open(file).unwrap()).unwrap();
+    let times: Vec<_> = (0..body.len()).filter(|&at| body[..at].ends_with(TIME)).collect();
+    assert!(!times.is_empty());
+    for at in times {
+        body[at..at + 8].copy_from_slice(&f64::NAN.to_be_bytes());
+    }
+    let capture = Capture::read(&capture::pack(&body).unwrap()[..]).unwrap();
+    assert!(Drawing::of(capture.first().unwrap(), "", Style::default()).svg().contains("Stream 1"));
 }
 
 #[test]

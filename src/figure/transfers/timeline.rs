@@ -23,7 +23,8 @@ struct TimeAxis {
 
 impl TimeAxis {
     fn x(&self, seconds: f64) -> f32 {
-        egui::lerp(self.pixels, (seconds / self.end_seconds).clamp(0.0, 1.0) as f32)
+        let share = seconds / self.end_seconds;
+        egui::lerp(self.pixels, if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) as f32 })
     }
 
     /// Even the shortest call shows.
