@@ -1,0 +1,199 @@
+//! Initialisers, with C's rules for braces that are left out and for designators.
+
+use super::Checker;
+use crate::program::front::ast::{self, ExprKind, Initializer};
+use crate::program::front::{Result, problem};
+use crate::program::scalar::Scalar;
+use crate::program::tree::{Expr, Kind};
+use crate::program::types::{Length, Member, Type};
+
+fn is_designator(item: &ast::Expr) -> bool {
+    matches!(item.kind, ExprKind::Field(..) | ExprKind::Element(..))
+}
+
+fn is_char_array(ty: &Type) -> bool {
+    matches!(ty, Type::Array(element, _) if matches!(**element, Type::Scalar(Scalar::I8 | Scalar::U8)))
+}
+
+/// The items of a list that have not been used yet.
+type Items<'a, 'b> = &'a mut &'b [ast::Expr];
+
+impl Checker {
+    /// Gives `T a[]` the length of its initialiser.
+    pub(super) fn completed(&mut self, ty: Type, initializer: Option<&Initializer>) -> Result<Type> {
+        let (Type::Array(element, Length::Unknown), Some(Initializer::Value(value))) = (&ty, initializer) else {
+            return Ok(ty);
+        };
+        let length = match &value.kind {
+            ExprKind::Text(bytes) => bytes.len() as u64 + 1,
+            ExprKind::List(items) => match &items[..] {
+                [ast::Expr { kind: ExprKind::Text(bytes), .. }] if is_char_array(&ty) => bytes.len() as u64 + 1,
+                mut items => {
+                    let nowhere = Expr::constant(ty.clone().pointer(), 0, value.line).deref_as(ty.clone());
+                    self.fill(&nowhere, &mut items, true, &mut Vec::new())?
+                }
+            },
+            _ => return problem(value.line, "An array's initialiser must be in braces."),
+        };
+        Ok(Type::Array(element.clone(), Length::Fixed(length)))
+    }
+
+    /// `place` may be evaluated more than once.
+    pub(super) fn initialize(&mut self, place: Expr, initializer: Option<&Initializer>) -> Result<Expr> {
+        let line = place.line;
+        match initializer {
+            None => self.default_initialize(place),
+            Some(Initializer::Value(value)) => self.initialize_from(place, value),
+            Some(Initializer::Arguments(arguments)) => match &arguments[..] {
+                [] => Ok(Expr::sequence(vec![self.zero(place.clone())?, self.default_initialize(place)?], line)),
+                [only] if !self.has_constructor(&place.ty) => self.initialize_from(place, only),
+                _ => {
+                    let arguments = arguments.iter().map(|argument| self.expr(argument)).collect::<Result<_>>()?;
+                    self.run_constructor(place, arguments)
+                }
+            },
+        }
+    }
+
+    /// Whether an object of this type starts with values that zeroing does not give.
+    pub(super) fn has_defaults(&self, ty: &Type) -> bool {
+        self.out.types.layout(ty.innermost()).is_some_and(|layout| layout.has_defaults)
+    }
+
+    fn default_initialize(&mut self, place: Expr) -> Result<Expr> {
+        let (mut steps, line) = (Vec::new(), place.line);
+        if !self.has_defaults(&place.ty) {
+            return Ok(Expr::nothing(line));
+        }
+        if self.has_constructor(&place.ty) {
+            return self.run_constructor(place, Vec::new());
+        }
+        if let Type::Array(element, length) = &place.ty
+            && !matches!(length, Length::Fixed(..=16))
+        {
+            // Make the first element, and copy it along.
+            let first = self.element(element, 0, line)?;
+            let first = self.field(place.clone(), &first);
+            let arguments = vec![self.address(first.clone()), self.size_of(&place.ty, line)?];
+            return self.library_call("__construct_all", arguments, line);
+        }
+        let source = if let Type::Struct(index) = place.ty { self.struct_sources.get(&index).cloned() } else { None };
+        for part in self.parts(&place.ty, line)? {
+            let field = self.field(place.clone(), &part);
+            let declarators = source.iter().flat_map(|(source, _)| &source.members).flat_map(|group| &group.declarators);
+            let default = declarators.filter(|declarator| declarator.name.as_ref() == Some(&part.name)).find_map(|own| own.initializer.as_ref());
+            let scope = source.as_ref().map_or(self.scope, |(_, scope)| *scope);
+            steps.push(self.within(scope, |checker| checker.initialize(field, default))?);
+        }
+        Ok(Expr::sequence(steps, line))
+    }
+
+    pub(super) fn initialize_from(&mut self, place: Expr, value: &ast::Expr) -> Result<Expr> {
+        let line = value.line;
+        match &value.kind {
+            ExprKind::List(items) => self.initialize_from_list(place, items, line),
+            ExprKind::Text(bytes) if is_char_array(&place.ty) => {
+                let room = self.fixed_bytes(&place.ty, line)?;
+                if bytes.len() as u64 > room {
+                    return problem(line, "This string is longer than its array.");
+                }
+                let ty = Type::Array(Type::Scalar(Scalar::I8).into(), Length::Fixed(bytes.len() as u64));
+                let (text, zero) = (self.text(bytes, line), self.zero(place.clone())?);
+                let copy = Kind::Copy(Box::new(self.address(place)), Box::new(self.address(text)));
+                Ok(Expr::sequence(vec![zero, Expr { kind: copy, ty: ty.pointer(), line }], line))
+            }
+            _ => {
+                let value = self.converted(value, &place.ty)?;
+                self.assign(place, value)
+            }
+        }
+    }
+
+    fn initialize_from_list(&mut self, place: Expr, mut items: &[ast::Expr], line: u32) -> Result<Expr> {
+        let library_name = self.out.types.layout(&place.ty).and_then(|layout| layout.library_name.clone());
+        let mut steps = Vec::new();
+        match items {
+            [only] if place.ty.register().is_some() || self.fills_whole(&place.ty, only) && !matches!(only.kind, ExprKind::List(_)) => {
+                return self.initialize_from(place, only);
+            }
+            [] if place.ty.register().is_some() => return self.zero(place),
+            _ if library_name.as_deref() == Some("vector") => {
+                let element = self.find_member(&place.ty, "__data").and_then(|data| data.ty.pointee().cloned());
+                for item in items {
+                    let item = self.converted(item, element.as_ref().unwrap_or(&Type::Void))?;
+                    steps.push(self.library_call("__method_push_back", vec![place.clone(), item], line)?);
+                }
+                items = &[];
+            }
+            _ if self.has_constructor(&place.ty) => {
+                let arguments = items.iter().map(|item| self.expr(item)).collect::<Result<_>>()?;
+                return self.run_constructor(place, arguments);
+            }
+            _ => {
+                steps.extend([self.zero(place.clone())?, self.default_initialize(place.clone())?]);
+                self.fill(&place, &mut items, true, &mut steps)?;
+            }
+        }
+        match items.first() {
+            Some(extra) => problem(extra.line, format!("There are too many values for {}.", self.type_name(&place.ty))),
+            None => Ok(Expr::sequence(steps, line)),
+        }
+    }
+
+    /// Whether an item stands for a whole object, rather than for its first scalar.
+    fn fills_whole(&mut self, ty: &Type, item: &ast::Expr) -> bool {
+        match (&item.kind, ty) {
+            (ExprKind::List(_), _) => true,
+            (ExprKind::Text(_), _) if is_char_array(ty) => true,
+            (_, Type::Struct(_)) => self.expr(item).is_ok_and(|value| value.ty == *ty),
+            _ => ty.register().is_some(),
+        }
+    }
+
+    fn part_at(&self, ty: &Type, position: u64, line: u32) -> Result<Option<Member>> {
+        match ty {
+            Type::Array(_, Length::Fixed(length)) if position >= *length => Ok(None),
+            Type::Array(element, _) => self.element(element, position, line).map(Some),
+            _ => Ok(self.out.types.layout(ty).and_then(|layout| layout.members.get(position as usize)).cloned()),
+        }
+    }
+
+    /// Takes items for the parts of an aggregate, and says how many parts it reached.
+    fn fill(&mut self, place: &Expr, items: Items<'_, '_>, braced: bool, steps: &mut Vec<Expr>) -> Result<u64> {
+        let is_union = self.out.types.layout(&place.ty).is_some_and(|layout| layout.is_union);
+        let (mut position, mut reached) = (0, 0);
+        while let [item, rest @ ..] = *items {
+            if is_designator(item) && !braced || is_union && reached > 0 {
+                break;
+            }
+            let designated = self.designated(&place.ty, item, &mut position)?;
+            let Some(part) = self.part_at(&place.ty, position, item.line)? else { break };
+            let part = Expr { line: item.line, ..self.field(place.clone(), &part) };
+            if designated.is_some() || self.has_constructor(&part.ty) || self.fills_whole(&part.ty, item) {
+                steps.push(self.initialize_from(part, designated.unwrap_or(item))?);
+                *items = rest;
+            } else if self.fill(&part, items, false, steps)? == 0 {
+                return problem(item.line, "This value has no member to go to.");
+            }
+            position += 1;
+            reached = reached.max(position);
+        }
+        Ok(reached)
+    }
+
+    /// Moves to where a designator points, and gives its value.
+    fn designated<'a>(&mut self, ty: &Type, item: &'a ast::Expr, position: &mut u64) -> Result<Option<&'a ast::Expr>> {
+        let (index, value) = match (&item.kind, self.out.types.layout(ty)) {
+            (ExprKind::Field(name, value), Some(layout)) => {
+                (layout.members.iter().position(|member| member.name == *name).map(|index| index as u64), value)
+            }
+            (ExprKind::Element(index, value), None) => (Some(self.integer_constant(index)?), value),
+            _ => return Ok(None),
+        };
+        let Some(index) = index.filter(|&index| index < 1 << 32) else {
+            return problem(item.line, format!("{} has no such member or element.", self.type_name(ty)));
+        };
+        *position = index;
+        Ok(Some(value))
+    }
+}

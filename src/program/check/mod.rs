@@ -1,0 +1,244 @@
+//! Syntax tree to typed tree: names, types, overloads, templates and constants.
+
+mod call;
+mod constant;
+mod convert;
+mod declare;
+mod expression;
+mod function;
+mod initialize;
+mod object;
+mod operator;
+mod overload;
+mod resolve;
+mod statement;
+mod structure;
+mod template;
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+use super::front::{Name, Result, ast, problem, refused_name, unsupported};
+use super::scalar::Scalar;
+use super::tree::{Expr, Function, Global, Kind, Local, Site, Stmt, Wrap};
+use super::types::{Signature, TemplateValue, Type, Types};
+
+/// The checked program. Function 0 sets up the globals and calls `main`.
+#[derive(Default)]
+pub struct Checked {
+    pub types: Types,
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    pub sites: Vec<Site>,
+    /// Constants that wrapped, by line.
+    pub wraps: BTreeMap<u32, Wrap>,
+}
+
+#[derive(Clone)]
+enum Symbol {
+    Type(Type),
+    StructTemplate(usize),
+    Functions(Vec<usize>),
+    Constant(Expr),
+    Local(usize),
+    Global(usize),
+    /// `threadIdx` and its kin: the first of three coordinates.
+    Coordinates(u8),
+}
+
+struct Scope {
+    parent: Option<usize>,
+    names: HashMap<Name, Symbol>,
+}
+
+const LIBRARY: usize = 0;
+const FILE: usize = 1;
+
+/// A declared function or function template.
+struct Overload {
+    source: Rc<ast::Function>,
+    /// The declaration that gave the default arguments.
+    defaults: Rc<ast::Function>,
+    scope: usize,
+    /// A template has one for each instance instead.
+    signature: Option<Signature>,
+}
+
+/// A function whose body is wanted.
+#[derive(Clone)]
+struct Instance {
+    source: Rc<ast::Function>,
+    scope: usize,
+    signature: Signature,
+    /// The line of the program that first needed it, and through how many templates.
+    needed_on: u32,
+    depth: usize,
+    started: bool,
+}
+
+/// The function being checked.
+#[derive(Default)]
+struct Body {
+    function: Function,
+    /// `None` until the first `return` settles an `auto`.
+    result: Option<Type>,
+    id: usize,
+    breaks: Vec<usize>,
+    continues: Vec<usize>,
+    switches: Vec<Vec<(Option<u64>, usize)>>,
+    labels: HashMap<Name, statement::NamedLabel>,
+    /// Where every `return` goes, and the local that carries its value.
+    exit: usize,
+    returned: Option<usize>,
+}
+
+#[derive(Default)]
+struct Checker {
+    out: Checked,
+    scopes: Vec<Scope>,
+    scope: usize,
+    body: Body,
+    overloads: Vec<Overload>,
+    specializations: Vec<Rc<ast::Function>>,
+    struct_templates: Vec<template::StructTemplate>,
+    /// The source and scope of each struct with default member values.
+    struct_sources: HashMap<usize, (Rc<ast::Struct>, usize)>,
+    struct_instances: HashMap<(usize, Vec<TemplateValue>), usize>,
+    instance_ids: HashMap<(usize, Vec<TemplateValue>), usize>,
+    instances: Vec<Instance>,
+    queue: VecDeque<usize>,
+    dynamic_shared: Option<usize>,
+    /// How deep the checker is inside instances and `constexpr` calls.
+    depth: usize,
+    expressions: usize,
+    wants_constant: bool,
+    /// Inside a `constexpr` call, where variables are constants that assignments replace.
+    evaluating: bool,
+}
+
+pub fn check(unit: &ast::Unit, missing_headers: &[String]) -> Result<Checked> {
+    refuse_undeclared(unit, missing_headers)?;
+    let mut checker = Checker::default();
+    checker.scopes.push(Scope { parent: None, names: HashMap::new() });
+    checker.scopes.push(Scope { parent: Some(LIBRARY), names: HashMap::new() });
+    for (index, name) in ["threadIdx", "blockIdx", "blockDim", "gridDim"].into_iter().enumerate() {
+        checker.scopes[LIBRARY].names.insert(name.into(), Symbol::Coordinates(3 * index as u8));
+    }
+    checker.out.functions.push(Function::default());
+    for item in &unit.items {
+        let in_library = !item.tokens.is_empty() && unit.tokens[item.tokens.start].line == 0;
+        checker.scope = if in_library { LIBRARY } else { FILE };
+        checker.declaration(&item.declaration)?;
+    }
+    checker.scope = FILE;
+    checker.finish_start()?;
+    while let Some(id) = checker.queue.pop_front() {
+        checker.function_body(id)?;
+    }
+    Ok(checker.out)
+}
+
+/// Lists every missing name at once, since a fragment may lack many.
+fn refuse_undeclared(unit: &ast::Unit, missing_headers: &[String]) -> Result<()> {
+    let is_built_in = |name: &str| call::FORMS.contains(&name) || expression::NAMES.contains(&name);
+    let missing: Vec<_> = unit.undeclared.iter().filter(|(name, _)| !is_built_in(name)).collect();
+    let Some((_, line)) = missing.first() else { return Ok(()) };
+    for (name, line) in &missing {
+        if let Some(feature) = refused_name(name).filter(|_| name.len() > 4) {
+            return unsupported(*line, &feature);
+        }
+        if name.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase)) && missing_headers.is_empty() && missing.len() == 1 {
+            return problem(*line, format!("`{name}` is not declared, or is a part of the CUDA runtime that is not supported."));
+        }
+    }
+    let names: Vec<String> = missing.iter().take(40).map(|(name, line)| format!("`{name}` (line {line})")).collect();
+    let source = match missing_headers {
+        [] => String::new(),
+        headers => format!(" Paste in what is needed from {}.", headers.join(" and ")),
+    };
+    problem(*line, format!("Nothing declares {}.{source}", names.join(", ")))
+}
+
+impl Checker {
+    fn find(&self, name: &str, mut scope: usize) -> Option<(&Symbol, usize)> {
+        loop {
+            if let Some(symbol) = self.scopes[scope].names.get(name) {
+                return Some((symbol, scope));
+            }
+            scope = self.scopes[scope].parent?;
+        }
+    }
+
+    fn lookup(&self, path: &ast::Path) -> Option<Symbol> {
+        let scope = if path.in_library { LIBRARY } else { self.scope };
+        let qualified = path.qualifier.as_ref().and_then(|outer| self.find(&format!("{outer}::{}", path.name), scope));
+        qualified.or_else(|| self.find(&path.name, scope)).map(|(symbol, _)| symbol.clone())
+    }
+
+    fn bind(&mut self, name: &Name, symbol: Symbol) {
+        self.scopes[self.scope].names.insert(name.clone(), symbol);
+    }
+
+    fn new_scope(&mut self, parent: usize) -> usize {
+        self.scopes.push(Scope { parent: Some(parent), names: HashMap::new() });
+        self.scopes.len() - 1
+    }
+
+    fn within<T>(&mut self, scope: usize, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let checked = check(self);
+        self.scope = outer;
+        checked
+    }
+
+    fn push(&mut self, statement: Stmt) {
+        self.body.function.body.push(statement);
+    }
+
+    fn eval(&mut self, expr: Expr) {
+        self.push(Stmt::Eval(expr));
+    }
+
+    fn new_label(&mut self) -> usize {
+        self.body.function.labels += 1;
+        self.body.function.labels - 1
+    }
+
+    fn new_local(&mut self, name: Name, ty: Type, line: u32) -> usize {
+        let locals = &mut self.body.function.locals;
+        locals.push(Local { name, in_memory: ty.register().is_none(), ty, line, is_parameter: false, value: None });
+        locals.len() - 1
+    }
+
+    fn local(&self, id: usize, line: u32) -> Expr {
+        Expr { kind: Kind::Local(id), ty: self.body.function.locals[id].ty.clone(), line }
+    }
+
+    fn temporary(&mut self, ty: Type, line: u32) -> Expr {
+        let id = self.new_local(Name::default(), ty, line);
+        self.local(id, line)
+    }
+
+    /// Evaluates a scalar once, among `steps`, and gives an expression that reads it again.
+    fn keep(&mut self, value: Expr, steps: &mut Vec<Expr>) -> Expr {
+        if matches!(value.kind, Kind::Constant(..) | Kind::Address(_) | Kind::GlobalAddress(_)) {
+            return value;
+        }
+        let holder = self.temporary(value.ty.clone(), value.line);
+        steps.push(store(holder.clone(), value));
+        self.value(holder)
+    }
+
+    fn type_name(&self, ty: &Type) -> String {
+        format!("`{}`", self.out.types.name(ty))
+    }
+}
+
+/// An assignment between scalars of one type.
+fn store(place: Expr, value: Expr) -> Expr {
+    Expr { ty: place.ty.clone(), line: place.line, kind: Kind::Assign(Box::new(place), Box::new(value)) }
+}
+
+fn number(scalar: Scalar, bits: u64, line: u32) -> Expr {
+    Expr::constant(Type::Scalar(scalar), bits, line)
+}

@@ -1,0 +1,179 @@
+//! Defines structs, unions and enums.
+
+use std::rc::Rc;
+
+use super::resolve::varies;
+use super::{Checker, LIBRARY, Symbol, number};
+use crate::program::front::ast::{self, Base, Flag};
+use crate::program::front::{Name, Result, problem};
+use crate::program::limits;
+use crate::program::scalar::Scalar;
+use crate::program::types::{Layout, Length, Member, Packing, Type};
+
+/// C keeps tags apart from other names, so that `struct stat stat` works.
+fn tag_key(name: &str) -> Name {
+    format!("struct {name}").into()
+}
+
+/// Places members one after another, counting in bits.
+struct Placer {
+    layout: Layout,
+    next_bit: u64,
+    pack: Option<u64>,
+}
+
+impl Placer {
+    fn place(&mut self, name: Name, ty: Type, bytes: u64, natural: u64, bit_width: Option<u64>) {
+        let align = self.pack.map_or(natural, |pack| pack.min(natural));
+        let mut start = if self.layout.is_union { 0 } else { self.next_bit };
+        let (offset, packing) = if let Some(width) = bit_width {
+            let unit = 8 * bytes;
+            if width == 0 || start % unit + width > unit {
+                start = start.next_multiple_of(unit);
+            }
+            (start / unit * bytes, Packing::Bits { shift: (start % unit) as u8, width: width as u8 })
+        } else {
+            start = start.next_multiple_of(8 * align);
+            (start / 8, if align < natural { Packing::Unaligned } else { Packing::Aligned })
+        };
+        self.next_bit = start + bit_width.unwrap_or(8 * bytes);
+        self.layout.bytes = self.layout.bytes.max(self.next_bit.div_ceil(8));
+        if bit_width.is_none() || !name.is_empty() {
+            self.layout.align = self.layout.align.max(align);
+            self.layout.members.push(Member { name, ty, offset, packing });
+        }
+    }
+}
+
+impl Checker {
+    pub(super) fn new_struct(&mut self, name: String, library_name: Option<Name>) -> usize {
+        self.out.types.0.push(Layout { name, library_name, ..Layout::default() });
+        self.out.types.0.len() - 1
+    }
+
+    fn bind_tag(&mut self, name: &Name, ty: &Type) {
+        self.bind(name, Symbol::Type(ty.clone()));
+        self.bind(&tag_key(name), Symbol::Type(ty.clone()));
+    }
+
+    fn declare_struct(&mut self, name: &Name) -> usize {
+        let index = self.new_struct(name.to_string(), (self.scope == LIBRARY).then(|| name.clone()));
+        self.bind_tag(name, &Type::Struct(index));
+        index
+    }
+
+    pub(super) fn tagged(&mut self, name: &Name) -> Type {
+        if let Some((Symbol::Type(ty), _)) = self.find(&tag_key(name), self.scope) {
+            return ty.clone();
+        }
+        Type::Struct(self.declare_struct(name))
+    }
+
+    pub(super) fn define_struct(&mut self, definition: &Rc<ast::Struct>, line: u32) -> Result<Type> {
+        let index = match &definition.name {
+            None => self.new_struct(String::new(), None),
+            Some(name) => match self.scopes[self.scope].names.get(&tag_key(name)) {
+                Some(&Symbol::Type(Type::Struct(index))) if self.out.types.0[index].align == 0 => index,
+                Some(_) => return problem(line, format!("`{name}` is defined twice.")),
+                None => self.declare_struct(name),
+            },
+        };
+        self.lay_out(index, definition, line)?;
+        Ok(Type::Struct(index))
+    }
+
+    pub(super) fn lay_out(&mut self, index: usize, definition: &Rc<ast::Struct>, line: u32) -> Result<()> {
+        let pack = if definition.attributes.has(Flag::Packed) { Some(1) } else { definition.pack };
+        let layout = Layout { is_union: definition.is_union, ..self.out.types.0[index].clone() };
+        let mut placer = Placer { layout, next_bit: 0, pack };
+        for group in &definition.members {
+            self.place_group(&mut placer, group)?;
+            if group.declarators.iter().any(|declarator| declarator.initializer.is_some()) {
+                self.struct_sources.insert(index, (definition.clone(), self.scope));
+            }
+        }
+        let mut layout = placer.layout;
+        let types = &self.out.types;
+        layout.owns_storage = layout.is_container() || layout.members.iter().any(|member| types.owns_storage(&member.ty));
+        layout.has_defaults = self.struct_sources.contains_key(&index)
+            || matches!(layout.library_name.as_deref(), Some("dim3" | "mt19937" | "uniform_real_distribution"))
+            || layout.members.iter().any(|member| self.has_defaults(&member.ty));
+        let inner_depths = layout.members.iter().filter_map(|member| types.layout(member.ty.innermost()));
+        layout.depth = 1 + inner_depths.map(|inner| inner.depth).max().unwrap_or(0);
+        if layout.depth > limits::NESTING {
+            return problem(line, format!("Structs are nested past the limit of {} levels.", limits::NESTING));
+        }
+        layout.align = layout.align.max(self.alignment(&definition.attributes)?);
+        layout.bytes = layout.bytes.max(1).next_multiple_of(layout.align);
+        self.out.types.0[index] = layout;
+        Ok(())
+    }
+
+    fn place_group(&mut self, placer: &mut Placer, group: &ast::Variables) -> Result<()> {
+        let base = self.base(&group.base, group.line)?;
+        let least_align = self.alignment(&group.specifiers)?;
+        if matches!(&group.base, Base::Struct(inner) if inner.name.is_none() && group.declarators.is_empty()) {
+            let (bytes, align) = (self.fixed_bytes(&base, group.line)?, self.out.types.align(&base));
+            placer.place(Name::default(), base.clone(), bytes, align, None);
+        }
+        for declarator in &group.declarators {
+            let line = declarator.line;
+            let ty = self.derive(base.clone(), &declarator.derived, line)?;
+            let bytes = if matches!(ty, Type::Array(_, Length::Unknown)) { 0 } else { self.fixed_bytes(&ty, line)? };
+            if varies(&ty) || matches!(ty, Type::Reference(_)) || placer.layout.bytes > limits::OBJECT_BYTES {
+                return problem(line, "A member cannot be a reference, vary in length, or be this large.");
+            }
+            let width = declarator.bit_width.as_ref().map(|width| self.integer_constant(width)).transpose()?;
+            if width.is_some_and(|width| ty.integer().is_none() || width > 8 * bytes || placer.pack.is_some()) {
+                return problem(line, "A bit-field must fit in an integer type, and its struct cannot be packed.");
+            }
+            let align = self.out.types.align(&ty).max(least_align);
+            placer.place(declarator.name.clone().unwrap_or_default(), ty, bytes, align, width);
+        }
+        Ok(())
+    }
+
+    fn alignment(&mut self, specifiers: &ast::Specifiers) -> Result<u64> {
+        let Some(written) = &specifiers.align else { return Ok(1) };
+        match self.integer_constant(written)? {
+            align if align.is_power_of_two() && align <= 1 << 16 => Ok(align),
+            _ => problem(written.line, "An alignment must be a power of two, up to 65,536."),
+        }
+    }
+
+    pub(super) fn define_enum(&mut self, definition: &ast::Enum, line: u32) -> Result<Type> {
+        let underlying = definition.underlying.as_ref().map(|ty| self.resolve(ty)).transpose()?;
+        let Some(mut scalar) = underlying.as_ref().map_or(Some(Scalar::I32), Type::integer) else {
+            return problem(line, "An enum's type must be an integer.");
+        };
+        let mut next = 0;
+        for (name, written) in &definition.values {
+            if let Some(written) = written {
+                next = self.integer_constant(written)?;
+            }
+            if underlying.is_none() && scalar.wrap(next) != next {
+                scalar = if u32::try_from(next).is_ok() { Scalar::U32 } else { Scalar::I64 };
+            }
+            let symbol = Symbol::Constant(number(scalar, scalar.wrap(next), line));
+            if let Some(outer) = &definition.name {
+                self.bind(&format!("{outer}::{name}").into(), symbol.clone());
+            }
+            if !definition.scoped || self.find(name, self.scope).is_none() {
+                self.bind(name, symbol);
+            }
+            next = next.wrapping_add(1);
+        }
+        if let Some(name) = &definition.name {
+            self.bind_tag(name, &Type::Scalar(scalar));
+        }
+        Ok(Type::Scalar(scalar))
+    }
+
+    /// Finds a member, also inside anonymous structs and unions.
+    pub(super) fn find_member(&self, ty: &Type, name: &str) -> Option<Member> {
+        self.out.types.layout(ty)?.members.iter().find_map(|member| match &*member.name {
+            "" => self.find_member(&member.ty, name).map(|inner| Member { offset: member.offset + inner.offset, ..inner }),
+            own => (own == name).then(|| member.clone()),
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The compiled program: typed register code, with a line on every instruction.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::lockstep::DeviceSource;
+use super::scalar::{Arith, Compare, Scalar};
+use super::tree::{Global, History, Local, Side, Site, Wrap};
+use super::types::{Type, Types};
+
+/// `a` is the register written, and `b`, `c` and `d` are those read, unless an operation says otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// A statement begins.
+    Step,
+    /// A turn of a loop in the library, which counts against the limit but is no step.
+    Tick,
+    Move,
+    Coordinate(u8),
+    // The commonest arithmetic has operations of its own, for speed.
+    AddI32,
+    AddU32,
+    Add64,
+    MulI32,
+    MulU32,
+    Mul64,
+    AddF32,
+    MulF32,
+    Arith(Arith, Scalar),
+    /// `b × c + d`, rounded once on a GPU, as nvcc compiles it.
+    MulAdd(Scalar),
+    Negate(Scalar),
+    Compare(Compare, Scalar),
+    Convert(Scalar, Scalar),
+    ToPointer,
+    ToInteger,
+    /// Pointer `b` plus index `c` times the number `d`.
+    Offset,
+    /// From pointer `b` plus the number `d`. The flag says that a kernel needs it aligned.
+    Load(Scalar, bool),
+    /// `c` to pointer `b` plus the number `d`.
+    Store(Scalar, bool),
+    /// The bit-field of `b` at this shift and width, which may be signed.
+    Extract(u8, u8, bool),
+    /// `b` with that bit-field replaced by `c`.
+    Insert(u8, u8),
+    /// `d` bytes from pointer `c` to pointer `b`, aligned to two to this power.
+    Copy(u8),
+    /// `c` bytes at pointer `b`.
+    Zero,
+    /// To instruction `d`.
+    Jump,
+    JumpIf(bool),
+    JumpCompare(Compare, Scalar, bool),
+    /// Gives local `a` a buffer of `b` bytes, or makes the one that it has unwritten again.
+    Reserve,
+    /// Makes the register of local `a` unwritten.
+    Forget,
+    /// Function `b`, with arguments in the registers from the number `d` on.
+    Call,
+    /// The site numbered `c`, with arguments as for a call.
+    Native,
+    Return,
+    /// Lets the other threads of the block catch up.
+    Turn,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub a: u32,
+    pub b: u32,
+    pub c: u32,
+    pub d: u32,
+    /// 0 in the library.
+    pub line: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    Number(u64, History),
+    GlobalAddress(usize),
+    Function(usize),
+}
+
+/// A frame's registers are its locals, then its temporaries, then its constants.
+#[derive(Debug)]
+pub struct Routine {
+    pub name: String,
+    pub side: Side,
+    pub line: u32,
+    pub parameter_types: Vec<Type>,
+    pub incoming: usize,
+    pub locals: Vec<Local>,
+    /// The instructions during which each local is in sight.
+    pub visible: Vec<Range<usize>>,
+    /// The number of its first local among all locals of the program.
+    pub first_variable: usize,
+    pub first_constant: usize,
+    pub constants: Vec<Constant>,
+    pub instructions: Vec<Instruction>,
+    /// A parameter of it may come to hold an allocation.
+    pub may_lose_allocations: bool,
+}
+
+/// Routine 0 sets up the globals and calls `main`.
+#[derive(Debug)]
+pub struct Program {
+    pub types: Types,
+    pub routines: Vec<Routine>,
+    pub globals: Vec<Global>,
+    pub sites: Vec<Site>,
+    pub wraps: BTreeMap<u32, Wrap>,
+    pub device_source: DeviceSource,
+}
+
+impl Program {
+    /// A local by its number among all locals of the program.
+    pub fn variable(&self, number: usize) -> Option<&Local> {
+        let routine = &self.routines[self.routines.partition_point(|routine| routine.first_variable <= number).checked_sub(1)?];
+        routine.locals.get(number - routine.first_variable)
+    }
+}
+
+impl Routine {
+    /// Other lines that computed the address used at `at`, those that multiply first.
+    pub fn address_lines(&self, at: usize) -> Vec<u32> {
+        let Some(access) = self.instructions.get(at).filter(|access| matches!(access.op, Op::Load(..) | Op::Store(..) | Op::Copy(_))) else {
+            return Vec::new();
+        };
+        let (mut wanted, mut lines) = (vec![access.b], Vec::new());
+        if let Op::Copy(_) = access.op {
+            wanted.push(access.c);
+        }
+        for earlier in self.instructions[..at].iter().rev().take(400) {
+            let (sources, multiplies) = match earlier.op {
+                Op::MulI32 | Op::MulU32 | Op::Mul64 | Op::Arith(Arith::Div, _) => (&[earlier.b, earlier.c][..], true),
+                Op::AddI32 | Op::AddU32 | Op::Add64 | Op::Arith(..) | Op::Offset => (&[earlier.b, earlier.c][..], false),
+                Op::Move | Op::Convert(..) | Op::ToPointer | Op::ToInteger => (&[earlier.b][..], false),
+                Op::Load(..) | Op::Coordinate(_) | Op::Call | Op::Native => (&[][..], false),
+                _ => continue,
+            };
+            if wanted.contains(&earlier.a) {
+                wanted.retain(|&register| register != earlier.a);
+                wanted.extend(sources);
+                lines.push((!multiplies, earlier.line));
+            }
+        }
+        lines.retain(|&(_, line)| line != access.line && line > 0);
+        lines.sort_by_key(|&(adds, _)| adds);
+        lines.dedup_by_key(|(_, line)| *line);
+        lines.into_iter().map(|(_, line)| line).collect()
+    }
+}

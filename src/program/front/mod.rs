@@ -1,0 +1,71 @@
+//! Text to syntax tree: repair, preprocess, parse. It knows no types but their names.
+
+pub mod ast;
+mod condition;
+mod expand;
+mod lex;
+mod literal;
+mod mend;
+mod parse;
+mod preprocess;
+mod text;
+
+pub use lex::{Kind, Name, Token};
+pub use parse::refused_name;
+pub use text::decode;
+
+use super::{Define, Note, Problem};
+
+pub type Result<T> = std::result::Result<T, Problem>;
+
+pub fn problem<T>(line: u32, message: impl Into<String>) -> Result<T> {
+    Err(Problem { line, message: message.into() })
+}
+
+/// Refuses a feature by name.
+pub fn unsupported<T>(line: u32, what: &str) -> Result<T> {
+    problem(line, format!("Not supported: {what}."))
+}
+
+/// What the front end has to say even when it fails.
+#[derive(Default)]
+pub struct Remarks {
+    pub repairs: Vec<Note>,
+    pub defines: Vec<Define>,
+    /// Headers that the program includes, but that are not built in.
+    pub missing_headers: Vec<String>,
+}
+
+impl Remarks {
+    /// Records a repair, once for each kind.
+    fn repair(&mut self, line: u32, message: impl Into<String>) {
+        let message = message.into();
+        if self.repairs.len() < 100 && self.repairs.iter().all(|note| note.message != message) {
+            self.repairs.push(Note { line, message });
+        }
+    }
+}
+
+/// The headers that every program gets. Their tokens are on line 0.
+const LIBRARY: [&str; 4] = [
+    include_str!("../library/c.cuh"),
+    include_str!("../library/device.cuh"),
+    include_str!("../library/runtime.cuh"),
+    include_str!("../library/std.cuh"),
+];
+
+pub fn read(source: &str, defines: &[(String, String)], remarks: &mut Remarks) -> Result<ast::Unit> {
+    let text = text::repair(source, remarks)?;
+    let mut written = lex::tokens(&text, true)?;
+    mend::underscores(&mut written, remarks);
+    mend::note_missing_includes(&written, remarks);
+
+    let mut preprocessor = preprocess::Preprocessor::new(remarks);
+    let mut tokens = Vec::new();
+    for header in [&*super::runtime::status::declaration()].into_iter().chain(LIBRARY) {
+        tokens.extend(preprocessor.run(&lex::tokens(header, false)?)?);
+    }
+    preprocessor.define_from_outside(defines)?;
+    tokens.extend(preprocessor.run(&written)?);
+    parse::unit(tokens, remarks)
+}

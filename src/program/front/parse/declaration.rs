@@ -1,0 +1,328 @@
+//! Declarators, variables, functions and templates.
+
+use std::rc::Rc;
+
+use super::{Closer, Meaning, Parser, types};
+use crate::program::front::ast::{
+    Base, Declaration, Declarator, Derived, Expr, ExprKind, Flag, Function, Initializer, Parameter, Parameters,
+    Specifiers, TemplateArgument, TemplateParameter, TypeName, Variables,
+};
+use crate::program::front::{Kind, Name, Result, problem, unsupported};
+
+impl Parser {
+    pub(super) fn starts_declaration(&self) -> bool {
+        self.is_type(0)
+            || self.peek().is_any(&["using", "static_assert", "_Static_assert", "template"])
+            || self.is("[") && self.ahead(1).is("[")
+            // `Unknown *p = …` cannot be a multiplication.
+            || self.is_name(0)
+                && !self.declared.contains(&self.peek().text)
+                && self.ahead(1).is("*")
+                && (self.ahead(2).is("*") || self.ahead(3).is_any(&["=", ";", ","]))
+    }
+
+    /// `None` is a declaration that means nothing here, such as `using namespace std;`.
+    pub(super) fn declaration(&mut self) -> Result<Option<Declaration>> {
+        self.chain = 0;
+        match &*self.peek().text {
+            "using" => self.using(),
+            "template" => self.template(),
+            "static_assert" | "_Static_assert" => {
+                self.at += 1;
+                self.expect("(")?;
+                let test = self.list(")", Self::assignment)?.into_iter().next();
+                self.expect(";")?;
+                Ok(test.map(Declaration::Assert))
+            }
+            _ => self.variables_or_function(None).map(Some),
+        }
+    }
+
+    fn using(&mut self) -> Result<Option<Declaration>> {
+        let line = self.advance().line;
+        if !self.ahead(1).is("=") {
+            while !self.eat(";") {
+                if self.peek().kind == Kind::End {
+                    return self.expected("`;`");
+                }
+                super::refusal::check(&self.advance())?;
+            }
+            return Ok(None);
+        }
+        let name = self.name()?;
+        self.at += 1;
+        let TypeName { base, derived, .. } = self.type_name()?;
+        self.expect(";")?;
+        self.declare(&name, Meaning::Type);
+        let mut specifiers = Specifiers::default();
+        specifiers.set(Flag::Typedef);
+        let declarators = vec![Declarator { name: Some(name), derived, line, ..Declarator::default() }];
+        Ok(Some(Declaration::Variables(Variables { specifiers, base, declarators, line })))
+    }
+
+    fn template(&mut self) -> Result<Option<Declaration>> {
+        let line = self.advance().line;
+        if !self.eat("<") {
+            // An explicit instantiation: instances are made when they are used.
+            while !self.eat(";") && self.advance().kind != Kind::End {}
+            return Ok(None);
+        }
+        let (name, meaning, declaration) = self.scoped(|parser| {
+            let parameters = parser.list(">", Self::template_parameter)?;
+            if parser.is("using") {
+                return unsupported(line, "alias templates");
+            }
+            if parser.peek().is_any(&["struct", "class", "union"]) && !parser.is_name(2) || parser.ahead(1).is("__align__") {
+                let Base::Struct(definition) = parser.struct_template()? else {
+                    return unsupported(line, "specialised or forward-declared class templates");
+                };
+                parser.expect(";")?;
+                let name = definition.name.clone().unwrap_or_default();
+                return Ok((name, Meaning::TypeTemplate, Declaration::StructTemplate(parameters.into(), definition)));
+            }
+            match parser.variables_or_function(Some(parameters))? {
+                Declaration::Function(function) => {
+                    Ok((function.name.clone(), Meaning::FunctionTemplate, Declaration::Function(function)))
+                }
+                _ => unsupported(line, "variable templates"),
+            }
+        })?;
+        self.declare(&name, meaning);
+        Ok(Some(declaration))
+    }
+
+    fn struct_template(&mut self) -> Result<Base> {
+        // Its members may name it with arguments, as in `Node<T> *next`.
+        let name = self.ahead(1).text.clone();
+        self.declare(&name, Meaning::TypeTemplate);
+        self.structure()
+    }
+
+    fn template_parameter(&mut self) -> Result<TemplateParameter> {
+        let is_type = self.eat("typename") || self.eat("class");
+        let line = self.line();
+        if self.is("...") || self.is("template") {
+            return unsupported(line, "variadic templates and template template parameters");
+        }
+        let base = if is_type { None } else { Some(self.base(&mut Specifiers::default())?) };
+        let name = self.name()?;
+        self.declared.insert(name.clone());
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.insert(name.clone(), if is_type { Meaning::Type } else { Meaning::Value });
+        }
+        let default = if self.eat("=") { Some(self.template_argument()?) } else { None };
+        Ok(TemplateParameter { name, ty: base.map(|base| TypeName { base, derived: Vec::new(), line }), default })
+    }
+
+    fn variables_or_function(&mut self, template: Option<Vec<TemplateParameter>>) -> Result<Declaration> {
+        let (line, start) = (self.line(), self.at);
+        let mut specifiers = Specifiers::default();
+        let base = self.base(&mut specifiers)?;
+        let mut declarators = Vec::new();
+        while !self.is(";") || !declarators.is_empty() {
+            self.chain = 0;
+            let mut declarator = self.declarator(true)?;
+            let Some(name) = declarator.name.clone() else { return self.expected("a name") };
+            let is_specialization = template.as_ref().is_some_and(Vec::is_empty);
+            let mut specializes: Option<Rc<[TemplateArgument]>> = is_specialization.then(|| [].into());
+            if is_specialization && self.is("<") {
+                specializes = Some(self.template_arguments()?);
+                declarator.derived.extend(self.suffixes(true)?);
+            }
+            self.specifiers(&mut specifiers)?;
+            let is_typedef = specifiers.has(Flag::Typedef);
+            let meaning = if template.is_some() { Meaning::FunctionTemplate } else { Meaning::Value };
+            self.declare(&name, if is_typedef { Meaning::Type } else { meaning });
+            let is_function = |last: &mut Derived| matches!(last, Derived::Function(_)) && !is_typedef;
+            if let Some(Derived::Function(parameters)) = declarator.derived.pop_if(is_function) {
+                let mut function = Function {
+                    name,
+                    specifiers,
+                    template: template.filter(|_| !is_specialization),
+                    specializes,
+                    result: TypeName { base, derived: declarator.derived, line },
+                    parameters,
+                    body: None,
+                    mentions_volatile: false,
+                    line: declarator.line,
+                    end_line: line,
+                };
+                self.function_body(&mut function, start)?;
+                return Ok(Declaration::Function(Rc::new(function)));
+            }
+            declarator.initializer = self.initializer()?;
+            declarators.push(declarator);
+            if !self.eat(",") {
+                break;
+            }
+        }
+        self.expect(";")?;
+        Ok(Declaration::Variables(Variables { specifiers, base, declarators, line }))
+    }
+
+    fn function_body(&mut self, function: &mut Function, start: usize) -> Result<()> {
+        if self.eat("->") {
+            function.result = self.type_name()?;
+        }
+        if !self.is("{") {
+            return self.expect(";");
+        }
+        function.body = Some(self.scoped(|parser| {
+            // A second scope keeps parameters apart from file scope, in the library too.
+            parser.scoped(|parser| {
+                for name in function.parameters.list.iter().filter_map(|parameter| parameter.name.as_ref()) {
+                    parser.declare(name, Meaning::Value);
+                }
+                parser.block()
+            })
+        })?);
+        function.end_line = self.tokens[self.at - 1].line;
+        function.mentions_volatile = self.tokens[start..self.at].iter().any(|token| token.is("volatile"));
+        Ok(())
+    }
+
+    pub(super) fn initializer(&mut self) -> Result<Option<Initializer>> {
+        Ok(if self.eat("=") || self.is("{") {
+            Some(Initializer::Value(self.assignment()?))
+        } else if self.eat("(") {
+            Some(Initializer::Arguments(self.list(")", Self::assignment)?))
+        } else {
+            None
+        })
+    }
+
+    pub(super) fn member(&mut self, owner: Option<&str>) -> Result<Variables> {
+        let line = self.line();
+        let refuse = || unsupported(line, &format!("classes with methods (`{}`)", owner.unwrap_or("struct")));
+        let mut specifiers = Specifiers::default();
+        self.specifiers(&mut specifiers)?;
+        let is_constructor = Some(&*self.peek().text) == owner && self.ahead(1).is("(");
+        if is_constructor || self.peek().is_any(&["~", "virtual", "explicit", "friend", "operator", "template"]) {
+            return refuse();
+        }
+        if specifiers.has(Flag::Static) || specifiers.has(Flag::Typedef) || self.is("using") {
+            return unsupported(line, "static members, methods and type aliases in a class");
+        }
+        let base = self.base(&mut specifiers)?;
+        let mut declarators = Vec::new();
+        while !self.eat(";") {
+            self.chain = 0;
+            let mut declarator = self.declarator(false)?;
+            if matches!(declarator.derived.last(), Some(Derived::Function(_))) {
+                return refuse();
+            }
+            if self.eat(":") {
+                declarator.bit_width = Some(self.conditional()?);
+            }
+            self.specifiers(&mut specifiers)?;
+            declarator.initializer = self.initializer()?;
+            declarators.push(declarator);
+            if !self.is(";") && !self.eat(",") {
+                return self.expected("`;`");
+            }
+        }
+        Ok(Variables { specifiers, base, declarators, line })
+    }
+
+    /// `may_construct` is set where `name(…)` may be a variable with arguments.
+    pub(super) fn declarator(&mut self, may_construct: bool) -> Result<Declarator> {
+        let mut derived = Vec::new();
+        loop {
+            match &*self.peek().text {
+                "*" => derived.push(Derived::Pointer),
+                "&" | "&&" => derived.push(Derived::Reference),
+                word if word == "const" || types::is_ignored(word) => {}
+                "restrict" if !derived.is_empty() && self.is_name(1) => {}
+                _ => break,
+            }
+            self.link()?;
+            self.at += 1;
+        }
+        let mut inner = Declarator { line: self.line(), ..Declarator::default() };
+        if self.is("(") && self.ahead(1).is_any(&["*", "&"]) {
+            self.at += 1;
+            inner = self.nested(|parser| parser.declarator(false))?;
+            self.expect(")")?;
+        } else if self.eat("operator") {
+            inner.name = Some(self.operator_name()?);
+        } else if self.is_name(0) {
+            inner.name = Some(self.name()?);
+            if self.is("::") {
+                return unsupported(self.line(), "classes with methods, and other qualified definitions");
+            }
+        }
+        derived.extend(self.suffixes(may_construct && inner.derived.is_empty())?);
+        derived.append(&mut inner.derived);
+        Ok(Declarator { derived, ..inner })
+    }
+
+    fn operator_name(&mut self) -> Result<Name> {
+        let mut name = String::from("operator");
+        while !self.is("(") {
+            if self.peek().kind != Kind::Punct {
+                return unsupported(self.line(), "conversion and allocation operators");
+            }
+            name.push_str(&self.advance().text);
+        }
+        Ok(name.into())
+    }
+
+    fn suffixes(&mut self, may_construct: bool) -> Result<Vec<Derived>> {
+        let mut suffixes = Vec::new();
+        loop {
+            if self.eat("[") {
+                let length = if self.is("]") { None } else { Some(self.until(Closer::None, Self::expression)?) };
+                self.expect("]")?;
+                suffixes.push(Derived::Array(length));
+            } else if self.is("(") && (!may_construct || self.opens_parameters()) {
+                self.at += 1;
+                suffixes.push(Derived::Function(self.parameters()?));
+            } else {
+                suffixes.reverse();
+                return Ok(suffixes);
+            }
+            self.link()?;
+        }
+    }
+
+    fn opens_parameters(&self) -> bool {
+        let is_unknown_type = self.is_name(1)
+            && !self.declared.contains(&self.ahead(1).text)
+            && self.ahead(2).is_any(&["*", "&", "::", "<"])
+            && !self.ahead(1).is("std")
+            && self.depth == 0
+            && self.tokens[self.at..].iter().find(|token| token.is_any(&["{", ";"])).is_some_and(|end| end.is("{"));
+        self.ahead(1).is_any(&[")", "..."]) || self.is_type(1) || is_unknown_type
+    }
+
+    fn parameters(&mut self) -> Result<Parameters> {
+        self.at += usize::from(self.is("void") && self.ahead(1).is(")"));
+        let mut variadic = false;
+        let list = self.list(")", |parser| {
+            let line = parser.line();
+            if parser.eat("...") {
+                variadic = true;
+                return Ok(None);
+            }
+            let base = parser.base(&mut Specifiers::default())?;
+            let Declarator { name, derived, .. } = parser.declarator(false)?;
+            parser.specifiers(&mut Specifiers::default())?;
+            parser.declared.extend(name.clone());
+            let default = if parser.eat("=") { Some(parser.assignment()?) } else { None };
+            Ok(Some(Parameter { name, ty: TypeName { base, derived, line }, default }))
+        })?;
+        Ok(Parameters { list: list.into_iter().flatten().collect(), variadic })
+    }
+
+    /// The operand of `alignas` and its kin.
+    pub(super) fn alignment(&mut self) -> Result<Expr> {
+        let line = self.line();
+        if !self.is("(") {
+            return problem(line, "An alignment needs its value, in parentheses.");
+        }
+        if self.is_type(1) {
+            return Ok(Expr { kind: ExprKind::AlignOf(self.nested(Self::type_operand)?), line });
+        }
+        self.parenthesized()
+    }
+}

@@ -1,0 +1,143 @@
+//! Statements.
+
+use super::{Meaning, Parser};
+use crate::program::front::ast::{Declarator, Expr, Specifiers, Stmt, StmtKind, TypeName};
+use crate::program::front::{Kind, Result, problem, unsupported};
+use crate::program::limits;
+
+impl Parser {
+    pub(super) fn block(&mut self) -> Result<Vec<Stmt>> {
+        let line = self.line();
+        self.expect("{")?;
+        let mut statements = Vec::new();
+        while !self.eat("}") {
+            if self.peek().kind == Kind::End {
+                return problem(line, "This `{` is never closed.");
+            }
+            statements.push(self.statement()?);
+        }
+        Ok(statements)
+    }
+
+    /// The body of a loop or a branch. A label does not count as its one statement.
+    fn body(&mut self) -> Result<Box<Stmt>> {
+        let line = self.line();
+        self.scoped(|parser| {
+            let mut statements = vec![parser.statement()?];
+            while matches!(statements.last(), Some(Stmt { kind: StmtKind::Label(_) | StmtKind::Case(_), .. })) {
+                statements.push(parser.statement()?);
+            }
+            Ok(Box::new(Stmt { kind: StmtKind::Block(statements), line }))
+        })
+    }
+
+    pub(super) fn statement(&mut self) -> Result<Stmt> {
+        let line = self.line();
+        self.chain = 0;
+        Ok(Stmt { kind: self.nested(Self::statement_kind)?, line })
+    }
+
+    fn statement_kind(&mut self) -> Result<StmtKind> {
+        if self.is_name(0) && self.ahead(1).is(":") {
+            self.at += 2;
+            return Ok(StmtKind::Label(self.tokens[self.at - 2].text.clone()));
+        }
+        if self.is("[") && self.ahead(1).is("[") {
+            self.specifiers(&mut Specifiers::default())?;
+        }
+        if self.pragma_pack()? {
+            return Ok(StmtKind::Block(Vec::new()));
+        }
+        if self.is("{") {
+            return self.scoped(Self::block).map(StmtKind::Block);
+        }
+        if self.starts_declaration() {
+            return Ok(self.declaration()?.map_or(StmtKind::Block(Vec::new()), StmtKind::Declare));
+        }
+        let start = self.at;
+        let (kind, end) = match &*self.advance().text {
+            ";" => return Ok(StmtKind::Block(Vec::new())),
+            "if" => return self.if_chain(),
+            "for" => return self.scoped(Self::for_loop),
+            "switch" => return Ok(StmtKind::Switch(self.condition()?, self.body()?)),
+            "while" => {
+                let test = Some(self.condition()?);
+                return Ok(StmtKind::Loop { test, step: None, body: self.body()?, tests_first: true });
+            }
+            "do" => {
+                let body = self.body()?;
+                self.expect("while")?;
+                (StmtKind::Loop { test: Some(self.condition()?), step: None, body, tests_first: false }, ";")
+            }
+            "case" => (StmtKind::Case(Some(self.conditional()?)), ":"),
+            "default" => (StmtKind::Case(None), ":"),
+            "goto" => (StmtKind::Goto(self.name()?), ";"),
+            "break" => (StmtKind::Break, ";"),
+            "continue" => (StmtKind::Continue, ";"),
+            "return" => (StmtKind::Return(self.optional_expression(";")?), ";"),
+            _ => {
+                self.at = start;
+                (StmtKind::Expr(self.expression()?), ";")
+            }
+        };
+        self.expect(end)?;
+        Ok(kind)
+    }
+
+    fn optional_expression(&mut self, end: &str) -> Result<Option<Expr>> {
+        if self.is(end) { Ok(None) } else { self.expression().map(Some) }
+    }
+
+    fn condition(&mut self) -> Result<Expr> {
+        if self.is_type(1) {
+            return unsupported(self.line(), "a declaration inside a condition");
+        }
+        self.parenthesized()
+    }
+
+    /// Reads `else if` in a loop, so that a long chain does not count as nesting.
+    fn if_chain(&mut self) -> Result<StmtKind> {
+        let mut arms = Vec::new();
+        let mut no = loop {
+            let (line, is_constexpr) = (self.line(), self.eat("constexpr"));
+            arms.push((line, is_constexpr, self.condition()?, self.body()?));
+            if arms.len() * self.depth > limits::CHAIN {
+                return problem(line, "`else if` is chained past the limit.");
+            }
+            if !self.eat("else") {
+                break None;
+            }
+            if !self.eat("if") {
+                break Some(self.body()?);
+            }
+        };
+        for (line, is_constexpr, test, yes) in arms.into_iter().rev() {
+            no = Some(Box::new(Stmt { kind: StmtKind::If { test, yes, no, is_constexpr }, line }));
+        }
+        Ok(no.map_or(StmtKind::Block(Vec::new()), |first| first.kind))
+    }
+
+    fn for_loop(&mut self) -> Result<StmtKind> {
+        let line = self.line();
+        self.expect("(")?;
+        let header_end = self.tokens[self.at..].iter().find(|token| token.is_any(&[";", ":", "="]));
+        if self.is_type(0) && header_end.is_some_and(|token| token.is(":")) {
+            let base = self.base(&mut Specifiers::default())?;
+            let Declarator { name: Some(name), derived, .. } = self.declarator(false)? else {
+                return unsupported(line, "structured bindings");
+            };
+            self.expect(":")?;
+            let range = self.expression()?;
+            self.expect(")")?;
+            self.declare(&name, Meaning::Value);
+            return Ok(StmtKind::RangeFor { name, ty: TypeName { base, derived, line }, range, body: self.body()? });
+        }
+        let start = self.statement()?;
+        let test = self.optional_expression(";")?;
+        self.expect(";")?;
+        let step = self.optional_expression(")")?;
+        self.expect(")")?;
+        let kind = StmtKind::Loop { test, step, body: self.body()?, tests_first: true };
+        Ok(StmtKind::Block(vec![start, Stmt { kind, line }]))
+    }
+}

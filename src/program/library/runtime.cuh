@@ -1,0 +1,246 @@
+// The CUDA runtime API. A function with no body is built into the machine.
+
+#define CUDART_VERSION 13000
+#define CUDA_VERSION 13000
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDA_RUNTIME_H__
+#define __DRIVER_TYPES_H__
+#define CUDART_CB
+
+typedef enum cudaError cudaError_t;
+typedef struct CUstream_st *cudaStream_t;
+typedef struct CUevent_st *cudaEvent_t;
+#define cudaStreamLegacy ((cudaStream_t)1)
+#define cudaStreamPerThread ((cudaStream_t)2)
+
+enum cudaMemcpyKind { cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice, cudaMemcpyDefault };
+enum cudaMemoryType { cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice, cudaMemoryTypeManaged };
+enum cudaFuncCache { cudaFuncCachePreferNone, cudaFuncCachePreferShared, cudaFuncCachePreferL1, cudaFuncCachePreferEqual };
+enum cudaSharedMemConfig { cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte };
+enum cudaLimit { cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize };
+enum cudaComputeMode { cudaComputeModeDefault, cudaComputeModeExclusive, cudaComputeModeProhibited, cudaComputeModeExclusiveProcess };
+enum cudaFuncAttribute { cudaFuncAttributeMaxDynamicSharedMemorySize = 8, cudaFuncAttributePreferredSharedMemoryCarveout };
+enum cudaMemoryAdvise {
+    cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
+    cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy
+};
+enum cudaMemLocationType { cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice, cudaMemLocationTypeHost };
+enum {
+    cudaHostAllocDefault = 0, cudaHostAllocPortable = 1, cudaHostAllocMapped = 2, cudaHostAllocWriteCombined = 4,
+    cudaHostRegisterDefault = 0, cudaHostRegisterPortable = 1, cudaHostRegisterMapped = 2, cudaHostRegisterIoMemory = 4,
+    cudaHostRegisterReadOnly = 8, cudaStreamDefault = 0, cudaStreamNonBlocking = 1, cudaEventDefault = 0,
+    cudaEventBlockingSync = 1, cudaEventDisableTiming = 2, cudaEventRecordDefault = 0, cudaEventWaitDefault = 0,
+    cudaDeviceScheduleAuto = 0, cudaDeviceScheduleSpin = 1, cudaDeviceScheduleYield = 2,
+    cudaDeviceScheduleBlockingSync = 4, cudaDeviceBlockingSync = 4, cudaDeviceScheduleMask = 7, cudaDeviceMapHost = 8,
+    cudaDeviceLmemResizeToMax = 16, cudaMemAttachGlobal = 1, cudaMemAttachHost = 2, cudaMemAttachSingle = 4,
+    cudaCpuDeviceId = -1
+};
+
+struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
+struct cudaExtent { size_t width, height, depth; };
+struct cudaPos { size_t x, y, z; };
+struct cudaMemLocation { cudaMemLocationType type; int id; };
+struct cudaPointerAttributes { cudaMemoryType type; int device; void *devicePointer, *hostPointer; };
+struct cudaMemcpy3DParms {
+    void *srcArray; cudaPos srcPos; cudaPitchedPtr srcPtr;
+    void *dstArray; cudaPos dstPos; cudaPitchedPtr dstPtr;
+    cudaExtent extent; cudaMemcpyKind kind;
+};
+cudaPitchedPtr make_cudaPitchedPtr(void *ptr, size_t pitch, size_t xsize, size_t ysize) { return {ptr, pitch, xsize, ysize}; }
+cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) { return {width, height, depth}; }
+cudaPos make_cudaPos(size_t x, size_t y, size_t z) { return {x, y, z}; }
+
+void __launch(dim3 grid, dim3 block, size_t shared = 0, cudaStream_t stream = 0);
+
+cudaError_t cudaMalloc(void **, size_t);
+cudaError_t cudaMallocAsync(void **, size_t, cudaStream_t);
+cudaError_t cudaMallocManaged(void **, size_t, unsigned flags = 1);
+cudaError_t cudaMallocHost(void **, size_t, unsigned flags = 0);
+cudaError_t cudaHostAlloc(void **, size_t, unsigned);
+cudaError_t cudaMallocPitch(void **, size_t *, size_t, size_t);
+cudaError_t __cudaMalloc3D(void **, size_t *, size_t, size_t, size_t);
+cudaError_t cudaMalloc3D(cudaPitchedPtr *made, cudaExtent size) {
+    made->xsize = size.width;
+    made->ysize = size.height;
+    return __cudaMalloc3D(&made->ptr, &made->pitch, size.width, size.height, size.depth);
+}
+cudaError_t cudaFree(void *);
+cudaError_t cudaFreeAsync(void *, cudaStream_t);
+cudaError_t cudaFreeHost(void *);
+cudaError_t cudaHostRegister(void *, size_t, unsigned);
+cudaError_t cudaHostUnregister(void *);
+cudaError_t cudaHostGetDevicePointer(void **, void *, unsigned);
+cudaError_t cudaHostGetFlags(unsigned *, void *);
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *, const void *);
+cudaError_t cudaMemGetInfo(size_t *, size_t *);
+
+// Each transfer, blocking and asynchronous. `const void &` binds a symbol of any type.
+#define __TRANSFER(name, ...) cudaError_t name(__VA_ARGS__); cudaError_t name##Async(__VA_ARGS__, cudaStream_t stream = 0);
+__TRANSFER(cudaMemcpy, void *, const void *, size_t, cudaMemcpyKind)
+__TRANSFER(cudaMemcpy2D, void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind)
+__TRANSFER(__cudaMemcpy3D, void *, size_t, size_t, const void *, size_t, size_t, size_t, size_t, size_t, cudaMemcpyKind)
+__TRANSFER(cudaMemcpyToSymbol, const void &, const void *, size_t, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice)
+__TRANSFER(cudaMemcpyFromSymbol, void *, const void &, size_t, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost)
+__TRANSFER(cudaMemset, void *, int, size_t)
+__TRANSFER(cudaMemset2D, void *, size_t, int, size_t, size_t)
+__TRANSFER(__cudaMemset3D, void *, size_t, size_t, int, size_t, size_t, size_t)
+cudaError_t cudaGetSymbolAddress(void **, const void &);
+cudaError_t cudaGetSymbolSize(size_t *, const void &);
+
+#define __SIDE(side, at) (char *)side.ptr + (at.z * side.ysize + at.y) * side.pitch + at.x, side.pitch, side.ysize
+#define __COPY_3D(p) __SIDE(p->dstPtr, p->dstPos), __SIDE(p->srcPtr, p->srcPos), p->extent.width, p->extent.height, p->extent.depth, p->kind
+#define __SET_3D(to, value, size) to.ptr, to.pitch, to.ysize, value, size.width, size.height, size.depth
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) { return __cudaMemcpy3D(__COPY_3D(copy)); }
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream = 0) { return __cudaMemcpy3DAsync(__COPY_3D(copy), stream); }
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent size) { return __cudaMemset3D(__SET_3D(to, value, size)); }
+cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent size, cudaStream_t stream = 0) {
+    return __cudaMemset3DAsync(__SET_3D(to, value, size), stream);
+}
+
+cudaError_t cudaDeviceSynchronize();
+cudaError_t cudaThreadSynchronize();
+cudaError_t cudaStreamCreate(cudaStream_t *);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *, unsigned);
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *, unsigned, int);
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) { *least = 0; *greatest = -5; return cudaSuccess; }
+cudaError_t cudaStreamDestroy(cudaStream_t);
+cudaError_t cudaStreamSynchronize(cudaStream_t);
+cudaError_t cudaStreamQuery(cudaStream_t);
+cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t, unsigned flags = 0);
+cudaError_t cudaEventCreate(cudaEvent_t *, unsigned flags = 0);
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *, unsigned);
+cudaError_t cudaEventDestroy(cudaEvent_t);
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t stream = 0);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t, cudaStream_t stream = 0, unsigned flags = 0);
+cudaError_t cudaEventSynchronize(cudaEvent_t);
+cudaError_t cudaEventQuery(cudaEvent_t);
+cudaError_t cudaEventElapsedTime(float *, cudaEvent_t, cudaEvent_t);
+
+cudaError_t cudaGetLastError();
+cudaError_t cudaPeekAtLastError();
+const char *cudaGetErrorName(cudaError_t);
+const char *cudaGetErrorString(cudaError_t);
+cudaError_t cudaGetDeviceCount(int *);
+cudaError_t cudaGetDevice(int *);
+cudaError_t cudaSetDevice(int);
+cudaError_t cudaSetDeviceFlags(unsigned);
+cudaError_t cudaGetDeviceFlags(unsigned *);
+cudaError_t cudaDriverGetVersion(int *);
+cudaError_t cudaRuntimeGetVersion(int *);
+cudaError_t cudaDeviceReset();
+cudaError_t cudaThreadExit();
+cudaError_t cudaFuncSetAttribute(const void *, cudaFuncAttribute, int);
+cudaError_t cudaFuncSetCacheConfig(const void *, cudaFuncCache);
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache);
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig);
+cudaError_t cudaDeviceSetLimit(cudaLimit, size_t);
+cudaError_t cudaMemPrefetchAsync(const void *, size_t, int, cudaStream_t stream = 0);
+cudaError_t cudaMemPrefetchAsync(const void *, size_t, cudaMemLocation, unsigned, cudaStream_t stream = 0);
+cudaError_t cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int);
+cudaError_t cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, cudaMemLocation);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void *, size_t bytes = 0, unsigned flags = 4);
+cudaError_t cudaProfilerStart();
+cudaError_t cudaProfilerStop();
+
+// Each attribute: its number, its name in the runtime and in the driver, and its member of cudaDeviceProp.
+#define __ATTRIBUTES(each) \
+    each(1, MaxThreadsPerBlock, MAX_THREADS_PER_BLOCK, maxThreadsPerBlock) \
+    each(2, MaxBlockDimX, MAX_BLOCK_DIM_X, maxThreadsDim[0]) \
+    each(3, MaxBlockDimY, MAX_BLOCK_DIM_Y, maxThreadsDim[1]) \
+    each(4, MaxBlockDimZ, MAX_BLOCK_DIM_Z, maxThreadsDim[2]) \
+    each(5, MaxGridDimX, MAX_GRID_DIM_X, maxGridSize[0]) \
+    each(6, MaxGridDimY, MAX_GRID_DIM_Y, maxGridSize[1]) \
+    each(7, MaxGridDimZ, MAX_GRID_DIM_Z, maxGridSize[2]) \
+    each(8, MaxSharedMemoryPerBlock, MAX_SHARED_MEMORY_PER_BLOCK, sharedMemPerBlock) \
+    each(9, TotalConstantMemory, TOTAL_CONSTANT_MEMORY, totalConstMem) \
+    each(10, WarpSize, WARP_SIZE, warpSize) \
+    each(11, MaxPitch, MAX_PITCH, memPitch) \
+    each(12, MaxRegistersPerBlock, MAX_REGISTERS_PER_BLOCK, regsPerBlock) \
+    each(13, ClockRate, CLOCK_RATE, clockRate) \
+    each(14, TextureAlignment, TEXTURE_ALIGNMENT, textureAlignment) \
+    each(15, GpuOverlap, GPU_OVERLAP, deviceOverlap) \
+    each(16, MultiProcessorCount, MULTIPROCESSOR_COUNT, multiProcessorCount) \
+    each(17, KernelExecTimeout, KERNEL_EXEC_TIMEOUT, kernelExecTimeoutEnabled) \
+    each(18, Integrated, INTEGRATED, integrated) \
+    each(19, CanMapHostMemory, CAN_MAP_HOST_MEMORY, canMapHostMemory) \
+    each(20, ComputeMode, COMPUTE_MODE, computeMode) \
+    each(31, ConcurrentKernels, CONCURRENT_KERNELS, concurrentKernels) \
+    each(32, EccEnabled, ECC_ENABLED, ECCEnabled) \
+    each(33, PciBusId, PCI_BUS_ID, pciBusID) \
+    each(34, PciDeviceId, PCI_DEVICE_ID, pciDeviceID) \
+    each(35, TccDriver, TCC_DRIVER, tccDriver) \
+    each(36, MemoryClockRate, MEMORY_CLOCK_RATE, memoryClockRate) \
+    each(37, GlobalMemoryBusWidth, GLOBAL_MEMORY_BUS_WIDTH, memoryBusWidth) \
+    each(38, L2CacheSize, L2_CACHE_SIZE, l2CacheSize) \
+    each(39, MaxThreadsPerMultiProcessor, MAX_THREADS_PER_MULTIPROCESSOR, maxThreadsPerMultiProcessor) \
+    each(40, AsyncEngineCount, ASYNC_ENGINE_COUNT, asyncEngineCount) \
+    each(41, UnifiedAddressing, UNIFIED_ADDRESSING, unifiedAddressing) \
+    each(50, PciDomainId, PCI_DOMAIN_ID, pciDomainID) \
+    each(51, TexturePitchAlignment, TEXTURE_PITCH_ALIGNMENT, texturePitchAlignment) \
+    each(75, ComputeCapabilityMajor, COMPUTE_CAPABILITY_MAJOR, major) \
+    each(76, ComputeCapabilityMinor, COMPUTE_CAPABILITY_MINOR, minor) \
+    each(78, StreamPrioritiesSupported, STREAM_PRIORITIES_SUPPORTED, streamPrioritiesSupported) \
+    each(79, GlobalL1CacheSupported, GLOBAL_L1_CACHE_SUPPORTED, globalL1CacheSupported) \
+    each(81, MaxSharedMemoryPerMultiprocessor, MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, sharedMemPerMultiprocessor) \
+    each(82, MaxRegistersPerMultiprocessor, MAX_REGISTERS_PER_MULTIPROCESSOR, regsPerMultiprocessor) \
+    each(83, ManagedMemory, MANAGED_MEMORY, managedMemory) \
+    each(84, IsMultiGpuBoard, MULTI_GPU_BOARD, isMultiGpuBoard) \
+    each(88, PageableMemoryAccess, PAGEABLE_MEMORY_ACCESS, pageableMemoryAccess) \
+    each(89, ConcurrentManagedAccess, CONCURRENT_MANAGED_ACCESS, concurrentManagedAccess) \
+    each(91, CanUseHostPointerForRegisteredMem, CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, canUseHostPointerForRegisteredMem) \
+    each(95, CooperativeLaunch, COOPERATIVE_LAUNCH, cooperativeLaunch) \
+    each(97, MaxSharedMemoryPerBlockOptin, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, sharedMemPerBlockOptin) \
+    each(99, HostRegisterSupported, HOST_REGISTER_SUPPORTED, hostRegisterSupported) \
+    each(106, MaxBlocksPerMultiprocessor, MAX_BLOCKS_PER_MULTIPROCESSOR, maxBlocksPerMultiProcessor) \
+    each(115, MemoryPoolsSupported, MEMORY_POOLS_SUPPORTED, memoryPoolsSupported)
+
+#define __ENUMERATE(number, name, driver, member) cudaDevAttr##name = number,
+enum cudaDeviceAttr { __ATTRIBUTES(__ENUMERATE) };
+
+struct cudaDeviceProp {
+    char name[256];
+    size_t totalGlobalMem, sharedMemPerBlock, totalConstMem, memPitch, textureAlignment, texturePitchAlignment,
+        sharedMemPerMultiprocessor, sharedMemPerBlockOptin;
+    int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], warpSize, regsPerBlock, clockRate, deviceOverlap,
+        multiProcessorCount, kernelExecTimeoutEnabled, integrated, canMapHostMemory, computeMode, concurrentKernels,
+        ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver, memoryClockRate, memoryBusWidth, l2CacheSize,
+        maxThreadsPerMultiProcessor, asyncEngineCount, unifiedAddressing, major, minor, streamPrioritiesSupported,
+        globalL1CacheSupported, regsPerMultiprocessor, managedMemory, isMultiGpuBoard, pageableMemoryAccess,
+        concurrentManagedAccess, canUseHostPointerForRegisteredMem, cooperativeLaunch, hostRegisterSupported,
+        maxBlocksPerMultiProcessor, memoryPoolsSupported;
+};
+
+const char *__device_name();
+size_t __device_bytes();
+int __device_attribute(const char *);
+cudaError_t __cudaGetDeviceProperties(int);
+cudaError_t __cudaDeviceGetAttribute(int);
+
+#define __FILL(number, name, driver, member) properties->member = __device_attribute(#driver);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device) {
+    cudaError_t status = __cudaGetDeviceProperties(device);
+    if (status != cudaSuccess) return status;
+    strncpy(properties->name, __device_name(), 256);
+    properties->totalGlobalMem = __device_bytes();
+    __ATTRIBUTES(__FILL)
+    return cudaSuccess;
+}
+
+#define __ANSWER(number, name, driver, member) case number: *value = __device_attribute(#driver); return cudaSuccess;
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device) {
+    cudaError_t status = __cudaDeviceGetAttribute(device);
+    if (status != cudaSuccess) return status;
+    switch (attribute) { __ATTRIBUTES(__ANSWER) }
+    return cudaErrorInvalidValue;
+}
+
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) { return cudaGetDevice(device); }
+
+// The checks of the CUDA samples' helper_cuda.h.
+void checkCudaErrors(cudaError_t status) {
+    if (status == cudaSuccess) return;
+    fprintf(stderr, "CUDA error %d (%s)\n", status, cudaGetErrorName(status));
+    exit(EXIT_FAILURE);
+}
+void getLastCudaError(const char *) { checkCudaErrors(cudaGetLastError()); }
+int findCudaDevice(int, const char **) { return 0; }

@@ -1,0 +1,164 @@
+//! Compares the card's bytes with the model's, allowing for rounding and for the order of threads.
+
+use std::ops::Range;
+
+use super::{Mirror, Patch};
+use crate::backend::Result;
+use crate::memory::size::count;
+use crate::program::code::Op;
+use crate::program::machine::{Ranges, Sort};
+use crate::program::scalar::Scalar;
+use crate::program::tree::Side;
+use crate::program::{Agreement, BufferId, ByteSpan, Note};
+
+/// Ranges this close together are fetched from the card in one copy.
+const GAP_BYTES: u64 = 1 << 16;
+
+/// One element in which the two differ.
+struct Difference {
+    offset: u64,
+    model: u64,
+    card: u64,
+}
+
+#[derive(Default)]
+struct Tally {
+    elements: u64,
+    /// The largest finite value among the model's.
+    largest: f64,
+    differences: Vec<Difference>,
+}
+
+fn word(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+impl Tally {
+    /// A sum that cancels keeps the rounding error of its terms, so the largest value sets a floor.
+    fn is_close(&self, scalar: Scalar, difference: &Difference) -> bool {
+        let (model, card) = (scalar.to_f64(scalar.wrap(difference.model)), scalar.to_f64(scalar.wrap(difference.card)));
+        let tolerance = if scalar == Scalar::F32 { 1e-4 } else { 1e-9 };
+        model.is_nan() && card.is_nan() || (model - card).abs() <= tolerance * (model.abs() + self.largest / 10.0)
+    }
+}
+
+impl Mirror<'_> {
+    pub(super) fn disagree(&mut self, agreement: Agreement, message: String, bytes: Option<ByteSpan>) {
+        let comparison = &mut self.card.comparison;
+        if agreement > comparison.agreement {
+            (comparison.agreement, comparison.bytes) = (agreement, bytes);
+            comparison.difference = Some(Note { line: self.line, message });
+        }
+    }
+
+    fn fetch(&mut self, id: BufferId, range: &Range<u64>) -> Result<Option<Vec<u8>>> {
+        let Some(address) = self.locate(id, range.start) else { return Ok(None) };
+        let mut bytes = vec![0; (range.end - range.start) as usize];
+        if self.memory[id].home.is_on_device() {
+            self.backend.download(address, &mut bytes)?;
+        } else {
+            self.backend.cpu_read(address, &mut bytes)?;
+        }
+        Ok(Some(bytes))
+    }
+
+    fn tally(&mut self, id: BufferId, ranges: &Ranges, scalar: Scalar) -> Result<Tally> {
+        let mut tally = Tally::default();
+        if let Some((start, bytes)) = self.card.downloaded.take() {
+            self.tally_span(id, ranges.iter(), start, &bytes, scalar, &mut tally);
+            return Ok(tally);
+        }
+        let all: Vec<Range<u64>> = ranges.iter().collect();
+        let is_device = self.memory[id].home.is_on_device();
+        for group in all.chunk_by(|a, b| is_device && b.start - a.end <= GAP_BYTES) {
+            let span = group[0].start..group[group.len() - 1].end;
+            if let Some(bytes) = self.fetch(id, &span)? {
+                self.tally_span(id, group.iter().cloned(), span.start, &bytes, scalar, &mut tally);
+            }
+        }
+        Ok(tally)
+    }
+
+    /// `card` holds the card's bytes from `start` on. Bytes that the model does not vouch for are skipped.
+    fn tally_span(&mut self, id: BufferId, ranges: impl Iterator<Item = Range<u64>>, start: u64, card: &[u8], scalar: Scalar, tally: &mut Tally) {
+        let model = self.card.bytes_of(self.memory, id, start..start + card.len() as u64);
+        let (mut runs, width) = (Vec::new(), scalar.bytes() as usize);
+        ranges.for_each(|range| self.memory[id].storage.tag_runs(range, &mut runs));
+        for (run, tag) in runs {
+            let is_model_only = tag.buffer().is_some_and(|target| !self.memory[target].is_backed);
+            if !tag.is_defined() || tag.sort() == Sort::Unmeasured || is_model_only {
+                continue;
+            }
+            self.card.comparison.bytes_compared += run.end - run.start;
+            let within = (run.start - start) as usize..(run.end - start) as usize;
+            let pairs = model[within.clone()].chunks(width).zip(card[within].chunks(width));
+            for (offset, (model, card)) in (run.start..).step_by(width).zip(pairs) {
+                let size = if scalar.is_float() { scalar.to_f64(word(model)).abs() } else { 0.0 };
+                tally.elements += 1;
+                tally.largest = if size.is_finite() { tally.largest.max(size) } else { tally.largest };
+                if model != card {
+                    tally.differences.push(Difference { offset, model: word(model), card: word(card) });
+                }
+            }
+        }
+    }
+
+    fn describe(&mut self, agreement: Agreement, id: BufferId, scalar: Scalar, tally: &Tally) {
+        let Some(first) = tally.differences.iter().find(|own| !scalar.is_float() || !tally.is_close(scalar, own)).or(tally.differences.first()) else { return };
+        let message = format!(
+            "{} of {} values differ in the buffer from line {}: at offset {} the card has {} and the model {}.",
+            count(tally.differences.len() as u64), count(tally.elements), self.memory[id].line, count(first.offset),
+            scalar.show(scalar.wrap(first.card)), scalar.show(scalar.wrap(first.model)),
+        );
+        self.disagree(agreement, message, Some(ByteSpan { buffer: id, offset: first.offset as i64, bytes: scalar.bytes() }));
+    }
+
+    /// Runs after the model's copy. A copy has no excuse to differ.
+    pub fn compare_transfer(&mut self, id: BufferId, ranges: &Ranges) -> Result<()> {
+        let tally = self.tally(id, ranges, Scalar::U8)?;
+        self.describe(Agreement::Different, id, Scalar::U8, &tally);
+        Ok(())
+    }
+
+    /// The model takes over harmless differences, so that they cannot grow; the card is put right after others.
+    pub(super) fn compare_kernel(&mut self, id: BufferId, ranges: &Ranges, depends_on_order: bool) -> Result<()> {
+        let element = self.memory[id].element.as_ref();
+        let scalar = element.and_then(|ty| self.program.types.channel(ty)).unwrap_or(Scalar::U8);
+        let tally = self.tally(id, ranges, scalar)?;
+        let differences = &tally.differences;
+        let is_close = |own: &Difference| match scalar.bytes() {
+            _ if scalar.is_float() => tally.is_close(scalar, own),
+            // A float among a struct's integers, or an integer that a float was rounded to.
+            4 if element.is_some_and(|ty| ty.innermost().arithmetic().is_none()) => tally.is_close(Scalar::F32, own) || own.model.abs_diff(own.card) == 1,
+            _ => own.model.abs_diff(own.card) == 1,
+        };
+        let far = differences.iter().filter(|own| !is_close(own)).count() as u64;
+        // A comparison of rounded values can go either way, in a few elements.
+        let agreement = match () {
+            () if differences.is_empty() => return Ok(()),
+            () if self.computes_with_floats() && far * 1000 <= tally.elements => Agreement::Rounding,
+            () if depends_on_order => Agreement::Order,
+            () => Agreement::Different,
+        };
+        self.describe(agreement, id, scalar, &tally);
+        if agreement == Agreement::Different {
+            return self.put_model(id, ranges);
+        }
+        let (width, end) = (scalar.bytes(), self.memory[id].bytes);
+        for run in differences.chunk_by(|a, b| a.offset + width == b.offset) {
+            let bytes = run.iter().flat_map(|own| own.card.to_le_bytes().into_iter().take(width.min(end - own.offset) as usize));
+            self.patches.push(Patch { buffer: id, offset: run[0].offset, bytes: bytes.collect() });
+        }
+        Ok(())
+    }
+
+    fn computes_with_floats(&self) -> bool {
+        let on_device = self.program.routines.iter().filter(|routine| routine.side != Side::Host && routine.line > 0);
+        on_device.flat_map(|routine| &routine.instructions).any(|instruction| match instruction.op {
+            Op::AddF32 | Op::MulF32 | Op::MulAdd(_) => true,
+            Op::Arith(_, scalar) => scalar.is_float(),
+            Op::Native => self.program.sites[instruction.c as usize].arguments.iter().any(|argument| argument.ty.arithmetic().is_some_and(Scalar::is_float)),
+            _ => false,
+        })
+    }
+}

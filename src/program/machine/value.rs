@@ -1,0 +1,125 @@
+//! Values, and the tag that says where each came from.
+
+use crate::program::BufferId;
+
+/// What a tag says. When two values meet, the later sort wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sort {
+    Plain,
+
+    // Pointers. The number is their buffer.
+    Pointer,
+    /// From `cudaHostGetDevicePointer`.
+    Alias,
+    /// Moved by the buffer's own pitch.
+    OwnPitch,
+    /// Moved by a fraction of that pitch.
+    ShortPitch,
+    /// Moved by `pitch / sizeof(T)`, which left a remainder.
+    TruncatedPitch,
+    ForeignPitch,
+    /// Moved by the pitch counted in elements.
+    ScaledPitch,
+
+    /// `sizeof` went into it.
+    Bytes,
+    /// A pitch went into it. The number is a `Stride`.
+    Pitch,
+    /// A timer went into it.
+    Unmeasured,
+    /// It wrapped in 32 bits. The number is the line.
+    Wrapped,
+    /// A memset's bytes, read as a wider number. The number is a `Fill`.
+    Repeated,
+    /// From a variable that nothing wrote. The number is the variable.
+    Unset,
+    /// From an allocation that nothing wrote. The number is a `BlankRead`.
+    Blank,
+    /// Nonsense that a finding already accounts for. The number is that finding.
+    Explained,
+
+    // Only in memory: a load turns each into one of the above.
+    /// The number is the buffer that it was first part of.
+    Unwritten,
+    /// The same, for padding that was copied along with the rows.
+    Padding,
+    /// A memset wrote it. The number is a `Fill`.
+    Filled,
+    /// A copy that looks too short left it out. The number is a `Shortfall`.
+    LeftOut,
+}
+
+const SORTS: [Sort; 20] = {
+    use Sort::{
+        Alias, Blank, Bytes, Explained, Filled, ForeignPitch, LeftOut, OwnPitch, Padding, Pitch, Plain, Pointer,
+        Repeated, ScaledPitch, ShortPitch, TruncatedPitch, Unmeasured, Unset, Unwritten, Wrapped,
+    };
+    [
+        Plain, Pointer, Alias, OwnPitch, ShortPitch, TruncatedPitch, ForeignPitch, ScaledPitch, Bytes, Pitch,
+        Unmeasured, Wrapped, Repeated, Unset, Blank, Explained, Unwritten, Padding, Filled, LeftOut,
+    ]
+};
+
+/// A sort in the top five bits and a number below, so that merging two is taking the larger.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tag(u32);
+
+impl Tag {
+    pub const PLAIN: Self = Self(0);
+    const NUMBER_BITS: u32 = 27;
+    const NUMBER_MASK: u32 = (1 << Self::NUMBER_BITS) - 1;
+
+    #[inline]
+    pub const fn new(sort: Sort, number: usize) -> Self {
+        Self((sort as u32) << Self::NUMBER_BITS | number as u32 & Self::NUMBER_MASK)
+    }
+
+    #[inline]
+    pub fn sort(self) -> Sort {
+        SORTS[(self.0 >> Self::NUMBER_BITS) as usize]
+    }
+
+    #[inline]
+    pub fn number(self) -> usize {
+        (self.0 & Self::NUMBER_MASK) as usize
+    }
+
+    #[inline]
+    pub fn at_least(self, sort: Sort) -> bool {
+        self >= Self::new(sort, 0)
+    }
+
+    #[inline]
+    pub fn buffer(self) -> Option<BufferId> {
+        (self.at_least(Sort::Pointer) && !self.at_least(Sort::Bytes)).then_some(BufferId(self.0 & Self::NUMBER_MASK))
+    }
+
+    /// Whether the program decided these bits.
+    pub fn is_defined(self) -> bool {
+        !self.at_least(Sort::Unset) || self.sort() == Sort::Filled
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Value {
+    pub bits: u64,
+    pub tag: Tag,
+}
+
+impl Value {
+    pub const ZERO: Self = Self::plain(0);
+
+    #[inline]
+    pub const fn plain(bits: u64) -> Self {
+        Self { bits, tag: Tag::PLAIN }
+    }
+
+    pub fn int(value: i64) -> Self {
+        Self::plain(value as u64)
+    }
+
+    #[inline]
+    pub fn plus(self, bytes: u64) -> Self {
+        Self { bits: self.bits.wrapping_add(bytes), tag: self.tag }
+    }
+}

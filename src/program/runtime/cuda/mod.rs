@@ -1,0 +1,167 @@
+//! The CUDA runtime API: the model vets each call, then the backend carries it out.
+
+mod allocate;
+mod device;
+mod launch;
+pub mod status;
+mod streams;
+mod transfer;
+mod uses;
+
+pub use uses::Use;
+
+use super::{Call, Native};
+use crate::backend::DriverError;
+use crate::memory::size::count;
+use crate::program::diagnose::Draft;
+use crate::program::machine::{Machine, Result, Stop, Value};
+use crate::program::scalar::Scalar;
+use crate::program::{self, Code, LaunchShape, Run, limits};
+
+pub enum Failure {
+    Status(u32),
+    Stop(Stop),
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        Self::Stop(stop)
+    }
+}
+
+impl From<DriverError> for Failure {
+    fn from(error: DriverError) -> Self {
+        Self::Status(error.0)
+    }
+}
+
+pub type Outcome<T = ()> = std::result::Result<T, Failure>;
+pub type Function = fn(&mut Machine, &mut Call<'_>) -> Outcome;
+
+fn fail<T>(status: u32) -> Outcome<T> {
+    Err(Failure::Status(status))
+}
+
+/// A kernel's fault. It surfaces when the host next waits, and stays.
+#[derive(Clone, Copy)]
+pub struct Fault {
+    status: u32,
+    finding: Option<usize>,
+    line: u32,
+    has_surfaced: bool,
+    /// The first call that it failed, and the note about later ones.
+    first_failure: u32,
+    note: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Cuda {
+    pub calls: Vec<program::Call>,
+    pub call_count: u64,
+    pub streams: streams::Streams,
+    fault: Option<Fault>,
+    last_error: u32,
+    device_flags: u32,
+    device_bytes: u64,
+    /// Kernels that may use more shared memory than the default, by routine.
+    shared_limits: std::collections::HashMap<usize, u64>,
+    /// The kernel and shape of the launch being made.
+    launched: Option<(String, LaunchShape)>,
+}
+
+impl Cuda {
+    pub fn has_faulted(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    /// The finding behind the error that every call now gives.
+    pub fn sticky_cause(&self) -> Option<usize> {
+        self.fault.filter(|fault| fault.has_surfaced).and_then(|fault| fault.finding)
+    }
+}
+
+pub fn native(name: &str) -> Option<Native> {
+    let tables = [allocate::function, transfer::function, streams::function, device::function];
+    let name = name.trim_start_matches("__");
+    let function = if name == "launch" { Some(launch::launch as Function) } else { tables.into_iter().find_map(|table| table(name)) };
+    function.map(Native::Cuda).or_else(|| device::query(name).map(Native::Host))
+}
+
+/// Calls that work even in a context that a fault has spoilt.
+const ALWAYS_ANSWER: [&str; 5] = ["cudaGetDeviceCount", "cudaGetDevice", "cudaGetDeviceProperties", "cudaDeviceGetAttribute", "cudaDeviceReset"];
+
+pub fn call(function: Function, machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    if machine.runtime.cuda.call_count >= limits::CUDA_CALLS {
+        return machine.problem(format!("The program is past the limit of {} CUDA calls. Does this loop end?", count(limits::CUDA_CALLS)));
+    }
+    machine.spend(100, call.outside)?;
+    let name = call.site.name.trim_start_matches("__");
+    let sticky = machine.runtime.cuda.fault.filter(|fault| fault.has_surfaced && !ALWAYS_ANSWER.contains(&name));
+    let status = match sticky.map_or_else(|| function(machine, call), |fault| fail(fault.status)) {
+        Ok(()) => status::SUCCESS,
+        Err(Failure::Status(status)) => status,
+        Err(Failure::Stop(stop)) => {
+            machine.log(name, call, "did not return");
+            return Err(stop);
+        }
+    };
+    if machine.runtime.cuda.fault.is_some_and(|fault| fault.has_surfaced && fault.status == status) {
+        machine.fails_stickily(name, call);
+    }
+    if status != status::SUCCESS && !name.ends_with("LastError") {
+        machine.runtime.cuda.last_error = status;
+    }
+    machine.log(name, call, &status::name(status));
+    Ok(Value::plain(status.into()))
+}
+
+impl Machine {
+    fn log(&mut self, name: &str, call: &mut Call<'_>, result: &str) {
+        let (step, line) = (self.step(), self.host().lines(&self.program).next().unwrap_or(0));
+        let cuda = &mut self.runtime.cuda;
+        let (name, launch) = cuda.launched.take().map_or_else(|| (name.to_owned(), None), |(kernel, shape)| (kernel, Some(shape)));
+        if cuda.calls.len() < Run::LISTED_CALLS {
+            cuda.calls.push(program::Call { step, line, name, detail: std::mem::take(&mut call.detail), result: result.to_owned(), launch });
+        }
+        cuda.call_count += 1;
+    }
+
+    fn fails_stickily(&mut self, name: &str, call: &Call<'_>) {
+        let Some(mut fault) = self.runtime.cuda.fault else { return };
+        let line = self.line();
+        // The call that waits is where a fault is expected; the note is for those that look unrelated.
+        let is_expected = name.ends_with("Synchronize") || name.ends_with("LastError");
+        match fault.note {
+            Some(note) => self.diagnosis.relate(note, line, "this fails too"),
+            None if is_expected && fault.finding.is_some() => {}
+            None => {
+                fault.note = Some(self.report(Code::StickyError, None, |_| {
+                    let message = format!("`{name}` fails with {} only because a kernel faulted earlier, on line {}.", status::name(fault.status), fault.line);
+                    let draft = Draft::new(message, "Mend that fault: after one, every call fails until the process ends.");
+                    draft.related(fault.line, "the fault").related(fault.first_failure, "it first surfaced here")
+                }));
+            }
+        }
+        if fault.first_failure == 0 {
+            fault.first_failure = line;
+        }
+        self.runtime.cuda.fault = Some(fault);
+        if let Some(cause) = fault.finding.or(fault.note) {
+            call.values.iter().filter_map(|value| value.tag.buffer()).for_each(|id| self.excuse(id, cause));
+        }
+    }
+
+    /// Stores a call's answer through one of its arguments.
+    fn give(&mut self, call: &Call<'_>, index: usize, scalar: Scalar, value: Value) -> Outcome {
+        let pointer = call.value(index);
+        if self.buffer_of(pointer).is_none() {
+            self.invalid_pointer(pointer, &format!("`{}` is to store its result", call.site.name.trim_start_matches("__")));
+            return fail(status::INVALID_VALUE);
+        }
+        Ok(self.store(pointer, scalar, value)?)
+    }
+
+    fn give_number(&mut self, call: &Call<'_>, index: usize, scalar: Scalar, number: u64) -> Outcome {
+        self.give(call, index, scalar, Value::plain(number))
+    }
+}
