@@ -6,6 +6,7 @@ mod device;
 mod error;
 mod kernel;
 pub mod nvml;
+pub mod nvrtc;
 pub mod sim;
 mod unavailable;
 

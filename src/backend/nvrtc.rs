@@ -22,7 +22,9 @@ pub struct Cubin {
 /// Each completes the sentence "The program ran on the simulator because …".
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("NVRTC 11 to 13 was not found: install the CUDA toolkit or `pip install nvidia-cuda-nvrtc-cu12`, or set MEMLOUPE_NVRTC to the library")]
+    #[error(
+        "NVRTC 11 to 13 was not found: install the CUDA toolkit or `pip install nvidia-cuda-nvrtc-cu12`, or set MEMLOUPE_NVRTC to the library"
+    )]
     NotFound,
     #[error("no NVRTC that was found can compile for this card and its driver")]
     Unsuitable,
@@ -60,7 +62,9 @@ pub fn compile(source: &str, names: &[&str], card: &DeviceInfo) -> Result<Cubin,
     } else {
         let mut loaded = search::candidates().into_iter().filter_map(|path| Nvrtc::load(&path)).peekable();
         loaded.peek().ok_or(Error::NotFound)?;
-        let suitable = loaded.find(|nvrtc| nvrtc.suits(architecture, card.driver_cuda_version)).ok_or(Error::Unsuitable)?;
+        let suitable = loaded
+            .find(|nvrtc| nvrtc.suits(architecture, card.driver_cuda_version))
+            .ok_or(Error::Unsuitable)?;
         FOUND.get_or_init(|| suitable)
     };
     nvrtc.compile(source, names, architecture)
@@ -107,13 +111,16 @@ impl Nvrtc {
 
     fn build(&self, program: Program, names: &[CString], target: &CStr) -> Option<Cubin> {
         let options = [target, c"--std=c++17", c"-default-device", c"-w"].map(CStr::as_ptr);
-        let named = names.iter().all(|name| call!(self, "nvrtcAddNameExpression", program => Program, name.as_ptr() => *const c_char));
+        let named = names.iter().all(
+            |name| call!(self, "nvrtcAddNameExpression", program => Program, name.as_ptr() => *const c_char),
+        );
         let mut bytes = 0;
         let compiled = named
             && call!(self, "nvrtcCompileProgram", program => Program, options.len() as c_int => c_int, options.as_ptr() => *const *const c_char)
             && call!(self, "nvrtcGetCUBINSize", program => Program, &raw mut bytes => *mut usize);
         let mut image = vec![0; bytes];
-        (compiled && call!(self, "nvrtcGetCUBIN", program => Program, image.as_mut_ptr() => *mut u8)).then_some(())?;
+        (compiled && call!(self, "nvrtcGetCUBIN", program => Program, image.as_mut_ptr() => *mut u8))
+            .then_some(())?;
         let lowered = |name: &CString| {
             let mut symbol = ptr::null();
             let found = call!(self, "nvrtcGetLoweredName", program => Program, name.as_ptr() => *const c_char, &raw mut symbol => *mut *const c_char);
@@ -127,8 +134,13 @@ impl Nvrtc {
         let mut bytes = 0;
         let sized = call!(self, "nvrtcGetProgramLogSize", program => Program, &raw mut bytes => *mut usize);
         let mut log = vec![0; bytes];
-        let read = sized && call!(self, "nvrtcGetProgramLog", program => Program, log.as_mut_ptr() => *mut u8);
+        let read =
+            sized && call!(self, "nvrtcGetProgramLog", program => Program, log.as_mut_ptr() => *mut u8);
         let log = String::from_utf8_lossy(&log);
-        log.lines().find(|line| read && line.contains("error")).unwrap_or("it gave no reason").trim_matches(['\0', ' ']).to_owned()
+        log.lines()
+            .find(|line| read && line.contains("error"))
+            .unwrap_or("it gave no reason")
+            .trim_matches(['\0', ' '])
+            .to_owned()
     }
 }

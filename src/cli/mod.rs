@@ -9,6 +9,7 @@ mod error;
 mod map;
 mod output;
 mod pitch;
+mod run;
 mod session;
 mod show;
 mod timed;
@@ -57,6 +58,8 @@ enum Command {
     Map(map::Args),
     /// What moving data costs, by size, memory kind and method
     Bench(bench::Args),
+    /// What a CUDA source does to memory, and what is wrong with it
+    Run(run::Args),
     /// What this card can do, and whether it reaches it
     Check(check::Args),
     /// Many saved checks as one table, with the outliers flagged
@@ -93,6 +96,7 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Waste(args) => waste::run(&args, options),
         Command::Map(args) => map::run(&args, options),
         Command::Bench(args) => bench::run(&args, options),
+        Command::Run(args) => run::run(&args, options),
         Command::Check(args) => check::run(&args, options),
         Command::Compare(args) => compare::run(&args, options),
         Command::Show(args) => show::run(&args, options),

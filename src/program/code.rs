@@ -117,7 +117,8 @@ pub struct Program {
 impl Program {
     /// A local by its number among all locals of the program.
     pub fn variable(&self, number: usize) -> Option<&Local> {
-        let routine = &self.routines[self.routines.partition_point(|routine| routine.first_variable <= number).checked_sub(1)?];
+        let routine = &self.routines
+            [self.routines.partition_point(|routine| routine.first_variable <= number).checked_sub(1)?];
         routine.locals.get(number - routine.first_variable)
     }
 }
@@ -125,7 +126,11 @@ impl Program {
 impl Routine {
     /// Other lines that computed the address used at `at`, those that multiply first.
     pub fn address_lines(&self, at: usize) -> Vec<u32> {
-        let Some(access) = self.instructions.get(at).filter(|access| matches!(access.op, Op::Load(..) | Op::Store(..) | Op::Copy(_))) else {
+        let Some(access) = self
+            .instructions
+            .get(at)
+            .filter(|access| matches!(access.op, Op::Load(..) | Op::Store(..) | Op::Copy(_)))
+        else {
             return Vec::new();
         };
         let (mut wanted, mut lines) = (vec![access.b], Vec::new());
@@ -134,8 +139,12 @@ impl Routine {
         }
         for earlier in self.instructions[..at].iter().rev().take(400) {
             let (sources, multiplies) = match earlier.op {
-                Op::MulI32 | Op::MulU32 | Op::Mul64 | Op::Arith(Arith::Div, _) => (&[earlier.b, earlier.c][..], true),
-                Op::AddI32 | Op::AddU32 | Op::Add64 | Op::Arith(..) | Op::Offset => (&[earlier.b, earlier.c][..], false),
+                Op::MulI32 | Op::MulU32 | Op::Mul64 | Op::Arith(Arith::Div, _) => {
+                    (&[earlier.b, earlier.c][..], true)
+                }
+                Op::AddI32 | Op::AddU32 | Op::Add64 | Op::Arith(..) | Op::Offset => {
+                    (&[earlier.b, earlier.c][..], false)
+                }
                 Op::Move | Op::Convert(..) | Op::ToPointer | Op::ToInteger => (&[earlier.b][..], false),
                 Op::Load(..) | Op::Coordinate(_) | Op::Call | Op::Native => (&[][..], false),
                 _ => continue,

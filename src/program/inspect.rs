@@ -6,7 +6,8 @@ use super::machine::{self, Machine, Mark, Sort, Tag, Thread, Value};
 use super::scalar::Scalar;
 use super::types::{Length, Packing, Type};
 use super::{
-    Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pointer, Snapshot, StoredPointer, Target, Variable, Writer,
+    Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pointer, Snapshot, StoredPointer,
+    Target, Variable, Writer,
 };
 use crate::memory::Address;
 use crate::memory::size::MIB;
@@ -34,13 +35,20 @@ impl Machine {
         let threads = self.grid.iter().map(|grid| &grid.host).chain([&self.thread]);
         let mut frames = Vec::new();
         for thread in threads {
-            let own: Vec<Frame> = thread.frames().filter_map(|frame| self.describe_frame(thread, frame)).take(MOST_FRAMES).collect();
+            let own: Vec<Frame> = thread
+                .frames()
+                .filter_map(|frame| self.describe_frame(thread, frame))
+                .take(MOST_FRAMES)
+                .collect();
             frames.extend(own.into_iter().rev());
         }
         let globals = self.program.globals.iter().enumerate().filter(|(_, global)| {
             global.line > 0 && !global.name.is_empty() && (global.home != Home::Shared || self.grid.is_some())
         });
-        let globals: Vec<Variable> = globals.take(MOST_BUFFERS).map(|(index, global)| self.variable_in(&global.name, &global.ty, BufferId(index as u32))).collect();
+        let globals: Vec<Variable> = globals
+            .take(MOST_BUFFERS)
+            .map(|(index, global)| self.variable_in(&global.name, &global.ty, BufferId(index as u32)))
+            .collect();
         let variables = || globals.iter().chain(frames.iter().flat_map(|frame| &frame.variables));
         let buffers = self.buffers(variables().filter_map(|variable| variable.buffer), variables());
         let is_between_statements = self.grid.is_none();
@@ -62,7 +70,11 @@ impl Machine {
     pub fn describe_frame(&self, thread: &Thread, frame: &machine::Frame) -> Option<Frame> {
         let routine = Some(&self.program.routines[frame.routine]).filter(|routine| routine.line > 0)?;
         let at = frame.next.saturating_sub(1);
-        let visible = routine.locals.iter().enumerate().filter(|(id, local)| !local.name.is_empty() && routine.visible[*id].contains(&at));
+        let visible = routine
+            .locals
+            .iter()
+            .enumerate()
+            .filter(|(id, local)| !local.name.is_empty() && routine.visible[*id].contains(&at));
         let variables = visible.map(|(id, local)| {
             let register = thread.registers.get(frame.base + id).copied().unwrap_or_default();
             let variable = match register.tag.buffer().filter(|_| local.in_memory) {
@@ -72,11 +84,22 @@ impl Machine {
             Variable { is_parameter: local.is_parameter, ..variable }
         });
         let line = frame.instruction(&self.program).line;
-        Some(Frame { function: routine.name.clone(), line, on_device: thread.on_device(), variables: variables.take(MOST_BUFFERS).collect() })
+        Some(Frame {
+            function: routine.name.clone(),
+            line,
+            on_device: thread.on_device(),
+            variables: variables.take(MOST_BUFFERS).collect(),
+        })
     }
 
     fn variable(&self, name: &str, ty: &Type, value: Datum) -> Variable {
-        Variable { name: name.to_owned(), type_name: self.program.types.name(ty), value, buffer: None, is_parameter: false }
+        Variable {
+            name: name.to_owned(),
+            type_name: self.program.types.name(ty),
+            value,
+            buffer: None,
+            is_parameter: false,
+        }
     }
 
     fn variable_in(&self, name: &str, ty: &Type, buffer: BufferId) -> Variable {
@@ -89,7 +112,9 @@ impl Machine {
             None => Datum::Pointer(self.pointer(value)),
             Some(_) if !value.tag.is_defined() => Datum::Unset,
             Some(_) if value.tag.sort() == Sort::Unmeasured => Datum::Text("not measured".to_owned()),
-            Some(Scalar::I8) if (32..127).contains(&value.bits) => Datum::Text(format!("'{}'", char::from(value.bits as u8))),
+            Some(Scalar::I8) if (32..127).contains(&value.bits) => {
+                Datum::Text(format!("'{}'", char::from(value.bits as u8)))
+            }
             Some(scalar) => Datum::Text(scalar.show(value.bits)),
         }
     }
@@ -107,9 +132,15 @@ impl Machine {
     fn stored(&self, ty: &Type, id: BufferId, offset: u64, packing: Packing, budget: &mut usize) -> Datum {
         let (block, types) = (&self.memory[id], &self.program.types);
         if let Some(scalar) = ty.register() {
-            let (bits, tag) = if offset + scalar.bytes() <= block.bytes { block.storage.load(offset, scalar.bytes()) } else { (0, Tag::new(Sort::Unset, 0)) };
+            let (bits, tag) = if offset + scalar.bytes() <= block.bytes {
+                block.storage.load(offset, scalar.bytes())
+            } else {
+                (0, Tag::new(Sort::Unset, 0))
+            };
             let bits = match packing {
-                Packing::Bits { shift, width } if scalar.is_signed() => ((bits << (64 - shift - width)) as i64 >> (64 - width)) as u64,
+                Packing::Bits { shift, width } if scalar.is_signed() => {
+                    ((bits << (64 - shift - width)) as i64 >> (64 - width)) as u64
+                }
                 Packing::Bits { shift, width } => bits << (64 - shift - width) >> (64 - width),
                 _ => scalar.wrap(bits),
             };
@@ -119,23 +150,42 @@ impl Machine {
             Type::Array(element, length) => {
                 let size = types.bytes(element).unwrap_or(u64::MAX).max(1);
                 let length = if let Length::Fixed(length) = length { *length } else { block.bytes / size };
-                (0..length.min(MOST_ELEMENTS)).map(|index| (format!("[{index}]"), &**element, index * size, Packing::Aligned)).collect()
+                (0..length.min(MOST_ELEMENTS))
+                    .map(|index| (format!("[{index}]"), &**element, index * size, Packing::Aligned))
+                    .collect()
             }
             _ => {
                 let members = types.layout(ty).into_iter().flat_map(|layout| &layout.members);
-                members.map(|member| (member.name.trim_start_matches("__").to_owned(), &member.ty, member.offset, member.packing)).collect()
+                members
+                    .map(|member| {
+                        (
+                            member.name.trim_start_matches("__").to_owned(),
+                            &member.ty,
+                            member.offset,
+                            member.packing,
+                        )
+                    })
+                    .collect()
             }
         };
         let shown = parts.len().min(*budget);
         *budget -= shown;
-        let part = |(name, ty, at, packing): (String, &Type, u64, Packing)| self.variable(&name, ty, self.stored(ty, id, offset + at, packing, budget));
+        let part = |(name, ty, at, packing): (String, &Type, u64, Packing)| {
+            self.variable(&name, ty, self.stored(ty, id, offset + at, packing, budget))
+        };
         Datum::Parts(parts.into_iter().take(shown).map(part).collect())
     }
 
-    fn buffers<'a>(&self, own: impl Iterator<Item = BufferId>, variables: impl Iterator<Item = &'a Variable>) -> Vec<Buffer> {
+    fn buffers<'a>(
+        &self,
+        own: impl Iterator<Item = BufferId>,
+        variables: impl Iterator<Item = &'a Variable>,
+    ) -> Vec<Buffer> {
         fn targets(variable: &Variable, into: &mut BTreeSet<BufferId>) {
             match &variable.value {
-                Datum::Pointer(Pointer { target: Target::Buffer { buffer, .. }, .. }) => drop(into.insert(*buffer)),
+                Datum::Pointer(Pointer { target: Target::Buffer { buffer, .. }, .. }) => {
+                    drop(into.insert(*buffer))
+                }
                 Datum::Parts(parts) => parts.iter().for_each(|part| targets(part, into)),
                 _ => {}
             }
@@ -143,10 +193,19 @@ impl Machine {
         let mut reached = BTreeSet::new();
         variables.for_each(|variable| targets(variable, &mut reached));
         let own: Vec<BufferId> = own.collect();
-        let allocations = |live: bool| self.memory.iter().filter(move |(_, block)| block.allocator().is_some() && block.freed.is_none() == live);
-        let mut ids: Vec<BufferId> = allocations(true).chain(allocations(false).rev()).map(|(id, _)| id).take(MOST_BUFFERS.saturating_sub(own.len())).collect();
+        let allocations = |live: bool| {
+            self.memory
+                .iter()
+                .filter(move |(_, block)| block.allocator().is_some() && block.freed.is_none() == live)
+        };
+        let mut ids: Vec<BufferId> = allocations(true)
+            .chain(allocations(false).rev())
+            .map(|(id, _)| id)
+            .take(MOST_BUFFERS.saturating_sub(own.len()))
+            .collect();
         ids.sort_unstable();
-        let others: Vec<BufferId> = reached.iter().copied().filter(|id| !ids.contains(id) && !own.contains(id)).collect();
+        let others: Vec<BufferId> =
+            reached.iter().copied().filter(|id| !ids.contains(id) && !own.contains(id)).collect();
         ids.extend(own.iter().chain(&others));
         ids.truncate(MOST_BUFFERS);
         reached.extend(own);
@@ -180,7 +239,11 @@ impl Machine {
             element: element.map(|ty| types.name(ty.innermost())),
             element_bytes: element.and_then(|ty| types.bytes(ty.innermost())).unwrap_or(1),
             flags: block.registrations.first().map_or(block.flags, |registration| registration.flags),
-            registered: block.registrations.iter().map(|own| (own.range.start, own.range.end - own.range.start)).collect(),
+            registered: block
+                .registrations
+                .iter()
+                .map(|own| (own.range.start, own.range.end - own.range.start))
+                .collect(),
             freed_on_line: block.freed.map(|(_, line)| line),
             reachable: false,
             pointers,
@@ -190,12 +253,26 @@ impl Machine {
     pub fn byte_range(&self, id: BufferId, offset: u64, bytes: u64) -> Option<ByteRange> {
         let block = self.memory.get(id)?;
         let offset = offset.min(block.bytes);
-        let mut range = ByteRange { offset, bytes: vec![0; bytes.min(MIB).min(block.bytes - offset) as usize], writers: Vec::new() };
+        let mut range = ByteRange {
+            offset,
+            bytes: vec![0; bytes.min(MIB).min(block.bytes - offset) as usize],
+            writers: Vec::new(),
+        };
         block.storage.read(offset, &mut range.bytes);
         block.storage.runs(offset..offset + range.bytes.len() as u64, |run, mark| {
-            let writer = Writer { offset: run.start, bytes: run.end - run.start, state: state(mark), line: mark.line, thread: self.thread_of(mark.writer) };
+            let writer = Writer {
+                offset: run.start,
+                bytes: run.end - run.start,
+                state: state(mark),
+                line: mark.line,
+                thread: self.thread_of(mark.writer),
+            };
             match range.writers.last_mut() {
-                Some(last) if (last.state, last.line, last.thread) == (writer.state, writer.line, writer.thread) => last.bytes += writer.bytes,
+                Some(last)
+                    if (last.state, last.line, last.thread) == (writer.state, writer.line, writer.thread) =>
+                {
+                    last.bytes += writer.bytes
+                }
                 _ => range.writers.push(writer),
             }
         });
@@ -211,7 +288,8 @@ impl Machine {
         };
         let (columns, rows) = (columns.min(MOST_CELLS), rows.min(MOST_CELLS));
         let cells = (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y))).map(|(x, y)| {
-            let (within, down) = (part(x, columns, row_bytes), part(y, rows, block.bytes.div_ceil(row_bytes)));
+            let (within, down) =
+                (part(x, columns, row_bytes), part(y, rows, block.bytes.div_ceil(row_bytes)));
             let sampled = down.clone().step_by((down.end - down.start).div_ceil(16) as usize);
             let clamp = |row: u64, at: u64| row.saturating_mul(row_bytes).saturating_add(at).min(block.bytes);
             cell(block, sampled.map(|row| clamp(row, within.start)..clamp(row, within.end)))
@@ -225,7 +303,8 @@ fn cell(block: &machine::Block, ranges: impl Iterator<Item = std::ops::Range<u64
     for range in ranges {
         let sample = &mut [0; 64][..(range.end - range.start).min(64) as usize];
         block.storage.read(range.start, sample);
-        (sum, summed) = (sum + sample.iter().map(|&byte| u64::from(byte)).sum::<u64>(), summed + sample.len() as u64);
+        (sum, summed) =
+            (sum + sample.iter().map(|&byte| u64::from(byte)).sum::<u64>(), summed + sample.len() as u64);
         block.storage.runs(range, |run, mark| {
             let bytes = run.end - run.start;
             total += bytes;
@@ -234,6 +313,14 @@ fn cell(block: &machine::Block, ranges: impl Iterator<Item = std::ops::Range<u64
             line = if line == 0 { mark.line } else { line };
         });
     }
-    let share = |part: u64| if part == 0 { 0 } else if part == total { 255 } else { (255 * part / total).clamp(1, 254) as u8 };
+    let share = |part: u64| {
+        if part == 0 {
+            0
+        } else if part == total {
+            255
+        } else {
+            (255 * part / total).clamp(1, 254) as u8
+        }
+    };
     Cell { written: share(written), tainted: share(tainted), mean: (sum / summed.max(1)) as u8, line }
 }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BufferId, ByteRange, Cell, Position, Run, Snapshot, ThreadId, Timeline};
+use super::machine::Goal;
+use super::{BufferId, ByteRange, Cell, Position, Run, Session, Snapshot, ThreadId, ThreadStep, Timeline};
 use crate::labs::{Context, Job, LabError, Order, Outcome, Registry};
 
 /// A program and all that decides how it runs.
@@ -23,10 +24,6 @@ impl Source {
         Self { text: text.into(), ..Self::default() }
     }
 }
-
-/// The last run, kept so that any moment of it can be reached again.
-#[derive(Default)]
-pub struct Session {}
 
 /// Runs a program to its end. A source that cannot run is a result too: see [`Run::problem`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,7 +73,7 @@ pub struct Overview {
 }
 
 macro_rules! job {
-    ($job:ident $name:literal $output:ty) => {
+    ($job:ident $name:literal $output:ty, $run:expr) => {
         impl Job for $job {
             const NAME: &'static str = $name;
             const ORDER: Order = Order::NewestWins;
@@ -84,19 +81,50 @@ macro_rules! job {
             type Progress = ();
             type Output = $output;
 
-            fn run(self, _: &mut Session, _: &mut Context<'_, ()>) -> Outcome<$output> {
-                Err(LabError::Unsupported("This build cannot run programs.".to_owned()))
+            fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<$output> {
+                let run: fn(Self, &mut Session, &mut Context<'_, ()>) -> Outcome<$output> = $run;
+                run(self, session, cx)
             }
         }
     };
 }
 
-job!(RunProgram "program.run" Run);
-job!(Inspect "program.inspect" Snapshot);
-job!(FollowThread "program.follow" Timeline);
-job!(FindStep "program.find-step" Option<u64>);
-job!(Bytes "program.bytes" ByteRange);
-job!(Overview "program.overview" Vec<Cell>);
+job!(RunProgram "program.run" Run, |job, session, cx| session.run(job.0, cx));
+
+job!(Inspect "program.inspect" Snapshot, |job, session, cx| {
+    let (machine, ended) = session.machine_at(&job.source, job.at, cx)?;
+    Ok(machine.snapshot(ended))
+});
+
+job!(FollowThread "program.follow" Timeline, |job, session, cx| {
+    let goal = Goal::Thread(ThreadStep { thread: job.thread, step: u64::MAX });
+    let (machine, _) = session.pause_at(&job.source, goal, cx)?;
+    if machine.control.thread_timeline.steps.is_empty() {
+        return Err(LabError::Refused("That thread never ran.".to_owned()));
+    }
+    let steps = machine.control.thread_timeline.steps.clone();
+    let is_running = machine.thread.writer == machine.control.followed;
+    Ok(Timeline { count: if is_running { machine.thread.steps } else { steps.len() as u64 }, steps })
+});
+
+job!(FindStep "program.find-step" Option<u64>, |job, session, cx| {
+    let (machine, found) = session.pause_at(&job.source, Goal::Line { line: job.line, after: job.after }, cx)?;
+    Ok(found.then_some(machine.thread.steps))
+});
+
+job!(Bytes "program.bytes" ByteRange, |job, session, cx| {
+    let (machine, _) = session.machine_at(&job.source, job.at, cx)?;
+    machine.byte_range(job.buffer, job.offset, job.bytes).ok_or_else(no_such_buffer)
+});
+
+job!(Overview "program.overview" Vec<Cell>, |job, session, cx| {
+    let (machine, _) = session.machine_at(&job.source, job.at, cx)?;
+    machine.overview(job.buffer, job.row_bytes, job.columns, job.rows).ok_or_else(no_such_buffer)
+});
+
+fn no_such_buffer() -> LabError {
+    LabError::Refused("That buffer does not exist at this step.".to_owned())
+}
 
 pub fn register(jobs: &mut Registry) {
     jobs.add::<RunProgram>();

@@ -1,18 +1,34 @@
 //! CUDA source, run step by step: the front end, the machine, the runtime API and the diagnosis.
 
+mod check;
+mod code;
 mod contents;
+mod diagnose;
+mod emit;
 mod finding;
+mod front;
+mod inspect;
 mod jobs;
 pub mod lessons;
+mod limits;
+mod lockstep;
 mod look;
+mod machine;
 mod run;
+mod runtime;
+mod scalar;
+mod session;
 mod snapshot;
+mod tree;
+mod types;
 
 pub use contents::{BufferBytes, BufferTiles};
 pub use finding::{ByteSpan, Code, Finding, Severity};
-pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, Session, Source, register};
+pub use front::decode;
+pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, Source, register};
 pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, register as register_looks};
 pub use run::{Agreement, Call, Comparison, Define, Ending, LaunchShape, Note, Problem, Run, Step, Timeline};
+pub use session::Session;
 pub use snapshot::{
     Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pending, Pointer, Position, Rows,
     Snapshot, StoredPointer, Target, ThreadId, ThreadStep, Variable, Writer,

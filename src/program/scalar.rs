@@ -248,7 +248,9 @@ fn truncate(value: f64, to: Scalar, on_device: bool) -> u64 {
         (Scalar::U64, _) if on_device || value >= 0.0 => value as u64,
         (Scalar::U8 | Scalar::U16 | Scalar::U32, true) => u64::from(value as u32),
         (Scalar::I64, true) => value as i64 as u64,
-        (Scalar::U32 | Scalar::I64 | Scalar::U64, false) if value.abs() < 2f64.powi(63) => value as i64 as u64,
+        (Scalar::U32 | Scalar::I64 | Scalar::U64, false) if value.abs() < 2f64.powi(63) => {
+            value as i64 as u64
+        }
         (Scalar::U32 | Scalar::I64 | Scalar::U64, false) => 1 << 63,
         _ if on_device || value.abs() < 2f64.powi(31) => value as i32 as u64,
         _ => 1 << 31,

@@ -7,9 +7,9 @@ use super::front::{self, Remarks};
 use super::lockstep::{Card, DeviceSource, Driver, Recording};
 use super::machine::{Goal, Halt, Machine, Outside};
 use super::{Ending, Home, Note, Position, Problem, Run, Source, Timeline, check, emit};
+use crate::backend::Backend;
 use crate::backend::nvrtc::{self, Cubin};
 use crate::backend::sim::Simulator;
-use crate::backend::Backend;
 use crate::labs::{Context, LabError, Outcome};
 
 /// The front end recurses as deeply as its limits allow, in a debug build too.
@@ -66,13 +66,17 @@ fn compile(source: &Source, remarks: &mut Remarks) -> Result<Program, Problem> {
     };
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| Problem { line: 0, message: format!("The compiler could not start: {error}.") })?;
+        let thread = thread.map_err(|error| Problem {
+            line: 0,
+            message: format!("The compiler could not start: {error}."),
+        })?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 fn uses_managed_memory(program: &Program) -> bool {
-    program.sites.iter().any(|site| &*site.name == "cudaMallocManaged") || program.globals.iter().any(|global| global.home == Home::Managed)
+    program.sites.iter().any(|site| &*site.name == "cudaMallocManaged")
+        || program.globals.iter().any(|global| global.home == Home::Managed)
 }
 
 impl Session {
@@ -88,10 +92,13 @@ impl Session {
         let key = format!("{}{names:?}", source.text);
         let cubin = match self.compiled.take().filter(|(known, _)| *known == key) {
             Some((_, cubin)) => cubin,
-            None => Arc::new(nvrtc::compile(&source.text, &names, backend.info()).map_err(|error| error.to_string())?),
+            None => Arc::new(
+                nvrtc::compile(&source.text, &names, backend.info()).map_err(|error| error.to_string())?,
+            ),
         };
         self.compiled = Some((key, cubin.clone()));
-        Card::load(backend, source, &cubin).map_err(|error| format!("the driver refused its compiled kernels: {error}"))
+        Card::load(backend, source, &cubin)
+            .map_err(|error| format!("the driver refused its compiled kernels: {error}"))
     }
 
     pub(super) fn run(&mut self, source: Source, cx: &mut Context<'_, ()>) -> Outcome<Run> {
@@ -104,15 +111,20 @@ impl Session {
             Err(problem) => return Ok(Run { ending: Ending::Refused(problem), ..run }),
         };
         cx.stop_if_cancelled()?;
-        let card = (!cx.backend.info().is_simulator()).then(|| self.prepare_card(&program, cx.backend)).transpose();
+        let card =
+            (!cx.backend.info().is_simulator()).then(|| self.prepare_card(&program, cx.backend)).transpose();
         let mut line = Line { cx, route: Route::Opened };
         match &card {
             Err(reason) => {
-                run.notes.push(Note { line: 0, message: format!("The program ran on the simulator, not the card, because {reason}.") });
+                run.notes.push(Note {
+                    line: 0,
+                    message: format!("The program ran on the simulator, not the card, because {reason}."),
+                });
                 line.route = Route::Simulated(Box::default());
             }
             Ok(_) if uses_managed_memory(&program) => {
-                run.notes.push(Note { line: 0, message: "Managed memory runs on the simulator only.".to_owned() });
+                run.notes
+                    .push(Note { line: 0, message: "Managed memory runs on the simulator only.".to_owned() });
             }
             Ok(_) => {}
         }
@@ -136,7 +148,12 @@ impl Session {
     }
 
     /// The machine at a position, and whether that is the end.
-    pub(super) fn machine_at(&mut self, source: &Source, at: Position, cx: &mut Context<'_, ()>) -> Outcome<(&Machine, bool)> {
+    pub(super) fn machine_at(
+        &mut self,
+        source: &Source,
+        at: Position,
+        cx: &mut Context<'_, ()>,
+    ) -> Outcome<(&Machine, bool)> {
         let finished = self.finished(source, cx)?;
         let goal = match at {
             Position::Host(step) if step < finished.steps => Goal::HostStep(step),
@@ -146,7 +163,12 @@ impl Session {
         Ok((finished.pause_at(goal, cx)?.0, false))
     }
 
-    pub(super) fn pause_at(&mut self, source: &Source, goal: Goal, cx: &mut Context<'_, ()>) -> Outcome<(&Machine, bool)> {
+    pub(super) fn pause_at(
+        &mut self,
+        source: &Source,
+        goal: Goal,
+        cx: &mut Context<'_, ()>,
+    ) -> Outcome<(&Machine, bool)> {
         self.finished(source, cx)?.pause_at(goal, cx)
     }
 }
@@ -170,7 +192,12 @@ impl Finished {
                 earlier.1.resume(goal);
                 earlier.1
             }
-            _ => Machine::new(self.program.clone(), &self.source, Driver::replaying(self.recording.clone()), goal),
+            _ => Machine::new(
+                self.program.clone(),
+                &self.source,
+                Driver::replaying(self.recording.clone()),
+                goal,
+            ),
         };
         let halt = machine.run(&mut Line { cx, route: Route::Replayed });
         if let Halt::Cancelled = halt {
@@ -208,7 +235,10 @@ fn conclude(machine: &mut Machine, halt: Halt, mut run: Run) -> Outcome<Run> {
         findings: machine.diagnosis.findings(),
         calls: std::mem::take(&mut machine.runtime.cuda.calls),
         call_count: machine.runtime.cuda.call_count,
-        timeline: Timeline { count: machine.host().steps, steps: std::mem::take(&mut machine.control.host_timeline.steps) },
+        timeline: Timeline {
+            count: machine.host().steps,
+            steps: std::mem::take(&mut machine.control.host_timeline.steps),
+        },
         on_card: machine.driver.on_card,
         ..run
     })

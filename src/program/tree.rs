@@ -44,14 +44,22 @@ pub enum Kind {
     Convert(Box<Expr>),
     /// The same bits under another type.
     Retype(Box<Expr>),
-    Offset { pointer: Box<Expr>, index: Box<Expr>, scale: u32 },
+    Offset {
+        pointer: Box<Expr>,
+        index: Box<Expr>,
+        scale: u32,
+    },
     Conditional(Box<[Expr; 3]>),
     /// Its value is that of the last.
     Sequence(Vec<Expr>),
 
     Assign(Box<Expr>, Box<Expr>),
     /// Stores `value`, within which [`Kind::Current`] is what the place held.
-    Update { place: Box<Expr>, value: Box<Expr>, postfix: bool },
+    Update {
+        place: Box<Expr>,
+        value: Box<Expr>,
+        postfix: bool,
+    },
     Current,
     /// Copies an object from the second address to the first, which is its value.
     Copy(Box<Expr>, Box<Expr>),
@@ -75,7 +83,11 @@ impl Expr {
     }
 
     pub fn sequence(parts: Vec<Self>, line: u32) -> Self {
-        Self { ty: parts.last().map_or(Type::Void, |last| last.ty.clone()), kind: Kind::Sequence(parts), line }
+        Self {
+            ty: parts.last().map_or(Type::Void, |last| last.ty.clone()),
+            kind: Kind::Sequence(parts),
+            line,
+        }
     }
 
     pub fn bits(&self) -> Option<u64> {
@@ -107,7 +119,11 @@ pub enum Stmt {
     Eval(Expr),
     Label(usize),
     Goto(usize),
-    Branch { test: Expr, when: bool, to: usize },
+    Branch {
+        test: Expr,
+        when: bool,
+        to: usize,
+    },
     Return(Option<Expr>, u32),
     /// This local comes into sight.
     Open(usize),

@@ -46,7 +46,10 @@ pub enum Packing {
     Aligned,
     /// In a packed struct, which the compiler reads byte by byte.
     Unaligned,
-    Bits { shift: u8, width: u8 },
+    Bits {
+        shift: u8,
+        width: u8,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -139,7 +142,9 @@ impl Type {
     pub fn complexity(&self) -> usize {
         1 + match self {
             Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => inner.complexity(),
-            Self::Function(signature) => signature.parameters.iter().chain([&signature.result]).map(Self::complexity).sum(),
+            Self::Function(signature) => {
+                signature.parameters.iter().chain([&signature.result]).map(Self::complexity).sum()
+            }
             _ => 0,
         }
     }
@@ -194,13 +199,22 @@ impl Types {
             Type::Struct(index) => &self.0[*index].name,
             Type::Pointer(target) => return self.declare(target, &format!("*{inner}")),
             Type::Reference(target) => return self.declare(target, &format!("&{inner}")),
-            Type::Array(element, Length::Fixed(length)) => return self.declare(element, &format!("{}[{length}]", grouped())),
+            Type::Array(element, Length::Fixed(length)) => {
+                return self.declare(element, &format!("{}[{length}]", grouped()));
+            }
             Type::Array(element, _) => return self.declare(element, &format!("{}[]", grouped())),
             Type::Function(signature) => {
-                return self.declare(&signature.result, &format!("{}({})", grouped(), self.names(&signature.parameters)));
+                return self.declare(
+                    &signature.result,
+                    &format!("{}({})", grouped(), self.names(&signature.parameters)),
+                );
             }
         };
-        if inner.is_empty() || inner.starts_with('[') { format!("{base}{inner}") } else { format!("{base} {inner}") }
+        if inner.is_empty() || inner.starts_with('[') {
+            format!("{base}{inner}")
+        } else {
+            format!("{base} {inner}")
+        }
     }
 
     pub fn names(&self, types: &[Type]) -> String {

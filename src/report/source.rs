@@ -31,6 +31,16 @@ impl Source {
         Self { kind, device: info.name.clone(), date: None }
     }
 
+    /// A program runs on the simulator when the open card cannot run it.
+    pub fn of_run(self, run: &crate::program::Run) -> Self {
+        let fell_back = self.kind == SourceKind::Live && !run.on_card && run.timeline.count > 0;
+        if fell_back {
+            Self { kind: SourceKind::Simulated, device: "Simulator".to_owned(), date: None }
+        } else {
+            self
+        }
+    }
+
     /// The source of a bundled recording.
     pub fn recording_of(machine: &Machine) -> Self {
         Self { kind: SourceKind::Recorded, device: machine.card.clone(), date: Some(machine.date.clone()) }

@@ -14,7 +14,10 @@ pub const FORMS: [&str; 2] = ["__dispose", "__owns_storage"];
 
 /// What a pointer pointed at before it was cast to `void *` or the like.
 fn element(argument: &Expr) -> Option<Type> {
-    let own = argument.ty.pointee().or_else(|| matches!(argument.ty, Type::Reference(_)).then(|| argument.ty.without_reference()));
+    let own = argument
+        .ty
+        .pointee()
+        .or_else(|| matches!(argument.ty, Type::Reference(_)).then(|| argument.ty.without_reference()));
     let is_vague = |ty: &Type| *ty == Type::Void || ty.pointee() == Some(&Type::Void);
     match (&argument.kind, own) {
         (Kind::Retype(inner), Some(own)) if is_vague(own) => element(inner),
@@ -25,7 +28,11 @@ fn element(argument: &Expr) -> Option<Type> {
 impl Checker {
     fn operands<'a>(&mut self, arguments: &'a [ast::Expr]) -> Result<Vec<Operand<'a>>> {
         let operand = |argument: &'a ast::Expr| {
-            let value = if let ExprKind::List(_) = argument.kind { Value::List(argument) } else { Value::Checked(self.expr(argument)?) };
+            let value = if let ExprKind::List(_) = argument.kind {
+                Value::List(argument)
+            } else {
+                Value::Checked(self.expr(argument)?)
+            };
             Ok(Operand { value, label: argument.label() })
         };
         arguments.iter().map(operand).collect()
@@ -34,7 +41,9 @@ impl Checker {
     pub(super) fn call(&mut self, callee: &ast::Expr, arguments: &[ast::Expr], line: u32) -> Result<Expr> {
         let mut operands = self.operands(arguments)?;
         match (&callee.kind, &mut operands[..]) {
-            (ExprKind::Name(path), [Operand { value: Value::Checked(object), .. }]) if FORMS.contains(&&*path.name) => {
+            (ExprKind::Name(path), [Operand { value: Value::Checked(object), .. }])
+                if FORMS.contains(&&*path.name) =>
+            {
                 let owns = number(Scalar::Bool, self.out.types.owns_storage(&object.ty).into(), line);
                 return if &*path.name == "__dispose" { self.release(object.clone()) } else { Ok(owns) };
             }
@@ -46,7 +55,10 @@ impl Checker {
                 if self.find_member(&object.ty, method).is_none() {
                     let name = format!("__method_{method}");
                     if self.overloads_in(&name, LIBRARY).is_empty() {
-                        return unsupported(line, &format!("the method `{method}` of {}", self.type_name(&object.ty)));
+                        return unsupported(
+                            line,
+                            &format!("the method `{method}` of {}", self.type_name(&object.ty)),
+                        );
                     }
                     operands.insert(0, object.into());
                     return self.call_overloaded(&library_path(&name), operands, line);
@@ -67,8 +79,13 @@ impl Checker {
     fn function_pointer(&mut self, callee: Expr, given: usize) -> Result<(Expr, Signature)> {
         let pointer = self.value(callee);
         match pointer.ty.pointee().cloned() {
-            Some(Type::Function(signature)) if signature.parameters.len() == given => Ok((pointer, (*signature).clone())),
-            _ => problem(pointer.line, format!("{} cannot be called with {given} arguments.", self.type_name(&pointer.ty))),
+            Some(Type::Function(signature)) if signature.parameters.len() == given => {
+                Ok((pointer, (*signature).clone()))
+            }
+            _ => problem(
+                pointer.line,
+                format!("{} cannot be called with {given} arguments.", self.type_name(&pointer.ty)),
+            ),
         }
     }
 
@@ -109,8 +126,12 @@ impl Checker {
     fn check_side(&self, callee: &ast::Function, line: u32) -> Result<()> {
         let name = &callee.name;
         match (self.body.function.side, side(callee)) {
-            (_, Side::Kernel) => problem(line, format!("`{name}` is a kernel: launch it with `<<<grid, block>>>`.")),
-            (Side::Host, Side::Device) => problem(line, format!("The host cannot call the `__device__` function `{name}`.")),
+            (_, Side::Kernel) => {
+                problem(line, format!("`{name}` is a kernel: launch it with `<<<grid, block>>>`."))
+            }
+            (Side::Host, Side::Device) => {
+                problem(line, format!("The host cannot call the `__device__` function `{name}`."))
+            }
             (Side::Device | Side::Kernel, Side::Host) => {
                 problem(line, format!("Device code cannot call `{name}`, which lacks `__device__`."))
             }
@@ -118,10 +139,19 @@ impl Checker {
         }
     }
 
-    fn arguments_with_defaults(&mut self, candidate: &Candidate, mut operands: Vec<Operand<'_>>, line: u32) -> Result<Vec<Expr>> {
+    fn arguments_with_defaults(
+        &mut self,
+        candidate: &Candidate,
+        mut operands: Vec<Operand<'_>>,
+        line: u32,
+    ) -> Result<Vec<Expr>> {
         let declared = self.overloads[candidate.overload].defaults.clone();
-        for (parameter, ty) in declared.parameters.list.iter().zip(&candidate.signature.parameters).skip(operands.len()) {
-            let Some(default) = parameter.default.as_ref().filter(|_| self.depth < crate::program::limits::TEMPLATE_DEPTH) else {
+        for (parameter, ty) in
+            declared.parameters.list.iter().zip(&candidate.signature.parameters).skip(operands.len())
+        {
+            let Some(default) =
+                parameter.default.as_ref().filter(|_| self.depth < crate::program::limits::TEMPLATE_DEPTH)
+            else {
                 return super::template::too_deep(line);
             };
             self.depth += 1;
@@ -133,7 +163,12 @@ impl Checker {
     }
 
     /// Converts each argument. A struct goes as its address, and the callee copies it.
-    fn arguments(&mut self, signature: &Signature, operands: Vec<Operand<'_>>, line: u32) -> Result<Vec<Expr>> {
+    fn arguments(
+        &mut self,
+        signature: &Signature,
+        operands: Vec<Operand<'_>>,
+        line: u32,
+    ) -> Result<Vec<Expr>> {
         let mut arguments = Vec::new();
         for (index, operand) in operands.into_iter().enumerate() {
             let argument = match (operand.value, signature.parameters.get(index)) {
@@ -154,13 +189,20 @@ impl Checker {
         Ok(arguments)
     }
 
-    fn finish_call(&mut self, callee: Expr, mut arguments: Vec<Expr>, result: &Type, is_deduced: bool) -> Result<Expr> {
+    fn finish_call(
+        &mut self,
+        callee: Expr,
+        mut arguments: Vec<Expr>,
+        result: &Type,
+        is_deduced: bool,
+    ) -> Result<Expr> {
         let line = callee.line;
         if let Type::Struct(_) = result {
             self.fixed_bytes(result, line)?;
             let destination = self.temporary(result.clone(), line);
             arguments.insert(0, self.address(destination));
-            let call = Expr { kind: Kind::Call(Box::new(callee), arguments), ty: result.clone().pointer(), line };
+            let call =
+                Expr { kind: Kind::Call(Box::new(callee), arguments), ty: result.clone().pointer(), line };
             return Ok(call.deref_as(result.clone()));
         }
         if is_deduced {
@@ -169,15 +211,36 @@ impl Checker {
         Ok(self.followed(Expr { kind: Kind::Call(Box::new(callee), arguments), ty: result.clone(), line }))
     }
 
-    fn native(&mut self, name: Name, arguments: Vec<Expr>, labels: Vec<Option<String>>, ty: Type, line: u32) -> Expr {
+    fn native(
+        &mut self,
+        name: Name,
+        arguments: Vec<Expr>,
+        labels: Vec<Option<String>>,
+        ty: Type,
+        line: u32,
+    ) -> Expr {
         let labels = labels.into_iter().chain(std::iter::repeat(None));
-        let describe = |(argument, label): (&Expr, _)| Argument { ty: argument.ty.clone(), element: element(argument), label };
-        self.out.sites.push(Site { name, arguments: arguments.iter().zip(labels).map(describe).collect(), ..Site::default() });
+        let describe = |(argument, label): (&Expr, _)| Argument {
+            ty: argument.ty.clone(),
+            element: element(argument),
+            label,
+        };
+        self.out.sites.push(Site {
+            name,
+            arguments: arguments.iter().zip(labels).map(describe).collect(),
+            ..Site::default()
+        });
         Expr { kind: Kind::Native(self.out.sites.len() - 1, arguments), ty, line }
     }
 
     /// A launch is the built-in call `__launch(kernel, grid, block, shared, stream, arguments…)`.
-    pub(super) fn launch(&mut self, kernel: &ast::Expr, configuration: &[ast::Expr], arguments: &[ast::Expr], line: u32) -> Result<Expr> {
+    pub(super) fn launch(
+        &mut self,
+        kernel: &ast::Expr,
+        configuration: &[ast::Expr],
+        arguments: &[ast::Expr],
+        line: u32,
+    ) -> Result<Expr> {
         if matches!(self.body.function.side, Side::Device | Side::Kernel) {
             return unsupported(line, "dynamic parallelism (a launch inside a kernel)");
         }
@@ -188,9 +251,16 @@ impl Checker {
             ExprKind::Name(path) if matches!(self.lookup(path), Some(Symbol::Functions(_))) => {
                 let candidate = self.choose_overload(path, &operands, line)?;
                 if side(&self.overloads[candidate.overload].source) != Side::Kernel {
-                    return problem(line, format!("`{}` cannot be launched: it lacks `__global__`.", path.name));
+                    return problem(
+                        line,
+                        format!("`{}` cannot be launched: it lacks `__global__`.", path.name),
+                    );
                 }
-                let function = Expr { kind: Kind::Function(self.instance_of(&candidate, line)?), ty: Type::Void.pointer(), line };
+                let function = Expr {
+                    kind: Kind::Function(self.instance_of(&candidate, line)?),
+                    ty: Type::Void.pointer(),
+                    line,
+                };
                 (function, self.arguments_with_defaults(&candidate, operands, line)?)
             }
             _ => {

@@ -33,7 +33,8 @@ impl Checker {
     /// Both operands are values of the result's type, except a shift's count.
     pub(super) fn arith(&mut self, op: Arith, a: Expr, b: Expr, line: u32) -> Expr {
         let ty = a.ty.clone();
-        if let (Kind::Constant(x, left), Kind::Constant(y, right), Some(scalar)) = (&a.kind, &b.kind, ty.arithmetic())
+        if let (Kind::Constant(x, left), Kind::Constant(y, right), Some(scalar)) =
+            (&a.kind, &b.kind, ty.arithmetic())
             && let Some(bits) = scalar.apply(op, *x, *y)
         {
             let history = match (scalar.overflow(op, *x, *y), op) {
@@ -82,11 +83,16 @@ impl Checker {
         let instance = self.instances[id - 1].clone();
         let is_constexpr = instance.source.specifiers.has(ast::Flag::Constexpr);
         let all_numbers = arguments.iter().all(|argument| argument.bits().is_some());
-        let Some(body) = instance.source.body.as_ref().filter(|_| self.wants_constant && is_constexpr && all_numbers) else {
+        let Some(body) =
+            instance.source.body.as_ref().filter(|_| self.wants_constant && is_constexpr && all_numbers)
+        else {
             return Ok(None);
         };
         if self.depth >= limits::TEMPLATE_DEPTH {
-            return problem(line, format!("`constexpr` calls are nested past the limit of {}.", limits::TEMPLATE_DEPTH));
+            return problem(
+                line,
+                format!("`constexpr` calls are nested past the limit of {}.", limits::TEMPLATE_DEPTH),
+            );
         }
         let scope = self.new_scope(instance.scope);
         let outer = std::mem::replace(&mut self.evaluating, true);
@@ -100,7 +106,9 @@ impl Checker {
         self.depth -= 1;
         self.evaluating = outer;
         match flow {
-            Ok(Flow::Return(value)) => Ok(self.convert(Expr { line, ..value }, &instance.signature.result).ok()),
+            Ok(Flow::Return(value)) => {
+                Ok(self.convert(Expr { line, ..value }, &instance.signature.result).ok())
+            }
             Err(limit) if limit.message.contains("limit") => Err(limit),
             _ => Ok(None),
         }
@@ -145,7 +153,9 @@ impl Checker {
                     match self.evaluate(body)? {
                         Flow::Break => break,
                         Flow::Return(value) => return Ok(Flow::Return(value)),
-                        Flow::Next | Flow::Continue => step.as_ref().map(|step| self.evaluated(step)).transpose()?,
+                        Flow::Next | Flow::Continue => {
+                            step.as_ref().map(|step| self.evaluated(step)).transpose()?
+                        }
                     };
                 }
             }
@@ -153,7 +163,9 @@ impl Checker {
             StmtKind::Declare(Declaration::Variables(variables)) => {
                 let ty = self.base(&variables.base, variables.line)?;
                 for declarator in &variables.declarators {
-                    let (Some(name), Some(Initializer::Value(value))) = (&declarator.name, &declarator.initializer) else {
+                    let (Some(name), Some(Initializer::Value(value))) =
+                        (&declarator.name, &declarator.initializer)
+                    else {
                         return problem(declarator.line, "This is not constant.");
                     };
                     let value = self.evaluated(value)?;

@@ -98,7 +98,10 @@ impl Checker {
         if self.converts_by_constructor(&value, to) {
             return self.constructed(to, vec![value.clone()], value.line);
         }
-        problem(value.line, format!("{} does not convert to {}.", self.type_name(&value.ty), self.type_name(to)))
+        problem(
+            value.line,
+            format!("{} does not convert to {}.", self.type_name(&value.ty), self.type_name(to)),
+        )
     }
 
     pub(super) fn cast(&mut self, expr: Expr, to: &Type) -> Result<Expr> {
@@ -131,12 +134,21 @@ impl Checker {
                 reinterpret(self.convert_number(value, Scalar::U64), to.clone())
             }
             _ if self.has_constructor(to) => self.constructed(to, vec![value], line)?,
-            (from, _) => return problem(line, format!("{} cannot be cast to {}.", self.type_name(from), self.type_name(to))),
+            (from, _) => {
+                return problem(
+                    line,
+                    format!("{} cannot be cast to {}.", self.type_name(from), self.type_name(to)),
+                );
+            }
         })
     }
 
     /// Tells a built-in call, such as `malloc`, what becomes of its result.
-    pub(super) fn describe_result(&mut self, value: &Expr, describe: impl FnOnce(&mut crate::program::tree::Site)) {
+    pub(super) fn describe_result(
+        &mut self,
+        value: &Expr,
+        describe: impl FnOnce(&mut crate::program::tree::Site),
+    ) {
         match &value.kind {
             Kind::Native(site, _) => describe(&mut self.out.sites[*site]),
             Kind::Retype(inner) => self.describe_result(inner, describe),

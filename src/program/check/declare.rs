@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::resolve::varies;
 use super::{Checker, FILE, Symbol, number, store};
 use crate::program::Home;
-use crate::program::front::ast::{self, Base, Declaration, Declarator, Derived, ExprKind, Flag, Initializer, Specifiers};
+use crate::program::front::ast::{
+    self, Base, Declaration, Declarator, Derived, ExprKind, Flag, Initializer, Specifiers,
+};
 use crate::program::front::{Name, Result, problem};
 use crate::program::scalar::Scalar;
 use crate::program::tree::{Expr, History, Kind, Side, Stmt};
@@ -48,7 +50,11 @@ impl Checker {
 
     fn variables(&mut self, variables: &ast::Variables) -> Result<()> {
         let specifiers = &variables.specifiers;
-        let base = if let Base::Auto = variables.base { None } else { Some(self.base(&variables.base, variables.line)?) };
+        let base = if let Base::Auto = variables.base {
+            None
+        } else {
+            Some(self.base(&variables.base, variables.line)?)
+        };
         for declarator in &variables.declarators {
             let (Some(name), line) = (&declarator.name, declarator.line) else { continue };
             let ty = self.declared_type(base.clone(), declarator)?;
@@ -62,8 +68,10 @@ impl Checker {
                 continue;
             }
             let is_plain = declarator.derived.iter().all(|step| matches!(step, Derived::Array(_)));
-            let is_constant = specifiers.has(Flag::Constexpr) || specifiers.has(Flag::Const) && is_plain && !ty.is_pointer();
-            let variable = Variable { name, ty, is_constant, initializer: declarator.initializer.as_ref(), line };
+            let is_constant = specifiers.has(Flag::Constexpr)
+                || specifiers.has(Flag::Const) && is_plain && !ty.is_pointer();
+            let variable =
+                Variable { name, ty, is_constant, initializer: declarator.initializer.as_ref(), line };
             match self.home(specifiers, is_constant) {
                 Some(home) => self.global_variable(&variable, home, specifiers.has(Flag::Extern))?,
                 None => self.local_variable(&variable)?,
@@ -110,12 +118,23 @@ impl Checker {
         })
     }
 
-    fn initial_value(&mut self, variable: &Variable<'_>, place: Expr, known: Option<(u64, History)>) -> Result<Expr> {
+    fn initial_value(
+        &mut self,
+        variable: &Variable<'_>,
+        place: Expr,
+        known: Option<(u64, History)>,
+    ) -> Result<Expr> {
         if let Some((bits, history)) = known {
-            return Ok(store(place, Expr { kind: Kind::Constant(bits, history), ty: variable.ty.clone(), line: variable.line }));
+            return Ok(store(
+                place,
+                Expr { kind: Kind::Constant(bits, history), ty: variable.ty.clone(), line: variable.line },
+            ));
         }
         if matches!(variable.ty, Type::Reference(_)) && variable.initializer.is_none() {
-            return problem(variable.line, format!("The reference `{}` needs something to refer to.", variable.name));
+            return problem(
+                variable.line,
+                format!("The reference `{}` needs something to refer to.", variable.name),
+            );
         }
         let initialization = self.initialize(place, variable.initializer)?;
         if let Kind::Assign(_, value) = &initialization.kind {
@@ -152,7 +171,11 @@ impl Checker {
         self.bind(name, Symbol::Local(id));
         let release = self.release(self.local(id, line))?;
         self.eval(release);
-        self.eval(Expr { kind: Kind::Declare(id, (!is_fixed).then(|| Box::new(bytes))), ty: Type::Void, line });
+        self.eval(Expr {
+            kind: Kind::Declare(id, (!is_fixed).then(|| Box::new(bytes))),
+            ty: Type::Void,
+            line,
+        });
         if self.out.types.owns_storage(&self.body.function.locals[id].ty) {
             let zero = self.zero(self.local(id, line))?;
             self.eval(zero);
@@ -214,7 +237,9 @@ impl Checker {
             return problem(line, "`extern __shared__` needs an array with no length.");
         };
         let ty = Type::Array(element.clone(), Length::Unknown);
-        let id = self.dynamic_shared.unwrap_or_else(|| self.new_global(variable.name, ty.clone(), Home::Shared, line));
+        let id = self
+            .dynamic_shared
+            .unwrap_or_else(|| self.new_global(variable.name, ty.clone(), Home::Shared, line));
         self.dynamic_shared = Some(id);
         let address = Expr { kind: Kind::GlobalAddress(id), ty: ty.clone().pointer(), line };
         self.bind(variable.name, Symbol::Constant(address.deref_as(ty)));

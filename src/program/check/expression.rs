@@ -20,7 +20,10 @@ impl Checker {
         self.expressions += 1;
         if self.expressions > limits::EXPRESSIONS {
             let limit = count(limits::EXPRESSIONS as u64);
-            return problem(line, format!("The program, with its templates, is past the limit of {limit} expressions."));
+            return problem(
+                line,
+                format!("The program, with its templates, is past the limit of {limit} expressions."),
+            );
         }
         Ok(())
     }
@@ -51,7 +54,9 @@ impl Checker {
             ExprKind::Index(array, index) => self.index(array, index, line),
             ExprKind::Member(object, name) => self.member(object, name, line),
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, line),
-            ExprKind::Launch { kernel, configuration, arguments } => self.launch(kernel, configuration, arguments, line),
+            ExprKind::Launch { kernel, configuration, arguments } => {
+                self.launch(kernel, configuration, arguments, line)
+            }
             ExprKind::Cast(ty, operand) => {
                 let (ty, operand) = (self.resolve(ty)?, self.expr(operand)?);
                 self.cast(operand, &ty)
@@ -68,7 +73,9 @@ impl Checker {
                 let ty = self.resolve(ty)?;
                 Ok(number(Scalar::U64, self.out.types.align(&ty), line))
             }
-            ExprKind::New { ty, count, initializer } => self.new_object(ty, count.as_deref(), initializer.as_deref(), line),
+            ExprKind::New { ty, count, initializer } => {
+                self.new_object(ty, count.as_deref(), initializer.as_deref(), line)
+            }
             ExprKind::Delete { pointer, is_array } => {
                 let pointer = self.rvalue(pointer)?;
                 self.library_call(if *is_array { "__delete_array" } else { "__delete" }, vec![pointer], line)
@@ -81,7 +88,15 @@ impl Checker {
 
     pub(super) fn new_global(&mut self, name: &str, ty: Type, home: Home, line: u32) -> usize {
         let at_file_scope = self.scope == super::FILE && !name.is_empty();
-        self.out.globals.push(Global { name: name.into(), ty, home, line, bytes: Vec::new(), value: None, at_file_scope });
+        self.out.globals.push(Global {
+            name: name.into(),
+            ty,
+            home,
+            line,
+            bytes: Vec::new(),
+            value: None,
+            at_file_scope,
+        });
         self.out.globals.len() - 1
     }
 
@@ -107,7 +122,9 @@ impl Checker {
                 let axes = (0..3).map(|axis| self.coordinate(first + axis, line)).collect::<Result<_>>()?;
                 return self.library_call("make_uint3", axes, line);
             }
-            None if NAMES.contains(&&*path.name) => return Ok(self.text(self.body.function.name.clone().as_bytes(), line)),
+            None if NAMES.contains(&&*path.name) => {
+                return Ok(self.text(self.body.function.name.clone().as_bytes(), line));
+            }
             Some(_) => return problem(line, format!("`{}` is not a value.", path.name)),
             None => return problem(line, format!("`{}` is not declared here.", path.name)),
         };
@@ -124,7 +141,13 @@ impl Checker {
 
     fn coordinate(&self, index: u8, line: u32) -> Result<Expr> {
         if self.body.function.side == Side::Host {
-            return problem(line, format!("`{}` exists only in kernels and `__device__` functions.", NAMES[usize::from(index / 3)]));
+            return problem(
+                line,
+                format!(
+                    "`{}` exists only in kernels and `__device__` functions.",
+                    NAMES[usize::from(index / 3)]
+                ),
+            );
         }
         Ok(Expr { kind: Kind::Coordinate(index), ty: Type::Scalar(Scalar::U32), line })
     }
@@ -164,13 +187,15 @@ impl Checker {
     fn index(&mut self, array: &ast::Expr, index: &ast::Expr, line: u32) -> Result<Expr> {
         let (mut array, index) = (self.expr(array)?, self.rvalue(index)?);
         if let Some(layout) = self.out.types.layout(&array.ty) {
-            let Some(items) = layout.members.first().filter(|first| first.name.starts_with("__")).cloned() else {
+            let Some(items) = layout.members.first().filter(|first| first.name.starts_with("__")).cloned()
+            else {
                 return problem(line, format!("{} cannot be indexed.", self.type_name(&array.ty)));
             };
             array = self.field(array, &items);
         }
         let array = self.value(array);
-        let pointer = self.binary_values(ast::Binary::Arith(crate::program::scalar::Arith::Add), array, index, line)?;
+        let pointer =
+            self.binary_values(ast::Binary::Arith(crate::program::scalar::Arith::Add), array, index, line)?;
         self.deref(pointer, line)
     }
 
@@ -198,7 +223,12 @@ impl Checker {
             (Type::Scalar(a), Type::Scalar(b)) => Type::Scalar(a.common(*b)),
             (pointer @ Type::Pointer(_), Type::Pointer(_) | Type::Null | Type::Scalar(_))
             | (Type::Null | Type::Scalar(_), pointer @ Type::Pointer(_)) => pointer.clone(),
-            (a, b) => return problem(line, format!("`?:` cannot choose between {} and {}.", self.type_name(a), self.type_name(b))),
+            (a, b) => {
+                return problem(
+                    line,
+                    format!("`?:` cannot choose between {} and {}.", self.type_name(a), self.type_name(b)),
+                );
+            }
         };
         Ok(choose(test, self.cast(yes, &ty)?, self.cast(no, &ty)?, line))
     }

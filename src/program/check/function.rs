@@ -26,8 +26,13 @@ impl Checker {
     pub(super) fn function_signature(&mut self, source: &ast::Function) -> Result<Signature> {
         let is_deduced = matches!(source.result.base, Base::Auto | Base::TypeOf(_));
         let result = if is_deduced { Type::Void } else { self.resolve(&source.result)? };
-        if matches!(result, Type::Array(..) | Type::Function(_)) || side(source) == Side::Kernel && result != Type::Void {
-            return problem(source.line, format!("`{}` cannot return {}.", source.name, self.type_name(&result)));
+        if matches!(result, Type::Array(..) | Type::Function(_))
+            || side(source) == Side::Kernel && result != Type::Void
+        {
+            return problem(
+                source.line,
+                format!("`{}` cannot return {}.", source.name, self.type_name(&result)),
+            );
         }
         self.signature(result, &source.parameters)
     }
@@ -50,7 +55,12 @@ impl Checker {
         if let Some(&id) = set.iter().find(same) {
             let earlier = &mut self.overloads[id];
             if earlier.source.body.is_some() && source.body.is_some() {
-                return problem(source.line, format!("`{name}` is defined twice. Overloads must differ in more than `const` or `long long`."));
+                return problem(
+                    source.line,
+                    format!(
+                        "`{name}` is defined twice. Overloads must differ in more than `const` or `long long`."
+                    ),
+                );
             }
             if source.body.is_some() {
                 earlier.source = source.clone();
@@ -73,9 +83,15 @@ impl Checker {
     /// Ends function 0 with the call of `main`, and asks for every other function of the program.
     pub(super) fn finish_start(&mut self) -> Result<()> {
         let Some(&main) = self.overloads_in("main", FILE).first() else {
-            return problem(0, "There is no `main`, and no statement to put in one: add the code that calls these functions.");
+            return problem(
+                0,
+                "There is no `main`, and no statement to put in one: add the code that calls these functions.",
+            );
         };
-        let mut arguments = vec![self.library_call("__argument_count", Vec::new(), 0)?, self.library_call("__arguments", Vec::new(), 0)?];
+        let mut arguments = vec![
+            self.library_call("__argument_count", Vec::new(), 0)?,
+            self.library_call("__arguments", Vec::new(), 0)?,
+        ];
         arguments.truncate(self.overloads[main].source.parameters.list.len());
         let line = self.overloads[main].source.line;
         let call = self.call_named(&ast::Path::plain("main".into()), arguments, line)?;
@@ -86,7 +102,8 @@ impl Checker {
         self.out.functions[0] = std::mem::take(&mut self.body.function);
         for id in 0..self.overloads.len() {
             let Overload { source, scope, signature, .. } = &self.overloads[id];
-            if let Some(signature) = signature.clone().filter(|_| *scope != LIBRARY && source.body.is_some()) {
+            if let Some(signature) = signature.clone().filter(|_| *scope != LIBRARY && source.body.is_some())
+            {
                 self.instantiate(id, Vec::new(), *scope, signature, source.line)?;
             }
         }
@@ -102,7 +119,11 @@ impl Checker {
             return super::template::too_deep(instance.needed_on);
         }
         let body = Body { id, function: std::mem::take(&mut self.out.functions[id]), ..Body::default() };
-        let outer = (std::mem::replace(&mut self.body, body), std::mem::take(&mut self.wants_constant), std::mem::take(&mut self.evaluating));
+        let outer = (
+            std::mem::replace(&mut self.body, body),
+            std::mem::take(&mut self.wants_constant),
+            std::mem::take(&mut self.evaluating),
+        );
         let scope = self.new_scope(instance.scope);
         self.depth += 1;
         let checked = self.within(scope, |checker| checker.define(&instance));
@@ -111,7 +132,10 @@ impl Checker {
         self.out.functions[id] = std::mem::take(&mut self.body.function);
         (self.body, self.wants_constant, self.evaluating) = outer;
         checked.map_err(|error| match error.line {
-            0 => Problem { line: instance.needed_on, message: format!("The library cannot do this: {}", error.message) },
+            0 => Problem {
+                line: instance.needed_on,
+                message: format!("The library cannot do this: {}", error.message),
+            },
             _ => error,
         })
     }
@@ -127,7 +151,9 @@ impl Checker {
             self.set_result(number(Scalar::I32, 0, source.line))?;
         }
         self.statements(source.body.as_deref().unwrap_or_default())?;
-        if let Some((name, label)) = self.body.labels.iter().filter(|(_, label)| !label.is_defined).min_by_key(|(_, label)| label.id) {
+        if let Some((name, label)) =
+            self.body.labels.iter().filter(|(_, label)| !label.is_defined).min_by_key(|(_, label)| label.id)
+        {
             return problem(label.line, format!("There is no label `{name}`."));
         }
         self.push(Stmt::Label(self.body.exit));
@@ -144,7 +170,11 @@ impl Checker {
 
     fn containers(&self) -> Vec<Expr> {
         let locals = (0..self.body.function.locals.len()).map(|id| self.local(id, 0));
-        locals.filter(|place| self.out.types.owns_storage(&place.ty) && self.out.types.bytes(&place.ty).is_some()).collect()
+        locals
+            .filter(|place| {
+                self.out.types.owns_storage(&place.ty) && self.out.types.bytes(&place.ty).is_some()
+            })
+            .collect()
     }
 
     fn clear_containers(&mut self) -> Result<Expr> {
@@ -160,10 +190,16 @@ impl Checker {
         }
         let first = self.body.function.locals.len();
         for ty in &signature.parameters {
-            self.new_local(Name::default(), if let Type::Struct(_) = ty { ty.clone().pointer() } else { ty.clone() }, line);
+            self.new_local(
+                Name::default(),
+                if let Type::Struct(_) = ty { ty.clone().pointer() } else { ty.clone() },
+                line,
+            );
         }
         self.body.function.incoming = self.body.function.locals.len();
-        for (index, (ty, written)) in signature.parameters.iter().zip(&instance.source.parameters.list).enumerate() {
+        for (index, (ty, written)) in
+            signature.parameters.iter().zip(&instance.source.parameters.list).enumerate()
+        {
             let (mut id, name) = (first + index, written.name.clone().unwrap_or_default());
             if let Type::Struct(_) = ty {
                 let original = self.value(self.local(id, line)).deref_as(ty.clone());
@@ -203,7 +239,8 @@ impl Checker {
             let copy = self.assign(destination, value)?;
             value = self.address(copy);
         }
-        let id = self.body.returned.unwrap_or_else(|| self.new_local(Name::default(), value.ty.clone(), line));
+        let id =
+            self.body.returned.unwrap_or_else(|| self.new_local(Name::default(), value.ty.clone(), line));
         self.body.returned = Some(id);
         self.eval(store(self.local(id, line), value));
         Ok(())

@@ -21,13 +21,16 @@ type Items<'a, 'b> = &'a mut &'b [ast::Expr];
 impl Checker {
     /// Gives `T a[]` the length of its initialiser.
     pub(super) fn completed(&mut self, ty: Type, initializer: Option<&Initializer>) -> Result<Type> {
-        let (Type::Array(element, Length::Unknown), Some(Initializer::Value(value))) = (&ty, initializer) else {
+        let (Type::Array(element, Length::Unknown), Some(Initializer::Value(value))) = (&ty, initializer)
+        else {
             return Ok(ty);
         };
         let length = match &value.kind {
             ExprKind::Text(bytes) => bytes.len() as u64 + 1,
             ExprKind::List(items) => match &items[..] {
-                [ast::Expr { kind: ExprKind::Text(bytes), .. }] if is_char_array(&ty) => bytes.len() as u64 + 1,
+                [ast::Expr { kind: ExprKind::Text(bytes), .. }] if is_char_array(&ty) => {
+                    bytes.len() as u64 + 1
+                }
                 mut items => {
                     let nowhere = Expr::constant(ty.clone().pointer(), 0, value.line).deref_as(ty.clone());
                     self.fill(&nowhere, &mut items, true, &mut Vec::new())?
@@ -45,10 +48,13 @@ impl Checker {
             None => self.default_initialize(place),
             Some(Initializer::Value(value)) => self.initialize_from(place, value),
             Some(Initializer::Arguments(arguments)) => match &arguments[..] {
-                [] => Ok(Expr::sequence(vec![self.zero(place.clone())?, self.default_initialize(place)?], line)),
+                [] => {
+                    Ok(Expr::sequence(vec![self.zero(place.clone())?, self.default_initialize(place)?], line))
+                }
                 [only] if !self.has_constructor(&place.ty) => self.initialize_from(place, only),
                 _ => {
-                    let arguments = arguments.iter().map(|argument| self.expr(argument)).collect::<Result<_>>()?;
+                    let arguments =
+                        arguments.iter().map(|argument| self.expr(argument)).collect::<Result<_>>()?;
                     self.run_constructor(place, arguments)
                 }
             },
@@ -77,11 +83,15 @@ impl Checker {
             let arguments = vec![self.address(first.clone()), self.size_of(&place.ty, line)?];
             return self.library_call("__construct_all", arguments, line);
         }
-        let source = if let Type::Struct(index) = place.ty { self.struct_sources.get(&index).cloned() } else { None };
+        let source =
+            if let Type::Struct(index) = place.ty { self.struct_sources.get(&index).cloned() } else { None };
         for part in self.parts(&place.ty, line)? {
             let field = self.field(place.clone(), &part);
-            let declarators = source.iter().flat_map(|(source, _)| &source.members).flat_map(|group| &group.declarators);
-            let default = declarators.filter(|declarator| declarator.name.as_ref() == Some(&part.name)).find_map(|own| own.initializer.as_ref());
+            let declarators =
+                source.iter().flat_map(|(source, _)| &source.members).flat_map(|group| &group.declarators);
+            let default = declarators
+                .filter(|declarator| declarator.name.as_ref() == Some(&part.name))
+                .find_map(|own| own.initializer.as_ref());
             let scope = source.as_ref().map_or(self.scope, |(_, scope)| *scope);
             steps.push(self.within(scope, |checker| checker.initialize(field, default))?);
         }
@@ -113,12 +123,16 @@ impl Checker {
         let library_name = self.out.types.layout(&place.ty).and_then(|layout| layout.library_name.clone());
         let mut steps = Vec::new();
         match items {
-            [only] if place.ty.register().is_some() || self.fills_whole(&place.ty, only) && !matches!(only.kind, ExprKind::List(_)) => {
+            [only]
+                if place.ty.register().is_some()
+                    || self.fills_whole(&place.ty, only) && !matches!(only.kind, ExprKind::List(_)) =>
+            {
                 return self.initialize_from(place, only);
             }
             [] if place.ty.register().is_some() => return self.zero(place),
             _ if library_name.as_deref() == Some("vector") => {
-                let element = self.find_member(&place.ty, "__data").and_then(|data| data.ty.pointee().cloned());
+                let element =
+                    self.find_member(&place.ty, "__data").and_then(|data| data.ty.pointee().cloned());
                 for item in items {
                     let item = self.converted(item, element.as_ref().unwrap_or(&Type::Void))?;
                     steps.push(self.library_call("__method_push_back", vec![place.clone(), item], line)?);
@@ -135,7 +149,9 @@ impl Checker {
             }
         }
         match items.first() {
-            Some(extra) => problem(extra.line, format!("There are too many values for {}.", self.type_name(&place.ty))),
+            Some(extra) => {
+                problem(extra.line, format!("There are too many values for {}.", self.type_name(&place.ty)))
+            }
             None => Ok(Expr::sequence(steps, line)),
         }
     }
@@ -154,12 +170,23 @@ impl Checker {
         match ty {
             Type::Array(_, Length::Fixed(length)) if position >= *length => Ok(None),
             Type::Array(element, _) => self.element(element, position, line).map(Some),
-            _ => Ok(self.out.types.layout(ty).and_then(|layout| layout.members.get(position as usize)).cloned()),
+            _ => Ok(self
+                .out
+                .types
+                .layout(ty)
+                .and_then(|layout| layout.members.get(position as usize))
+                .cloned()),
         }
     }
 
     /// Takes items for the parts of an aggregate, and says how many parts it reached.
-    fn fill(&mut self, place: &Expr, items: Items<'_, '_>, braced: bool, steps: &mut Vec<Expr>) -> Result<u64> {
+    fn fill(
+        &mut self,
+        place: &Expr,
+        items: Items<'_, '_>,
+        braced: bool,
+        steps: &mut Vec<Expr>,
+    ) -> Result<u64> {
         let is_union = self.out.types.layout(&place.ty).is_some_and(|layout| layout.is_union);
         let (mut position, mut reached) = (0, 0);
         while let [item, rest @ ..] = *items {
@@ -182,11 +209,17 @@ impl Checker {
     }
 
     /// Moves to where a designator points, and gives its value.
-    fn designated<'a>(&mut self, ty: &Type, item: &'a ast::Expr, position: &mut u64) -> Result<Option<&'a ast::Expr>> {
+    fn designated<'a>(
+        &mut self,
+        ty: &Type,
+        item: &'a ast::Expr,
+        position: &mut u64,
+    ) -> Result<Option<&'a ast::Expr>> {
         let (index, value) = match (&item.kind, self.out.types.layout(ty)) {
-            (ExprKind::Field(name, value), Some(layout)) => {
-                (layout.members.iter().position(|member| member.name == *name).map(|index| index as u64), value)
-            }
+            (ExprKind::Field(name, value), Some(layout)) => (
+                layout.members.iter().position(|member| member.name == *name).map(|index| index as u64),
+                value,
+            ),
             (ExprKind::Element(index, value), None) => (Some(self.integer_constant(index)?), value),
             _ => return Ok(None),
         };

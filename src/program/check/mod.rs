@@ -147,11 +147,18 @@ fn refuse_undeclared(unit: &ast::Unit, missing_headers: &[String]) -> Result<()>
         if let Some(feature) = refused_name(name).filter(|_| name.len() > 4) {
             return unsupported(*line, &feature);
         }
-        if name.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase)) && missing_headers.is_empty() && missing.len() == 1 {
-            return problem(*line, format!("`{name}` is not declared, or is a part of the CUDA runtime that is not supported."));
+        if name.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+            && missing_headers.is_empty()
+            && missing.len() == 1
+        {
+            return problem(
+                *line,
+                format!("`{name}` is not declared, or is a part of the CUDA runtime that is not supported."),
+            );
         }
     }
-    let names: Vec<String> = missing.iter().take(40).map(|(name, line)| format!("`{name}` (line {line})")).collect();
+    let names: Vec<String> =
+        missing.iter().take(40).map(|(name, line)| format!("`{name}` (line {line})")).collect();
     let source = match missing_headers {
         [] => String::new(),
         headers => format!(" Paste in what is needed from {}.", headers.join(" and ")),
@@ -171,7 +178,8 @@ impl Checker {
 
     fn lookup(&self, path: &ast::Path) -> Option<Symbol> {
         let scope = if path.in_library { LIBRARY } else { self.scope };
-        let qualified = path.qualifier.as_ref().and_then(|outer| self.find(&format!("{outer}::{}", path.name), scope));
+        let qualified =
+            path.qualifier.as_ref().and_then(|outer| self.find(&format!("{outer}::{}", path.name), scope));
         qualified.or_else(|| self.find(&path.name, scope)).map(|(symbol, _)| symbol.clone())
     }
 
@@ -206,7 +214,14 @@ impl Checker {
 
     fn new_local(&mut self, name: Name, ty: Type, line: u32) -> usize {
         let locals = &mut self.body.function.locals;
-        locals.push(Local { name, in_memory: ty.register().is_none(), ty, line, is_parameter: false, value: None });
+        locals.push(Local {
+            name,
+            in_memory: ty.register().is_none(),
+            ty,
+            line,
+            is_parameter: false,
+            value: None,
+        });
         locals.len() - 1
     }
 

@@ -101,7 +101,9 @@ impl Checker {
 
     /// A vector's constructors are explicit.
     pub(super) fn converts_by_constructor(&mut self, value: &Expr, to: &Type) -> bool {
-        let Some(name) = self.constructor(to).filter(|name| name != "__construct_vector") else { return false };
+        let Some(name) = self.constructor(to).filter(|name| name != "__construct_vector") else {
+            return false;
+        };
         let object = Expr::constant(to.clone().pointer(), 0, value.line).deref_as(to.clone());
         self.has_exact_overload(&name, vec![object, value.clone()])
     }
@@ -127,7 +129,8 @@ impl Checker {
     /// `T(…)`, `T{…}` or `(T){…}`.
     pub(super) fn construct(&mut self, ty: &Type, initializer: &Initializer, line: u32) -> Result<Expr> {
         match initializer {
-            Initializer::Arguments(list) | Initializer::Value(ast::Expr { kind: ExprKind::List(list), .. })
+            Initializer::Arguments(list)
+            | Initializer::Value(ast::Expr { kind: ExprKind::List(list), .. })
                 if ty.register().is_some() || *ty == Type::Void =>
             {
                 match &list[..] {
@@ -136,7 +139,9 @@ impl Checker {
                     _ => problem(line, format!("{} takes one value.", self.type_name(ty))),
                 }
             }
-            Initializer::Arguments(_) => self.initialized(ty, |checker, place| checker.initialize(place, Some(initializer)), line),
+            Initializer::Arguments(_) => {
+                self.initialized(ty, |checker, place| checker.initialize(place, Some(initializer)), line)
+            }
             Initializer::Value(list) => {
                 let ty = self.completed(ty.clone(), Some(initializer))?;
                 self.initialized(&ty, |checker, place| checker.initialize_from(place, list), line)
@@ -144,7 +149,12 @@ impl Checker {
         }
     }
 
-    fn initialized(&mut self, ty: &Type, fill: impl FnOnce(&mut Self, Expr) -> Result<Expr>, line: u32) -> Result<Expr> {
+    fn initialized(
+        &mut self,
+        ty: &Type,
+        fill: impl FnOnce(&mut Self, Expr) -> Result<Expr>,
+        line: u32,
+    ) -> Result<Expr> {
         self.fixed_bytes(ty, line)?;
         let object = self.temporary(ty.clone(), line);
         let steps = vec![self.release(object.clone())?, fill(self, object.clone())?, self.address(object)];
@@ -154,9 +164,11 @@ impl Checker {
     /// Converts an expression, which may be a list in braces.
     pub(super) fn converted(&mut self, expr: &ast::Expr, to: &Type) -> Result<Expr> {
         let value = match expr.kind {
-            ExprKind::List(_) => {
-                self.initialized(to.without_reference(), |checker, place| checker.initialize_from(place, expr), expr.line)?
-            }
+            ExprKind::List(_) => self.initialized(
+                to.without_reference(),
+                |checker, place| checker.initialize_from(place, expr),
+                expr.line,
+            )?,
             _ => self.expr(expr)?,
         };
         self.convert(value, to)
@@ -175,12 +187,16 @@ impl Checker {
         if let Some(count) = count {
             let count = self.converted(count, &Type::SIZE)?;
             let holder = self.new_local("".into(), Type::SIZE, line);
-            whole = Type::Array(element.clone().into(), count.bits().map_or(Length::Runtime(holder), Length::Fixed));
+            whole = Type::Array(
+                element.clone().into(),
+                count.bits().map_or(Length::Runtime(holder), Length::Fixed),
+            );
             steps.push(store(self.local(holder, line), count));
             let count = self.value(self.local(holder, line));
             bytes = self.arith(Arith::Mul, count, bytes, line);
         }
-        let allocation = self.library_call(if count.is_some() { "__new_array" } else { "__new" }, vec![bytes], line)?;
+        let allocation =
+            self.library_call(if count.is_some() { "__new_array" } else { "__new" }, vec![bytes], line)?;
         let allocation = self.cast(allocation, &element.pointer())?;
         let pointer = self.keep(allocation, &mut steps);
         let object = pointer.clone().deref_as(whole);

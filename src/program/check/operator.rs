@@ -18,7 +18,9 @@ impl Checker {
         match op {
             Unary::Address if matches!(operand.kind, Kind::Function(_)) => return Ok(operand),
             Unary::Address if operand.is_place() => return Ok(self.address(operand)),
-            Unary::Address => return problem(line, "Only a variable, a member or an element has an address."),
+            Unary::Address => {
+                return problem(line, "Only a variable, a member or an element has an address.");
+            }
             Unary::Minus if is_struct(&operand) => return self.operator_call("-", vec![operand], line),
             _ => {}
         }
@@ -54,7 +56,11 @@ impl Checker {
                 return Ok(a);
             }
             let (b, settled) = (self.test(b)?, number(Scalar::Bool, settled, line));
-            return Ok(if op == Binary::Or { choose(a, settled, b, line) } else { choose(a, b, settled, line) });
+            return Ok(if op == Binary::Or {
+                choose(a, settled, b, line)
+            } else {
+                choose(a, b, settled, line)
+            });
         }
         let (a, b) = (self.expr(a)?, self.expr(b)?);
         match op {
@@ -79,11 +85,14 @@ impl Checker {
                 let (a, b) = (self.convert_number(a, x.common(y)), self.convert_number(b, x.common(y)));
                 Ok(Self::compare(op, a, b, line))
             }
-            (Binary::Compare(op), x, y) if (x.is_pointer() || is_index(&a)) && (y.is_pointer() || is_index(&b)) => {
+            (Binary::Compare(op), x, y)
+                if (x.is_pointer() || is_index(&a)) && (y.is_pointer() || is_index(&b)) =>
+            {
                 Ok(Self::compare(op, a.retyped(Type::SIZE), b.retyped(Type::SIZE), line))
             }
             (Binary::Arith(op), &Type::Scalar(x), &Type::Scalar(y))
-                if !x.common(y).is_float() || matches!(op, Arith::Add | Arith::Sub | Arith::Mul | Arith::Div) =>
+                if !x.common(y).is_float()
+                    || matches!(op, Arith::Add | Arith::Sub | Arith::Mul | Arith::Div) =>
             {
                 let is_shift = matches!(op, Arith::Shl | Arith::Shr);
                 let scalar = if is_shift { x.promoted() } else { x.common(y) };
@@ -94,7 +103,11 @@ impl Checker {
             (Binary::Arith(Arith::Add), Type::Pointer(_), _) if is_index(&b) => self.offset(a, b, line),
             (Binary::Arith(Arith::Add), _, Type::Pointer(_)) if is_index(&a) => self.offset(b, a, line),
             (Binary::Arith(Arith::Sub), Type::Pointer(_), _) if is_index(&b) => {
-                let back = Expr { kind: Kind::Negate(Box::new(self.convert_number(b, Scalar::I64))), ty: Type::LONG, line };
+                let back = Expr {
+                    kind: Kind::Negate(Box::new(self.convert_number(b, Scalar::I64))),
+                    ty: Type::LONG,
+                    line,
+                };
                 self.offset(a, back, line)
             }
             (Binary::Arith(Arith::Sub), Type::Pointer(element), Type::Pointer(_)) => {
@@ -103,9 +116,15 @@ impl Checker {
                 let bytes = self.arith(Arith::Sub, a, b, line);
                 Ok(self.arith(Arith::Div, bytes, scale, line))
             }
-            (_, x, y) => {
-                problem(line, format!("`{}` does not apply to {} and {}.", op.symbol(), self.type_name(x), self.type_name(y)))
-            }
+            (_, x, y) => problem(
+                line,
+                format!(
+                    "`{}` does not apply to {} and {}.",
+                    op.symbol(),
+                    self.type_name(x),
+                    self.type_name(y)
+                ),
+            ),
         }
     }
 
@@ -122,7 +141,11 @@ impl Checker {
         if let (Some(base), Some(index)) = (pointer.bits(), index.bits()) {
             return Ok(Expr::constant(ty, base.wrapping_add(index.wrapping_mul(scale.into())), line));
         }
-        Ok(Expr { kind: Kind::Offset { pointer: Box::new(pointer), index: Box::new(index), scale }, ty, line })
+        Ok(Expr {
+            kind: Kind::Offset { pointer: Box::new(pointer), index: Box::new(index), scale },
+            ty,
+            line,
+        })
     }
 
     fn target(&mut self, target: &ast::Expr) -> Result<Expr> {
@@ -136,7 +159,13 @@ impl Checker {
         Ok(place)
     }
 
-    pub(super) fn assignment(&mut self, op: Option<Arith>, target: &ast::Expr, value: &ast::Expr, line: u32) -> Result<Expr> {
+    pub(super) fn assignment(
+        &mut self,
+        op: Option<Arith>,
+        target: &ast::Expr,
+        value: &ast::Expr,
+        line: u32,
+    ) -> Result<Expr> {
         if self.evaluating {
             let value = self.rvalue(value)?;
             return self.rebind(target, op, value).map(|[_, new]| new);
@@ -145,7 +174,11 @@ impl Checker {
         if let Some(op) = op {
             let value = self.expr(value)?;
             if is_struct(&place) {
-                return self.operator_call(&format!("{}=", Binary::Arith(op).symbol()), vec![place, value], line);
+                return self.operator_call(
+                    &format!("{}=", Binary::Arith(op).symbol()),
+                    vec![place, value],
+                    line,
+                );
             }
             return self.update(op, place, value, false, line);
         }
@@ -160,7 +193,13 @@ impl Checker {
         self.assign(place, value)
     }
 
-    pub(super) fn increment(&mut self, op: Arith, target: &ast::Expr, postfix: bool, line: u32) -> Result<Expr> {
+    pub(super) fn increment(
+        &mut self,
+        op: Arith,
+        target: &ast::Expr,
+        postfix: bool,
+        line: u32,
+    ) -> Result<Expr> {
         let one = number(Scalar::I32, 1, line);
         if self.evaluating {
             return self.rebind(target, Some(op), one).map(|[old, new]| if postfix { old } else { new });

@@ -46,21 +46,37 @@ impl Checker {
         let mut own = if sees_file { self.overloads_in(&path.name, FILE) } else { Vec::new() };
         if own.iter().any(|&id| self.overloads[id].source.body.is_some()) || !library.is_empty() {
             // A prototype alone repeats a library function, or a template defined further on.
-            own.retain(|&id| self.overloads[id].source.body.is_some() || self.overloads[id].source.template.is_none() && library.is_empty());
+            own.retain(|&id| {
+                self.overloads[id].source.body.is_some()
+                    || self.overloads[id].source.template.is_none() && library.is_empty()
+            });
         }
         own.extend(library);
         own
     }
 
-    fn candidate(&mut self, overload: usize, given: Option<&[TemplateValue]>, operands: &[Operand<'_>]) -> Result<Option<Candidate>> {
+    fn candidate(
+        &mut self,
+        overload: usize,
+        given: Option<&[TemplateValue]>,
+        operands: &[Operand<'_>],
+    ) -> Result<Option<Candidate>> {
         let (source, scope) = (self.overloads[overload].source.clone(), self.overloads[overload].scope);
         let Some(parameters) = &source.template else {
             let signature = self.overloads[overload].signature.clone().filter(|_| given.is_none());
-            return Ok(signature.map(|signature| Candidate { overload, signature, scope, values: Vec::new() }));
+            return Ok(signature.map(|signature| Candidate {
+                overload,
+                signature,
+                scope,
+                values: Vec::new(),
+            }));
         };
-        let Some(mut deduction) = Deduction::new(parameters, given.unwrap_or_default()) else { return Ok(None) };
+        let Some(mut deduction) = Deduction::new(parameters, given.unwrap_or_default()) else {
+            return Ok(None);
+        };
         for (parameter, operand) in source.parameters.list.iter().zip(operands) {
-            if matches!(&operand.value, Value::Checked(argument) if !self.deduce(&mut deduction, &parameter.ty, &argument.ty)) {
+            if matches!(&operand.value, Value::Checked(argument) if !self.deduce(&mut deduction, &parameter.ty, &argument.ty))
+            {
                 return Ok(None);
             }
         }
@@ -72,15 +88,23 @@ impl Checker {
     fn rank(&mut self, candidate: &Candidate, operands: &[Operand<'_>], may_construct: bool) -> Option<Rank> {
         let Signature { parameters, variadic, .. } = &candidate.signature;
         let declared = &self.overloads[candidate.overload].defaults.parameters.list;
-        if operands.len() > parameters.len() && !variadic || declared.iter().skip(operands.len()).any(|rest| rest.default.is_none()) {
+        if operands.len() > parameters.len() && !variadic
+            || declared.iter().skip(operands.len()).any(|rest| rest.default.is_none())
+        {
             return None;
         }
         let mut total = 0;
         for (index, operand) in operands.iter().enumerate() {
             total += match (&operand.value, parameters.get(index)) {
                 (Value::Checked(_), None) => VARIADIC,
-                (Value::List(_), parameter) => Rank::from(parameter?.without_reference().register().is_some()),
-                (Value::Checked(argument), Some(Type::Reference(target))) if **target == argument.ty || **target == Type::Void => 0,
+                (Value::List(_), parameter) => {
+                    Rank::from(parameter?.without_reference().register().is_some())
+                }
+                (Value::Checked(argument), Some(Type::Reference(target)))
+                    if **target == argument.ty || **target == Type::Void =>
+                {
+                    0
+                }
                 (Value::Checked(argument), Some(parameter)) => {
                     let to = parameter.without_reference();
                     match standard_rank(argument, to) {
@@ -94,13 +118,22 @@ impl Checker {
         Some(total)
     }
 
-    fn best(&mut self, path: &ast::Path, operands: &[Operand<'_>], may_construct: bool) -> Result<Option<Candidate>> {
+    fn best(
+        &mut self,
+        path: &ast::Path,
+        operands: &[Operand<'_>],
+        may_construct: bool,
+    ) -> Result<Option<Candidate>> {
         let given = path.arguments.as_deref().map(|arguments| self.template_values(arguments)).transpose()?;
         let mut best: Option<((Rank, bool, usize), Candidate)> = None;
         for overload in self.overload_set(path) {
             let Some(candidate) = self.candidate(overload, given.as_deref(), operands)? else { continue };
             let Some(rank) = self.rank(&candidate, operands, may_construct) else { continue };
-            let key = (rank, self.overloads[overload].scope == LIBRARY, generality(&self.overloads[overload].source));
+            let key = (
+                rank,
+                self.overloads[overload].scope == LIBRARY,
+                generality(&self.overloads[overload].source),
+            );
             if best.as_ref().is_none_or(|(known, _)| key < *known) {
                 best = Some((key, candidate));
             }
@@ -108,7 +141,12 @@ impl Checker {
         Ok(best.map(|(_, candidate)| candidate))
     }
 
-    pub(super) fn choose_overload(&mut self, path: &ast::Path, operands: &[Operand<'_>], line: u32) -> Result<Candidate> {
+    pub(super) fn choose_overload(
+        &mut self,
+        path: &ast::Path,
+        operands: &[Operand<'_>],
+        line: u32,
+    ) -> Result<Candidate> {
         if let Some(candidate) = self.best(path, operands, true)? {
             return Ok(candidate);
         }
@@ -119,13 +157,19 @@ impl Checker {
         let given = operands.iter().map(spell).collect::<Vec<_>>().join(", ");
         let name = path.name.trim_start_matches("__method_").trim_start_matches("__construct_");
         let wanted = match self.overload_set(path)[..] {
-            [only] => self.overloads[only].signature.as_ref().map(|signature| self.out.types.names(&signature.parameters)),
+            [only] => self.overloads[only]
+                .signature
+                .as_ref()
+                .map(|signature| self.out.types.names(&signature.parameters)),
             _ => None,
         };
-        problem(line, match wanted {
-            Some(wanted) => format!("`{name}` takes ({wanted}), not ({given})."),
-            None => format!("No `{name}` takes ({given})."),
-        })
+        problem(
+            line,
+            match wanted {
+                Some(wanted) => format!("`{name}` takes ({wanted}), not ({given})."),
+                None => format!("No `{name}` takes ({given})."),
+            },
+        )
     }
 
     /// Whether a library function takes these arguments without constructing anything.
@@ -138,8 +182,15 @@ impl Checker {
         let given = path.arguments.as_deref().map(|arguments| self.template_values(arguments)).transpose()?;
         let set = self.overload_set(path);
         let own = set.iter().filter(|&&id| self.overloads[id].scope == FILE).count();
-        let candidate = set.first().filter(|_| own <= 1).map(|&id| self.candidate(id, given.as_deref(), &[])).transpose()?;
-        candidate.flatten().map_or_else(|| problem(line, format!("`{}` stands for more than one function here.", path.name)), Ok)
+        let candidate = set
+            .first()
+            .filter(|_| own <= 1)
+            .map(|&id| self.candidate(id, given.as_deref(), &[]))
+            .transpose()?;
+        candidate.flatten().map_or_else(
+            || problem(line, format!("`{}` stands for more than one function here.", path.name)),
+            Ok,
+        )
     }
 
     pub(super) fn instance_of(&mut self, candidate: &Candidate, line: u32) -> Result<usize> {
@@ -162,5 +213,8 @@ fn generality(source: &ast::Function) -> usize {
         let is_instance = matches!(&parameter.ty.base, Base::Named(path) if path.arguments.is_some());
         parameter.ty.derived.len() + usize::from(is_instance)
     };
-    source.template.as_ref().map_or(0, |_| usize::MAX - source.parameters.list.iter().map(detail).sum::<usize>())
+    source
+        .template
+        .as_ref()
+        .map_or(0, |_| usize::MAX - source.parameters.list.iter().map(detail).sum::<usize>())
 }

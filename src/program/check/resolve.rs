@@ -28,7 +28,9 @@ impl Checker {
             Base::Tag(name) => Ok(self.tagged(name)),
             Base::Named(path) => match (self.lookup(path), &path.arguments) {
                 (Some(Symbol::Type(ty)), None) => Ok(ty),
-                (Some(Symbol::StructTemplate(template)), Some(arguments)) => self.struct_instance(template, arguments, line),
+                (Some(Symbol::StructTemplate(template)), Some(arguments)) => {
+                    self.struct_instance(template, arguments, line)
+                }
                 _ => self.member_type(path, line),
             },
         }
@@ -54,7 +56,10 @@ impl Checker {
                 Derived::Function(parameters) => Type::Function(Arc::new(self.signature(ty, parameters)?)),
             };
             if ty.complexity() > limits::NESTING {
-                return problem(line, format!("This type has more parts than the limit of {}.", limits::NESTING));
+                return problem(
+                    line,
+                    format!("This type has more parts than the limit of {}.", limits::NESTING),
+                );
             }
         }
         Ok(ty)
@@ -70,12 +75,20 @@ impl Checker {
             return problem(line, "An array's length must be an integer.");
         }
         let length = match length.bits() {
-            Some(count) if count.saturating_mul(self.out.types.bytes(&element).unwrap_or(1)) > limits::OBJECT_BYTES => {
+            Some(count)
+                if count.saturating_mul(self.out.types.bytes(&element).unwrap_or(1))
+                    > limits::OBJECT_BYTES =>
+            {
                 let limit = size::bytes(limits::OBJECT_BYTES);
-                return problem(line, format!("This array's length is negative, or it is past the limit of {limit}."));
+                return problem(
+                    line,
+                    format!("This array's length is negative, or it is past the limit of {limit}."),
+                );
             }
             Some(count) => Length::Fixed(count),
-            None if self.body.id == 0 => return problem(line, "Outside a function, an array's length must be constant."),
+            None if self.body.id == 0 => {
+                return problem(line, "Outside a function, an array's length must be constant.");
+            }
             None => {
                 let id = self.new_local("".into(), Type::SIZE, line);
                 let length = self.convert(length, &Type::SIZE)?;

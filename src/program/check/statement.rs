@@ -19,7 +19,9 @@ impl Checker {
         let scope = self.new_scope(self.scope);
         self.within(scope, check)?;
         let symbols = self.scopes[scope].names.values();
-        let locals = symbols.filter_map(|symbol| if let Symbol::Local(id) = symbol { Some(*id) } else { None }).collect();
+        let locals = symbols
+            .filter_map(|symbol| if let Symbol::Local(id) = symbol { Some(*id) } else { None })
+            .collect();
         self.push(Stmt::Close(locals));
         Ok(())
     }
@@ -73,7 +75,9 @@ impl Checker {
     }
 
     fn leave(&mut self, label: Option<usize>, keyword: &str, line: u32) -> Result<()> {
-        let Some(label) = label else { return problem(line, format!("This `{keyword}` is outside any loop.")) };
+        let Some(label) = label else {
+            return problem(line, format!("This `{keyword}` is outside any loop."));
+        };
         self.push(Stmt::Goto(label));
         Ok(())
     }
@@ -124,7 +128,13 @@ impl Checker {
         Ok(())
     }
 
-    fn range_for(&mut self, name: &Name, ty: &ast::TypeName, range: &ast::Expr, body: &ast::Stmt) -> Result<()> {
+    fn range_for(
+        &mut self,
+        name: &Name,
+        ty: &ast::TypeName,
+        range: &ast::Expr,
+        body: &ast::Stmt,
+    ) -> Result<()> {
         let line = ty.line;
         let (first, end) = self.range_ends(range)?;
         let cursor = self.temporary(first.ty.clone(), line);
@@ -135,7 +145,11 @@ impl Checker {
         self.repeat(Some(test), Some(step), true, line, |checker| {
             checker.block(|checker| {
                 let item = checker.deref(current, line)?;
-                let ty = if let Base::Auto = ty.base { deduce_auto(&item.ty, &ty.derived) } else { checker.resolve(ty)? };
+                let ty = if let Base::Auto = ty.base {
+                    deduce_auto(&item.ty, &ty.derived)
+                } else {
+                    checker.resolve(ty)?
+                };
                 let item = checker.convert(item, &ty)?;
                 let id = checker.begin_local(name, ty, line)?;
                 let assignment = checker.assign(checker.local(id, line), item)?;
@@ -150,7 +164,8 @@ impl Checker {
         let range = match &range.kind {
             ExprKind::List(items) if !items.is_empty() => {
                 let element = self.rvalue(&items[0])?.ty;
-                let list = self.temporary(Type::Array(element.into(), Length::Fixed(items.len() as u64)), line);
+                let list =
+                    self.temporary(Type::Array(element.into(), Length::Fixed(items.len() as u64)), line);
                 steps.push(self.initialize_from(list.clone(), range)?);
                 list
             }
@@ -162,10 +177,14 @@ impl Checker {
         let range = self.keep_place(range, &mut steps);
         let (first, end) = if let Type::Array(..) = range.ty {
             let (whole, first) = (self.address(range.clone()), self.value(range));
-            let end = self.binary_values(Binary::Arith(Arith::Add), whole, number(Scalar::I32, 1, line), line)?;
+            let end =
+                self.binary_values(Binary::Arith(Arith::Add), whole, number(Scalar::I32, 1, line), line)?;
             (first, end)
         } else {
-            (self.library_call("__method_begin", vec![range.clone()], line)?, self.library_call("__method_end", vec![range], line)?)
+            (
+                self.library_call("__method_begin", vec![range.clone()], line)?,
+                self.library_call("__method_end", vec![range], line)?,
+            )
         };
         let end = self.keep(end, &mut steps);
         self.eval(Expr::sequence(steps, line));
@@ -195,7 +214,8 @@ impl Checker {
                 default = to;
                 continue;
             };
-            let test = Self::compare(Compare::Eq, value.clone(), number(scalar, scalar.wrap(bits), line), line);
+            let test =
+                Self::compare(Compare::Eq, value.clone(), number(scalar, scalar.wrap(bits), line), line);
             self.push(Stmt::Branch { test, when: true, to });
         }
         self.push(Stmt::Goto(default));
@@ -205,7 +225,9 @@ impl Checker {
 
     fn case(&mut self, value: Option<&ast::Expr>, line: u32) -> Result<()> {
         let (value, label) = (value.map(|value| self.integer_constant(value)).transpose()?, self.new_label());
-        let Some(cases) = self.body.switches.last_mut() else { return problem(line, "This label is outside any `switch`.") };
+        let Some(cases) = self.body.switches.last_mut() else {
+            return problem(line, "This label is outside any `switch`.");
+        };
         cases.push((value, label));
         self.push(Stmt::Label(label));
         Ok(())

@@ -94,14 +94,21 @@ impl Checker {
         }
         let mut layout = placer.layout;
         let types = &self.out.types;
-        layout.owns_storage = layout.is_container() || layout.members.iter().any(|member| types.owns_storage(&member.ty));
+        layout.owns_storage =
+            layout.is_container() || layout.members.iter().any(|member| types.owns_storage(&member.ty));
         layout.has_defaults = self.struct_sources.contains_key(&index)
-            || matches!(layout.library_name.as_deref(), Some("dim3" | "mt19937" | "uniform_real_distribution"))
+            || matches!(
+                layout.library_name.as_deref(),
+                Some("dim3" | "mt19937" | "uniform_real_distribution")
+            )
             || layout.members.iter().any(|member| self.has_defaults(&member.ty));
         let inner_depths = layout.members.iter().filter_map(|member| types.layout(member.ty.innermost()));
         layout.depth = 1 + inner_depths.map(|inner| inner.depth).max().unwrap_or(0);
         if layout.depth > limits::NESTING {
-            return problem(line, format!("Structs are nested past the limit of {} levels.", limits::NESTING));
+            return problem(
+                line,
+                format!("Structs are nested past the limit of {} levels.", limits::NESTING),
+            );
         }
         layout.align = layout.align.max(self.alignment(&definition.attributes)?);
         layout.bytes = layout.bytes.max(1).next_multiple_of(layout.align);
@@ -112,20 +119,27 @@ impl Checker {
     fn place_group(&mut self, placer: &mut Placer, group: &ast::Variables) -> Result<()> {
         let base = self.base(&group.base, group.line)?;
         let least_align = self.alignment(&group.specifiers)?;
-        if matches!(&group.base, Base::Struct(inner) if inner.name.is_none() && group.declarators.is_empty()) {
+        if matches!(&group.base, Base::Struct(inner) if inner.name.is_none() && group.declarators.is_empty())
+        {
             let (bytes, align) = (self.fixed_bytes(&base, group.line)?, self.out.types.align(&base));
             placer.place(Name::default(), base.clone(), bytes, align, None);
         }
         for declarator in &group.declarators {
             let line = declarator.line;
             let ty = self.derive(base.clone(), &declarator.derived, line)?;
-            let bytes = if matches!(ty, Type::Array(_, Length::Unknown)) { 0 } else { self.fixed_bytes(&ty, line)? };
+            let bytes =
+                if matches!(ty, Type::Array(_, Length::Unknown)) { 0 } else { self.fixed_bytes(&ty, line)? };
             if varies(&ty) || matches!(ty, Type::Reference(_)) || placer.layout.bytes > limits::OBJECT_BYTES {
                 return problem(line, "A member cannot be a reference, vary in length, or be this large.");
             }
-            let width = declarator.bit_width.as_ref().map(|width| self.integer_constant(width)).transpose()?;
-            if width.is_some_and(|width| ty.integer().is_none() || width > 8 * bytes || placer.pack.is_some()) {
-                return problem(line, "A bit-field must fit in an integer type, and its struct cannot be packed.");
+            let width =
+                declarator.bit_width.as_ref().map(|width| self.integer_constant(width)).transpose()?;
+            if width.is_some_and(|width| ty.integer().is_none() || width > 8 * bytes || placer.pack.is_some())
+            {
+                return problem(
+                    line,
+                    "A bit-field must fit in an integer type, and its struct cannot be packed.",
+                );
             }
             let align = self.out.types.align(&ty).max(least_align);
             placer.place(declarator.name.clone().unwrap_or_default(), ty, bytes, align, width);
@@ -172,7 +186,9 @@ impl Checker {
     /// Finds a member, also inside anonymous structs and unions.
     pub(super) fn find_member(&self, ty: &Type, name: &str) -> Option<Member> {
         self.out.types.layout(ty)?.members.iter().find_map(|member| match &*member.name {
-            "" => self.find_member(&member.ty, name).map(|inner| Member { offset: member.offset + inner.offset, ..inner }),
+            "" => self
+                .find_member(&member.ty, name)
+                .map(|inner| Member { offset: member.offset + inner.offset, ..inner }),
             own => (own == name).then(|| member.clone()),
         })
     }

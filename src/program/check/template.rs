@@ -37,7 +37,9 @@ impl<'a> Deduction<'a> {
     /// False when the name is a parameter that already stands for something else.
     fn learn(&mut self, name: &str, value: TemplateValue) -> bool {
         match self.parameters.iter().position(|parameter| &*parameter.name == name) {
-            Some(index) if index >= self.given => *self.values[index].get_or_insert_with(|| value.clone()) == value,
+            Some(index) if index >= self.given => {
+                *self.values[index].get_or_insert_with(|| value.clone()) == value
+            }
             _ => true,
         }
     }
@@ -51,9 +53,20 @@ impl<'a> Deduction<'a> {
 }
 
 impl Checker {
-    pub(super) fn declare_struct_template(&mut self, parameters: &Rc<[TemplateParameter]>, definition: &Rc<ast::Struct>) {
-        self.bind(&definition.name.clone().unwrap_or_default(), Symbol::StructTemplate(self.struct_templates.len()));
-        self.struct_templates.push(StructTemplate { parameters: parameters.clone(), definition: definition.clone(), scope: self.scope.min(super::FILE) });
+    pub(super) fn declare_struct_template(
+        &mut self,
+        parameters: &Rc<[TemplateParameter]>,
+        definition: &Rc<ast::Struct>,
+    ) {
+        self.bind(
+            &definition.name.clone().unwrap_or_default(),
+            Symbol::StructTemplate(self.struct_templates.len()),
+        );
+        self.struct_templates.push(StructTemplate {
+            parameters: parameters.clone(),
+            definition: definition.clone(),
+            scope: self.scope.min(super::FILE),
+        });
     }
 
     pub(super) fn template_values(&mut self, arguments: &[TemplateArgument]) -> Result<Vec<TemplateValue>> {
@@ -63,17 +76,25 @@ impl Checker {
     fn template_value(&mut self, argument: &TemplateArgument) -> Result<TemplateValue> {
         Ok(match argument {
             TemplateArgument::Type(ty) => TemplateValue::Type(self.resolve(ty)?),
-            TemplateArgument::Value(value) => TemplateValue::Number(Scalar::I64, self.integer_constant(value)?),
+            TemplateArgument::Value(value) => {
+                TemplateValue::Number(Scalar::I64, self.integer_constant(value)?)
+            }
         })
     }
 
     /// Matches a written parameter type against an argument's type.
-    pub(super) fn deduce(&self, deduction: &mut Deduction<'_>, written: &ast::TypeName, argument: &Type) -> bool {
+    pub(super) fn deduce(
+        &self,
+        deduction: &mut Deduction<'_>,
+        written: &ast::TypeName,
+        argument: &Type,
+    ) -> bool {
         match &written.derived[..] {
             [inner @ .., Derived::Reference] => self.unify(deduction, &written.base, inner, argument),
-            [inner @ .., Derived::Array(_)] => {
-                argument.decayed().pointee().is_none_or(|element| self.unify(deduction, &written.base, inner, element))
-            }
+            [inner @ .., Derived::Array(_)] => argument
+                .decayed()
+                .pointee()
+                .is_none_or(|element| self.unify(deduction, &written.base, inner, element)),
             all => self.unify(deduction, &written.base, all, &argument.decayed()),
         }
     }
@@ -81,21 +102,36 @@ impl Checker {
     /// A shape that does not match teaches nothing, and ranking the argument turns it down later.
     fn unify(&self, deduction: &mut Deduction<'_>, base: &Base, derived: &[Derived], ty: &Type) -> bool {
         match (derived, ty, base) {
-            ([inner @ .., Derived::Pointer], Type::Pointer(target), _) => self.unify(deduction, base, inner, target),
+            ([inner @ .., Derived::Pointer], Type::Pointer(target), _) => {
+                self.unify(deduction, base, inner, target)
+            }
             ([inner @ .., Derived::Array(written)], Type::Array(element, Length::Fixed(length)), _) => {
                 written.as_ref().is_none_or(|written| deduction.learn_number(written, *length))
                     && self.unify(deduction, base, inner, element)
             }
             ([inner @ .., Derived::Function(written)], Type::Function(signature), _) => {
-                written.list.iter().zip(&signature.parameters).all(|(written, ty)| self.deduce(deduction, &written.ty, ty))
+                written
+                    .list
+                    .iter()
+                    .zip(&signature.parameters)
+                    .all(|(written, ty)| self.deduce(deduction, &written.ty, ty))
                     && self.unify(deduction, base, inner, &signature.result)
             }
-            ([], _, Base::Named(ast::Path { name, arguments: None, .. })) => deduction.learn(name, TemplateValue::Type(ty.clone())),
+            ([], _, Base::Named(ast::Path { name, arguments: None, .. })) => {
+                deduction.learn(name, TemplateValue::Type(ty.clone()))
+            }
             ([], _, Base::Named(ast::Path { arguments: Some(written), .. })) => {
-                let Some((_, values)) = self.out.types.layout(ty).and_then(|layout| layout.template.as_ref()) else { return true };
+                let Some((_, values)) = self.out.types.layout(ty).and_then(|layout| layout.template.as_ref())
+                else {
+                    return true;
+                };
                 written.iter().zip(values).all(|pair| match pair {
-                    (TemplateArgument::Type(written), TemplateValue::Type(ty)) => self.unify(deduction, &written.base, &written.derived, ty),
-                    (TemplateArgument::Value(written), TemplateValue::Number(_, bits)) => deduction.learn_number(written, *bits),
+                    (TemplateArgument::Type(written), TemplateValue::Type(ty)) => {
+                        self.unify(deduction, &written.base, &written.derived, ty)
+                    }
+                    (TemplateArgument::Value(written), TemplateValue::Number(_, bits)) => {
+                        deduction.learn_number(written, *bits)
+                    }
                     _ => false,
                 })
             }
@@ -104,7 +140,11 @@ impl Checker {
     }
 
     /// Binds every parameter in a new scope. `None` when one is unknown or of the wrong sort.
-    pub(super) fn settle(&mut self, deduction: Deduction<'_>, parent: usize) -> Result<Option<(usize, Vec<TemplateValue>)>> {
+    pub(super) fn settle(
+        &mut self,
+        deduction: Deduction<'_>,
+        parent: usize,
+    ) -> Result<Option<(usize, Vec<TemplateValue>)>> {
         let scope = self.new_scope(parent);
         self.within(scope, |checker| {
             let mut settled = Vec::new();
@@ -116,7 +156,9 @@ impl Checker {
                 };
                 let wanted = parameter.ty.as_ref().map(|ty| checker.resolve(ty)).transpose()?;
                 let (symbol, value) = match (value, wanted.map(|ty| ty.integer())) {
-                    (TemplateValue::Type(ty), None) if !varies(&ty) => (Symbol::Type(ty.clone()), TemplateValue::Type(ty)),
+                    (TemplateValue::Type(ty), None) if !varies(&ty) => {
+                        (Symbol::Type(ty.clone()), TemplateValue::Type(ty))
+                    }
                     (TemplateValue::Number(from, bits), Some(Some(to))) => {
                         let bits = from.convert(to, bits, false);
                         (Symbol::Constant(number(to, bits, 0)), TemplateValue::Number(to, bits))
@@ -130,12 +172,19 @@ impl Checker {
         })
     }
 
-    pub(super) fn struct_instance(&mut self, template: usize, arguments: &[TemplateArgument], line: u32) -> Result<Type> {
+    pub(super) fn struct_instance(
+        &mut self,
+        template: usize,
+        arguments: &[TemplateArgument],
+        line: u32,
+    ) -> Result<Type> {
         let StructTemplate { parameters, definition, scope } = &self.struct_templates[template];
         let (parameters, definition, parent) = (parameters.clone(), definition.clone(), *scope);
         let name = definition.name.clone().unwrap_or_default();
         let given = self.template_values(arguments)?;
-        let settled = Deduction::new(&parameters, &given).map(|deduction| self.settle(deduction, parent)).transpose()?;
+        let settled = Deduction::new(&parameters, &given)
+            .map(|deduction| self.settle(deduction, parent))
+            .transpose()?;
         let Some((scope, values)) = settled.flatten() else {
             return problem(line, format!("These arguments do not suit the template `{name}`."));
         };
@@ -143,7 +192,10 @@ impl Checker {
             return Ok(Type::Struct(index));
         }
         let full_name = self.out.types.instance_name(&name, &values);
-        if self.depth >= limits::TEMPLATE_DEPTH || self.struct_instances.len() >= limits::TEMPLATE_INSTANCES || full_name.len() > 4096 {
+        if self.depth >= limits::TEMPLATE_DEPTH
+            || self.struct_instances.len() >= limits::TEMPLATE_INSTANCES
+            || full_name.len() > 4096
+        {
             return too_deep(line);
         }
         let index = self.new_struct(full_name, (parent == LIBRARY).then(|| name.clone()));
@@ -175,7 +227,9 @@ impl Checker {
         let mut depth = 0;
         if source.template.is_some() {
             depth = caller.map_or(0, |caller| caller.depth) + 1;
-            if depth > limits::TEMPLATE_DEPTH || self.instances.len() > limits::TEMPLATE_INSTANCES + self.overloads.len() {
+            if depth > limits::TEMPLATE_DEPTH
+                || self.instances.len() > limits::TEMPLATE_INSTANCES + self.overloads.len()
+            {
                 return too_deep(needed_on);
             }
             name = self.out.types.instance_name(&name, &key.1);
@@ -184,17 +238,28 @@ impl Checker {
         if source.body.is_none() {
             return problem(line, format!("`{name}` is declared, but never defined."));
         }
-        let id = self.new_function(name, Instance { source, scope, signature, needed_on, depth, started: false });
+        let id =
+            self.new_function(name, Instance { source, scope, signature, needed_on, depth, started: false });
         self.instance_ids.insert(key, id);
         Ok(id)
     }
 
-    fn specialization(&mut self, name: &str, values: &[TemplateValue], signature: &Signature) -> Result<Option<Rc<ast::Function>>> {
+    fn specialization(
+        &mut self,
+        name: &str,
+        values: &[TemplateValue],
+        signature: &Signature,
+    ) -> Result<Option<Rc<ast::Function>>> {
         let same = |pair: (&TemplateValue, &TemplateValue)| match pair {
             (TemplateValue::Number(_, a), TemplateValue::Number(_, b)) => a == b,
             (a, b) => a == b,
         };
-        for source in self.specializations.clone().into_iter().filter(|source| &*source.name == name && source.body.is_some()) {
+        for source in self
+            .specializations
+            .clone()
+            .into_iter()
+            .filter(|source| &*source.name == name && source.body.is_some())
+        {
             let matches = self.within(super::FILE, |checker| {
                 let given = checker.template_values(source.specializes.as_deref().unwrap_or_default())?;
                 Ok(given.iter().zip(values).all(same) && checker.function_signature(&source)? == *signature)

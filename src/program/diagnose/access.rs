@@ -47,7 +47,12 @@ impl Machine {
 
     /// `thread 3 of block 0 writes 4 B`.
     pub(super) fn deed(&self, access: Access) -> String {
-        format!("{} {} {}", self.actor(), if access.touch == Touch::Read { "reads" } else { "writes" }, size::bytes(access.bytes))
+        format!(
+            "{} {} {}",
+            self.actor(),
+            if access.touch == Touch::Read { "reads" } else { "writes" },
+            size::bytes(access.bytes)
+        )
     }
 
     pub fn vet_access(&mut self, access: Access) -> Result<Reach> {
@@ -61,7 +66,9 @@ impl Machine {
             return self.host_follows_device(access, id, offset);
         }
         if block.freed.is_some() {
-            let is_unmapped = block.home == Home::Pinned && !on_device || block.home.is_pageable() && on_device || block.bytes >= FAR_BYTES;
+            let is_unmapped = block.home == Home::Pinned && !on_device
+                || block.home.is_pageable() && on_device
+                || block.bytes >= FAR_BYTES;
             let finding = self.use_after_free(id, offset, access.bytes, |machine| machine.deed(access));
             return if is_unmapped { Err(self.fault(finding)) } else { Ok(self.stray(finding)) };
         }
@@ -75,7 +82,8 @@ impl Machine {
         }
         if !fits {
             let finding = self.out_of_bounds(access, id, offset);
-            let is_far = offset.unsigned_abs() > self.memory[id].bytes + FAR_BYTES || self.memory[id].home == Home::Shared && offset.unsigned_abs() >= 1 << 18;
+            let is_far = offset.unsigned_abs() > self.memory[id].bytes + FAR_BYTES
+                || self.memory[id].home == Home::Shared && offset.unsigned_abs() >= 1 << 18;
             return if is_far { Err(self.fault(finding)) } else { Ok(self.stray(finding)) };
         }
         if on_device && access.pointer.bits & (access.align - 1) != 0 {
@@ -103,16 +111,24 @@ impl Machine {
             return self.symptom(finding);
         }
         self.report(Code::InvalidPointer, None, |machine| {
-            let variable = machine.program.variable(pointer.tag.number()).filter(|_| pointer.tag.sort() == Sort::Unset);
+            let variable =
+                machine.program.variable(pointer.tag.number()).filter(|_| pointer.tag.sort() == Sort::Unset);
             let which = match variable {
-                Some(variable) if variable.ty.is_pointer() => format!("`{}`, which was never assigned", variable.name),
+                Some(variable) if variable.ty.is_pointer() => {
+                    format!("`{}`, which was never assigned", variable.name)
+                }
                 _ if !pointer.tag.is_defined() => "a pointer that was never assigned".to_owned(),
                 _ if pointer.bits < 1 << 32 => "a null pointer".to_owned(),
                 _ => format!("{:#x}, which belongs to no allocation", pointer.bits),
             };
-            let draft = Draft::new(format!("{deed} through {which}."), "Point it at an allocation first, and check that the allocation succeeded.");
+            let draft = Draft::new(
+                format!("{deed} through {which}."),
+                "Point it at an allocation first, and check that the allocation succeeded.",
+            );
             let draft = draft.related(machine.runtime.failed_allocation_line, "this allocation failed");
-            machine.with_address_lines(draft.related(variable.map_or(0, |variable| variable.line), "declared here"))
+            machine.with_address_lines(
+                draft.related(variable.map_or(0, |variable| variable.line), "declared here"),
+            )
         })
     }
 
@@ -126,10 +142,13 @@ impl Machine {
         let finding = self.report(Code::HostDerefDevice, Some(id), |machine| {
             let fix = match (is_symbol, access.touch) {
                 (true, _) => "Use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`.",
-                (false, Touch::Read) => "Copy the bytes to host memory with `cudaMemcpy`, and read them there.",
+                (false, Touch::Read) => {
+                    "Copy the bytes to host memory with `cudaMemcpy`, and read them there."
+                }
                 (false, _) => "Build the value in host memory, then copy it over with `cudaMemcpy`.",
             };
-            let message = format!("{} of {}, which is device memory.", machine.deed(access), machine.name_of(id));
+            let message =
+                format!("{} of {}, which is device memory.", machine.deed(access), machine.name_of(id));
             machine.with_origin(Draft::new(message, fix).bytes(id, offset, access.bytes), id)
         });
         // The host has a shadow of each symbol, so it does not crash there.
@@ -140,7 +159,9 @@ impl Machine {
         let block = &self.memory[id];
         let is_outside = offset as u64 >= block.bytes && !block.registrations.is_empty();
         let registration = block.registration_at(offset as u64);
-        let reaches = registration.is_some_and(|own| access.pointer.bits.wrapping_sub(own.alias) == offset as u64 - own.range.start);
+        let reaches = registration.is_some_and(|own| {
+            access.pointer.bits.wrapping_sub(own.alias) == offset as u64 - own.range.start
+        });
         if reaches || is_outside {
             return Ok(());
         }
@@ -150,25 +171,45 @@ impl Machine {
             return Ok(());
         }
         let (kind, fix) = match registration {
-            Some(_) => ("registered, but by its host address", "Pass the address that `cudaHostGetDevicePointer` gives."),
-            None => ("pageable host memory", "Copy it to memory from `cudaMalloc` and pass that, or allocate it with `cudaHostAlloc`."),
+            Some(_) => (
+                "registered, but by its host address",
+                "Pass the address that `cudaHostGetDevicePointer` gives.",
+            ),
+            None => (
+                "pageable host memory",
+                "Copy it to memory from `cudaMalloc` and pass that, or allocate it with `cudaHostAlloc`.",
+            ),
         };
         let finding = self.report(Code::DeviceDerefHost, Some(id), |machine| {
             let message = format!("{} of {}, which is {kind}.", machine.deed(access), machine.name_of(id));
-            machine.with_address_lines(machine.with_origin(Draft::new(message, fix).bytes(id, offset, access.bytes), id))
+            machine.with_address_lines(
+                machine.with_origin(Draft::new(message, fix).bytes(id, offset, access.bytes), id),
+            )
         });
         Err(self.fault(finding))
     }
 
-    pub fn use_after_free(&mut self, id: BufferId, offset: i64, bytes: u64, deed: impl FnOnce(&Self) -> String) -> usize {
+    pub fn use_after_free(
+        &mut self,
+        id: BufferId,
+        offset: i64,
+        bytes: u64,
+        deed: impl FnOnce(&Self) -> String,
+    ) -> usize {
         let (by, line) = self.memory[id].freed.unwrap_or_default();
         self.report(Code::UseAfterFree, Some(id), |machine| {
             let (how, fix) = match by {
-                "return" => ("ended when its function returned".to_owned(), "Allocate it, or declare it in the caller."),
+                "return" => (
+                    "ended when its function returned".to_owned(),
+                    "Allocate it, or declare it in the caller.",
+                ),
                 _ => (format!("`{by}` released on line {line}"), "Release it only after its last use."),
             };
             let message = format!("{} of {}, which {how}.", deed(machine), machine.name_of(id));
-            machine.with_origin(Draft::new(message, fix).bytes(id, offset, bytes).related(line, "released here"), id)
+            machine.with_origin(
+                Draft::new(message, fix).bytes(id, offset, bytes).related(line, "released here"),
+                id,
+            )
         })
     }
 
@@ -198,7 +239,10 @@ impl Machine {
         }
         self.report(Code::Misaligned, Some(id), |machine| {
             let (deed, name, align) = (machine.deed(access), machine.name_of(id), access.align);
-            let message = format!("{deed} at offset {} of {name}, an address that is not a multiple of {align}.", count(offset as u64));
+            let message = format!(
+                "{deed} at offset {} of {name}, an address that is not a multiple of {align}.",
+                count(offset as u64)
+            );
             let fix = format!("Start at a multiple of {align} bytes, or use narrower accesses.");
             machine.with_address_lines(Draft::new(message, fix).bytes(id, offset, access.bytes))
         })

@@ -72,14 +72,18 @@ impl Machine {
 
     /// Whether an end lies in memory that the driver knows nothing of.
     pub fn is_pageable(&self, end: &End) -> bool {
-        end.buffer.map(|id| &self.memory[id]).is_some_and(|block| block.home.is_pageable() && block.registration_at(end.offset).is_none())
+        end.buffer
+            .map(|id| &self.memory[id])
+            .is_some_and(|block| block.home.is_pageable() && block.registration_at(end.offset).is_none())
     }
 
     /// `from` and `kind` are absent for a memset. A transfer that does not pass is not carried out.
     pub fn vet_transfer(&mut self, to: &End, from: Option<(&End, CopyKind)>, shape: &Shape) -> Verdict {
-        let ends: Vec<(&End, &str)> = from.map(|(from, _)| (from, "reads")).into_iter().chain([(to, "writes")]).collect();
+        let ends: Vec<(&End, &str)> =
+            from.map(|(from, _)| (from, "reads")).into_iter().chain([(to, "writes")]).collect();
         let noun = if from.is_some() { "copy" } else { "memset" };
-        let size_finding = [shape.width, to.pitch].into_iter().find_map(|size| self.check_use(size, Purpose::Size));
+        let size_finding =
+            [shape.width, to.pitch].into_iter().find_map(|size| self.check_use(size, Purpose::Size));
         for &(end, verb) in &ends {
             self.vet_pointer(end, &format!("the {noun} {verb} {}", size::bytes(shape.bytes())), shape)?;
         }
@@ -87,7 +91,10 @@ impl Machine {
             self.vet_table(to, from, shape)?;
             self.vet_direction(to, from, kind)?;
         } else if self.is_pageable(to) {
-            return refuse(status::INVALID_VALUE, self.wrong_direction(to, "`cudaMemset` needs device memory", "Use `memset` for host memory."));
+            return refuse(
+                status::INVALID_VALUE,
+                self.wrong_direction(to, "`cudaMemset` needs device memory", "Use `memset` for host memory."),
+            );
         }
         for &(end, _) in &ends {
             self.vet_pitch(end, shape)?;
@@ -111,7 +118,9 @@ impl Machine {
     }
 
     fn vet_pointer(&mut self, end: &End, deed: &str, shape: &Shape) -> Verdict {
-        let Some(id) = end.buffer else { return refuse(status::INVALID_VALUE, self.invalid_pointer(end.pointer, deed)) };
+        let Some(id) = end.buffer else {
+            return refuse(status::INVALID_VALUE, self.invalid_pointer(end.pointer, deed));
+        };
         let block = &self.memory[id];
         if block.freed.is_some() {
             let status = (!block.home.is_pageable()).then_some(status::INVALID_VALUE);
@@ -120,8 +129,15 @@ impl Machine {
         }
         if block.home == Home::Symbol && end.pointer.tag.sort() != Sort::Alias {
             let finding = self.report(Code::InvalidPointer, Some(id), |machine| {
-                let message = format!("{deed} through the name {}, which on the host is not its device address.", machine.name_of(id));
-                Draft::new(message, "Use `cudaMemcpyToSymbol`, `cudaMemcpyFromSymbol` or `cudaGetSymbolAddress`.").bytes(id, 0, shape.width.bits)
+                let message = format!(
+                    "{deed} through the name {}, which on the host is not its device address.",
+                    machine.name_of(id)
+                );
+                Draft::new(
+                    message,
+                    "Use `cudaMemcpyToSymbol`, `cudaMemcpyFromSymbol` or `cudaGetSymbolAddress`.",
+                )
+                .bytes(id, 0, shape.width.bits)
             });
             return refuse(status::INVALID_VALUE, finding);
         }
@@ -129,36 +145,64 @@ impl Machine {
     }
 
     fn vet_table(&mut self, to: &End, from: &End, shape: &Shape) -> Verdict {
-        let Some((table, id)) = [(from, to), (to, from)].into_iter().find(|(end, other)| self.is_mistaken_table(end, other, shape)).and_then(|(end, _)| Some((end, end.buffer?))) else {
+        let Some((table, id)) = [(from, to), (to, from)]
+            .into_iter()
+            .find(|(end, other)| self.is_mistaken_table(end, other, shape))
+            .and_then(|(end, _)| Some((end, end.buffer?)))
+        else {
             return Ok(());
         };
         let bytes = self.memory[id].bytes;
         let finding = self.report(Code::PointerTableCopied, Some(id), |machine| {
-            let message = format!("{} holds {} B of row pointers, but is copied as if it held {} of rows.", machine.name_of(id), count(bytes), size::bytes(shape.bytes()));
-            let draft = Draft::new(message, "Copy each row through its own pointer, or keep all rows in one block and copy that.");
+            let message = format!(
+                "{} holds {} B of row pointers, but is copied as if it held {} of rows.",
+                machine.name_of(id),
+                count(bytes),
+                size::bytes(shape.bytes())
+            );
+            let draft = Draft::new(
+                message,
+                "Copy each row through its own pointer, or keep all rows in one block and copy that.",
+            );
             machine.with_origin(draft.bytes(id, 0, bytes), id)
         });
         let overruns = table.offset.saturating_add(shape.span(table)) > bytes;
-        Err(Refusal { status: (overruns && !self.is_pageable(table)).then_some(status::INVALID_VALUE), finding })
+        Err(Refusal {
+            status: (overruns && !self.is_pageable(table)).then_some(status::INVALID_VALUE),
+            finding,
+        })
     }
 
     fn is_mistaken_table(&self, end: &End, other: &End, shape: &Shape) -> bool {
-        let Some(block) = end.buffer.map(|id| &self.memory[id]).filter(|block| block.bytes >= 16 && end.offset <= block.bytes - 16) else {
+        let Some(block) = end
+            .buffer
+            .map(|id| &self.memory[id])
+            .filter(|block| block.bytes >= 16 && end.offset <= block.bytes - 16)
+        else {
             return false;
         };
         let types = &self.program.types;
-        let is_row = |ty: &Type| ty.innermost().is_pointer() || types.layout(ty).is_some_and(crate::program::types::Layout::is_container);
-        let holds_pointer = |offset| block.storage.mark_at(offset).tag.buffer().is_some();
-        let is_table = match end.element.as_ref().or(block.element.as_ref()).filter(|ty| types.bytes(ty) != Some(1)) {
-            Some(element) if is_row(element) => holds_pointer(end.offset),
-            Some(Type::Struct(_)) => false,
-            _ => holds_pointer(end.offset) && holds_pointer(end.offset + 8),
+        let is_row = |ty: &Type| {
+            ty.innermost().is_pointer()
+                || types.layout(ty).is_some_and(crate::program::types::Layout::is_container)
         };
+        let holds_pointer = |offset| block.storage.mark_at(offset).tag.buffer().is_some();
+        let is_table =
+            match end.element.as_ref().or(block.element.as_ref()).filter(|ty| types.bytes(ty) != Some(1)) {
+                Some(element) if is_row(element) => holds_pointer(end.offset),
+                Some(Type::Struct(_)) => false,
+                _ => holds_pointer(end.offset) && holds_pointer(end.offset + 8),
+            };
         let other_element = other.element.as_ref().or_else(|| self.memory[other.buffer?].element.as_ref());
         // Bytes and 64-bit integers are how pointers travel on purpose.
-        let wants_rows = other_element.and_then(|ty| types.channel(ty)).is_some_and(|scalar| scalar.is_float() || matches!(scalar.bytes(), 2 | 4));
+        let wants_rows = other_element
+            .and_then(|ty| types.channel(ty))
+            .is_some_and(|scalar| scalar.is_float() || matches!(scalar.bytes(), 2 | 4));
         let holds_rows = end.element.as_ref().is_some_and(is_row);
-        is_table && (wants_rows && holds_rows || shape.span(end) / 2 >= block.bytes - end.offset || shape.rows > 1 && shape.span(end) > block.bytes)
+        is_table
+            && (wants_rows && holds_rows
+                || shape.span(end) / 2 >= block.bytes - end.offset
+                || shape.rows > 1 && shape.span(end) > block.bytes)
     }
 
     fn wrong_direction(&mut self, end: &End, claim: &str, fix: &str) -> usize {
@@ -166,7 +210,10 @@ impl Machine {
             let id = end.buffer.unwrap_or_default();
             let (name, block) = (machine.name_of(id), &machine.memory[id]);
             let side = if block.home.is_on_device() { "device" } else { "host" };
-            machine.with_origin(Draft::new(format!("{claim}, but {name} is {side} memory."), fix).bytes(id, 0, block.bytes), id)
+            machine.with_origin(
+                Draft::new(format!("{claim}, but {name} is {side} memory."), fix).bytes(id, 0, block.bytes),
+                id,
+            )
         })
     }
 
@@ -180,25 +227,53 @@ impl Machine {
         };
         let home = |end: &End| end.buffer.map_or(Home::Heap, |id| self.memory[id].home);
         let suits = |end: &End, on_device: bool| {
-            home(end) == Home::Managed || home(end).is_on_device() == on_device || on_device && end.pointer.tag.sort() == Sort::Alias
+            home(end) == Home::Managed
+                || home(end).is_on_device() == on_device
+                || on_device && end.pointer.tag.sort() == Sort::Alias
         };
         let sides = [(from, claims[0], "source"), (to, claims[1], "destination")];
-        let Some(&(end, _, role)) = sides.iter().find(|(end, claim, _)| !suits(end, *claim)) else { return Ok(()) };
-        let spell = |[from, to]: [bool; 2]| format!("`cudaMemcpy{}To{}`", ["Host", "Device"][usize::from(from)], ["Host", "Device"][usize::from(to)]);
-        let fix = format!("Use {}, or swap the pointers: the destination comes first.", spell([home(from).is_on_device(), home(to).is_on_device()]));
+        let Some(&(end, _, role)) = sides.iter().find(|(end, claim, _)| !suits(end, *claim)) else {
+            return Ok(());
+        };
+        let spell = |[from, to]: [bool; 2]| {
+            format!(
+                "`cudaMemcpy{}To{}`",
+                ["Host", "Device"][usize::from(from)],
+                ["Host", "Device"][usize::from(to)]
+            )
+        };
+        let fix = format!(
+            "Use {}, or swap the pointers: the destination comes first.",
+            spell([home(from).is_on_device(), home(to).is_on_device()])
+        );
         let is_refused = sides.iter().any(|(end, claim, _)| *claim && self.is_pageable(end));
         let claimed = if home(end).is_on_device() { "host" } else { "device" };
-        let finding = self.wrong_direction(end, &format!("{} says that the {role} is on the {claimed}", spell(claims)), &fix);
+        let finding = self.wrong_direction(
+            end,
+            &format!("{} says that the {role} is on the {claimed}", spell(claims)),
+            &fix,
+        );
         if is_refused { refuse(status::INVALID_VALUE, finding) } else { Ok(()) }
     }
 
     fn vet_pitch(&mut self, end: &End, shape: &Shape) -> Verdict {
         let (pitch, width) = (end.pitch.bits, shape.width.bits);
         let (message, status) = if shape.is_pitched && pitch < width {
-            let status = if shape.rows > 1 { status::INVALID_PITCH } else { status::INVALID_VALUE };
+            let status = if shape.rows > 1 || shape.slices > 1 {
+                status::INVALID_PITCH
+            } else {
+                status::INVALID_VALUE
+            };
             (format!("rows of {} B cannot lie {} B apart", count(width), count(pitch)), status)
         } else if shape.slices > 1 && end.slice_rows < shape.rows {
-            (format!("slices of {} rows cannot lie {} rows apart", count(shape.rows), count(end.slice_rows)), status::INVALID_VALUE)
+            (
+                format!(
+                    "slices of {} rows cannot lie {} rows apart",
+                    count(shape.rows),
+                    count(end.slice_rows)
+                ),
+                status::INVALID_PITCH,
+            )
         } else {
             return Ok(());
         };
@@ -216,11 +291,17 @@ impl Machine {
         if let Some(finding) = self.check_stride(end.pointer, id, rows, shape.width.bits) {
             return Some(finding);
         }
-        let (code, step) = if shape.is_pitched { self.wrong_step(end, shape, rows)? } else { (Code::PitchIgnored, self.wrong_flat_run(end, shape, rows, other)?) };
+        let (code, step) = if shape.is_pitched {
+            self.wrong_step(end, shape, rows)?
+        } else {
+            (Code::PitchIgnored, self.wrong_flat_run(end, shape, rows, other)?)
+        };
         let finding = self.report(code, Some(id), |machine| {
             let (row, pitch) = (count(rows.row_bytes), count(rows.pitch_bytes));
-            let message = format!("{} has rows of {row} B that lie {pitch} B apart, but {step}.", machine.name_of(id));
-            let draft = Draft::new(message, "Use the 2D or 3D call, and give each side its own pitch in bytes.");
+            let message =
+                format!("{} has rows of {row} B that lie {pitch} B apart, but {step}.", machine.name_of(id));
+            let draft =
+                Draft::new(message, "Use the 2D or 3D call, and give each side its own pitch in bytes.");
             machine.with_origin(draft.bytes(id, rows.row_bytes as i64, rows.pitch_bytes - rows.row_bytes), id)
         });
         self.memory[id].blame = Some(finding);
@@ -236,23 +317,49 @@ impl Machine {
             return Some((Code::PitchAsElements, format!("{step}, as if the pitch counted elements")));
         }
         if shape.slices > 1 && rows.slices > 1 && given == own && !end.slice_rows.is_multiple_of(rows.rows) {
-            return Some((Code::PitchIgnored, format!("its slices of {} rows are taken to have {}", count(rows.rows), count(end.slice_rows))));
+            return Some((
+                Code::PitchIgnored,
+                format!(
+                    "its slices of {} rows are taken to have {}",
+                    count(rows.rows),
+                    count(end.slice_rows)
+                ),
+            ));
         }
-        let touches_padding = || shape.row_offsets(end).take(1 << 16).any(|start| start % own + shape.width.bits > rows.row_bytes);
+        let touches_padding = || {
+            shape.row_offsets(end).take(1 << 16).any(|start| start % own + shape.width.bits > rows.row_bytes)
+        };
         let is_foreign = stride.is_some_and(|stride| stride.pitch != own && stride.pitch == given);
         let starts_astray = end.pointer.tag.sort() == Sort::Pointer && end.offset % own > rows.row_bytes;
         if shape.rows > 1 && given == own && own == rows.row_bytes && stride.is_none() {
             self.pitch_latent(id, rows);
         }
-        let is_wrong = shape.rows * shape.slices > 1 && (is_foreign || !given.is_multiple_of(own) && (overruns || touches_padding()) || stride.is_none() && given > own && overruns);
-        (is_wrong || starts_astray).then(|| (Code::PitchIgnored, if is_wrong { step } else { "this starts in the padding".to_owned() }))
+        let is_wrong = shape.rows * shape.slices > 1
+            && (is_foreign
+                || !given.is_multiple_of(own) && (overruns || touches_padding())
+                || stride.is_none() && given > own && overruns);
+        (is_wrong || starts_astray).then(|| {
+            (Code::PitchIgnored, if is_wrong { step } else { "this starts in the padding".to_owned() })
+        })
     }
 
-    fn wrong_flat_run(&mut self, end: &End, shape: &Shape, rows: Rows, other: Option<BufferId>) -> Option<String> {
+    fn wrong_flat_run(
+        &mut self,
+        end: &End,
+        shape: &Shape,
+        rows: Rows,
+        other: Option<BufferId>,
+    ) -> Option<String> {
         let (bytes, pitch, id) = (shape.width.bits, rows.pitch_bytes, end.buffer?);
         let (column, knows_pitch) = (end.offset % pitch, shape.width.tag.sort() == Sort::Pitch);
-        if let Some(theirs) = other.and_then(|other| self.memory[other].rows).filter(|theirs| theirs.pitch_bytes != pitch && bytes > pitch.min(theirs.pitch_bytes)) {
-            return Some(format!("this copies it flat with rows that lie {} B apart", count(theirs.pitch_bytes)));
+        if let Some(theirs) = other
+            .and_then(|other| self.memory[other].rows)
+            .filter(|theirs| theirs.pitch_bytes != pitch && bytes > pitch.min(theirs.pitch_bytes))
+        {
+            return Some(format!(
+                "this copies it flat with rows that lie {} B apart",
+                count(theirs.pitch_bytes)
+            ));
         }
         if pitch == rows.row_bytes {
             if bytes > pitch && !knows_pitch {
@@ -260,8 +367,11 @@ impl Machine {
             }
             return None;
         }
-        let is_deliberate = knows_pitch || bytes >= self.memory[id].bytes || end.pointer.tag.sort() == Sort::OwnPitch && bytes <= pitch - column;
-        (column.saturating_add(bytes) > rows.row_bytes && !is_deliberate).then(|| format!("this runs flat over {} B, padding included", count(bytes)))
+        let is_deliberate = knows_pitch
+            || bytes >= self.memory[id].bytes
+            || end.pointer.tag.sort() == Sort::OwnPitch && bytes <= pitch - column;
+        (column.saturating_add(bytes) > rows.row_bytes && !is_deliberate)
+            .then(|| format!("this runs flat over {} B, padding included", count(bytes)))
     }
 
     fn vet_extent(&mut self, end: &End, shape: &Shape, deed: &str, cause: Option<usize>) -> Verdict {
@@ -275,13 +385,38 @@ impl Machine {
         let finding = match cause.or(block.blame) {
             Some(cause) => self.symptom(cause),
             None => self.report(Code::OutOfBounds, Some(id), |machine| {
-                let (name, part) = (machine.name_of(id), if locked.is_some() { "registered part ends at" } else { "size is" });
-                let how = if shape.rows > 1 { format!("{} rows, {} B apart, ", count(shape.rows), count(end.pitch.bits)) } else { String::new() };
+                let (name, part) = (
+                    machine.name_of(id),
+                    if locked.is_some() { "registered part ends at" } else { "size is" },
+                );
+                let how = if shape.rows > 1 {
+                    format!("{} rows, {} B apart, ", count(shape.rows), count(end.pitch.bits))
+                } else {
+                    String::new()
+                };
                 let reach = i128::from(end.offset as i64) + i128::from(span);
-                let place = if (end.offset as i64) < 0 { "from before the start".to_owned() } else { format!("up to offset {}", count(reach as u64)) };
-                let fix = if shape.rows > 1 { "Give each side its own pitch: a dense array's is `width * sizeof(T)`." } else { "Make the count, in bytes, fit both allocations." };
-                let draft = Draft::new(format!("{deed} {how}{place} of {name}, whose {part} {} B.", count(limit)), fix);
-                machine.with_origin(draft.bytes(id, limit as i64, (reach - i128::from(limit)).clamp(1, u64::MAX.into()) as u64), id)
+                let place = if (end.offset as i64) < 0 {
+                    "from before the start".to_owned()
+                } else {
+                    format!("up to offset {}", count(reach as u64))
+                };
+                let fix = if shape.rows > 1 {
+                    "Give each side its own pitch: a dense array's is `width * sizeof(T)`."
+                } else {
+                    "Make the count, in bytes, fit both allocations."
+                };
+                let draft = Draft::new(
+                    format!("{deed} {how}{place} of {name}, whose {part} {} B.", count(limit)),
+                    fix,
+                );
+                machine.with_origin(
+                    draft.bytes(
+                        id,
+                        limit as i64,
+                        (reach - i128::from(limit)).clamp(1, u64::MAX.into()) as u64,
+                    ),
+                    id,
+                )
             }),
         };
         Err(Refusal { status: (!self.is_pageable(end)).then_some(status::INVALID_VALUE), finding })
@@ -290,9 +425,15 @@ impl Machine {
     /// Padding that a flat copy takes along stays known as padding.
     pub fn mark_copied_padding(&mut self, to: &End, from: &End, bytes: u64) {
         let (Some(id), Some(source)) = (to.buffer, from.buffer) else { return };
-        let Some(rows) = self.memory[source].rows.filter(|_| self.memory[id].rows.is_none() && from.offset == 0) else { return };
+        let Some(rows) =
+            self.memory[source].rows.filter(|_| self.memory[id].rows.is_none() && from.offset == 0)
+        else {
+            return;
+        };
         let (storage, held) = self.memory.storage(id);
-        let as_padding = |tag: Tag| if tag.sort() == Sort::Unwritten { Tag::new(Sort::Padding, tag.number()) } else { tag };
+        let as_padding = |tag: Tag| {
+            if tag.sort() == Sort::Unwritten { Tag::new(Sort::Padding, tag.number()) } else { tag }
+        };
         for start in (0..bytes / rows.pitch_bytes).map(|row| to.offset + row * rows.pitch_bytes) {
             storage.retag(start + rows.row_bytes..start + rows.pitch_bytes, as_padding, held);
         }

@@ -24,24 +24,46 @@ impl Machine {
             return Err(self.invalid_pointer(pointer, &format!("`{by}` releases memory")));
         };
         let block = &self.memory[id];
-        let (offset, bytes, name) = (pointer.bits.wrapping_sub(block.address) as i64, block.bytes, self.name_of(id));
+        let (offset, bytes, name) =
+            (pointer.bits.wrapping_sub(block.address) as i64, block.bytes, self.name_of(id));
         let (code, draft) = match (block.allocator().map(releaser), block.freed) {
             (Some(_), Some((first, line))) => {
-                let message = format!("`{by}` releases {name}, which `{first}` already released on line {line}.");
-                (Code::DoubleFree, Draft::new(message, "Release each allocation once; two pointers may name the same one.").related(line, "first released here"))
+                let message =
+                    format!("`{by}` releases {name}, which `{first}` already released on line {line}.");
+                (
+                    Code::DoubleFree,
+                    Draft::new(message, "Release each allocation once; two pointers may name the same one.")
+                        .related(line, "first released here"),
+                )
             }
-            (None, _) => (Code::WrongFree, Draft::new(format!("`{by}` is given {name}, which is a variable and no allocation."), "Pass the pointer that the allocator gave, not an address of it.")),
+            (None, _) => (
+                Code::WrongFree,
+                Draft::new(
+                    format!("`{by}` is given {name}, which is a variable and no allocation."),
+                    "Pass the pointer that the allocator gave, not an address of it.",
+                ),
+            ),
             (Some(right), _) if right != by => {
-                let message = format!("`{by}` is given {name}, which came from `{}`.", block.allocator().unwrap_or_default());
+                let message = format!(
+                    "`{by}` is given {name}, which came from `{}`.",
+                    block.allocator().unwrap_or_default()
+                );
                 (Code::WrongFree, Draft::new(message, format!("Release it with `{right}`.")))
             }
             _ if offset != 0 => {
-                let message = format!("`{by}` is given a pointer {} B from the start of {name}.", count(offset.unsigned_abs()));
-                (Code::WrongFree, Draft::new(message, "Keep the pointer that the allocator gave, and release that."))
+                let message = format!(
+                    "`{by}` is given a pointer {} B from the start of {name}.",
+                    count(offset.unsigned_abs())
+                );
+                (
+                    Code::WrongFree,
+                    Draft::new(message, "Keep the pointer that the allocator gave, and release that."),
+                )
             }
             _ => return Ok(id),
         };
-        let finding = self.report(code, Some(id), |machine| machine.with_origin(draft.bytes(id, 0, bytes), id));
+        let finding =
+            self.report(code, Some(id), |machine| machine.with_origin(draft.bytes(id, 0, bytes), id));
         self.memory[id].blame.get_or_insert(finding);
         Err(finding)
     }
@@ -54,7 +76,13 @@ impl Machine {
         let mut held = Vec::new();
         for &variable in &own {
             let Origin::Local(number) = self.memory[variable].origin else { continue };
-            let Some(parameter) = self.program.variable(number).filter(|local| local.is_parameter && !self.program.types.owns_storage(&local.ty)) else { continue };
+            let Some(parameter) = self
+                .program
+                .variable(number)
+                .filter(|local| local.is_parameter && !self.program.types.owns_storage(&local.ty))
+            else {
+                continue;
+            };
             self.memory.stored_pointers(variable, |_, pointer| {
                 let is_new = |id: &BufferId| {
                     let block = &self.memory[*id];
@@ -84,7 +112,11 @@ impl Machine {
 
     fn is_pointed_at(&self, target: BufferId, ignored: &[BufferId]) -> bool {
         // Newest first, since whatever keeps it is likely to be recent or on the stack.
-        let live = self.memory.iter().rev().filter(|(id, block)| block.freed.is_none() && *id != target && !ignored.contains(id));
+        let live = self
+            .memory
+            .iter()
+            .rev()
+            .filter(|(id, block)| block.freed.is_none() && *id != target && !ignored.contains(id));
         live.map(|(id, _)| id).any(|id| {
             let mut found = false;
             self.memory.stored_pointers(id, |_, pointer| found |= pointer.tag.buffer() == Some(target));
@@ -96,7 +128,10 @@ impl Machine {
     pub fn report_leaks(&mut self) {
         let mut by_line = std::collections::BTreeMap::<u32, (BufferId, u64, u64)>::new();
         for (id, block) in self.memory.iter() {
-            if block.freed.is_none() && block.blame.is_none() && block.allocator().is_some_and(|name| name != "a container") {
+            if block.freed.is_none()
+                && block.blame.is_none()
+                && block.allocator().is_some_and(|name| name != "a container")
+            {
                 let (_, allocations, bytes) = by_line.entry(block.line).or_insert((id, 0, 0));
                 (*allocations, *bytes) = (*allocations + 1, *bytes + block.bytes);
             }
@@ -106,9 +141,17 @@ impl Machine {
                 let block = &machine.memory[id];
                 let message = match allocations {
                     1 => format!("{} ({}) is never released.", machine.name_of(id), size::bytes(bytes)),
-                    _ => format!("{} allocations made here ({} in all) are never released.", count(allocations), size::bytes(bytes)),
+                    _ => format!(
+                        "{} allocations made here ({} in all) are never released.",
+                        count(allocations),
+                        size::bytes(bytes)
+                    ),
                 };
-                Draft::new(message, format!("Release it with `{}`.", releaser(block.allocator().unwrap_or_default()))).bytes(id, 0, block.bytes)
+                Draft::new(
+                    message,
+                    format!("Release it with `{}`.", releaser(block.allocator().unwrap_or_default())),
+                )
+                .bytes(id, 0, block.bytes)
             });
         }
     }

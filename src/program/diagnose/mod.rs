@@ -111,7 +111,11 @@ impl Diagnosis {
 
     pub fn relate(&mut self, finding: usize, line: u32, label: &str) {
         let finding = &mut self.entries[finding].finding;
-        if line > 0 && line != finding.line && finding.related_lines.len() < MOST_RELATED && !finding.related_lines.contains(&line) {
+        if line > 0
+            && line != finding.line
+            && finding.related_lines.len() < MOST_RELATED
+            && !finding.related_lines.contains(&line)
+        {
             finding.related_lines.push(line);
             finding.related_labels.push(label.to_owned());
         }
@@ -134,16 +138,30 @@ pub fn explained(finding: usize) -> Tag {
 
 impl Machine {
     /// Records a mistake on the running line. The same mistake on that line or in that buffer is one finding.
-    pub fn report(&mut self, code: Code, buffer: Option<BufferId>, draft: impl FnOnce(&Self) -> Draft) -> usize {
+    pub fn report(
+        &mut self,
+        code: Code,
+        buffer: Option<BufferId>,
+        draft: impl FnOnce(&Self) -> Draft,
+    ) -> usize {
         self.report_on(self.line(), code, buffer, draft)
     }
 
-    pub fn report_on(&mut self, line: u32, code: Code, buffer: Option<BufferId>, draft: impl FnOnce(&Self) -> Draft) -> usize {
+    pub fn report_on(
+        &mut self,
+        line: u32,
+        code: Code,
+        buffer: Option<BufferId>,
+        draft: impl FnOnce(&Self) -> Draft,
+    ) -> usize {
         let entries = &self.diagnosis.entries;
         let is_same = |entry: &Entry| {
-            entry.finding.code == code && (entry.finding.line == line || buffer.is_some() && entry.buffer == buffer)
+            entry.finding.code == code
+                && (entry.finding.line == line || buffer.is_some() && entry.buffer == buffer)
         };
-        if let Some(known) = entries.iter().position(is_same).or((entries.len() >= MOST_FINDINGS).then_some(MOST_FINDINGS - 1)) {
+        if let Some(known) =
+            entries.iter().position(is_same).or((entries.len() >= MOST_FINDINGS).then_some(MOST_FINDINGS - 1))
+        {
             self.diagnosis.relate(known, line, "and again here");
             return self.diagnosis.count(known);
         }
@@ -174,7 +192,9 @@ impl Machine {
     fn add_context(&self, related: &mut Vec<(u32, String)>) {
         let own = self.line();
         related.retain(|&(line, _)| line != own && line > 0);
-        related.extend(self.thread.lines(&self.program).nth(1).map(|caller| (caller, "called from here".to_owned())));
+        related.extend(
+            self.thread.lines(&self.program).nth(1).map(|caller| (caller, "called from here".to_owned())),
+        );
         if let Some(launch) = self.grid.as_ref().and_then(|grid| grid.host.lines(&self.program).next()) {
             related.insert(related.len().min(MOST_RELATED - 1), (launch, "launched here".to_owned()));
         }
@@ -237,7 +257,8 @@ impl Machine {
     /// Adds the line that made a buffer.
     fn with_origin(&self, draft: Draft, id: BufferId) -> Draft {
         let block = &self.memory[id];
-        draft.related(block.line, if block.allocator().is_some() { "allocated here" } else { "declared here" })
+        draft
+            .related(block.line, if block.allocator().is_some() { "allocated here" } else { "declared here" })
     }
 
     /// The other lines that computed the address in the running access.
@@ -247,6 +268,9 @@ impl Machine {
     }
 
     fn with_address_lines(&self, draft: Draft) -> Draft {
-        self.address_lines().into_iter().take(2).fold(draft, |draft, line| draft.related(line, "the address comes from here"))
+        self.address_lines()
+            .into_iter()
+            .take(2)
+            .fold(draft, |draft, line| draft.related(line, "the address comes from here"))
     }
 }

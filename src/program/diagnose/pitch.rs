@@ -51,11 +51,13 @@ impl Trail {
         let Some((&last_row, &first)) = self.padding.last_key_value() else { return false };
         if !uses_pitch {
             let reaches_last_padding = self.end > total - (rows.pitch_bytes - rows.row_bytes);
-            let ends_with_row = self.end.is_multiple_of(rows.pitch_bytes) && !self.end.is_multiple_of(rows.row_bytes);
+            let ends_with_row =
+                self.end.is_multiple_of(rows.pitch_bytes) && !self.end.is_multiple_of(rows.row_bytes);
             return !reaches_last_padding && !ends_with_row;
         }
         let is_regular = self.padding.values().all(|columns| *columns == first);
-        let runs_on = first == (rows.row_bytes, rows.pitch_bytes) && (self.end - 1) / rows.pitch_bytes > last_row;
+        let runs_on =
+            first == (rows.row_bytes, rows.pitch_bytes) && (self.end - 1) / rows.pitch_bytes > last_row;
         self.is_deep && (!is_regular || runs_on)
     }
 }
@@ -86,7 +88,9 @@ impl Diagnosis {
         let is_size = other.tag.sort() == Sort::Bytes && other.bits <= 1024;
         let divisor = match op {
             Arith::Mul if is_size && stride.divisor == other.bits => return self.pitch_tag(stride.pitch),
-            Arith::Mul if is_size && stride.divisor == 1 => return self.stride_tag(Stride { times: other.bits, ..stride }),
+            Arith::Mul if is_size && stride.divisor == 1 => {
+                return self.stride_tag(Stride { times: other.bits, ..stride });
+            }
             Arith::Add | Arith::Sub | Arith::Mul | Arith::Shl => return tagged.tag,
             Arith::Div if b.tag.sort() != Sort::Pitch && (is_size || b.bits <= 64) => b.bits,
             Arith::Shr if b.tag == Tag::PLAIN && b.bits <= 6 => 1 << b.bits,
@@ -104,12 +108,15 @@ impl Machine {
     /// The pointer that results when a tagged index of `scale`-byte elements has been added.
     pub fn moved_by(&mut self, pointer: Value, index: Value, scale: u64) -> Value {
         if index.tag.at_least(Sort::Wrapped) {
-            if let (Some(finding), Some(id)) = (self.check_use(index, Purpose::Address), pointer.tag.buffer()) {
+            if let (Some(finding), Some(id)) = (self.check_use(index, Purpose::Address), pointer.tag.buffer())
+            {
                 self.memory[id].blame.get_or_insert(finding);
             }
             return pointer;
         }
-        let (Some(stride), Some(id)) = (self.diagnosis.stride_of(index), pointer.tag.buffer()) else { return pointer };
+        let (Some(stride), Some(id)) = (self.diagnosis.stride_of(index), pointer.tag.buffer()) else {
+            return pointer;
+        };
         let Some(rows) = self.memory[id].rows else { return pointer };
         let scale = scale * stride.times;
         let sort = match scale {
@@ -128,9 +135,18 @@ impl Machine {
     }
 
     /// Reports a pointer that was moved by a wrong stride.
-    pub(super) fn check_stride(&mut self, pointer: Value, id: BufferId, rows: Rows, bytes: u64) -> Option<usize> {
+    pub(super) fn check_stride(
+        &mut self,
+        pointer: Value,
+        id: BufferId,
+        rows: Rows,
+        bytes: u64,
+    ) -> Option<usize> {
         let sort = pointer.tag.sort();
-        let (stride, scale) = self.diagnosis.last_stride.filter(|_| (Sort::TruncatedPitch..=Sort::ScaledPitch).contains(&sort))?;
+        let (stride, scale) = self
+            .diagnosis
+            .last_stride
+            .filter(|_| (Sort::TruncatedPitch..=Sort::ScaledPitch).contains(&sort))?;
         let code = if sort == Sort::ScaledPitch { Code::PitchAsElements } else { Code::PitchIgnored };
         let finding = self.report(code, Some(id), |machine| {
             let (name, pitch) = (machine.name_of(id), count(rows.pitch_bytes));
@@ -152,7 +168,10 @@ impl Machine {
         let uses_pitch = match access.pointer.tag.sort() {
             Sort::OwnPitch => true,
             Sort::Pointer | Sort::ShortPitch | Sort::Plain => false,
-            _ => return drop(self.check_stride(access.pointer, id, rows, access.bytes)),
+            _ => {
+                self.check_stride(access.pointer, id, rows, access.bytes);
+                return;
+            }
         };
         let (offset, pitch) = (offset as u64, rows.pitch_bytes);
         if rows.row_bytes == pitch {
@@ -165,7 +184,12 @@ impl Machine {
         let trail = &mut self.memory[id].walk.get_or_insert_default().0[usize::from(uses_pitch)];
         let is_first = trail.witness.is_none();
         if !fits {
-            if !uses_pitch && is_first && column < rows.row_bytes && (offset as i64) > 0 && trail.end + pitch <= offset + 1 {
+            if !uses_pitch
+                && is_first
+                && column < rows.row_bytes
+                && (offset as i64) > 0
+                && trail.end + pitch <= offset + 1
+            {
                 self.overshoots(access, id, rows);
             }
             return;
@@ -180,7 +204,14 @@ impl Machine {
         trail.is_deep |= touched.1 > rows.row_bytes + HALO_BYTES && touched.0 + HALO_BYTES < pitch;
         if is_first {
             let thread = self.thread_of(self.thread.writer);
-            let witness = Witness { line: self.line(), address_lines: self.address_lines(), deed: self.deed(access), thread, offset, bytes: access.bytes };
+            let witness = Witness {
+                line: self.line(),
+                address_lines: self.address_lines(),
+                deed: self.deed(access),
+                thread,
+                offset,
+                bytes: access.bytes,
+            };
             self.memory[id].walk.get_or_insert_default().0[usize::from(uses_pitch)].witness = Some(witness);
         }
     }
@@ -188,8 +219,17 @@ impl Machine {
     /// A guessed step larger than the pitch misses the padding, and leaves the buffer instead.
     fn overshoots(&mut self, access: Access, id: BufferId, rows: Rows) {
         let finding = self.report(Code::PitchIgnored, Some(id), |machine| {
-            let message = format!("{} past the last row of {}, by a step that is not its pitch of {} B.", machine.deed(access), machine.name_of(id), count(rows.pitch_bytes));
-            let draft = Draft::new(message, ROW_FIX).bytes(id, machine.memory[id].offset_of(access.pointer.bits), access.bytes);
+            let message = format!(
+                "{} past the last row of {}, by a step that is not its pitch of {} B.",
+                machine.deed(access),
+                machine.name_of(id),
+                count(rows.pitch_bytes)
+            );
+            let draft = Draft::new(message, ROW_FIX).bytes(
+                id,
+                machine.memory[id].offset_of(access.pointer.bits),
+                access.bytes,
+            );
             machine.with_origin(machine.with_address_lines(draft), id)
         });
         self.blame(id, finding);
@@ -197,8 +237,15 @@ impl Machine {
 
     pub(super) fn pitch_latent(&mut self, id: BufferId, rows: Rows) {
         self.report(Code::PitchLatent, Some(id), |machine| {
-            let message = format!("{} is walked without its pitch, which works only because rows of {} B need no padding.", machine.name_of(id), count(rows.row_bytes));
-            machine.with_origin(Draft::new(message, ROW_FIX).bytes(id, rows.pitch_bytes as i64, rows.row_bytes), id)
+            let message = format!(
+                "{} is walked without its pitch, which works only because rows of {} B need no padding.",
+                machine.name_of(id),
+                count(rows.row_bytes)
+            );
+            machine.with_origin(
+                Draft::new(message, ROW_FIX).bytes(id, rows.pitch_bytes as i64, rows.row_bytes),
+                id,
+            )
         });
     }
 
@@ -207,15 +254,34 @@ impl Machine {
         let (Some(walk), Some(rows)) = (self.memory[id].walk.take(), self.memory[id].rows) else { return };
         for (trail, uses_pitch) in walk.0.into_iter().zip([false, true]) {
             let is_wrong = trail.takes_padding_for_data(rows, self.memory[id].bytes, uses_pitch);
-            let Some(witness) = trail.witness.filter(|_| is_wrong && self.memory[id].blame.is_none_or(|cause| self.diagnosis.code_of(cause) == Code::PitchIgnored)) else { continue };
+            let Some(witness) = trail.witness.filter(|_| {
+                is_wrong
+                    && self.memory[id]
+                        .blame
+                        .is_none_or(|cause| self.diagnosis.code_of(cause) == Code::PitchIgnored)
+            }) else {
+                continue;
+            };
             let finding = self.report_on(witness.line, Code::PitchIgnored, Some(id), |machine| {
                 let message = format!(
                     "{} has rows of {} B that lie {} B apart, but {} in the padding after row {}.",
-                    machine.name_of(id), count(rows.row_bytes), count(rows.pitch_bytes), witness.deed, count(witness.offset / rows.pitch_bytes),
+                    machine.name_of(id),
+                    count(rows.row_bytes),
+                    count(rows.pitch_bytes),
+                    witness.deed,
+                    count(witness.offset / rows.pitch_bytes),
                 );
-                let fix = if uses_pitch && rows.slices > 1 { "Step between rows by `pitch` and between slices by `pitch * height`, both in bytes." } else { ROW_FIX };
+                let fix = if uses_pitch && rows.slices > 1 {
+                    "Step between rows by `pitch` and between slices by `pitch * height`, both in bytes."
+                } else {
+                    ROW_FIX
+                };
                 let draft = Draft::new(message, fix).bytes(id, witness.offset as i64, witness.bytes);
-                let draft = witness.address_lines.iter().take(2).fold(draft, |draft, &line| draft.related(line, "the address comes from here"));
+                let draft = witness
+                    .address_lines
+                    .iter()
+                    .take(2)
+                    .fold(draft, |draft, &line| draft.related(line, "the address comes from here"));
                 machine.with_origin(draft.related(machine.line(), "launched here"), id)
             });
             let entry = &mut self.diagnosis.entries[finding].finding;
@@ -230,7 +296,8 @@ impl Machine {
         let step = self.step();
         for index in 0..self.diagnosis.entries.len() {
             let entry = &mut self.diagnosis.entries[index];
-            let follows = matches!(entry.finding.code, Code::UninitializedRead | Code::OutOfBounds | Code::Misaligned);
+            let follows =
+                matches!(entry.finding.code, Code::UninitializedRead | Code::OutOfBounds | Code::Misaligned);
             if follows && entry.buffer == Some(id) && entry.finding.step == step {
                 entry.is_folded = true;
                 let line = entry.finding.line;

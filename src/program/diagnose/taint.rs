@@ -58,7 +58,9 @@ impl Diagnosis {
             Sort::Wrapped => is_additive || b.tag != tag && rounds(b),
             Sort::Repeated => is_additive && op != Arith::Shl || matches!(op, Arith::Div | Arith::Rem),
             Sort::Unmeasured => true,
-            sort => sort >= Sort::Unset && !(matches!(op, Arith::Mul | Arith::And) && (is_zero(a) || is_zero(b))),
+            sort => {
+                sort >= Sort::Unset && !(matches!(op, Arith::Mul | Arith::And) && (is_zero(a) || is_zero(b)))
+            }
         };
         if keeps { tag } else { Tag::PLAIN }
     }
@@ -93,7 +95,15 @@ impl Machine {
                 let copied_on = self.memory[holder].storage.mark_at(offset).line;
                 let (origin, is_padding) = (BufferId(tag.number() as u32), sort == Sort::Padding);
                 if number == reads.len() {
-                    reads.push(BlankRead { origin, is_padding, holder, offset, bytes: scalar.bytes(), line, copied_on });
+                    reads.push(BlankRead {
+                        origin,
+                        is_padding,
+                        holder,
+                        offset,
+                        bytes: scalar.bytes(),
+                        line,
+                        copied_on,
+                    });
                 }
                 Tag::new(Sort::Blank, number)
             }
@@ -109,10 +119,15 @@ impl Machine {
         }
         Some(match value.tag.sort() {
             Sort::Unmeasured if purpose == Purpose::Branch => {
-                self.diagnosis.note(self.line(), "The program branches on a timer, whose value here is not a measurement.");
+                self.diagnosis.note(
+                    self.line(),
+                    "The program branches on a timer, whose value here is not a measurement.",
+                );
                 return None;
             }
-            Sort::Wrapped if matches!(purpose, Purpose::Address | Purpose::Size) => self.size_overflow(number as u32, purpose),
+            Sort::Wrapped if matches!(purpose, Purpose::Address | Purpose::Size) => {
+                self.size_overflow(number as u32, purpose)
+            }
             Sort::Repeated => self.use_repeated(number),
             Sort::Unset => self.use_unset(number, purpose),
             Sort::Blank => self.use_blank(number, purpose),
@@ -123,16 +138,32 @@ impl Machine {
 
     fn size_overflow(&mut self, line: u32, purpose: Purpose) -> usize {
         let entries = &self.diagnosis.entries;
-        let shares_cause = |finding: &crate::program::Finding| finding.line == line || finding.related_lines.first() == Some(&line);
-        if let Some(known) = entries.iter().position(|entry| entry.finding.code == Code::SizeOverflow && shares_cause(&entry.finding)) {
+        let shares_cause = |finding: &crate::program::Finding| {
+            finding.line == line || finding.related_lines.first() == Some(&line)
+        };
+        if let Some(known) = entries
+            .iter()
+            .position(|entry| entry.finding.code == Code::SizeOverflow && shares_cause(&entry.finding))
+        {
             return self.symptom(known);
         }
         self.report(Code::SizeOverflow, None, |machine| {
-            let Wrap { exact, kept } = machine.diagnosis.wraps.get(&line).copied().unwrap_or(Wrap { exact: 0, kept: 0 });
-            let spell = |number: i128| format!("{}{}", if number < 0 { "-" } else { "" }, count(number.unsigned_abs() as u64));
+            let Wrap { exact, kept } =
+                machine.diagnosis.wraps.get(&line).copied().unwrap_or(Wrap { exact: 0, kept: 0 });
+            let spell = |number: i128| {
+                format!("{}{}", if number < 0 { "-" } else { "" }, count(number.unsigned_abs() as u64))
+            };
             let what = if purpose == Purpose::Size { "size" } else { "offset" };
-            let message = format!("This {what} comes from {}, which wrapped to {} in 32 bits on line {line}.", spell(exact), spell(kept.into()));
-            Draft::new(message, "Compute it in 64 bits: cast the first factor to `size_t`, and keep the result in one.").related(line, "wrapped here")
+            let message = format!(
+                "This {what} comes from {}, which wrapped to {} in 32 bits on line {line}.",
+                spell(exact),
+                spell(kept.into())
+            );
+            Draft::new(
+                message,
+                "Compute it in 64 bits: cast the first factor to `size_t`, and keep the result in one.",
+            )
+            .related(line, "wrapped here")
         })
     }
 
@@ -150,28 +181,51 @@ impl Machine {
         self.report(Code::UninitializedRead, None, |machine| {
             let local = machine.program.variable(variable).filter(|local| !local.name.is_empty());
             let (message, fix) = match local {
-                Some(local) => (format!("a value from `{}` that nothing wrote", local.name), "Give it a value before this use."),
-                None => ("the result of a function that ended without `return`".to_owned(), "Return a value on every path."),
+                Some(local) => (
+                    format!("a value from `{}` that nothing wrote", local.name),
+                    "Give it a value before this use.",
+                ),
+                None => (
+                    "the result of a function that ended without `return`".to_owned(),
+                    "Return a value on every path.",
+                ),
             };
-            Draft::new(format!("{} {message}.", machine.uses(purpose)), fix).related(local.map_or(0, |local| local.line), "declared here")
+            Draft::new(format!("{} {message}.", machine.uses(purpose)), fix)
+                .related(local.map_or(0, |local| local.line), "declared here")
         })
     }
 
     fn use_blank(&mut self, number: usize, purpose: Purpose) -> usize {
-        let BlankRead { origin, is_padding, holder, offset, bytes, line, copied_on } = self.diagnosis.blank_reads[number];
+        let BlankRead { origin, is_padding, holder, offset, bytes, line, copied_on } =
+            self.diagnosis.blank_reads[number];
         if let Some(cause) = self.memory[origin].blame {
             return self.symptom(cause);
         }
-        self.report(if is_padding { Code::PitchIgnored } else { Code::UninitializedRead }, Some(origin), |machine| {
-            let (uses, name) = (machine.uses(purpose), machine.name_of(origin));
-            let place = if holder == origin { format!("offset {} of {name}", count(offset)) } else { name };
-            let (message, fix) = match machine.memory[origin].home {
-                _ if is_padding => (format!("{uses} padding that was copied from {place}."), "Step through the copy by the pitch, or copy with `cudaMemcpy2D`."),
-                Home::Shared => (format!("{uses} a value from {place}, which no thread had written yet."), "Write every element, then `__syncthreads()` before reading."),
-                _ => (format!("{uses} a value from {place}, which nothing wrote."), "Make sure that a kernel, a copy or a memset covers these bytes first."),
-            };
-            let draft = Draft::new(message, fix).bytes(holder, offset as i64, bytes).related(line, "read here");
-            machine.with_origin(draft.related(copied_on, "copied here"), origin)
-        })
+        self.report(
+            if is_padding { Code::PitchIgnored } else { Code::UninitializedRead },
+            Some(origin),
+            |machine| {
+                let (uses, name) = (machine.uses(purpose), machine.name_of(origin));
+                let place =
+                    if holder == origin { format!("offset {} of {name}", count(offset)) } else { name };
+                let (message, fix) = match machine.memory[origin].home {
+                    _ if is_padding => (
+                        format!("{uses} padding that was copied from {place}."),
+                        "Step through the copy by the pitch, or copy with `cudaMemcpy2D`.",
+                    ),
+                    Home::Shared => (
+                        format!("{uses} a value from {place}, which no thread had written yet."),
+                        "Write every element, then `__syncthreads()` before reading.",
+                    ),
+                    _ => (
+                        format!("{uses} a value from {place}, which nothing wrote."),
+                        "Make sure that a kernel, a copy or a memset covers these bytes first.",
+                    ),
+                };
+                let draft =
+                    Draft::new(message, fix).bytes(holder, offset as i64, bytes).related(line, "read here");
+                machine.with_origin(draft.related(copied_on, "copied here"), origin)
+            },
+        )
     }
 }

@@ -31,7 +31,10 @@ impl Fill {
     /// A comparison with the repeated pattern, or a test for zero, knows what a memset does.
     pub fn is_expected(self, scalar: Scalar, other: u64) -> bool {
         let pattern = u64::from_le_bytes([self.byte; 8]);
-        other == 0 && !scalar.is_float() || [Scalar::I16, Scalar::U16, Scalar::I32, Scalar::U32, Scalar::U64].iter().any(|width| width.wrap(pattern) == other)
+        other == 0 && !scalar.is_float()
+            || [Scalar::I16, Scalar::U16, Scalar::I32, Scalar::U32, Scalar::U64]
+                .iter()
+                .any(|width| width.wrap(pattern) == other)
     }
 }
 
@@ -63,13 +66,21 @@ impl Machine {
             value.tag
         } else if !(-128..=255).contains(&number) && !is_pattern {
             self.report(Code::MemsetValue, Some(buffer), |machine| {
-                let message = format!("A memset keeps only the low byte of {number}, so every byte of {} becomes {byte:#04x}.", machine.name_of(buffer));
-                Draft::new(message, "Fill it with a loop or a small kernel.").bytes(buffer, 0, machine.memory[buffer].bytes)
+                let message = format!(
+                    "A memset keeps only the low byte of {number}, so every byte of {} becomes {byte:#04x}.",
+                    machine.name_of(buffer)
+                );
+                Draft::new(message, "Fill it with a loop or a small kernel.").bytes(
+                    buffer,
+                    0,
+                    machine.memory[buffer].bytes,
+                )
             });
             Tag::PLAIN
         } else if looks_like_number(number) && !is_pattern {
             let fill = Fill { byte, line: self.line(), buffer };
-            record(&mut self.diagnosis.fills, fill).map_or(Tag::PLAIN, |number| Tag::new(Sort::Filled, number))
+            record(&mut self.diagnosis.fills, fill)
+                .map_or(Tag::PLAIN, |number| Tag::new(Sort::Filled, number))
         } else {
             Tag::PLAIN
         };
@@ -95,18 +106,31 @@ impl Machine {
         let counts_bytes = shape.width.tag.at_least(Sort::Bytes);
         let spans: Vec<u64> = ends.iter().flat_map(|end| self.natural_widths(end, shape)).collect();
         let matches = |factor: u64| factor > 1 && spans.contains(&given.saturating_mul(factor));
-        let elements = || ends.iter().filter_map(|end| end.element.as_ref().or(self.memory[end.buffer?].element.as_ref()));
+        let elements = || {
+            ends.iter().filter_map(|end| end.element.as_ref().or(self.memory[end.buffer?].element.as_ref()))
+        };
         let sizes = || elements().filter_map(|element| types.bytes(element.innermost()));
-        let channels = elements().filter_map(|element| Some(types.bytes(element.innermost())? / types.channel(element)?.bytes()));
+        let channels = elements()
+            .filter_map(|element| Some(types.bytes(element.innermost())? / types.channel(element)?.bytes()));
         if let Some(size) = sizes().chain(channels).find(|&factor| matches(factor)) {
-            return Some((size, !counts_bytes || shape.rows > 1 && sizes().all(|element| given % element != 0)));
+            return Some((
+                size,
+                !counts_bytes || shape.rows > 1 && sizes().all(|element| given % element != 0),
+            ));
         }
         let widest = sizes().max().unwrap_or(1);
         // Channels of a plain array, or a buffer with room to spare.
-        let channel_counts: &[u64] = if shape.rows > 1 || widest == 1 && !counts_bytes { &[3, 4] } else { &[] };
+        let channel_counts: &[u64] =
+            if shape.rows > 1 || widest == 1 && !counts_bytes { &[3, 4] } else { &[] };
         match channel_counts.iter().copied().find(|&factor| matches(factor)) {
-            Some(factor) => Some((factor, factor == 3 && shape.rows > 1 && spans.iter().all(|&span| span != given))),
-            None => (widest > 1 && !counts_bytes && !spans.contains(&given) && (given > 16 || given % widest != 0)).then_some((widest, given % widest != 0)),
+            Some(factor) => {
+                Some((factor, factor == 3 && shape.rows > 1 && spans.iter().all(|&span| span != given)))
+            }
+            None => (widest > 1
+                && !counts_bytes
+                && !spans.contains(&given)
+                && (given > 16 || given % widest != 0))
+                .then_some((widest, given % widest != 0)),
         }
     }
 
@@ -115,7 +139,9 @@ impl Machine {
         let Some(block) = end.buffer.map(|id| &self.memory[id]) else { return Vec::new() };
         match block.rows {
             Some(rows) => vec![rows.row_bytes.saturating_sub(end.offset % rows.pitch_bytes)],
-            None if shape.is_pitched => vec![end.pitch.bits, block.bytes / (shape.rows * shape.slices).max(1)],
+            None if shape.is_pitched => {
+                vec![end.pitch.bits, block.bytes / (shape.rows * shape.slices).max(1)]
+            }
             None => vec![block.bytes, block.bytes.saturating_sub(end.offset)],
         }
     }
@@ -123,9 +149,18 @@ impl Machine {
     /// Tags what a copy or memset would have covered, had its count been in bytes.
     pub fn mark_shortfall(&mut self, to: &End, from: Option<&End>, shape: &Shape) {
         let ends: Vec<&End> = [Some(to), from].into_iter().flatten().collect();
-        let (Some(id), Some((factor, is_sure))) = (to.buffer, self.shortfall_factor(&ends, shape)) else { return };
+        let (Some(id), Some((factor, is_sure))) = (to.buffer, self.shortfall_factor(&ends, shape)) else {
+            return;
+        };
         let given = shape.width.bits;
-        let shortfall = Shortfall { line: self.line(), buffer: id, offset: to.offset, given, factor, is_row: shape.is_pitched };
+        let shortfall = Shortfall {
+            line: self.line(),
+            buffer: id,
+            offset: to.offset,
+            given,
+            factor,
+            is_row: shape.is_pitched,
+        };
         let Some(number) = record(&mut self.diagnosis.shortfalls, shortfall) else { return };
         let left_out = |tag: Tag| match tag.sort() {
             Sort::Unwritten | Sort::Unset => Tag::new(Sort::LeftOut, number),
@@ -136,7 +171,8 @@ impl Machine {
         // Where the pitch was counted in elements too, the rows lie packed and the rest follows them.
         let packed_end = to.offset + shape.span(to);
         let rests: Vec<_> = if shape.is_pitched && to.pitch.bits < full {
-            std::iter::once(packed_end..to.offset.saturating_add(shape.span(to).saturating_mul(factor))).collect()
+            std::iter::once(packed_end..to.offset.saturating_add(shape.span(to).saturating_mul(factor)))
+                .collect()
         } else {
             shape.row_offsets(to).map(|start| start + given..start.saturating_add(full)).collect()
         };
@@ -152,9 +188,15 @@ impl Machine {
             let part = if is_row { "each row of " } else { "" };
             let message = format!(
                 "This covers {} B of {part}{} where {} B are due, and line {} uses the rest.",
-                count(given), machine.name_of(buffer), count(given.saturating_mul(factor)), machine.line(),
+                count(given),
+                machine.name_of(buffer),
+                count(given.saturating_mul(factor)),
+                machine.line(),
             );
-            let draft = Draft::new(message, format!("Give the size in bytes: multiply the count by the element's size, here {factor}."));
+            let draft = Draft::new(
+                message,
+                format!("Give the size in bytes: multiply the count by the element's size, here {factor}."),
+            );
             let draft = draft.bytes(buffer, (offset + given) as i64, given.saturating_mul(factor - 1));
             machine.with_origin(draft.related(machine.line(), "the rest is used here"), buffer)
         });

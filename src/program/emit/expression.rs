@@ -94,7 +94,9 @@ impl Emitter<'_> {
             Kind::Coordinate(index) => (Op::Coordinate(*index), [0; 3]),
             Kind::Negate(inner) => (Op::Negate(scalar(expr)), [self.value(inner), 0, 0]),
             Kind::Compare(op, a, b) => (Op::Compare(*op, scalar(a)), [self.value(a), self.value(b), 0]),
-            Kind::Offset { pointer, index, scale } => (Op::Offset, [self.value(pointer), self.value(index), *scale]),
+            Kind::Offset { pointer, index, scale } => {
+                (Op::Offset, [self.value(pointer), self.value(index), *scale])
+            }
             Kind::Zero(pointer, bytes) => (Op::Zero, [self.value(pointer), self.value(bytes), 0]),
             Kind::Arith(op, a, b) => self
                 .contracted(*op, a, b)
@@ -103,7 +105,9 @@ impl Emitter<'_> {
                 let is_operator = matches!(callee.kind, Kind::Function(id) if self.checked.functions[id].name.starts_with("operator"));
                 (Op::Call, [self.value(callee), 0, self.arguments(arguments, is_operator)])
             }
-            Kind::Native(site, arguments) => (Op::Native, [0, *site as u32, self.arguments(arguments, false)]),
+            Kind::Native(site, arguments) => {
+                (Op::Native, [0, *site as u32, self.arguments(arguments, false)])
+            }
             _ => (Op::Move, [self.number(0), 0, 0]),
         }
     }
@@ -145,7 +149,9 @@ impl Emitter<'_> {
 
     fn convert(&mut self, inner: &Expr, outer: &Expr, to: Option<Register>) -> Register {
         let op = match (&inner.ty, &outer.ty) {
-            (&Type::Scalar(from), &Type::Scalar(wanted)) if keeps_bits(from, wanted) => return self.compute(inner, to),
+            (&Type::Scalar(from), &Type::Scalar(wanted)) if keeps_bits(from, wanted) => {
+                return self.compute(inner, to);
+            }
             (&Type::Scalar(from), &Type::Scalar(wanted)) => Op::Convert(from, wanted),
             (Type::Scalar(_), _) => Op::ToPointer,
             _ => Op::ToInteger,
@@ -157,7 +163,8 @@ impl Emitter<'_> {
     }
 
     fn choose(&mut self, [test, yes, no]: &[Expr; 3], to: Option<Register>) -> Register {
-        let (to, otherwise, end) = (to.unwrap_or_else(|| self.temporary()), self.new_label(), self.new_label());
+        let (to, otherwise, end) =
+            (to.unwrap_or_else(|| self.temporary()), self.new_label(), self.new_label());
         self.branch(test, false, otherwise);
         self.compute(yes, Some(to));
         self.jump(end);

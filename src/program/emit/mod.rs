@@ -49,7 +49,11 @@ fn routine(checked: &Checked, function: &Function, first_variable: usize) -> Rou
         instructions: Vec::new(),
         constants: HashMap::new(),
         labels: vec![0; function.labels],
-        visible: function.locals.iter().map(|local| 0..if local.is_parameter { usize::MAX } else { 0 }).collect(),
+        visible: function
+            .locals
+            .iter()
+            .map(|local| 0..if local.is_parameter { usize::MAX } else { 0 })
+            .collect(),
         next_register: locals,
         registers: locals + 1,
         current: 0,
@@ -72,7 +76,9 @@ fn routine(checked: &Checked, function: &Function, first_variable: usize) -> Rou
     }
     let mut constants: Vec<_> = constants.into_iter().collect();
     constants.sort_by_key(|&(_, register)| register);
-    let holds_result = |local: &super::tree::Local| local.is_parameter && local.in_memory && !matches!(local.ty, Type::Scalar(_));
+    let holds_result = |local: &super::tree::Local| {
+        local.is_parameter && local.in_memory && !matches!(local.ty, Type::Scalar(_))
+    };
     Routine {
         name: function.name.clone(),
         side: function.side,
@@ -154,7 +160,9 @@ impl Emitter<'_> {
                 self.push(Op::Return, [0, value, 0, 0], *line);
             }
             Stmt::Open(id) => self.visible[*id] = self.instructions.len()..usize::MAX,
-            Stmt::Close(locals) => locals.iter().for_each(|&id| self.visible[id].end = self.instructions.len()),
+            Stmt::Close(locals) => {
+                locals.iter().for_each(|&id| self.visible[id].end = self.instructions.len())
+            }
         }
     }
 

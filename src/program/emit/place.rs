@@ -17,9 +17,13 @@ impl Emitter<'_> {
     pub(super) fn place(&mut self, place: &Expr) -> Place {
         let scalar = scalar(place);
         match &place.kind {
-            &Kind::Local(id) if self.function.locals[id].in_memory => {
-                Place::Memory { pointer: id as Register, offset: 0, scalar, packing: Packing::Aligned, is_own: true }
-            }
+            &Kind::Local(id) if self.function.locals[id].in_memory => Place::Memory {
+                pointer: id as Register,
+                offset: 0,
+                scalar,
+                packing: Packing::Aligned,
+                is_own: true,
+            },
             &Kind::Local(id) => Place::Register(id as Register),
             Kind::Deref(pointer, packing) => {
                 let (base, offset) = split_offset(pointer);
@@ -79,7 +83,9 @@ impl Emitter<'_> {
 
     pub(super) fn assign(&mut self, place: &Expr, value: &Expr, line: u32) -> Register {
         match place.kind {
-            Kind::Local(id) if !self.function.locals[id].in_memory => self.compute(value, Some(id as Register)),
+            Kind::Local(id) if !self.function.locals[id].in_memory => {
+                self.compute(value, Some(id as Register))
+            }
             _ => {
                 let value = self.value(value);
                 let place = self.place(place);
@@ -106,10 +112,14 @@ fn split_offset(mut pointer: &Expr) -> (&Expr, u32) {
     loop {
         match &pointer.kind {
             Kind::Retype(inner) => pointer = inner,
-            Kind::Offset { pointer: base, index, scale } => match index.bits().map(|index| index.saturating_mul((*scale).into())) {
-                Some(bytes @ ..0x10_0000) if total < 0x1000_0000 => (pointer, total) = (base, total + bytes as u32),
-                _ => return (pointer, total),
-            },
+            Kind::Offset { pointer: base, index, scale } => {
+                match index.bits().map(|index| index.saturating_mul((*scale).into())) {
+                    Some(bytes @ ..0x10_0000) if total < 0x1000_0000 => {
+                        (pointer, total) = (base, total + bytes as u32)
+                    }
+                    _ => return (pointer, total),
+                }
+            }
             _ => return (pointer, total),
         }
     }

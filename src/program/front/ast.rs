@@ -190,9 +190,24 @@ pub enum StmtKind {
     Expr(Expr),
     Declare(Declaration),
     Block(Vec<Stmt>),
-    If { test: Expr, yes: Box<Stmt>, no: Option<Box<Stmt>>, is_constexpr: bool },
-    Loop { test: Option<Expr>, step: Option<Expr>, body: Box<Stmt>, tests_first: bool },
-    RangeFor { name: Name, ty: TypeName, range: Expr, body: Box<Stmt> },
+    If {
+        test: Expr,
+        yes: Box<Stmt>,
+        no: Option<Box<Stmt>>,
+        is_constexpr: bool,
+    },
+    Loop {
+        test: Option<Expr>,
+        step: Option<Expr>,
+        body: Box<Stmt>,
+        tests_first: bool,
+    },
+    RangeFor {
+        name: Name,
+        ty: TypeName,
+        range: Expr,
+        body: Box<Stmt>,
+    },
     Switch(Expr, Box<Stmt>),
     /// `None` is `default`.
     Case(Option<Expr>),
@@ -262,19 +277,34 @@ pub enum ExprKind {
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
     Assign(Option<Arith>, Box<Expr>, Box<Expr>),
-    Increment { op: Arith, target: Box<Expr>, postfix: bool },
+    Increment {
+        op: Arith,
+        target: Box<Expr>,
+        postfix: bool,
+    },
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     Index(Box<Expr>, Box<Expr>),
     Member(Box<Expr>, Name),
     Call(Box<Expr>, Vec<Expr>),
-    Launch { kernel: Box<Expr>, configuration: Vec<Expr>, arguments: Vec<Expr> },
+    Launch {
+        kernel: Box<Expr>,
+        configuration: Vec<Expr>,
+        arguments: Vec<Expr>,
+    },
     Cast(Box<TypeName>, Box<Expr>),
     /// `T(a, b)`, `T{a, b}` and `(T){a, b}`.
     Construct(Box<TypeName>, Box<Initializer>),
     SizeOf(Box<TypeName>),
     AlignOf(Box<TypeName>),
-    New { ty: Box<TypeName>, count: Option<Box<Expr>>, initializer: Option<Box<Initializer>> },
-    Delete { pointer: Box<Expr>, is_array: bool },
+    New {
+        ty: Box<TypeName>,
+        count: Option<Box<Expr>>,
+        initializer: Option<Box<Initializer>>,
+    },
+    Delete {
+        pointer: Box<Expr>,
+        is_array: bool,
+    },
     /// Only an initialiser or an argument can be one.
     List(Vec<Expr>),
     /// `.x = value` in a list.
@@ -289,12 +319,16 @@ impl Expr {
         Some(match &self.kind {
             ExprKind::Name(path) => path.name.to_string(),
             &ExprKind::Number(scalar, bits) => scalar.show(bits),
-            ExprKind::Cast(_, inner) | ExprKind::Unary(Unary::Address | Unary::Deref, inner) => inner.label()?,
+            ExprKind::Cast(_, inner) | ExprKind::Unary(Unary::Address | Unary::Deref, inner) => {
+                inner.label()?
+            }
             ExprKind::Member(object, member) if matches!(object.kind, ExprKind::Unary(Unary::Deref, _)) => {
                 format!("{}->{member}", object.label()?)
             }
             ExprKind::Member(object, member) => format!("{}.{member}", object.label()?),
-            ExprKind::Index(array, index) => format!("{}[{}]", array.label()?, index.label().unwrap_or_else(|| "…".into())),
+            ExprKind::Index(array, index) => {
+                format!("{}[{}]", array.label()?, index.label().unwrap_or_else(|| "…".into()))
+            }
             _ => return None,
         })
     }

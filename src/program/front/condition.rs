@@ -26,7 +26,9 @@ pub fn holds(line: u32, tokens: &[Token], macros: &mut Macros) -> Result<bool> {
         };
     }
     let mut tokens = macros.expand(&resolved)?;
-    for word in tokens.iter_mut().filter(|token| token.kind == Kind::Word && !token.is_any(&["and", "or", "not"])) {
+    for word in
+        tokens.iter_mut().filter(|token| token.kind == Kind::Word && !token.is_any(&["and", "or", "not"]))
+    {
         *word = flag(word.is("true"));
     }
     Ok(value(&parse::lone_expression(tokens, line)?)?.1 != 0)

@@ -96,7 +96,12 @@ impl Macros {
         }
     }
 
-    fn arguments(&mut self, name: &Token, definition: &Macro, input: &mut Vec<Token>) -> Result<Vec<Vec<Token>>> {
+    fn arguments(
+        &mut self,
+        name: &Token,
+        definition: &Macro,
+        input: &mut Vec<Token>,
+    ) -> Result<Vec<Vec<Token>>> {
         let wanted = definition.parameters.as_ref().map_or(0, Vec::len);
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         self.next(input);
@@ -125,12 +130,20 @@ impl Macros {
         }
         if arguments.len() != wanted {
             let given = arguments.len();
-            return problem(name.line, format!("The macro `{}` takes {wanted} arguments, not {given}.", name.text));
+            return problem(
+                name.line,
+                format!("The macro `{}` takes {wanted} arguments, not {given}.", name.text),
+            );
         }
         Ok(arguments)
     }
 
-    fn substitute(&mut self, name: &Token, definition: &Macro, arguments: &[Vec<Token>]) -> Result<Vec<Token>> {
+    fn substitute(
+        &mut self,
+        name: &Token,
+        definition: &Macro,
+        arguments: &[Vec<Token>],
+    ) -> Result<Vec<Token>> {
         let mut out: Vec<Token> = Vec::new();
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
         let mut body = definition.body.iter().peekable();
@@ -164,7 +177,9 @@ impl Macros {
             if pasting && out.last().is_some_and(|comma| comma.is(",")) {
                 // GNU's `, ## __VA_ARGS__` drops the comma when there are no arguments.
                 out.truncate(out.len() - usize::from(piece.is_empty()));
-            } else if let (true, Some(left), Some(right)) = (pasting && !left_is_empty, out.last(), piece.first()) {
+            } else if let (true, Some(left), Some(right)) =
+                (pasting && !left_is_empty, out.last(), piece.first())
+            {
                 piece[0] = paste(left, right)?;
                 out.pop();
             }
@@ -188,7 +203,10 @@ impl Macros {
     fn charge(&mut self, name: &Token, tokens: usize) -> Result<()> {
         self.produced += tokens;
         if self.produced > limits::TOKENS {
-            return problem(name.line, format!("Macros expand past the limit of {} tokens.", count(limits::TOKENS as u64)));
+            return problem(
+                name.line,
+                format!("Macros expand past the limit of {} tokens.", count(limits::TOKENS as u64)),
+            );
         }
         Ok(())
     }
@@ -200,7 +218,10 @@ fn too_deep<T>(name: &Token) -> Result<T> {
 
 fn within_length(text: &str, line: u32) -> Result<()> {
     if text.len() > limits::TOKEN_BYTES {
-        return problem(line, format!("A macro makes a token past the limit of {} bytes.", limits::TOKEN_BYTES));
+        return problem(
+            line,
+            format!("A macro makes a token past the limit of {} bytes.", limits::TOKEN_BYTES),
+        );
     }
     Ok(())
 }
@@ -215,7 +236,9 @@ fn paste(left: &Token, right: &Token) -> Result<Token> {
     let text = format!("{}{}", left.text, right.text);
     within_length(&text, left.line)?;
     match lex::tokens(&text, false).as_deref() {
-        Ok([token]) => Ok(Token { line: left.line, spaced: left.spaced, starts_line: false, ..token.clone() }),
+        Ok([token]) => {
+            Ok(Token { line: left.line, spaced: left.spaced, starts_line: false, ..token.clone() })
+        }
         _ => problem(left.line, format!("`##` makes `{text}`, which is not one token.")),
     }
 }

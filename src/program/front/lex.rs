@@ -96,7 +96,9 @@ fn next_token(rest: &str) -> (Kind, usize) {
     let bytes = rest.as_bytes();
     match bytes {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(bytes)),
-        [first, ..] if is_word(*first) => (Kind::Word, bytes.iter().take_while(|&&byte| is_word(byte)).count()),
+        [first, ..] if is_word(*first) => {
+            (Kind::Word, bytes.iter().take_while(|&&byte| is_word(byte)).count())
+        }
         [quote @ (b'"' | b'\''), ..] => match quoted_length(bytes) {
             Some(length) => (if *quote == b'"' { Kind::Text } else { Kind::Char }, length),
             None => (Kind::Stray, 1),
@@ -125,7 +127,8 @@ fn splice(text: &str) -> (String, Vec<usize>) {
 
 pub fn tokens(text: &str, numbered: bool) -> Result<Vec<Token>> {
     let (text, line_starts) = splice(text);
-    let line_at = |at: usize| if numbered { line_starts.partition_point(|&start| start <= at) as u32 + 1 } else { 0 };
+    let line_at =
+        |at: usize| if numbered { line_starts.partition_point(|&start| start <= at) as u32 + 1 } else { 0 };
     let mut tokens = Vec::new();
     let (mut at, mut spaced, mut starts_line) = (0, true, true);
     while at < text.len() {

@@ -48,9 +48,10 @@ pub fn character(token: &Token) -> Result<(Scalar, u64)> {
     match bytes(token)[..] {
         [] => problem(token.line, "A character constant cannot be empty."),
         [byte] => Ok((Scalar::I8, Scalar::I8.wrap(byte.into()))),
-        ref several => {
-            Ok((Scalar::I32, Scalar::I32.wrap(several.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)))))
-        }
+        ref several => Ok((
+            Scalar::I32,
+            Scalar::I32.wrap(several.iter().fold(0, |all, &byte| all << 8 | u64::from(byte))),
+        )),
     }
 }
 
@@ -75,14 +76,20 @@ pub fn bytes(token: &Token) -> Vec<u8> {
                 let code = digits(&mut rest, 16, if *escape == b'u' { 4 } else { 8 });
                 out.extend(char::from_u32(code).unwrap_or('?').to_string().bytes());
             }
-            _ => out.push(b"ntrabfve".iter().position(|c| c == escape).map_or(*escape, |at| b"\n\t\r\x07\x08\x0c\x0b\x1b"[at])),
+            _ => out.push(
+                b"ntrabfve"
+                    .iter()
+                    .position(|c| c == escape)
+                    .map_or(*escape, |at| b"\n\t\r\x07\x08\x0c\x0b\x1b"[at]),
+            ),
         }
     }
     out
 }
 
 fn digits(rest: &mut &[u8], radix: u32, most: usize) -> u32 {
-    let values: Vec<u32> = rest.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix)).collect();
+    let values: Vec<u32> =
+        rest.iter().take(most).map_while(|&byte| char::from(byte).to_digit(radix)).collect();
     *rest = &rest[values.len()..];
     values.iter().fold(0, |all, digit| all * radix + digit)
 }

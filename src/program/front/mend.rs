@@ -56,7 +56,8 @@ fn is_barrier(bare: &str, before: Option<&Token>, after: &[Token]) -> bool {
 /// Whether the program gives the word a meaning of its own.
 fn is_declared(word: &str, tokens: &[Token]) -> bool {
     tokens.windows(3).any(|three| {
-        three[1].is(word) && (three[0].is_any(&["define", "struct"]) || three[0].is("void") && three[2].is("("))
+        three[1].is(word)
+            && (three[0].is_any(&["define", "struct"]) || three[0].is("void") && three[2].is("("))
     })
 }
 
@@ -70,14 +71,15 @@ fn lost_its_hash(tokens: &[Token]) -> bool {
 
 /// Every header is built in, so a missing one only needs saying. nvcc itself supplies CUDA's and most of C's.
 pub fn note_missing_includes(tokens: &[Token], remarks: &mut Remarks) {
-    const NEEDS: [(&str, &[&str]); 3] = [
-        ("printf", &["stdio", "cstdio", "iostream"]),
-        ("cout", &["iostream"]),
-        ("vector", &["vector"]),
-    ];
+    const NEEDS: [(&str, &[&str]); 3] =
+        [("printf", &["stdio", "cstdio", "iostream"]), ("cout", &["iostream"]), ("vector", &["vector"])];
     let mut included = Vec::new();
     for three in tokens.windows(3).filter(|three| three[0].is("include")) {
-        included.push(if three[1].is("<") { &*three[2].text } else { three[1].text.trim_matches('"').trim_end_matches(".h") });
+        included.push(if three[1].is("<") {
+            &*three[2].text
+        } else {
+            three[1].text.trim_matches('"').trim_end_matches(".h")
+        });
     }
     for (name, headers) in NEEDS {
         let used = tokens.windows(2).find(|pair| pair[0].is(name) && pair[1].is_any(&["(", "<", "<<"]));

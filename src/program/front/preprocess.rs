@@ -48,7 +48,9 @@ impl<'a> Preprocessor<'a> {
     pub fn define_from_outside(&mut self, defines: &[(String, String)]) -> Result<()> {
         for (name, value) in defines {
             match &lex::tokens(&format!("{name} {value}"), false)?[..] {
-                [word, rest @ ..] if word.kind == Kind::Word && name.split('(').next() == Some(&word.text) => {
+                [word, rest @ ..]
+                    if word.kind == Kind::Word && name.split('(').next() == Some(&word.text) =>
+                {
                     self.macros.table.insert(word.text.clone(), Rc::new(Macro::parse(0, rest)?));
                     self.overridden.push(word.text.clone());
                 }
@@ -63,7 +65,8 @@ impl<'a> Preprocessor<'a> {
         let mut out = Vec::new();
         let mut text = Vec::new();
         while let [first, rest @ ..] = tokens {
-            let ends = |token: &Token| if is_directive(first) { token.starts_line } else { is_directive(token) };
+            let ends =
+                |token: &Token| if is_directive(first) { token.starts_line } else { is_directive(token) };
             let (these, later) = tokens.split_at(1 + rest.iter().position(ends).unwrap_or(rest.len()));
             tokens = later;
             match these {
@@ -93,15 +96,21 @@ impl<'a> Preprocessor<'a> {
     /// Handles `#if` and its kin, and says whether this was one.
     fn conditional(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
         let branch = match &*name.text {
-            "if" | "ifdef" | "ifndef" => Some(Branch { line: name.line, active: false, settled: !self.is_active(), guards: None }),
+            "if" | "ifdef" | "ifndef" => {
+                Some(Branch { line: name.line, active: false, settled: !self.is_active(), guards: None })
+            }
             "elif" | "else" | "endif" => self.branches.pop(),
             _ => return Ok(false),
         };
         let Some(Branch { line, settled, .. }) = branch else {
             return problem(name.line, format!("This `#{}` has no `#if`.", name.text));
         };
-        if !settled && rest.iter().any(|token| token.is("__CUDA_ARCH__")) && !self.overridden.contains(&"__CUDA_ARCH__".into()) {
-            self.remarks.repair(name.line, "Host and device code are read once, with `__CUDA_ARCH__` undefined.");
+        if !settled
+            && rest.iter().any(|token| token.is("__CUDA_ARCH__"))
+            && !self.overridden.contains(&"__CUDA_ARCH__".into())
+        {
+            self.remarks
+                .repair(name.line, "Host and device code are read once, with `__CUDA_ARCH__` undefined.");
         }
         let defined = rest.first().is_some_and(|token| self.macros.table.contains_key(&token.text));
         let active = match &*name.text {
@@ -131,7 +140,9 @@ impl<'a> Preprocessor<'a> {
             }
             ("pragma" | "warning" | "line", _) => {}
             ("error", _) => return problem(name.line, format!("#error {}", spell(rest))),
-            _ => return problem(name.line, format!("`#{}` is not a directive, or is incomplete.", name.text)),
+            _ => {
+                return problem(name.line, format!("`#{}` is not a directive, or is incomplete.", name.text));
+            }
         }
         Ok(())
     }
@@ -150,10 +161,19 @@ impl<'a> Preprocessor<'a> {
     fn list_number(&mut self, name: &Token, body: &[Token]) -> bool {
         if let Some((written, is_integer)) = lone_number(body).filter(|_| name.line > 0) {
             let outside = self.macros.table.get(&name.text).filter(|_| self.overridden.contains(&name.text));
-            let value = outside.and_then(|outside| lone_number(&outside.body)).map_or(written, |(value, _)| value);
-            if self.remarks.defines.len() < 256 && self.remarks.defines.iter().all(|known| *known.name != *name.text) {
+            let value =
+                outside.and_then(|outside| lone_number(&outside.body)).map_or(written, |(value, _)| value);
+            if self.remarks.defines.len() < 256
+                && self.remarks.defines.iter().all(|known| *known.name != *name.text)
+            {
                 let name_text = name.text.to_string();
-                self.remarks.defines.push(Define { name: name_text, line: name.line, written, value, is_integer });
+                self.remarks.defines.push(Define {
+                    name: name_text,
+                    line: name.line,
+                    written,
+                    value,
+                    is_integer,
+                });
             }
             return outside.is_some();
         }
@@ -194,5 +214,8 @@ fn lone_number(body: &[Token]) -> Option<(f64, bool)> {
         _ => return None,
     };
     let (scalar, bits) = literal::number(number).ok().filter(|_| number.kind == Kind::Number)?;
-    Some((sign * scalar.show(bits).parse::<f64>().ok().filter(|value| value.is_finite())?, !scalar.is_float()))
+    Some((
+        sign * scalar.show(bits).parse::<f64>().ok().filter(|value| value.is_finite())?,
+        !scalar.is_float(),
+    ))
 }

@@ -14,7 +14,9 @@ pub fn decode(bytes: &[u8]) -> (String, Vec<Note>) {
     }
     match std::str::from_utf8(bytes) {
         Ok(text) => (text.to_owned(), Vec::new()),
-        Err(_) => (bytes.iter().map(|&byte| windows_1252(byte)).collect(), note("Read the file as Windows-1252.")),
+        Err(_) => {
+            (bytes.iter().map(|&byte| windows_1252(byte)).collect(), note("Read the file as Windows-1252."))
+        }
     }
 }
 
@@ -75,7 +77,9 @@ fn without_fences(text: &str, remarks: &mut Remarks) -> String {
     let Some(&first) = fences.first() else { return text.to_owned() };
     remarks.repair(first as u32 + 1, "Ignored Markdown fences and the text outside them.");
     let is_code = |block: &[&str]| {
-        block.iter().any(|line| line.contains(';') || line.starts_with("#include") || line.starts_with("#define"))
+        block
+            .iter()
+            .any(|line| line.contains(';') || line.starts_with("#include") || line.starts_with("#define"))
     };
     let mut keep = vec![false; lines.len()];
     if fences.len() == 1 && !is_code(&lines[first..]) {
@@ -108,7 +112,9 @@ fn plain_characters(text: &str, remarks: &mut Remarks) -> String {
     for original in text.chars() {
         let replacement = match within {
             Within::Code => plain(original),
-            Within::Quotes { quote, curly: true } => plain(original).filter(|(plain, _)| plain.starts_with(quote)),
+            Within::Quotes { quote, curly: true } => {
+                plain(original).filter(|(plain, _)| plain.starts_with(quote))
+            }
             _ => None,
         };
         let mut c = original;
@@ -128,7 +134,9 @@ fn plain_characters(text: &str, remarks: &mut Remarks) -> String {
                 previous = ' ';
                 continue;
             }
-            (Within::BlockComment, '*', '/') | (Within::LineComment | Within::Quotes { .. }, _, '\n') => Within::Code,
+            (Within::BlockComment, '*', '/') | (Within::LineComment | Within::Quotes { .. }, _, '\n') => {
+                Within::Code
+            }
             (Within::Quotes { quote, .. }, _, _) if quote == c => Within::Code,
             _ => within,
         };

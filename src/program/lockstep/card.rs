@@ -8,7 +8,9 @@ use std::ops::Range;
 
 use super::{DeviceSource, Patch};
 use crate::backend::nvrtc::Cubin;
-use crate::backend::{Arg, Backend, CopyKind, DriverError, FlatCopy, Launch, Module, PitchedCopy, PitchedSide, Result, Stream};
+use crate::backend::{
+    Arg, Backend, CopyKind, DriverError, FlatCopy, Launch, Module, PitchedCopy, PitchedSide, Result, Stream,
+};
 use crate::memory::Address;
 use crate::program::code::Program;
 use crate::program::diagnose::{End, Shape};
@@ -54,8 +56,13 @@ impl Card {
     pub fn load(backend: &mut dyn Backend, source: &DeviceSource, cubin: &Cubin) -> Result<Self> {
         let module = backend.load_module(&cubin.image)?;
         let (kernels, symbols) = cubin.lowered_names.split_at(source.kernels.len());
-        let kernels = source.kernels.iter().map(|(routine, _)| *routine).zip(kernels.iter().cloned()).collect();
-        let symbols = source.symbols.iter().zip(symbols).map(|((id, _), name)| Ok((*id, backend.module_global(module, name)?.0.0)));
+        let kernels =
+            source.kernels.iter().map(|(routine, _)| *routine).zip(kernels.iter().cloned()).collect();
+        let symbols = source
+            .symbols
+            .iter()
+            .zip(symbols)
+            .map(|((id, _), name)| Ok((*id, backend.module_global(module, name)?.0.0)));
         match symbols.collect() {
             Ok(symbols) => Ok(Self { module: Some(module), kernels, symbols, ..Self::default() }),
             Err(error) => backend.unload_module(module).and(Err(error)),
@@ -67,11 +74,22 @@ impl Card {
     }
 
     /// Where the card has a byte of the model, as the host or as a kernel addresses it.
-    pub(super) fn address(&self, memory: &Memory, id: BufferId, offset: u64, for_kernel: bool) -> Option<Address> {
+    pub(super) fn address(
+        &self,
+        memory: &Memory,
+        id: BufferId,
+        offset: u64,
+        for_kernel: bool,
+    ) -> Option<Address> {
         let block = &memory[id];
-        let registered = block.registration_at(offset).or_else(|| block.registration_at(offset.wrapping_sub(1)).filter(|_| for_kernel));
-        let base = registered.map(|own| (if for_kernel { own.stand_in_alias } else { own.stand_in }).wrapping_sub(own.range.start));
-        let base = base.or(block.is_backed.then_some(block.address)).or_else(|| self.symbols.get(&id).copied());
+        let registered = block
+            .registration_at(offset)
+            .or_else(|| block.registration_at(offset.wrapping_sub(1)).filter(|_| for_kernel));
+        let base = registered.map(|own| {
+            (if for_kernel { own.stand_in_alias } else { own.stand_in }).wrapping_sub(own.range.start)
+        });
+        let base =
+            base.or(block.is_backed.then_some(block.address)).or_else(|| self.symbols.get(&id).copied());
         base.map(|base| Address(base) + offset)
     }
 
@@ -107,7 +125,9 @@ impl Mirror<'_> {
     }
 
     pub(super) fn put_model(&mut self, id: BufferId, ranges: &Ranges) -> Result<()> {
-        ranges.iter().try_for_each(|range| self.put(id, range.start, &self.card.bytes_of(self.memory, id, range)))
+        ranges
+            .iter()
+            .try_for_each(|range| self.put(id, range.start, &self.card.bytes_of(self.memory, id, range)))
     }
 
     /// The real address of one end, and whether it is staging memory to free afterwards.
@@ -119,9 +139,17 @@ impl Mirror<'_> {
     }
 
     /// Runs before the model's copy, while the source is as it was.
-    pub fn copy(&mut self, to: &End, from: &End, shape: &Shape, kind: CopyKind, stream: Option<Stream>) -> Result<()> {
+    pub fn copy(
+        &mut self,
+        to: &End,
+        from: &End,
+        shape: &Shape,
+        kind: CopyKind,
+        stream: Option<Stream>,
+    ) -> Result<()> {
         let Some(source) = from.buffer else { return Ok(()) };
-        let ((destination, stages_to), (origin, stages_from)) = (self.real_end(to, shape)?, self.real_end(from, shape)?);
+        let ((destination, stages_to), (origin, stages_from)) =
+            (self.real_end(to, shape)?, self.real_end(from, shape)?);
         if !self.memory[source].home.is_on_device() {
             let bytes = self.card.bytes_of(self.memory, source, from.offset..from.offset + shape.span(from));
             self.backend.cpu_write(origin, &bytes)?;
@@ -129,15 +157,21 @@ impl Mirror<'_> {
         // The runtime lets a wrong kind pass where the driver's own calls would not.
         let sides = [from, to].map(|end| end.buffer.is_some_and(|id| self.memory[id].home.is_on_device()));
         let kind = match (kind, sides) {
-            (CopyKind::HostToDevice, [false, true]) | (CopyKind::DeviceToHost, [true, false]) | (CopyKind::DeviceToDevice, [true, true]) => kind,
+            (CopyKind::HostToDevice, [false, true])
+            | (CopyKind::DeviceToHost, [true, false])
+            | (CopyKind::DeviceToDevice, [true, true]) => kind,
             _ => CopyKind::Inferred,
         };
         let copied = if shape.is_pitched {
             let (to, from) = (side(destination, to), side(origin, from));
             let slices = (shape.slices > 1).then_some(shape.slices);
-            self.backend.copy_pitched(&PitchedCopy { to, from, row_bytes: shape.width.bits, rows: shape.rows, slices, kind }, stream)
+            self.backend.copy_pitched(
+                &PitchedCopy { to, from, row_bytes: shape.width.bits, rows: shape.rows, slices, kind },
+                stream,
+            )
         } else {
-            self.backend.copy(&FlatCopy { to: destination, from: origin, bytes: shape.width.bits, kind }, stream)
+            self.backend
+                .copy(&FlatCopy { to: destination, from: origin, bytes: shape.width.bits, kind }, stream)
         };
         let copied = copied.and_then(|()| self.backend.synchronize());
         if stages_to {
@@ -175,12 +209,23 @@ impl Mirror<'_> {
     }
 
     pub fn launch(&mut self, ran: &Ran<'_>, stream: Stream) -> Result<()> {
-        let changes: Vec<(BufferId, Ranges)> = ran.touches.iter().map(|(id, [_, writes, atomics])| (*id, writes.iter().chain(atomics.iter()).collect())).collect();
+        let changes: Vec<(BufferId, Ranges)> = ran
+            .touches
+            .iter()
+            .map(|(id, [_, writes, atomics])| (*id, writes.iter().chain(atomics.iter()).collect()))
+            .collect();
         let kernel = self.card.module.zip(self.card.kernels.get(&ran.routine).cloned());
         let fits = ran.shared_bytes <= self.backend.info().shared_bytes_per_block;
         let Some((module, name)) = kernel.filter(|_| !ran.grid.is_unvetted && fits) else {
-            let why = if fits { "it strays outside what the model can vouch for" } else { "it needs more than the default shared memory" };
-            let message = format!("`{}` was not launched on the card, because {why}. Its results are the model's.", self.program.routines[ran.routine].name);
+            let why = if fits {
+                "it strays outside what the model can vouch for"
+            } else {
+                "it needs more than the default shared memory"
+            };
+            let message = format!(
+                "`{}` was not launched on the card, because {why}. Its results are the model's.",
+                self.program.routines[ran.routine].name
+            );
             if self.card.notes.iter().all(|note| note.message != message) {
                 self.card.notes.push(Note { line: self.line, message });
             }
@@ -188,23 +233,37 @@ impl Mirror<'_> {
         };
         for (id, before) in &ran.grid.host_bytes {
             let block = &self.memory[*id];
-            let locked = block.registrations.iter().map(|own| own.range.clone()).chain(block.is_backed.then_some(0..block.bytes));
+            let locked = block
+                .registrations
+                .iter()
+                .map(|own| own.range.clone())
+                .chain(block.is_backed.then_some(0..block.bytes));
             for range in locked {
                 self.put(*id, range.start, &before[range.start as usize..range.end as usize])?;
             }
         }
         let types = &self.program.routines[ran.routine].parameter_types;
         let args = ran.arguments.iter().zip(types).map(|(value, ty)| self.argument(*value, ty)).collect();
-        let launch = Launch { grid: ran.shape.grid, block: ran.shape.block, shared_bytes: ran.shared_bytes, args };
-        let outcome = self.backend.launch_from(module, &name, &launch, stream).and_then(|()| self.backend.synchronize());
+        let launch =
+            Launch { grid: ran.shape.grid, block: ran.shape.block, shared_bytes: ran.shared_bytes, args };
+        let outcome = self
+            .backend
+            .launch_from(module, &name, &launch, stream)
+            .and_then(|()| self.backend.synchronize());
         self.card.comparison.kernels_launched += 1;
         match (outcome, ran.faulted) {
-            (Ok(()), false) => changes.iter().try_for_each(|(id, ranges)| self.compare_kernel(*id, ranges, ran.grid.depends_on_order)),
+            (Ok(()), false) => changes
+                .iter()
+                .try_for_each(|(id, ranges)| self.compare_kernel(*id, ranges, ran.grid.depends_on_order)),
             (Err(error), true) if error.is_sticky() => Err(error),
             (outcome, _) => {
                 let card = outcome.map_or_else(DriverError::runtime_name, |()| "no error".to_owned());
                 let model = if ran.faulted { "faults" } else { "runs through" };
-                self.disagree(Agreement::Different, format!("In the model this kernel {model}, but the card gave {card}."), None);
+                self.disagree(
+                    Agreement::Different,
+                    format!("In the model this kernel {model}, but the card gave {card}."),
+                    None,
+                );
                 outcome
             }
         }

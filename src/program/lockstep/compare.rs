@@ -36,9 +36,11 @@ fn word(bytes: &[u8]) -> u64 {
 impl Tally {
     /// A sum that cancels keeps the rounding error of its terms, so the largest value sets a floor.
     fn is_close(&self, scalar: Scalar, difference: &Difference) -> bool {
-        let (model, card) = (scalar.to_f64(scalar.wrap(difference.model)), scalar.to_f64(scalar.wrap(difference.card)));
+        let (model, card) =
+            (scalar.to_f64(scalar.wrap(difference.model)), scalar.to_f64(scalar.wrap(difference.card)));
         let tolerance = if scalar == Scalar::F32 { 1e-4 } else { 1e-9 };
-        model.is_nan() && card.is_nan() || (model - card).abs() <= tolerance * (model.abs() + self.largest / 10.0)
+        model.is_nan() && card.is_nan()
+            || (model - card).abs() <= tolerance * (model.abs() + self.largest / 10.0)
     }
 }
 
@@ -80,7 +82,15 @@ impl Mirror<'_> {
     }
 
     /// `card` holds the card's bytes from `start` on. Bytes that the model does not vouch for are skipped.
-    fn tally_span(&mut self, id: BufferId, ranges: impl Iterator<Item = Range<u64>>, start: u64, card: &[u8], scalar: Scalar, tally: &mut Tally) {
+    fn tally_span(
+        &mut self,
+        id: BufferId,
+        ranges: impl Iterator<Item = Range<u64>>,
+        start: u64,
+        card: &[u8],
+        scalar: Scalar,
+        tally: &mut Tally,
+    ) {
         let model = self.card.bytes_of(self.memory, id, start..start + card.len() as u64);
         let (mut runs, width) = (Vec::new(), scalar.bytes() as usize);
         ranges.for_each(|range| self.memory[id].storage.tag_runs(range, &mut runs));
@@ -104,13 +114,28 @@ impl Mirror<'_> {
     }
 
     fn describe(&mut self, agreement: Agreement, id: BufferId, scalar: Scalar, tally: &Tally) {
-        let Some(first) = tally.differences.iter().find(|own| !scalar.is_float() || !tally.is_close(scalar, own)).or(tally.differences.first()) else { return };
+        let Some(first) = tally
+            .differences
+            .iter()
+            .find(|own| !scalar.is_float() || !tally.is_close(scalar, own))
+            .or(tally.differences.first())
+        else {
+            return;
+        };
         let message = format!(
             "{} of {} values differ in the buffer from line {}: at offset {} the card has {} and the model {}.",
-            count(tally.differences.len() as u64), count(tally.elements), self.memory[id].line, count(first.offset),
-            scalar.show(scalar.wrap(first.card)), scalar.show(scalar.wrap(first.model)),
+            count(tally.differences.len() as u64),
+            count(tally.elements),
+            self.memory[id].line,
+            count(first.offset),
+            scalar.show(scalar.wrap(first.card)),
+            scalar.show(scalar.wrap(first.model)),
         );
-        self.disagree(agreement, message, Some(ByteSpan { buffer: id, offset: first.offset as i64, bytes: scalar.bytes() }));
+        self.disagree(
+            agreement,
+            message,
+            Some(ByteSpan { buffer: id, offset: first.offset as i64, bytes: scalar.bytes() }),
+        );
     }
 
     /// Runs after the model's copy. A copy has no excuse to differ.
@@ -121,7 +146,12 @@ impl Mirror<'_> {
     }
 
     /// The model takes over harmless differences, so that they cannot grow; the card is put right after others.
-    pub(super) fn compare_kernel(&mut self, id: BufferId, ranges: &Ranges, depends_on_order: bool) -> Result<()> {
+    pub(super) fn compare_kernel(
+        &mut self,
+        id: BufferId,
+        ranges: &Ranges,
+        depends_on_order: bool,
+    ) -> Result<()> {
         let element = self.memory[id].element.as_ref();
         let scalar = element.and_then(|ty| self.program.types.channel(ty)).unwrap_or(Scalar::U8);
         let tally = self.tally(id, ranges, scalar)?;
@@ -129,7 +159,9 @@ impl Mirror<'_> {
         let is_close = |own: &Difference| match scalar.bytes() {
             _ if scalar.is_float() => tally.is_close(scalar, own),
             // A float among a struct's integers, or an integer that a float was rounded to.
-            4 if element.is_some_and(|ty| ty.innermost().arithmetic().is_none()) => tally.is_close(Scalar::F32, own) || own.model.abs_diff(own.card) == 1,
+            4 if element.is_some_and(|ty| ty.innermost().arithmetic().is_none()) => {
+                tally.is_close(Scalar::F32, own) || own.model.abs_diff(own.card) == 1
+            }
             _ => own.model.abs_diff(own.card) == 1,
         };
         let far = differences.iter().filter(|own| !is_close(own)).count() as u64;
@@ -146,18 +178,24 @@ impl Mirror<'_> {
         }
         let (width, end) = (scalar.bytes(), self.memory[id].bytes);
         for run in differences.chunk_by(|a, b| a.offset + width == b.offset) {
-            let bytes = run.iter().flat_map(|own| own.card.to_le_bytes().into_iter().take(width.min(end - own.offset) as usize));
+            let bytes = run.iter().flat_map(|own| {
+                own.card.to_le_bytes().into_iter().take(width.min(end - own.offset) as usize)
+            });
             self.patches.push(Patch { buffer: id, offset: run[0].offset, bytes: bytes.collect() });
         }
         Ok(())
     }
 
     fn computes_with_floats(&self) -> bool {
-        let on_device = self.program.routines.iter().filter(|routine| routine.side != Side::Host && routine.line > 0);
+        let on_device =
+            self.program.routines.iter().filter(|routine| routine.side != Side::Host && routine.line > 0);
         on_device.flat_map(|routine| &routine.instructions).any(|instruction| match instruction.op {
             Op::AddF32 | Op::MulF32 | Op::MulAdd(_) => true,
             Op::Arith(_, scalar) => scalar.is_float(),
-            Op::Native => self.program.sites[instruction.c as usize].arguments.iter().any(|argument| argument.ty.arithmetic().is_some_and(Scalar::is_float)),
+            Op::Native => self.program.sites[instruction.c as usize]
+                .arguments
+                .iter()
+                .any(|argument| argument.ty.arithmetic().is_some_and(Scalar::is_float)),
             _ => false,
         })
     }

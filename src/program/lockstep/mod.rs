@@ -69,7 +69,15 @@ pub struct Driver {
 impl Driver {
     pub fn live(backend: &dyn Backend, card: Option<Card>) -> Self {
         let (info, attributes) = (backend.info().clone(), backend.attributes().into());
-        Self { card, ..Self::replaying(Recording { on_card: !info.is_simulator(), info, attributes, answers: Arc::default() }) }
+        Self {
+            card,
+            ..Self::replaying(Recording {
+                on_card: !info.is_simulator(),
+                info,
+                attributes,
+                answers: Arc::default(),
+            })
+        }
     }
 
     pub fn replaying(Recording { info, attributes, on_card, answers }: Recording) -> Self {
@@ -77,7 +85,12 @@ impl Driver {
     }
 
     pub fn recording(&self) -> Recording {
-        Recording { info: self.info.clone(), attributes: self.attributes.clone(), on_card: self.on_card, answers: self.answers.clone() }
+        Recording {
+            info: self.info.clone(),
+            attributes: self.attributes.clone(),
+            on_card: self.on_card,
+            answers: self.answers.clone(),
+        }
     }
 
     pub fn total_bytes(&self) -> u64 {
@@ -85,8 +98,14 @@ impl Driver {
     }
 
     pub fn attribute(&self, name: &str) -> Option<i64> {
-        let own = self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value);
-        own.or_else(|| SIMULATED_ATTRIBUTES.iter().find(|(known, _)| *known == name && !self.on_card).map(|&(_, value)| value))
+        let own =
+            self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value);
+        own.or_else(|| {
+            SIMULATED_ATTRIBUTES
+                .iter()
+                .find(|(known, _)| *known == name && !self.on_card)
+                .map(|&(_, value)| value)
+        })
     }
 
     /// Records a live answer, or else gives the next recorded one.
@@ -98,26 +117,45 @@ impl Driver {
         self.answers.get(self.next_answer - 1)
     }
 
-    pub fn ask(&mut self, outside: &mut dyn Outside, question: impl FnOnce(&mut dyn Backend) -> backend::Result<[u64; 2]>) -> backend::Result<[u64; 2]> {
+    pub fn ask(
+        &mut self,
+        outside: &mut dyn Outside,
+        question: impl FnOnce(&mut dyn Backend) -> backend::Result<[u64; 2]>,
+    ) -> backend::Result<[u64; 2]> {
         let live = outside.backend().map(|backend| Answer { result: question(backend), patches: Vec::new() });
         self.answer(live).map_or(Err(DriverError::UNKNOWN), |answer| answer.result)
     }
 
-    pub fn tell(&mut self, outside: &mut dyn Outside, order: impl FnOnce(&mut dyn Backend) -> backend::Result<()>) -> backend::Result<()> {
+    pub fn tell(
+        &mut self,
+        outside: &mut dyn Outside,
+        order: impl FnOnce(&mut dyn Backend) -> backend::Result<()>,
+    ) -> backend::Result<()> {
         self.ask(outside, |backend| order(backend).map(|()| [0; 2])).map(drop)
     }
 }
 
 impl Machine {
     /// Does on the card what the model does, if there is a card.
-    pub fn mirror(&mut self, outside: &mut dyn Outside, work: impl FnOnce(&mut Mirror<'_>) -> backend::Result<()>) -> backend::Result<()> {
+    pub fn mirror(
+        &mut self,
+        outside: &mut dyn Outside,
+        work: impl FnOnce(&mut Mirror<'_>) -> backend::Result<()>,
+    ) -> backend::Result<()> {
         // After a fault the card refuses everything, and the model's account of that stands.
         if !self.driver.on_card || self.runtime.cuda.has_faulted() {
             return Ok(());
         }
         let line = self.line();
         let live = outside.backend().zip(self.driver.card.as_mut()).map(|(backend, card)| {
-            let mut mirror = Mirror { card, backend, memory: &self.memory, program: &self.program, line, patches: Vec::new() };
+            let mut mirror = Mirror {
+                card,
+                backend,
+                memory: &self.memory,
+                program: &self.program,
+                line,
+                patches: Vec::new(),
+            };
             Answer { result: work(&mut mirror).map(|()| [0; 2]), patches: mirror.patches }
         });
         let Some(answer) = self.driver.answer(live) else { return Ok(()) };
@@ -141,8 +179,12 @@ impl Machine {
                 (false, _) => {}
             }
         }
-        results.extend(self.runtime.cuda.streams.take_real().into_iter().map(|stream| backend.destroy_stream(stream)));
-        results.extend(self.driver.card.as_ref().and_then(Card::module).map(|module| backend.unload_module(module)));
+        results.extend(
+            self.runtime.cuda.streams.take_real().into_iter().map(|stream| backend.destroy_stream(stream)),
+        );
+        results.extend(
+            self.driver.card.as_ref().and_then(Card::module).map(|module| backend.unload_module(module)),
+        );
         debug_assert!(results.iter().all(Result::is_ok) || backend.sticky_error().is_some(), "{results:?}");
     }
 }

@@ -30,10 +30,15 @@ fn is_root(item: &Item) -> bool {
 
 fn serves_device(item: &Item) -> bool {
     match &item.declaration {
-        Declaration::Function(function) => has_any(&function.specifiers, &[Flag::Global, Flag::Device, Flag::Constexpr]),
+        Declaration::Function(function) => {
+            has_any(&function.specifiers, &[Flag::Global, Flag::Device, Flag::Constexpr])
+        }
         Declaration::Variables(variables) => {
-            let flags = [Flag::Typedef, Flag::Const, Flag::Constexpr, Flag::Device, Flag::Constant, Flag::Shared];
-            variables.declarators.is_empty() || item.names.len() > variables.declarators.len() || has_any(&variables.specifiers, &flags)
+            let flags =
+                [Flag::Typedef, Flag::Const, Flag::Constexpr, Flag::Device, Flag::Constant, Flag::Shared];
+            variables.declarators.is_empty()
+                || item.names.len() > variables.declarators.len()
+                || has_any(&variables.specifiers, &flags)
         }
         Declaration::StructTemplate(..) => true,
         Declaration::Assert(_) => false,
@@ -42,34 +47,65 @@ fn serves_device(item: &Item) -> bool {
 
 impl DeviceSource {
     pub fn extract(unit: &Unit, checked: &Checked) -> Self {
-        let own: Vec<&Item> = unit.items.iter().filter(|item| unit.tokens[item.tokens.clone()].first().is_some_and(|first| first.line > 0)).collect();
+        let own: Vec<&Item> = unit
+            .items
+            .iter()
+            .filter(|item| unit.tokens[item.tokens.clone()].first().is_some_and(|first| first.line > 0))
+            .collect();
         let (chosen, words) = needed(unit, &own);
-        let declared: HashSet<&str> = own.iter().zip(&chosen).filter(|(_, chosen)| **chosen).flat_map(|(item, _)| &item.names).map(|name| &**name).collect();
+        let declared: HashSet<&str> = own
+            .iter()
+            .zip(&chosen)
+            .filter(|(_, chosen)| **chosen)
+            .flat_map(|(item, _)| &item.names)
+            .map(|name| &**name)
+            .collect();
         let mut text = String::new();
-        for (name, definition) in include_str!("../library/nvrtc.txt").lines().filter_map(|line| line.split_once(": ")) {
+        for (name, definition) in
+            include_str!("../library/nvrtc.txt").lines().filter_map(|line| line.split_once(": "))
+        {
             if words.contains(name) && !declared.contains(name) {
                 text.extend([definition, "\n"]);
             }
         }
-        let namespaces: HashSet<&str> = unit.tokens.windows(2).filter(|pair| pair[0].is("namespace")).map(|pair| &*pair[1].text).chain(["std"]).collect();
+        let namespaces: HashSet<&str> = unit
+            .tokens
+            .windows(2)
+            .filter(|pair| pair[0].is("namespace"))
+            .map(|pair| &*pair[1].text)
+            .chain(["std"])
+            .collect();
         let mut previous_end = own.first().map_or(0, |first| first.tokens.start.saturating_sub(8));
         for (item, _) in own.iter().zip(chosen).filter(|(_, chosen)| *chosen) {
             pragmas(&unit.tokens[previous_end..item.tokens.start], &mut text);
             spell(&unit.tokens[item.tokens.clone()], &namespaces, is_root(item), &mut text);
             previous_end = item.tokens.end;
         }
-        let kernels = checked.functions.iter().enumerate().filter(|(_, function)| function.side == Side::Kernel);
-        let symbols = checked.globals.iter().enumerate().filter(|(_, global)| global.home == Home::Symbol && global.at_file_scope);
+        let kernels =
+            checked.functions.iter().enumerate().filter(|(_, function)| function.side == Side::Kernel);
+        let symbols = checked
+            .globals
+            .iter()
+            .enumerate()
+            .filter(|(_, global)| global.home == Home::Symbol && global.at_file_scope);
         Self {
             text,
-            kernels: kernels.map(|(routine, function)| (routine, kernel_name(function, unit, &own))).collect(),
-            symbols: symbols.map(|(index, global)| (BufferId(index as u32), format!("&{}", global.name))).collect(),
+            kernels: kernels
+                .map(|(routine, function)| (routine, kernel_name(function, unit, &own)))
+                .collect(),
+            symbols: symbols
+                .map(|(index, global)| (BufferId(index as u32), format!("&{}", global.name)))
+                .collect(),
         }
     }
 
     /// The expressions whose symbols are wanted: the kernels, then the variables.
     pub fn names(&self) -> Vec<&str> {
-        self.kernels.iter().map(|(_, name)| &**name).chain(self.symbols.iter().map(|(_, name)| &**name)).collect()
+        self.kernels
+            .iter()
+            .map(|(_, name)| &**name)
+            .chain(self.symbols.iter().map(|(_, name)| &**name))
+            .collect()
     }
 }
 
@@ -84,13 +120,20 @@ fn needed<'a>(unit: &'a Unit, items: &[&Item]) -> (Vec<bool>, HashSet<&'a str>) 
         Declaration::Function(function) => function.name.starts_with("operator") && serves_device(item),
         _ => false,
     };
-    let launched = unit.tokens.windows(4).filter(|four| four[0].kind == Kind::Word && (four[1].is(",") || four[1].is(">")) && four[1..].iter().any(|token| token.is("<<")));
-    let mut queue: Vec<usize> = (0..items.len()).filter(|&index| is_root(items[index]) || is_implied(items[index])).collect();
+    let launched = unit.tokens.windows(4).filter(|four| {
+        four[0].kind == Kind::Word
+            && (four[1].is(",") || four[1].is(">"))
+            && four[1..].iter().any(|token| token.is("<<"))
+    });
+    let mut queue: Vec<usize> =
+        (0..items.len()).filter(|&index| is_root(items[index]) || is_implied(items[index])).collect();
     queue.extend(launched.filter_map(|four| by_name.get(&*four[0].text)).flatten());
     let (mut chosen, mut words) = (vec![false; items.len()], HashSet::new());
     while let Some(index) = queue.pop() {
         if !std::mem::replace(&mut chosen[index], true) {
-            for token in unit.tokens[items[index].tokens.clone()].iter().filter(|token| words.insert(&*token.text)) {
+            for token in
+                unit.tokens[items[index].tokens.clone()].iter().filter(|token| words.insert(&*token.text))
+            {
                 queue.extend(by_name.get(&*token.text).into_iter().flatten());
             }
         }
@@ -109,8 +152,12 @@ fn pragmas(tokens: &[Token], text: &mut String) {
 fn spell(tokens: &[Token], namespaces: &HashSet<&str>, is_exported: bool, text: &mut String) {
     let (mut line, mut skips_colons) = (0, false);
     for (index, token) in tokens.iter().enumerate() {
-        let is_namespace = namespaces.contains(&*token.text) && tokens.get(index + 1).is_some_and(|next| next.is("::"));
-        if std::mem::replace(&mut skips_colons, is_namespace) || is_namespace || is_exported && index < 3 && token.is("static") {
+        let is_namespace =
+            namespaces.contains(&*token.text) && tokens.get(index + 1).is_some_and(|next| next.is("::"));
+        if std::mem::replace(&mut skips_colons, is_namespace)
+            || is_namespace
+            || is_exported && index < 3 && token.is("static")
+        {
             continue;
         }
         let is_shift = token.is(">") && !token.spaced && index > 0 && tokens[index - 1].is(">");
@@ -127,13 +174,23 @@ fn kernel_name(function: &Function, unit: &Unit, items: &[&Item]) -> String {
     let name = match function.name.split_once('<') {
         Some((template, arguments)) => {
             let words = arguments.split_inclusive([' ', ',', '>', '<']);
-            let longer = |word: &str| if word.trim_end_matches([' ', ',', '>']) == "long" { format!("long {word}") } else { word.to_owned() };
+            let longer = |word: &str| {
+                if word.trim_end_matches([' ', ',', '>']) == "long" {
+                    format!("long {word}")
+                } else {
+                    word.to_owned()
+                }
+            };
             return format!("{template}<{}", words.map(longer).collect::<String>());
         }
         None => &function.name,
     };
     let is_it = |item: &&&Item| matches!(&item.declaration, Declaration::Function(own) if own.line == function.line && *own.name == **name);
     let Some(item) = items.iter().find(is_it).filter(|_| function.is_overloaded) else { return name.clone() };
-    let parameters = unit.tokens[item.tokens.clone()].iter().skip_while(|token| !token.is(name)).skip(1).take_while(|token| !token.is("{"));
+    let parameters = unit.tokens[item.tokens.clone()]
+        .iter()
+        .skip_while(|token| !token.is(name))
+        .skip(1)
+        .take_while(|token| !token.is("{"));
     format!("(void (*){}){name}", parameters.map(|token| &*token.text).collect::<Vec<_>>().join(" "))
 }

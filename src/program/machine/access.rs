@@ -1,9 +1,9 @@
 //! Loads, stores and copies through pointers. The common case is checked here; the rest by the diagnosis.
 
 use super::{Machine, Mark, Result, Sort, Tag, Touch, Value};
+use crate::program::BufferId;
 use crate::program::diagnose::{Access, Reach};
 use crate::program::scalar::Scalar;
-use crate::program::BufferId;
 
 impl Machine {
     /// Finds the bytes behind a pointer, and records a kernel's touch.
@@ -14,7 +14,8 @@ impl Machine {
             let block = &self.memory[id];
             let offset = pointer.bits.wrapping_sub(block.address);
             let fits = offset < block.bytes && bytes <= block.bytes - offset;
-            (fits && block.open[usize::from(on_device)] && (!on_device || pointer.bits & (align - 1) == 0)).then_some((id, offset))
+            (fits && block.open[usize::from(on_device)] && (!on_device || pointer.bits & (align - 1) == 0))
+                .then_some((id, offset))
         });
         let (id, offset) = match plain {
             Some(found) => found,
@@ -52,10 +53,23 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn store_as(&mut self, pointer: Value, scalar: Scalar, aligned: bool, value: Value, line: u32) -> Result<()> {
+    pub(super) fn store_as(
+        &mut self,
+        pointer: Value,
+        scalar: Scalar,
+        aligned: bool,
+        value: Value,
+        line: u32,
+    ) -> Result<()> {
         let bytes = scalar.bytes();
-        if let Reach::Bytes(id, offset) = self.reach(pointer, bytes, if aligned { bytes } else { 1 }, Touch::Write)? {
-            let mark = Mark { tag: value.tag, line: if line == 0 { self.line() } else { line }, writer: self.thread.writer };
+        if let Reach::Bytes(id, offset) =
+            self.reach(pointer, bytes, if aligned { bytes } else { 1 }, Touch::Write)?
+        {
+            let mark = Mark {
+                tag: value.tag,
+                line: if line == 0 { self.line() } else { line },
+                writer: self.thread.writer,
+            };
             let (storage, held) = self.memory.storage(id);
             storage.store(offset, bytes, value.bits, mark, held);
         }
@@ -83,7 +97,9 @@ impl Machine {
             (Reach::Bytes(from, from_offset), Reach::Bytes(to, to_offset)) => {
                 self.memory.copy((to, to_offset), (from, from_offset), bytes, self.stamp(Tag::PLAIN));
             }
-            (Reach::Stray(tag), Reach::Bytes(to, offset)) => self.fill_at(to, offset, bytes, Value { bits: 0, tag }),
+            (Reach::Stray(tag), Reach::Bytes(to, offset)) => {
+                self.fill_at(to, offset, bytes, Value { bits: 0, tag })
+            }
             (_, Reach::Stray(_)) => {}
         }
         self.charge_bytes(bytes)
@@ -109,7 +125,11 @@ impl Machine {
         pointer.tag.buffer().or_else(|| {
             let mut variables = self.thread.owned.iter().rev().chain(&self.host().owned).copied();
             let is_plausible = pointer.tag.is_defined() && pointer.bits >= 1 << 32;
-            is_plausible.then(|| self.memory.find(pointer.bits).or_else(|| variables.find(|&id| self.memory[id].holds(pointer.bits))))?
+            is_plausible.then(|| {
+                self.memory
+                    .find(pointer.bits)
+                    .or_else(|| variables.find(|&id| self.memory[id].holds(pointer.bits)))
+            })?
         })
     }
 

@@ -14,7 +14,10 @@ pub enum Goal {
     HostStep(u64),
     /// Past the thread's last step, it pauses as the thread ends.
     Thread(ThreadStep),
-    Line { line: u32, after: u64 },
+    Line {
+        line: u32,
+        after: u64,
+    },
 }
 
 pub struct Control {
@@ -82,14 +85,17 @@ impl Machine {
         let wanted = match self.control.goal {
             Goal::HostStep(step) if on_host => step,
             Goal::Thread(goal) if is_followed => goal.step,
-            Goal::Line { line: wanted, after } if on_host && steps > after => steps + u64::from(line != wanted),
+            Goal::Line { line: wanted, after } if on_host && steps > after => {
+                steps + u64::from(line != wanted)
+            }
             Goal::Line { after, .. } if on_host => after.saturating_add(1),
             _ => u64::MAX,
         };
         if steps >= wanted {
             return Err(Box::new(Halt::Paused));
         }
-        let timeline = if on_host { &mut self.control.host_timeline } else { &mut self.control.thread_timeline };
+        let timeline =
+            if on_host { &mut self.control.host_timeline } else { &mut self.control.thread_timeline };
         let lists = (on_host || is_followed) && timeline.steps.len() < Timeline::LISTED;
         if lists {
             timeline.steps.push(Step { line, depth: self.thread.callers.len() as u32 + u32::from(!on_host) });

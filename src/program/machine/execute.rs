@@ -37,7 +37,12 @@ impl Machine {
         }
     }
 
-    fn call_native(&mut self, program: &Program, instruction: &Instruction, outside: &mut dyn Outside) -> Result<()> {
+    fn call_native(
+        &mut self,
+        program: &Program,
+        instruction: &Instruction,
+        outside: &mut dyn Outside,
+    ) -> Result<()> {
         let site = &program.sites[instruction.c as usize];
         let Some(native) = self.natives[instruction.c as usize] else {
             return self.problem(format!("Not supported: `{}`.", site.name));
@@ -46,14 +51,20 @@ impl Machine {
         let mut values = std::mem::take(&mut self.arguments);
         values.clear();
         values.extend_from_slice(&self.thread.registers[first..first + site.arguments.len()]);
-        let result = native.call(self, &mut Call { site, number: instruction.c, values: &values, outside, detail: String::new() });
+        let result = native.call(
+            self,
+            &mut Call { site, number: instruction.c, values: &values, outside, detail: String::new() },
+        );
         self.arguments = values;
         self.set_result(result?);
         Ok(())
     }
 
     /// Runs until an instruction that needs more than this frame, and gives that instruction.
-    #[expect(clippy::too_many_lines, reason = "one arm for each operation; calls between them would cost speed")]
+    #[expect(
+        clippy::too_many_lines,
+        reason = "one arm for each operation; calls between them would cost speed"
+    )]
     fn run_frame<'a>(&mut self, routine: &'a Routine, r: &mut [Value]) -> Result<&'a Instruction> {
         let instructions = &routine.instructions[..];
         let (mut next, on_device) = (self.thread.frame.next, self.thread.on_device());
@@ -88,14 +99,18 @@ impl Machine {
                 },
                 Op::Add64 => merged(r[b].bits.wrapping_add(r[c].bits), r[b], r[c]),
                 Op::MulI32 => match (r[b].bits as i32).checked_mul(r[c].bits as i32) {
-                    Some(product) if multiplies_plainly(r[b], r[c]) => merged(i64::from(product) as u64, r[b], r[c]),
+                    Some(product) if multiplies_plainly(r[b], r[c]) => {
+                        merged(i64::from(product) as u64, r[b], r[c])
+                    }
                     _ => self.arith(Arith::Mul, Scalar::I32, r[b], r[c])?,
                 },
                 Op::MulU32 => match (r[b].bits as u32).checked_mul(r[c].bits as u32) {
                     Some(product) if multiplies_plainly(r[b], r[c]) => merged(product.into(), r[b], r[c]),
                     _ => self.arith(Arith::Mul, Scalar::U32, r[b], r[c])?,
                 },
-                Op::Mul64 if multiplies_plainly(r[b], r[c]) => merged(r[b].bits.wrapping_mul(r[c].bits), r[b], r[c]),
+                Op::Mul64 if multiplies_plainly(r[b], r[c]) => {
+                    merged(r[b].bits.wrapping_mul(r[c].bits), r[b], r[c])
+                }
                 Op::Mul64 => self.arith(Arith::Mul, Scalar::U64, r[b], r[c])?,
                 Op::AddF32 => merged(float_bits(float(r[b].bits) + float(r[c].bits)), r[b], r[c]),
                 Op::MulF32 => merged(float_bits(float(r[b].bits) * float(r[c].bits)), r[b], r[c]),
@@ -105,7 +120,9 @@ impl Machine {
                 Op::Compare(op, scalar) => self.compare(op, scalar, r[b], r[c]),
                 Op::Convert(from, to) => self.convert(from, to, r[b], on_device),
                 Op::ToPointer => self.pointer_from(r[b]),
-                Op::ToInteger => Value { tag: if r[b].tag.buffer().is_some() { Tag::PLAIN } else { r[b].tag }, ..r[b] },
+                Op::ToInteger => {
+                    Value { tag: if r[b].tag.buffer().is_some() { Tag::PLAIN } else { r[b].tag }, ..r[b] }
+                }
                 Op::Offset => {
                     let moved = r[b].plus(r[c].bits.wrapping_mul(d as u64));
                     if r[c].tag == Tag::PLAIN { moved } else { self.moved_by(moved, r[c], d as u64) }
@@ -117,7 +134,10 @@ impl Machine {
                 }
                 Op::Extract(shift, width, signed) => {
                     let top = r[b].bits << (64 - shift - width);
-                    Value { bits: if signed { (top as i64 >> (64 - width)) as u64 } else { top >> (64 - width) }, ..r[b] }
+                    Value {
+                        bits: if signed { (top as i64 >> (64 - width)) as u64 } else { top >> (64 - width) },
+                        ..r[b]
+                    }
                 }
                 Op::Insert(shift, width) => {
                     let mask = u64::MAX >> (64 - width) << shift;
@@ -157,7 +177,10 @@ impl Machine {
                     let local = instruction.a as usize;
                     self.reserve(r[local], routine.first_variable + local, r[b].bits, instruction.line)?
                 }
-                Op::Forget => Value { bits: 0, tag: Tag::new(Sort::Unset, routine.first_variable + instruction.a as usize) },
+                Op::Forget => Value {
+                    bits: 0,
+                    tag: Tag::new(Sort::Unset, routine.first_variable + instruction.a as usize),
+                },
                 Op::Turn if !on_device => continue,
                 Op::Call | Op::Native | Op::Return | Op::Turn => return Ok(instruction),
             };
@@ -174,7 +197,8 @@ impl Machine {
         if scalar.is_float() {
             return Ok(merged(bits, a, b));
         }
-        let tag = if a.tag.max(b.tag) == Tag::PLAIN { Tag::PLAIN } else { self.diagnosis.tag_of_result(op, a, b) };
+        let tag =
+            if a.tag.max(b.tag) == Tag::PLAIN { Tag::PLAIN } else { self.diagnosis.tag_of_result(op, a, b) };
         let overflow = scalar.overflow(op, a.bits, b.bits).filter(|_| !tag.at_least(Sort::Wrapped));
         Ok(Value { bits, tag: overflow.map_or(tag, |exact| self.wrapped(exact, bits)) })
     }
@@ -182,7 +206,11 @@ impl Machine {
     #[inline]
     fn compare(&self, op: Compare, scalar: Scalar, a: Value, b: Value) -> Value {
         let tag = a.tag.max(b.tag);
-        let tag = if tag.at_least(Sort::Unmeasured) { self.diagnosis.tag_of_comparison(scalar, a, b) } else { Tag::PLAIN };
+        let tag = if tag.at_least(Sort::Unmeasured) {
+            self.diagnosis.tag_of_comparison(scalar, a, b)
+        } else {
+            Tag::PLAIN
+        };
         Value { bits: scalar.compare(op, a.bits, b.bits).into(), tag }
     }
 
@@ -190,7 +218,9 @@ impl Machine {
     fn convert(&mut self, from: Scalar, to: Scalar, value: Value, on_device: bool) -> Value {
         let bits = from.convert(to, value.bits, on_device);
         let tag = match value.tag {
-            tag if from.narrows(to, value.bits) && !tag.at_least(Sort::Wrapped) => self.wrapped(i128::from(value.bits as i64), bits),
+            tag if from.narrows(to, value.bits) && !tag.at_least(Sort::Wrapped) => {
+                self.wrapped(i128::from(value.bits as i64), bits)
+            }
             Tag::PLAIN => Tag::PLAIN,
             tag => crate::program::diagnose::tag_of_conversion(tag, to),
         };

@@ -26,7 +26,8 @@ fn position(rank: u64, [x, y, _]: [u32; 3]) -> [u32; 3] {
 
 fn rank(position: [u32; 3], size: [u32; 3]) -> Option<u64> {
     let inside = position.iter().zip(size).all(|(&axis, side)| axis < side);
-    inside.then(|| (0..3).rev().fold(0, |rank, axis| rank * u64::from(size[axis]) + u64::from(position[axis])))
+    inside
+        .then(|| (0..3).rev().fold(0, |rank, axis| rank * u64::from(size[axis]) + u64::from(position[axis])))
 }
 
 impl LaunchShape {
@@ -58,10 +59,15 @@ pub struct Grid {
 
 impl Machine {
     pub fn thread_of(&self, writer: u32) -> Option<ThreadId> {
-        let launch = self.launches[..self.launches.partition_point(|launch| launch.first_writer <= writer)].last()?;
+        let launch =
+            self.launches[..self.launches.partition_point(|launch| launch.first_writer <= writer)].last()?;
         let (index, shape) = (u64::from(writer - launch.first_writer), launch.shape);
         let block = position(index / shape.block_threads(), shape.grid);
-        Some(ThreadId { call: launch.call, block, thread: position(index % shape.block_threads(), shape.block) })
+        Some(ThreadId {
+            call: launch.call,
+            block,
+            thread: position(index % shape.block_threads(), shape.block),
+        })
     }
 
     pub fn threads_launched(&self) -> u64 {
@@ -70,7 +76,12 @@ impl Machine {
 
     pub(super) fn note_first_touch(&mut self, id: BufferId) {
         let (line, block) = (self.line(), &self.memory[id]);
-        let before = self.driver.card.as_ref().filter(|_| !block.home.is_on_device()).map(|card| card.bytes_of(&self.memory, id, 0..block.bytes));
+        let before = self
+            .driver
+            .card
+            .as_ref()
+            .filter(|_| !block.home.is_on_device())
+            .map(|card| card.bytes_of(&self.memory, id, 0..block.bytes));
         if let Some(grid) = &mut self.grid {
             grid.touched.push((id, line));
             grid.host_bytes.extend(before.map(|bytes| (id, bytes)));
@@ -91,16 +102,19 @@ impl Machine {
         let first_writer = self.threads_launched() as u32 + 1;
         self.launches.push(LaunchRecord { call, shape, first_writer });
         if let Some(goal) = self.control.goal_thread().filter(|goal| goal.call == call)
-            && let (Some(block), Some(thread)) = (rank(goal.block, shape.grid), rank(goal.thread, shape.block))
+            && let (Some(block), Some(thread)) =
+                (rank(goal.block, shape.grid), rank(goal.thread, shape.block))
         {
             self.control.followed = first_writer + (block * shape.block_threads() + thread) as u32;
         }
         for id in self.shared_buffers() {
-            if matches!(self.memory[id].origin, Origin::Global(index) if self.program.types.bytes(&self.program.globals[index].ty).is_none()) {
+            if matches!(self.memory[id].origin, Origin::Global(index) if self.program.types.bytes(&self.program.globals[index].ty).is_none())
+            {
                 self.memory[id].bytes = dynamic_shared_bytes;
             }
         }
-        self.grid = Some(Box::new(Grid { host: std::mem::take(&mut self.thread), routine, ..Grid::default() }));
+        self.grid =
+            Some(Box::new(Grid { host: std::mem::take(&mut self.thread), routine, ..Grid::default() }));
     }
 
     /// Brings the host back.
@@ -113,11 +127,16 @@ impl Machine {
 
     fn shared_buffers(&self) -> Vec<BufferId> {
         let globals = self.program.globals.iter().enumerate();
-        globals.filter(|(_, global)| global.home == Home::Shared).map(|(index, _)| BufferId(index as u32)).collect()
+        globals
+            .filter(|(_, global)| global.home == Home::Shared)
+            .map(|(index, _)| BufferId(index as u32))
+            .collect()
     }
 
     pub fn run_grid(&mut self, arguments: &[Value], outside: &mut dyn Outside) -> Result<()> {
-        let (Some(launch), Some(routine)) = (self.launches.last().copied(), self.grid.as_ref().map(|grid| grid.routine)) else {
+        let (Some(launch), Some(routine)) =
+            (self.launches.last().copied(), self.grid.as_ref().map(|grid| grid.routine))
+        else {
             return Ok(());
         };
         let mut entry = self.entry_registers[routine].clone();
@@ -132,7 +151,9 @@ impl Machine {
                 storage.reset(bytes, Tag::new(Sort::Unwritten, id.0 as usize), held);
             }
             let mut coordinates = [0; 12];
-            coordinates[3..].copy_from_slice([position(block, launch.shape.grid), launch.shape.block, launch.shape.grid].as_flattened());
+            coordinates[3..].copy_from_slice(
+                [position(block, launch.shape.grid), launch.shape.block, launch.shape.grid].as_flattened(),
+            );
             self.run_block(&mut crew, coordinates, writer, outside)?;
             self.end_block_output();
             writer += launch.shape.block_threads() as u32;
@@ -140,7 +161,13 @@ impl Machine {
         Ok(())
     }
 
-    fn run_block(&mut self, crew: &mut Crew<'_>, mut coordinates: [u32; 12], first_writer: u32, outside: &mut dyn Outside) -> Result<()> {
+    fn run_block(
+        &mut self,
+        crew: &mut Crew<'_>,
+        mut coordinates: [u32; 12],
+        first_writer: u32,
+        outside: &mut dyn Outside,
+    ) -> Result<()> {
         self.control.begin_block();
         let (fresh, mut rank) = (crew.program.routines[crew.routine].incoming, 0);
         let size = [coordinates[6], coordinates[7], coordinates[8]];
@@ -153,7 +180,8 @@ impl Machine {
                     (thread.coordinates, thread.writer) = (coordinates, first_writer + rank);
                     thread.next_check = if thread.writer == self.control.followed { 0 } else { POLL_STEPS };
                     if !self.run_thread(crew.program, outside)? {
-                        crew.waiting.push(std::mem::replace(&mut self.thread, crew.spare.pop().unwrap_or_default()));
+                        crew.waiting
+                            .push(std::mem::replace(&mut self.thread, crew.spare.pop().unwrap_or_default()));
                     }
                     rank += 1;
                 }

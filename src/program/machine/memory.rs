@@ -34,7 +34,10 @@ pub enum Origin {
     Global(usize),
     /// By its number among all locals of the program.
     Local(usize),
-    Allocator { name: &'static str, label: Option<String> },
+    Allocator {
+        name: &'static str,
+        label: Option<String>,
+    },
 }
 
 #[derive(Default)]
@@ -88,7 +91,8 @@ impl Block {
     pub fn offset_of(&self, address: u64) -> i64 {
         let aliased = self.registrations.iter().find_map(|registration| {
             let within = address.wrapping_sub(registration.alias);
-            (within < registration.range.end - registration.range.start + (1 << 30)).then(|| registration.range.start + within)
+            (within < registration.range.end - registration.range.start + (1 << 30))
+                .then(|| registration.range.start + within)
         });
         aliased.unwrap_or(address.wrapping_sub(self.address)) as i64
     }
@@ -206,10 +210,11 @@ impl Memory {
     /// A block for a variable. The caller sizes and places it.
     #[inline]
     pub fn add_local(&mut self, home: Home, variable: usize) -> BufferId {
-        let id = if self.returned.len() > QUARANTINE { self.returned.pop_front() } else { None }.unwrap_or_else(|| {
-            self.blocks.push(Block::default());
-            BufferId(self.blocks.len() as u32 - 1)
-        });
+        let id = if self.returned.len() > QUARANTINE { self.returned.pop_front() } else { None }
+            .unwrap_or_else(|| {
+                self.blocks.push(Block::default());
+                BufferId(self.blocks.len() as u32 - 1)
+            });
         let block = &mut self[id];
         (block.home, block.origin, block.freed, block.blame) = (home, Origin::Local(variable), None, None);
         block.registrations.clear();
@@ -232,19 +237,33 @@ impl Memory {
 
     /// The allocation or global at an address; failing that, the last one released there.
     pub fn find(&self, address: u64) -> Option<BufferId> {
-        let live = self.by_address.range(..=address).next_back().map(|(_, &id)| id).filter(|&id| self[id].holds(address));
-        let is_other = |block: &Block| (0..=block.bytes as i64).contains(&block.offset_of(address)) && block.allocator().is_some();
+        let live = self
+            .by_address
+            .range(..=address)
+            .next_back()
+            .map(|(_, &id)| id)
+            .filter(|&id| self[id].holds(address));
+        let is_other = |block: &Block| {
+            (0..=block.bytes as i64).contains(&block.offset_of(address)) && block.allocator().is_some()
+        };
         live.or_else(|| self.iter().rev().take(4096).find(|(_, block)| is_other(block)).map(|(id, _)| id))
     }
 
     /// Copies bytes with their tags, as `memmove` does. `stamp` gives the new line and writer.
-    pub fn copy(&mut self, (to, to_offset): (BufferId, u64), (from, from_offset): (BufferId, u64), bytes: u64, stamp: Mark) {
+    pub fn copy(
+        &mut self,
+        (to, to_offset): (BufferId, u64),
+        (from, from_offset): (BufferId, u64),
+        bytes: u64,
+        stamp: Mark,
+    ) {
         const CHUNK: u64 = 1 << 16;
         let (chunks, backwards) = (bytes.div_ceil(CHUNK), to == from && to_offset > from_offset);
         for chunk in 0..chunks {
             let start = CHUNK * if backwards { chunks - 1 - chunk } else { chunk };
             let source = from_offset + start..from_offset + bytes.min(start + CHUNK);
-            let moved = |run: &Range<u64>| run.start - from_offset + to_offset..run.end - from_offset + to_offset;
+            let moved =
+                |run: &Range<u64>| run.start - from_offset + to_offset..run.end - from_offset + to_offset;
             let storage = &self.blocks[from.0 as usize].storage;
             self.runs.clear();
             storage.tag_runs(source.clone(), &mut self.runs);

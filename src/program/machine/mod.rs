@@ -44,7 +44,10 @@ pub trait Outside {
 #[derive(Debug)]
 pub enum Halt {
     Exit(i32),
-    Crash { status: i32, cause: &'static str },
+    Crash {
+        status: i32,
+        cause: &'static str,
+    },
     /// A kernel faults, and the finding that says why. The host goes on.
     Fault(DriverError, Option<usize>),
     Problem(Problem),
@@ -83,7 +86,8 @@ impl Machine {
     pub fn new(program: Arc<Program>, source: &Source, driver: Driver, goal: Goal) -> Self {
         let memory = globals(&program);
         let entry_registers = program.routines.iter().map(|routine| {
-            let unset = (0..routine.locals.len()).map(|id| Value { bits: 0, tag: Tag::new(Sort::Unset, routine.first_variable + id) });
+            let unset = (0..routine.locals.len())
+                .map(|id| Value { bits: 0, tag: Tag::new(Sort::Unset, routine.first_variable + id) });
             let mut registers: Vec<Value> = unset.collect();
             registers.resize(routine.first_constant, Value::ZERO);
             registers.extend(routine.constants.iter().map(|constant| constant_value(*constant, &memory)));
@@ -150,7 +154,15 @@ fn globals(program: &Program) -> Memory {
         let address = memory.fresh_address(global.home, room, program.types.align(&global.ty));
         let element = Some(global.ty.innermost().clone());
         let origin = Origin::Global(index);
-        let id = memory.add(Block { address, bytes, home: global.home, origin, line: global.line, element, ..Block::default() });
+        let id = memory.add(Block {
+            address,
+            bytes,
+            home: global.home,
+            origin,
+            line: global.line,
+            element,
+            ..Block::default()
+        });
         if global.home != Home::Shared {
             let (storage, held) = memory.storage(id);
             storage.reset(bytes, Tag::PLAIN, held);
@@ -164,7 +176,9 @@ fn constant_value(constant: Constant, memory: &Memory) -> Value {
     match constant {
         Constant::Number(bits, History::Plain) => Value::plain(bits),
         Constant::Number(bits, History::Bytes) => Value { bits, tag: Tag::new(Sort::Bytes, 0) },
-        Constant::Number(bits, History::Wrapped(line)) => Value { bits, tag: Tag::new(Sort::Wrapped, line as usize) },
+        Constant::Number(bits, History::Wrapped(line)) => {
+            Value { bits, tag: Tag::new(Sort::Wrapped, line as usize) }
+        }
         Constant::GlobalAddress(index) => memory[BufferId(index as u32)].pointer(BufferId(index as u32)),
         Constant::Function(index) => Value::plain(FUNCTIONS_ADDRESS + index as u64),
     }

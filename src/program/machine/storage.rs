@@ -79,7 +79,8 @@ impl Page {
 
     #[cold]
     fn refine(&mut self, shift: u32, held: &mut u64) {
-        let (before, count, finer) = (self.held_bytes(), self.length.div_ceil(1 << shift), self.shift - shift);
+        let (before, count, finer) =
+            (self.held_bytes(), self.length.div_ceil(1 << shift), self.shift - shift);
         let (first, was_uniform) = (self.marks[0], self.marks.len() == 1);
         self.marks.resize(count, first);
         if !was_uniform {
@@ -106,7 +107,10 @@ fn pieces(range: Range<u64>) -> impl Iterator<Item = (usize, Range<usize>)> {
     let pages = range.start >> PAGE_SHIFT..if range.is_empty() { 0 } else { range.end.div_ceil(PAGE_BYTES) };
     pages.map(move |page| {
         let base = page << PAGE_SHIFT;
-        (page as usize, range.start.saturating_sub(base) as usize..(range.end - base).min(PAGE_BYTES) as usize)
+        (
+            page as usize,
+            range.start.saturating_sub(base) as usize..(range.end - base).min(PAGE_BYTES) as usize,
+        )
     })
 }
 
@@ -160,7 +164,11 @@ impl Storage {
             let word = page.bytes.get(at..).and_then(<[u8]>::first_chunk).copied().unwrap_or([page.fill; 8]);
             let (first, last) = (at >> page.shift, (at + bytes as usize - 1) >> page.shift);
             let tag = page.marks[first].tag;
-            let tag = if first == last { tag } else { page.marks[first..=last].iter().fold(tag, |tag, mark| tag.max(mark.tag)) };
+            let tag = if first == last {
+                tag
+            } else {
+                page.marks[first..=last].iter().fold(tag, |tag, mark| tag.max(mark.tag))
+            };
             return (u64::from_le_bytes(word), tag);
         }
         self.load_across_pages(offset, bytes)
@@ -197,7 +205,9 @@ impl Storage {
 
     pub fn mark_at(&self, offset: u64) -> Mark {
         let page = self.pages.get((offset >> PAGE_SHIFT) as usize);
-        page.and_then(|page| page.marks.get((offset % PAGE_BYTES) as usize >> page.shift)).copied().unwrap_or(self.blank)
+        page.and_then(|page| page.marks.get((offset % PAGE_BYTES) as usize >> page.shift))
+            .copied()
+            .unwrap_or(self.blank)
     }
 
     pub fn read(&self, offset: u64, mut into: &mut [u8]) {
@@ -238,13 +248,20 @@ impl Storage {
     pub fn set_marks(&mut self, range: Range<u64>, mark: Mark, held: &mut u64) {
         for (index, range) in pieces(range) {
             let page = self.page_mut(index, held);
-            if range.len() == page.length { page.mark_all(mark) } else { page.marks_mut(range, held).fill(mark) }
+            if range.len() == page.length {
+                page.mark_all(mark)
+            } else {
+                page.marks_mut(range, held).fill(mark)
+            }
         }
     }
 
     pub fn retag(&mut self, range: Range<u64>, change: impl Fn(Tag) -> Tag, held: &mut u64) {
         for (index, range) in pieces(range) {
-            self.page_mut(index, held).marks_mut(range, held).iter_mut().for_each(|mark| mark.tag = change(mark.tag));
+            self.page_mut(index, held)
+                .marks_mut(range, held)
+                .iter_mut()
+                .for_each(|mark| mark.tag = change(mark.tag));
         }
     }
 
@@ -259,7 +276,8 @@ impl Storage {
         for (index, within) in pieces(range.start..existing) {
             let (page, base) = (&self.pages[index], index as u64 * PAGE_BYTES);
             for granule in within.start >> page.shift..=(within.end - 1) >> page.shift {
-                let (start, end) = (within.start.max(granule << page.shift), within.end.min((granule + 1) << page.shift));
+                let (start, end) =
+                    (within.start.max(granule << page.shift), within.end.min((granule + 1) << page.shift));
                 visit(base + start as u64..base + end as u64, page.marks[granule]);
             }
         }
@@ -278,7 +296,9 @@ impl Storage {
 
     /// The one byte that fills a range, when that is known without looking at each.
     pub fn uniform_byte(&self, range: Range<u64>) -> Option<u8> {
-        let fill = |index: usize| self.pages.get(index).map_or(Some(0), |page| page.bytes.is_empty().then_some(page.fill));
+        let fill = |index: usize| {
+            self.pages.get(index).map_or(Some(0), |page| page.bytes.is_empty().then_some(page.fill))
+        };
         let first = fill((range.start >> PAGE_SHIFT) as usize)?;
         pieces(range).all(|(index, _)| fill(index) == Some(first)).then_some(first)
     }

@@ -95,14 +95,23 @@ impl Machine {
         let most = if self.thread.on_device() { limits::DEVICE_CALL_DEPTH } else { limits::HOST_CALL_DEPTH };
         if self.thread.callers.len() >= most || self.thread.registers.len() > limits::REGISTERS {
             let depth = count(self.thread.callers.len() as u64);
-            return self.problem(format!("Calls are nested {depth} deep, which is the limit. Does this recursion end?"));
+            return self.problem(format!(
+                "Calls are nested {depth} deep, which is the limit. Does this recursion end?"
+            ));
         }
         let thread = &mut self.thread;
         let (first, top) = (base + call.d as usize, thread.registers.len());
         let given = self.program.routines[routine].incoming.min(top - first);
         thread.registers.extend_from_within(first..first + given);
         thread.registers.extend_from_slice(&self.entry_registers[routine][given..]);
-        let frame = Frame { routine, next: 0, base: top, first_owned: thread.owned.len(), stack_top: thread.stack_top, entered_at: thread.steps };
+        let frame = Frame {
+            routine,
+            next: 0,
+            base: top,
+            first_owned: thread.owned.len(),
+            stack_top: thread.stack_top,
+            entered_at: thread.steps,
+        };
         thread.callers.push(std::mem::replace(&mut thread.frame, frame));
         Ok(())
     }
@@ -150,12 +159,20 @@ impl Machine {
     }
 
     /// Gives a local its buffer, or makes the one that it has unwritten again.
-    pub(super) fn reserve(&mut self, current: Value, variable: usize, bytes: u64, line: u32) -> Result<Value> {
+    pub(super) fn reserve(
+        &mut self,
+        current: Value,
+        variable: usize,
+        bytes: u64,
+        line: u32,
+    ) -> Result<Value> {
         if bytes > limits::HOST_BYTES {
             return self.problem("This array's length is negative, or too large for any stack.");
         }
         let id = current.tag.buffer().unwrap_or_else(|| {
-            let id = self.memory.add_local(if self.thread.on_device() { Home::Local } else { Home::Stack }, variable);
+            let id = self
+                .memory
+                .add_local(if self.thread.on_device() { Home::Local } else { Home::Stack }, variable);
             self.memory[id].bytes = 0;
             self.thread.owned.push(id);
             id

@@ -51,12 +51,30 @@ pub enum Sort {
 
 const SORTS: [Sort; 20] = {
     use Sort::{
-        Alias, Blank, Bytes, Explained, Filled, ForeignPitch, LeftOut, OwnPitch, Padding, Pitch, Plain, Pointer,
-        Repeated, ScaledPitch, ShortPitch, TruncatedPitch, Unmeasured, Unset, Unwritten, Wrapped,
+        Alias, Blank, Bytes, Explained, Filled, ForeignPitch, LeftOut, OwnPitch, Padding, Pitch, Plain,
+        Pointer, Repeated, ScaledPitch, ShortPitch, TruncatedPitch, Unmeasured, Unset, Unwritten, Wrapped,
     };
     [
-        Plain, Pointer, Alias, OwnPitch, ShortPitch, TruncatedPitch, ForeignPitch, ScaledPitch, Bytes, Pitch,
-        Unmeasured, Wrapped, Repeated, Unset, Blank, Explained, Unwritten, Padding, Filled, LeftOut,
+        Plain,
+        Pointer,
+        Alias,
+        OwnPitch,
+        ShortPitch,
+        TruncatedPitch,
+        ForeignPitch,
+        ScaledPitch,
+        Bytes,
+        Pitch,
+        Unmeasured,
+        Wrapped,
+        Repeated,
+        Unset,
+        Blank,
+        Explained,
+        Unwritten,
+        Padding,
+        Filled,
+        LeftOut,
     ]
 };
 
@@ -91,7 +109,8 @@ impl Tag {
 
     #[inline]
     pub fn buffer(self) -> Option<BufferId> {
-        (self.at_least(Sort::Pointer) && !self.at_least(Sort::Bytes)).then_some(BufferId(self.0 & Self::NUMBER_MASK))
+        (self.at_least(Sort::Pointer) && !self.at_least(Sort::Bytes))
+            .then_some(BufferId(self.0 & Self::NUMBER_MASK))
     }
 
     /// Whether the program decided these bits.

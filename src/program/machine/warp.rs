@@ -24,8 +24,15 @@ pub enum Exchange {
 pub enum Wait {
     /// Only for the others to have their turn.
     Turn,
-    Warp { mask: u32, value: Value, exchange: Exchange },
-    Barrier { value: Value, vote: Vote },
+    Warp {
+        mask: u32,
+        value: Value,
+        exchange: Exchange,
+    },
+    Barrier {
+        value: Value,
+        vote: Vote,
+    },
 }
 
 /// Takes pairs of a lane and its predicate.
@@ -58,7 +65,11 @@ pub fn release(threads: &mut [Thread], program: &Program) -> bool {
         Some(Wait::Barrier { value, vote }) => Some((value, vote)),
         _ => None,
     };
-    if let Some((_, vote)) = threads.first().and_then(at_barrier).filter(|_| threads.iter().all(|thread| at_barrier(thread).is_some())) {
+    if let Some((_, vote)) = threads
+        .first()
+        .and_then(at_barrier)
+        .filter(|_| threads.iter().all(|thread| at_barrier(thread).is_some()))
+    {
         let result = tally(vote, threads.iter().filter_map(at_barrier).map(|(value, _)| (0, value)));
         threads.iter_mut().for_each(|thread| wake(thread, result, program));
         return true;
@@ -84,7 +95,9 @@ fn release_warp(warp: &mut [Thread], insist: bool, program: &Program) {
             offers[(thread.rank % LANES) as usize] = Some((mask, value));
         }
     }
-    let offer = |lane: u32, mask: u32| offers[lane as usize].filter(|(theirs, _)| *theirs == mask).map(|(_, value)| value);
+    let offer = |lane: u32, mask: u32| {
+        offers[lane as usize].filter(|(theirs, _)| *theirs == mask).map(|(_, value)| value)
+    };
     let mut last_group = None;
     for thread in warp {
         match thread.wait {
@@ -98,8 +111,12 @@ fn release_warp(warp: &mut [Thread], insist: bool, program: &Program) {
                 last_group = Some((mask, is_complete));
                 if is_complete || !insist {
                     let result = match exchange {
-                        Exchange::From(lane) => offer(lane % LANES, mask).unwrap_or(Value { bits: 0, ..value }),
-                        Exchange::Vote(vote) => tally(vote, lanes.filter_map(|lane| Some((lane, offer(lane, mask)?)))),
+                        Exchange::From(lane) => {
+                            offer(lane % LANES, mask).unwrap_or(Value { bits: 0, ..value })
+                        }
+                        Exchange::Vote(vote) => {
+                            tally(vote, lanes.filter_map(|lane| Some((lane, offer(lane, mask)?))))
+                        }
                     };
                     wake(thread, result, program);
                 }

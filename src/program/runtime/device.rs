@@ -11,12 +11,18 @@ pub fn native(name: &str) -> Option<Native> {
         "__syncthreads" | "__syncthreads_count" => |machine, call| barrier(machine, call, Vote::Count),
         "__syncthreads_and" => |machine, call| barrier(machine, call, Vote::All),
         "__syncthreads_or" => |machine, call| barrier(machine, call, Vote::Any),
-        "__syncwarp" | "__ballot_sync" => |machine, call| exchange(machine, call, Exchange::Vote(Vote::Ballot)),
+        "__syncwarp" | "__ballot_sync" => {
+            |machine, call| exchange(machine, call, Exchange::Vote(Vote::Ballot))
+        }
         "__all_sync" => |machine, call| exchange(machine, call, Exchange::Vote(Vote::All)),
         "__any_sync" => |machine, call| exchange(machine, call, Exchange::Vote(Vote::Any)),
         "__shfl_sync" => |machine, call| shuffle(machine, call, |_, operand, width| Some(operand % width)),
-        "__shfl_up_sync" => |machine, call| shuffle(machine, call, |lane, operand, _| lane.checked_sub(operand)),
-        "__shfl_down_sync" => |machine, call| shuffle(machine, call, |lane, operand, _| lane.checked_add(operand)),
+        "__shfl_up_sync" => {
+            |machine, call| shuffle(machine, call, |lane, operand, _| lane.checked_sub(operand))
+        }
+        "__shfl_down_sync" => {
+            |machine, call| shuffle(machine, call, |lane, operand, _| lane.checked_add(operand))
+        }
         "__shfl_xor_sync" => |machine, call| shuffle(machine, call, |lane, operand, _| Some(lane ^ operand)),
         "__threadfence" => |_, _| Ok(Value::ZERO),
         "__trap" => |_, _| Err(Box::new(Halt::Fault(DriverError::LAUNCH_FAILED, None))),
@@ -28,9 +34,19 @@ pub fn native(name: &str) -> Option<Native> {
         "atomicMin" => |machine, call| extreme(machine, call, Compare::Lt),
         "atomicMax" => |machine, call| extreme(machine, call, Compare::Gt),
         "atomicExch" => |machine, call| atomic(machine, call, |_, _| call.value(1)),
-        "atomicInc" => |machine, call| atomic(machine, call, |old, _| mixed(if old.bits >= call.bits(1) { 0 } else { old.bits + 1 }, old, call)),
+        "atomicInc" => |machine, call| {
+            atomic(machine, call, |old, _| {
+                mixed(if old.bits >= call.bits(1) { 0 } else { old.bits + 1 }, old, call)
+            })
+        },
         "atomicDec" => |machine, call| {
-            atomic(machine, call, |old, _| mixed(if (1..=call.bits(1)).contains(&old.bits) { old.bits - 1 } else { call.bits(1) }, old, call))
+            atomic(machine, call, |old, _| {
+                mixed(
+                    if (1..=call.bits(1)).contains(&old.bits) { old.bits - 1 } else { call.bits(1) },
+                    old,
+                    call,
+                )
+            })
         },
         "atomicCAS" => compare_and_swap,
         _ => return None,
@@ -50,22 +66,33 @@ fn exchange(machine: &mut Machine, call: &Call<'_>, exchange: Exchange) -> Resul
 }
 
 /// `source` maps a lane within its segment, the operand and the segment's width to the lane to read.
-fn shuffle(machine: &mut Machine, call: &Call<'_>, source: fn(u32, u32, u32) -> Option<u32>) -> Result<Value> {
+fn shuffle(
+    machine: &mut Machine,
+    call: &Call<'_>,
+    source: fn(u32, u32, u32) -> Option<u32>,
+) -> Result<Value> {
     let (lane, width) = (machine.thread.rank % 32, (call.bits(3) as u32).clamp(1, 32));
     let within = source(lane % width, call.bits(2) as u32, width).filter(|&within| within < width);
     exchange(machine, call, Exchange::From(within.map_or(lane, |within| lane - lane % width + within)))
 }
 
 fn mixed(bits: u64, old: Value, call: &Call<'_>) -> Value {
-    Value { bits, tag: crate::program::diagnose::tag_of_conversion(old.tag.max(call.value(1).tag), Scalar::F64) }
+    Value {
+        bits,
+        tag: crate::program::diagnose::tag_of_conversion(old.tag.max(call.value(1).tag), Scalar::F64),
+    }
 }
 
 fn arithmetic(machine: &mut Machine, call: &Call<'_>, op: Arith) -> Result<Value> {
-    atomic(machine, call, |old, scalar| mixed(scalar.apply(op, old.bits, call.bits(1)).unwrap_or(0), old, call))
+    atomic(machine, call, |old, scalar| {
+        mixed(scalar.apply(op, old.bits, call.bits(1)).unwrap_or(0), old, call)
+    })
 }
 
 fn extreme(machine: &mut Machine, call: &Call<'_>, order: Compare) -> Result<Value> {
-    atomic(machine, call, |old, scalar| mixed(if scalar.compare(order, call.bits(1), old.bits) { call.bits(1) } else { old.bits }, old, call))
+    atomic(machine, call, |old, scalar| {
+        mixed(if scalar.compare(order, call.bits(1), old.bits) { call.bits(1) } else { old.bits }, old, call)
+    })
 }
 
 fn compare_and_swap(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
@@ -77,7 +104,11 @@ fn compare_and_swap(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value>
     Ok(old)
 }
 
-fn atomic(machine: &mut Machine, call: &Call<'_>, change: impl FnOnce(Value, Scalar) -> Value) -> Result<Value> {
+fn atomic(
+    machine: &mut Machine,
+    call: &Call<'_>,
+    change: impl FnOnce(Value, Scalar) -> Value,
+) -> Result<Value> {
     let scalar = call.scalar(1);
     let (id, offset) = match machine.reach(call.value(0), scalar.bytes(), scalar.bytes(), Touch::Atomic)? {
         Reach::Bytes(id, offset) => (id, offset),

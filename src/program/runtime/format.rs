@@ -32,7 +32,11 @@ impl<'a> Arguments<'a> {
     fn next(&mut self, float: bool) -> Option<Value> {
         let taken = &mut self.taken[usize::from(float)];
         *taken += 1;
-        self.values.iter().filter(|(_, scalar)| scalar.is_float() == float).nth(*taken - 1).map(|&(value, _)| value)
+        self.values
+            .iter()
+            .filter(|(_, scalar)| scalar.is_float() == float)
+            .nth(*taken - 1)
+            .map(|&(value, _)| value)
     }
 }
 
@@ -82,7 +86,10 @@ impl Directive {
             () if self.has(b'0') && may_fill_zeros => (0, room, 0),
             () => (room, 0, 0),
         };
-        out.extend([&b" ".repeat(before), prefix.as_bytes(), &b"0".repeat(zeros), body, &b" ".repeat(after)].concat());
+        out.extend(
+            [&b" ".repeat(before), prefix.as_bytes(), &b"0".repeat(zeros), body, &b" ".repeat(after)]
+                .concat(),
+        );
     }
 
     fn integer(&self, bits: u64, out: &mut Vec<u8>) {
@@ -131,10 +138,16 @@ fn joined((digits, exponent): (String, i32)) -> String {
 
 fn general(size: f64, digits: usize, keeps_zeros: bool) -> String {
     let trimmed = |text: String| {
-        if keeps_zeros || !text.contains('.') { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
+        if keeps_zeros || !text.contains('.') {
+            text
+        } else {
+            text.trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
     };
     match scientific(size, digits - 1) {
-        (_, exponent) if (-4..digits as i32).contains(&exponent) => trimmed(format!("{size:.0$}", (digits as i32 - 1 - exponent) as usize)),
+        (_, exponent) if (-4..digits as i32).contains(&exponent) => {
+            trimmed(format!("{size:.0$}", (digits as i32 - 1 - exponent) as usize))
+        }
         (mantissa, exponent) => joined((trimmed(mantissa), exponent)),
     }
 }
@@ -151,7 +164,12 @@ impl Machine {
             let directive = Directive::parse(&mut rest, &mut arguments);
             match directive.conversion {
                 b'%' => out.push(b'%'),
-                b'a' | b'A' | b'n' => return self.problem(format!("Not supported: the format `%{}`.", char::from(directive.conversion))),
+                b'a' | b'A' | b'n' => {
+                    return self.problem(format!(
+                        "Not supported: the format `%{}`.",
+                        char::from(directive.conversion)
+                    ));
+                }
                 known if b"diuoxXcspfFeEgG".contains(&known) => {
                     let value = arguments.next(b"fFeEgG".contains(&known));
                     self.convert_for_printing(&directive, value, &mut out)?;
@@ -163,7 +181,12 @@ impl Machine {
         Ok(out)
     }
 
-    fn convert_for_printing(&mut self, directive: &Directive, value: Option<Value>, out: &mut Vec<u8>) -> Result<()> {
+    fn convert_for_printing(
+        &mut self,
+        directive: &Directive,
+        value: Option<Value>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         let value = value.unwrap_or_else(|| {
             self.diagnosis.note(self.line(), "A `printf` format has no argument of its type: 0 stands for whatever a real run would print.");
             Value::ZERO
@@ -174,14 +197,27 @@ impl Machine {
         }
         match directive.conversion {
             _ if value.tag.sort() == Sort::Unmeasured => {
-                self.diagnosis.note(self.line(), "Timers are not measured here, so figures that depend on them are not printed.");
+                self.diagnosis.note(
+                    self.line(),
+                    "Timers are not measured here, so figures that depend on them are not printed.",
+                );
                 directive.pad("", NOT_MEASURED.as_bytes(), false, out);
             }
             b'c' => directive.pad("", &[value.bits as u8], false, out),
             b's' | b'p' if value.bits == 0 && (value.tag.is_defined() || directive.conversion == b'p') => {
-                directive.pad("", if directive.conversion == b's' { b"(null)" } else { b"(nil)" }, false, out);
+                directive.pad(
+                    "",
+                    if directive.conversion == b's' { b"(null)" } else { b"(nil)" },
+                    false,
+                    out,
+                );
             }
-            b's' => directive.pad("", &self.text_at(value, directive.precision.unwrap_or(usize::MAX), Purpose::Print)?, false, out),
+            b's' => directive.pad(
+                "",
+                &self.text_at(value, directive.precision.unwrap_or(usize::MAX), Purpose::Print)?,
+                false,
+                out,
+            ),
             b'p' => directive.pad("", format!("{:#x}", value.bits).as_bytes(), false, out),
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => directive.integer(value.bits, out),
             _ => directive.float(f64::from_bits(value.bits), out),

@@ -13,7 +13,9 @@ const DEVICE_HEAP_BYTES: u64 = 8 * MIB;
 pub fn native(name: &str) -> Option<Native> {
     Some(Native::Anywhere(match name {
         "malloc" => |machine, call| allocate(machine, call, "malloc", call.value(0), 16),
-        "aligned_alloc" | "memalign" => |machine, call| allocate(machine, call, "aligned_alloc", call.value(1), call.bits(0)),
+        "aligned_alloc" | "memalign" => {
+            |machine, call| allocate(machine, call, "aligned_alloc", call.value(1), call.bits(0))
+        }
         "calloc" => |machine, call| zeroed(machine, call, "calloc"),
         "realloc" => reallocate,
         "posix_memalign" => aligned_into,
@@ -32,7 +34,10 @@ impl Machine {
     /// Adds an allocation made on the running line.
     pub fn add_allocation(&mut self, block: Block) -> Result<BufferId> {
         if self.memory.count() >= limits::ALLOCATIONS {
-            return self.problem(format!("The program is past the limit of {} allocations.", count(limits::ALLOCATIONS as u64)));
+            return self.problem(format!(
+                "The program is past the limit of {} allocations.",
+                count(limits::ALLOCATIONS as u64)
+            ));
         }
         Ok(self.memory.add(Block { line: self.line(), step: self.step(), ..block }))
     }
@@ -44,9 +49,19 @@ impl Machine {
     }
 }
 
-fn allocate(machine: &mut Machine, call: &Call<'_>, name: &'static str, bytes: Value, align: u64) -> Result<Value> {
+fn allocate(
+    machine: &mut Machine,
+    call: &Call<'_>,
+    name: &'static str,
+    bytes: Value,
+    align: u64,
+) -> Result<Value> {
     let blame = machine.check_use(bytes, Purpose::Size);
-    let (home, most) = if machine.thread.on_device() { (Home::Device, DEVICE_HEAP_BYTES) } else { (Home::Heap, limits::HOST_BYTES) };
+    let (home, most) = if machine.thread.on_device() {
+        (Home::Device, DEVICE_HEAP_BYTES)
+    } else {
+        (Home::Heap, limits::HOST_BYTES)
+    };
     if bytes.bits > most || !align.is_power_of_two() || align > 1 << 30 {
         return Ok(machine.failed_allocation(blame));
     }
@@ -77,7 +92,10 @@ fn zeroed(machine: &mut Machine, call: &Call<'_>, name: &'static str) -> Result<
 fn reallocate(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     let (old, new) = (call.value(0), allocate(machine, call, "realloc", call.value(1), 16)?);
     if new.bits != 0 {
-        if let Some(id) = machine.buffer_of(old).filter(|&id| machine.memory[id].freed.is_none() && machine.memory[id].address == old.bits) {
+        if let Some(id) = machine
+            .buffer_of(old)
+            .filter(|&id| machine.memory[id].freed.is_none() && machine.memory[id].address == old.bits)
+        {
             machine.copy_object(new, old, call.bits(1).min(machine.memory[id].bytes), 1)?;
         }
         release(machine, old, "free")?;
@@ -93,7 +111,11 @@ fn aligned_into(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
 }
 
 fn or_abort(pointer: Value) -> Result<Value> {
-    if pointer.bits == 0 { Err(Box::new(Halt::Crash { status: 134, cause: "`std::bad_alloc`" })) } else { Ok(pointer) }
+    if pointer.bits == 0 {
+        Err(Box::new(Halt::Crash { status: 134, cause: "`std::bad_alloc`" }))
+    } else {
+        Ok(pointer)
+    }
 }
 
 fn release(machine: &mut Machine, pointer: Value, by: &'static str) -> Result<Value> {
@@ -107,8 +129,11 @@ fn release(machine: &mut Machine, pointer: Value, by: &'static str) -> Result<Va
         }
         Err(finding) => match machine.buffer_of(pointer).map(|id| &machine.memory[id]) {
             // `free` and `delete` share one heap, so mixing them up goes unnoticed.
-            Some(block) if block.home == Home::Heap && block.freed.is_none() && block.address == pointer.bits => {}
-            Some(block) if block.home.is_pageable() => return Err(Box::new(Halt::Crash { status: 134, cause: "a corrupt heap" })),
+            Some(block)
+                if block.home == Home::Heap && block.freed.is_none() && block.address == pointer.bits => {}
+            Some(block) if block.home.is_pageable() => {
+                return Err(Box::new(Halt::Crash { status: 134, cause: "a corrupt heap" }));
+            }
             None if pointer.bits == 0 => {}
             _ => return Err(machine.fault(finding)),
         },

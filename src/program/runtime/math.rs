@@ -80,8 +80,12 @@ fn function(name: &str) -> Option<Function> {
         "min" => Function::Pick(Compare::Lt),
         "max" => Function::Pick(Compare::Gt),
         "abs" | "labs" | "llabs" | "fabs" => Function::Abs,
-        "popc" | "popcll" | "builtin_popcount" | "builtin_popcountll" => Bits(|bits, _| bits.count_ones().into()),
-        "clz" | "clzll" | "builtin_clz" | "builtin_clzll" => Bits(|bits, scalar| u64::from(bits.leading_zeros()) + 8 * scalar.bytes() - 64),
+        "popc" | "popcll" | "builtin_popcount" | "builtin_popcountll" => {
+            Bits(|bits, _| bits.count_ones().into())
+        }
+        "clz" | "clzll" | "builtin_clz" | "builtin_clzll" => {
+            Bits(|bits, scalar| u64::from(bits.leading_zeros()) + 8 * scalar.bytes() - 64)
+        }
         "builtin_ctz" | "builtin_ctzll" => Bits(|bits, _| bits.trailing_zeros().into()),
         "ffs" | "ffsll" => Bits(|bits, _| if bits == 0 { 0 } else { u64::from(bits.trailing_zeros()) + 1 }),
         "brev" | "brevll" => Bits(|bits, scalar| bits.reverse_bits() >> (64 - 8 * scalar.bytes())),
@@ -104,9 +108,13 @@ impl Function {
             Self::MulAdd if is_single => float_bits(float(a).mul_add(float(b), float(c))),
             Self::MulAdd => double(a).mul_add(double(b), double(c)).to_bits(),
             Self::Pick(order) => {
-                let chosen = call.value(usize::from(scalar.compare(order, b, a) || scalar.compare(Compare::Ne, a, a)));
+                let chosen =
+                    call.value(usize::from(scalar.compare(order, b, a) || scalar.compare(Compare::Ne, a, a)));
                 let merged = call.derived(chosen.bits);
-                return Value { tag: if merged.tag.is_defined() { chosen.tag } else { merged.tag }, ..chosen };
+                return Value {
+                    tag: if merged.tag.is_defined() { chosen.tag } else { merged.tag },
+                    ..chosen
+                };
             }
             Self::Abs if scalar.is_float() => scalar.encode(scalar.to_f64(a).abs()),
             Self::Abs => scalar.wrap((a as i64).unsigned_abs()),

@@ -66,7 +66,15 @@ pub enum Native {
 }
 
 pub fn native(name: &str) -> Option<Native> {
-    let tables = [heap::native, output::native, process::native, strings::native, device::native, math::native, cuda::native];
+    let tables = [
+        heap::native,
+        output::native,
+        process::native,
+        strings::native,
+        device::native,
+        math::native,
+        cuda::native,
+    ];
     tables.into_iter().find_map(|table| table(name))
 }
 
@@ -74,7 +82,9 @@ impl Native {
     pub fn call(self, machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
         match (self, machine.thread.on_device()) {
             (Self::Math(function), _) => Ok(function.apply(call)),
-            (Self::Anywhere(function), _) | (Self::Host(function), false) | (Self::Device(function), true) => function(machine, call),
+            (Self::Anywhere(function), _)
+            | (Self::Host(function), false)
+            | (Self::Device(function), true) => function(machine, call),
             (Self::Cuda(function), false) => cuda::call(function, machine, call),
             (_, true) => machine.problem(format!("Device code cannot call `{}`.", call.site.name)),
             (_, false) => machine.problem(format!("Only device code can call `{}`.", call.site.name)),
@@ -94,6 +104,12 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn new(arguments: Vec<String>) -> Self {
-        Self { output: Output::default(), cuda: Cuda::default(), failed_allocation_line: 0, random: process::Random::new(1), arguments }
+        Self {
+            output: Output::default(),
+            cuda: Cuda::default(),
+            failed_allocation_line: 0,
+            random: process::Random::new(1),
+            arguments,
+        }
     }
 }

@@ -46,7 +46,8 @@ pub fn native(name: &str) -> Option<Native> {
 }
 
 fn formatted(machine: &mut Machine, call: &Call<'_>, format: usize) -> Result<Vec<u8>> {
-    let values: Vec<_> = (format + 1..call.values.len()).map(|index| (call.value(index), call.scalar(index))).collect();
+    let values: Vec<_> =
+        (format + 1..call.values.len()).map(|index| (call.value(index), call.scalar(index))).collect();
     let text = machine.format(call.value(format), Arguments::new(&values))?;
     machine.charge_bytes(128 * (16 + text.len() as u64))?;
     Ok(text)
@@ -59,7 +60,12 @@ fn print(machine: &mut Machine, call: &Call<'_>, file: u64, format: usize) -> Re
     let output = &mut machine.runtime.output;
     output.total += length.max(usize::from(machine.grid.is_some()));
     match &machine.grid {
-        Some(grid) => output.block.push(Printed { barriers: grid.barriers, rank: machine.thread.rank, site: call.number, text }),
+        Some(grid) => output.block.push(Printed {
+            barriers: grid.barriers,
+            rank: machine.thread.rank,
+            site: call.number,
+            text,
+        }),
         None if file == STDERR => output.stderr.append(&mut text),
         None => output.stdout.append(&mut text),
     }
@@ -71,7 +77,11 @@ fn print_into(machine: &mut Machine, call: &Call<'_>, room: u64, format: usize) 
     if room > 0 {
         let kept = text.iter().take((room - 1).min(text.len() as u64) as usize).chain(&[0]);
         for (offset, &byte) in kept.enumerate() {
-            machine.store(call.value(0).plus(offset as u64), Scalar::U8, Value { bits: byte.into(), tag: Tag::PLAIN })?;
+            machine.store(
+                call.value(0).plus(offset as u64),
+                Scalar::U8,
+                Value { bits: byte.into(), tag: Tag::PLAIN },
+            )?;
         }
     }
     Ok(Value::int(text.len() as i64))
@@ -81,7 +91,8 @@ impl Machine {
     pub(super) fn check_output(&self, more: usize) -> Result<()> {
         if self.runtime.output.total + more > limits::OUTPUT_BYTES {
             let limit = size::bytes(limits::OUTPUT_BYTES as u64);
-            return self.problem(format!("The program prints more than the limit of {limit}. Does this loop end?"));
+            return self
+                .problem(format!("The program prints more than the limit of {limit}. Does this loop end?"));
         }
         Ok(())
     }
@@ -91,9 +102,12 @@ impl Machine {
         let output = &mut self.runtime.output;
         output.block.sort_by_key(|printed| (printed.barriers, printed.rank));
         for warp in output.block.chunk_by(|a, b| (a.barriers, a.rank / 32) == (b.barriers, b.rank / 32)) {
-            let mut lanes: Vec<VecDeque<&Printed>> = warp.chunk_by(|a, b| a.rank == b.rank).map(|lane| lane.iter().collect()).collect();
+            let mut lanes: Vec<VecDeque<&Printed>> =
+                warp.chunk_by(|a, b| a.rank == b.rank).map(|lane| lane.iter().collect()).collect();
             while let Some(site) = lanes.iter().filter_map(|lane| Some(lane.front()?.site)).min() {
-                for printed in lanes.iter_mut().filter_map(|lane| lane.pop_front_if(|printed| printed.site == site)) {
+                for printed in
+                    lanes.iter_mut().filter_map(|lane| lane.pop_front_if(|printed| printed.site == site))
+                {
                     output.from_device.extend(&printed.text);
                 }
             }

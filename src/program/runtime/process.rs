@@ -18,7 +18,9 @@ pub fn native(name: &str) -> Option<Native> {
         }),
         "__untimed" => Native::Host(|machine, call| Ok(Value::plain(untimed(machine, call.value(0)).into()))),
         "__timer" => Native::Anywhere(|machine, _| Ok(machine.timer())),
-        "__argument_count" => Native::Host(|machine, _| Ok(Value::plain(machine.runtime.arguments.len() as u64 + 1))),
+        "__argument_count" => {
+            Native::Host(|machine, _| Ok(Value::plain(machine.runtime.arguments.len() as u64 + 1)))
+        }
         "__arguments" => Native::Host(arguments),
         _ => return None,
     })
@@ -73,7 +75,8 @@ impl Machine {
 
 fn assertion_failed(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     let test = machine.text_at(call.value(0), 4096, Purpose::Print)?;
-    let message = format!("line {}: Assertion `{}' failed.\n", machine.line(), String::from_utf8_lossy(&test));
+    let message =
+        format!("line {}: Assertion `{}' failed.\n", machine.line(), String::from_utf8_lossy(&test));
     machine.runtime.output.stderr.extend(message.bytes());
     Err(Box::new(if machine.thread.on_device() {
         Halt::Fault(DriverError::ASSERT, None)
@@ -83,7 +86,8 @@ fn assertion_failed(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value>
 }
 
 fn arguments(machine: &mut Machine, _: &mut Call<'_>) -> Result<Value> {
-    let words: Vec<String> = std::iter::once("./program".to_owned()).chain(machine.runtime.arguments.clone()).collect();
+    let words: Vec<String> =
+        std::iter::once("./program".to_owned()).chain(machine.runtime.arguments.clone()).collect();
     let table = machine.literal(&vec![0; 8 * (words.len() + 1)])?;
     for (index, word) in words.iter().enumerate() {
         let text = machine.literal(format!("{word}\0").as_bytes())?;

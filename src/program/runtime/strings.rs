@@ -12,7 +12,9 @@ pub fn native(name: &str) -> Option<Native> {
         "__copy_bytes" => |machine, call| copy(machine, call, false),
         "memset" => set,
         "memcmp" => compare,
-        "strlen" => |machine, call| Ok(Value::plain(machine.text_at(call.value(0), usize::MAX, Purpose::Branch)?.len() as u64)),
+        "strlen" => |machine, call| {
+            Ok(Value::plain(machine.text_at(call.value(0), usize::MAX, Purpose::Branch)?.len() as u64))
+        },
         "__parse_double" => parse_double,
         _ => return None,
     }))
@@ -41,7 +43,8 @@ impl Machine {
     pub fn literal(&mut self, bytes: &[u8]) -> Result<Value> {
         let length = bytes.len() as u64;
         let address = self.memory.fresh_address(Home::Literal, length, 16);
-        let id = self.add_allocation(Block { address, bytes: length, home: Home::Literal, ..Block::default() })?;
+        let id =
+            self.add_allocation(Block { address, bytes: length, home: Home::Literal, ..Block::default() })?;
         let (storage, held) = self.memory.storage(id);
         storage.reset(length, Tag::PLAIN, held);
         storage.write(0, bytes, held);
@@ -58,7 +61,9 @@ fn copy(machine: &mut Machine, call: &Call<'_>, may_be_short: bool) -> Result<Va
     match (destination.buffer, machine.diagnosis.last_error) {
         (Some(id), Some(finding)) if machine.diagnosis.errors > errors => machine.excuse(id, finding),
         // A few bytes moved between types is the usual way to read a value's bits.
-        _ if may_be_short && bytes.bits > 16 => machine.mark_shortfall(&destination, Some(&source), &Shape::flat(bytes)),
+        _ if may_be_short && bytes.bits > 16 => {
+            machine.mark_shortfall(&destination, Some(&source), &Shape::flat(bytes))
+        }
         _ => {}
     }
     Ok(to)
@@ -77,18 +82,26 @@ fn set(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
             machine.mark_shortfall(&machine.end_at(to, call.element(0)), None, &Shape::flat(bytes));
             machine.charge_bytes(bytes.bits / 16)?;
         }
-        Reach::Stray(tag) => machine.buffer_of(to).into_iter().for_each(|id| machine.excuse(id, tag.number())),
+        Reach::Stray(tag) => {
+            machine.buffer_of(to).into_iter().for_each(|id| machine.excuse(id, tag.number()))
+        }
     }
     Ok(to)
 }
 
 fn compare(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     for offset in 0..call.bits(2) {
-        let (a, b) = (machine.load(call.value(0).plus(offset), Scalar::U8)?, machine.load(call.value(1).plus(offset), Scalar::U8)?);
+        let (a, b) = (
+            machine.load(call.value(0).plus(offset), Scalar::U8)?,
+            machine.load(call.value(1).plus(offset), Scalar::U8)?,
+        );
         // The padding of two copies of one struct is equally unwritten, and harmless.
         let tag = a.tag.max(b.tag);
         if a.bits != b.bits || tag.sort() == Sort::Explained {
-            return Ok(Value { bits: a.bits.wrapping_sub(b.bits), tag: if tag.is_defined() { Tag::PLAIN } else { tag } });
+            return Ok(Value {
+                bits: a.bits.wrapping_sub(b.bits),
+                tag: if tag.is_defined() { Tag::PLAIN } else { tag },
+            });
         }
         machine.spend(1, call.outside)?;
     }
@@ -98,7 +111,14 @@ fn compare(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
 /// Parses the longest number that starts the string, and stores its length.
 fn parse_double(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     let text = machine.text_at(call.value(0), 64, Purpose::Branch)?;
-    let parse = |length: usize| std::str::from_utf8(&text[..length]).ok()?.trim_start().parse::<f64>().ok().map(|value| (length, value));
+    let parse = |length: usize| {
+        std::str::from_utf8(&text[..length])
+            .ok()?
+            .trim_start()
+            .parse::<f64>()
+            .ok()
+            .map(|value| (length, value))
+    };
     let (length, value) = (1..=text.len()).rev().find_map(parse).unwrap_or_default();
     machine.store(call.value(1), Scalar::I32, Value::plain(length as u64))?;
     Ok(Value::plain(value.to_bits()))

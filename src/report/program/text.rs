@@ -1,8 +1,110 @@
-//! A run as the terminal shows it.
+//! A run as the terminal shows it: the program's output, then its findings as a compiler would print them.
 
-use super::ProgramReport;
-use crate::report::{Report, text};
+use std::ops::Range;
+
+use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::files::SimpleFile;
+use codespan_reporting::term::{self, Config};
+
+use super::{ProgramReport, agreement, ending_words};
+use crate::memory::size;
+use crate::program::{Finding, Note, Problem, Severity};
+use crate::report::text::printable;
+
+/// Longer lines are cut in excerpts.
+const LINE_CHARS: usize = 200;
+
+/// The source as it is quoted, and where each line's code lies in it.
+struct Listing {
+    file: SimpleFile<String, String>,
+    lines: Vec<Range<usize>>,
+}
+
+impl Listing {
+    fn of(report: &ProgramReport) -> Self {
+        let (mut text, mut lines) = (String::new(), Vec::new());
+        for line in report.source.text.replace("\r\n", "\n").split(['\n', '\r']) {
+            let line: String = line
+                .replace('\t', "    ")
+                .trim_end()
+                .chars()
+                .filter(|c| !c.is_control())
+                .take(LINE_CHARS)
+                .collect();
+            lines.push(text.len() + line.len() - line.trim_start().len()..text.len() + line.len());
+            text.extend([&line, "\n"]);
+        }
+        Self { file: SimpleFile::new(report.name.clone(), text), lines }
+    }
+
+    fn span(&self, line: u32) -> Option<Range<usize>> {
+        self.lines.get((line as usize).checked_sub(1)?).cloned()
+    }
+
+    fn render(&self, diagnostic: &Diagnostic<()>) -> String {
+        let config = Config { start_context_lines: 0, end_context_lines: 0, ..Config::default() };
+        term::emit_into_string(&config, &self.file, diagnostic)
+            .unwrap_or_else(|_| format!("{}\n", diagnostic.message))
+    }
+
+    fn finding(&self, finding: &Finding) -> String {
+        let diagnostic =
+            if finding.severity == Severity::Error { Diagnostic::error() } else { Diagnostic::note() };
+        let times =
+            if finding.count > 1 { format!("{} times", size::count(finding.count)) } else { String::new() };
+        let primary = self.span(finding.line).map(|span| Label::primary((), span).with_message(times));
+        let related = finding.related_lines.iter().zip(&finding.related_labels);
+        let related = related
+            .filter_map(|(&line, label)| Some(Label::secondary((), self.span(line)?).with_message(label)));
+        let diagnostic = diagnostic.with_code(finding.code.name()).with_message(&finding.message);
+        self.render(
+            &diagnostic
+                .with_labels_iter(primary.into_iter().chain(related))
+                .with_note(format!("fix: {}", finding.fix)),
+        )
+    }
+
+    fn problem(&self, problem: &Problem) -> String {
+        let label = self.span(problem.line).map(|span| Label::primary((), span));
+        self.render(&Diagnostic::error().with_message(&problem.message).with_labels_iter(label))
+    }
+}
+
+impl ProgramReport {
+    /// `file.cu:12: message`.
+    pub fn locate(&self, problem: &Problem) -> String {
+        self.at_line(problem.line, &problem.message)
+    }
+
+    fn at_line(&self, line: u32, message: &str) -> String {
+        if line == 0 {
+            format!("{}: {message}", self.name)
+        } else {
+            format!("{}:{line}: {message}", self.name)
+        }
+    }
+}
 
 pub fn of(report: &ProgramReport) -> String {
-    format!("{}\n{}", report.run.stdout, text::heading(&report.heading()))
+    let (run, listing) = (&report.run, Listing::of(report));
+    let remark = |note: &Note| format!("note: {}\n", report.at_line(note.line, &note.message));
+    let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error).count() as u64;
+    let tally = if errors == 0 {
+        "No errors found".to_owned()
+    } else {
+        format!("Found {}", size::counted(errors, "error"))
+    };
+    let mut parts =
+        vec![run.stdout.clone(), run.stderr.lines().flat_map(|line| ["stderr: ", line, "\n"]).collect()];
+    parts.push(run.repairs.iter().chain(&run.notes).map(remark).collect());
+    parts.extend(run.findings.iter().map(|finding| listing.finding(finding)));
+    parts.push(match run.problem() {
+        Some(problem) => listing.problem(problem),
+        None => format!("{tally}. {}", ending_words(run).unwrap_or_default()),
+    });
+    if let Some((words, _)) = agreement(run) {
+        parts.push(words);
+    }
+    let parts = parts.iter().filter(|part| !part.is_empty()).map(|part| part.trim_end_matches('\n'));
+    printable(&(parts.collect::<Vec<_>>().join("\n\n") + "\n"))
 }

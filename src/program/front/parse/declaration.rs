@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Closer, Meaning, Parser, types};
 use crate::program::front::ast::{
-    Base, Declaration, Declarator, Derived, Expr, ExprKind, Flag, Function, Initializer, Parameter, Parameters,
-    Specifiers, TemplateArgument, TemplateParameter, TypeName, Variables,
+    Base, Declaration, Declarator, Derived, Expr, ExprKind, Flag, Function, Initializer, Parameter,
+    Parameters, Specifiers, TemplateArgument, TemplateParameter, TypeName, Variables,
 };
 use crate::program::front::{Kind, Name, Result, problem, unsupported};
 
@@ -72,13 +72,19 @@ impl Parser {
             if parser.is("using") {
                 return unsupported(line, "alias templates");
             }
-            if parser.peek().is_any(&["struct", "class", "union"]) && !parser.is_name(2) || parser.ahead(1).is("__align__") {
+            if parser.peek().is_any(&["struct", "class", "union"]) && !parser.is_name(2)
+                || parser.ahead(1).is("__align__")
+            {
                 let Base::Struct(definition) = parser.struct_template()? else {
                     return unsupported(line, "specialised or forward-declared class templates");
                 };
                 parser.expect(";")?;
                 let name = definition.name.clone().unwrap_or_default();
-                return Ok((name, Meaning::TypeTemplate, Declaration::StructTemplate(parameters.into(), definition)));
+                return Ok((
+                    name,
+                    Meaning::TypeTemplate,
+                    Declaration::StructTemplate(parameters.into(), definition),
+                ));
             }
             match parser.variables_or_function(Some(parameters))? {
                 Declaration::Function(function) => {
@@ -111,7 +117,11 @@ impl Parser {
             scope.insert(name.clone(), if is_type { Meaning::Type } else { Meaning::Value });
         }
         let default = if self.eat("=") { Some(self.template_argument()?) } else { None };
-        Ok(TemplateParameter { name, ty: base.map(|base| TypeName { base, derived: Vec::new(), line }), default })
+        Ok(TemplateParameter {
+            name,
+            ty: base.map(|base| TypeName { base, derived: Vec::new(), line }),
+            default,
+        })
     }
 
     fn variables_or_function(&mut self, template: Option<Vec<TemplateParameter>>) -> Result<Declaration> {
@@ -197,7 +207,9 @@ impl Parser {
         let mut specifiers = Specifiers::default();
         self.specifiers(&mut specifiers)?;
         let is_constructor = Some(&*self.peek().text) == owner && self.ahead(1).is("(");
-        if is_constructor || self.peek().is_any(&["~", "virtual", "explicit", "friend", "operator", "template"]) {
+        if is_constructor
+            || self.peek().is_any(&["~", "virtual", "explicit", "friend", "operator", "template"])
+        {
             return refuse();
         }
         if specifiers.has(Flag::Static) || specifiers.has(Flag::Typedef) || self.is("using") {
@@ -271,7 +283,8 @@ impl Parser {
         let mut suffixes = Vec::new();
         loop {
             if self.eat("[") {
-                let length = if self.is("]") { None } else { Some(self.until(Closer::None, Self::expression)?) };
+                let length =
+                    if self.is("]") { None } else { Some(self.until(Closer::None, Self::expression)?) };
                 self.expect("]")?;
                 suffixes.push(Derived::Array(length));
             } else if self.is("(") && (!may_construct || self.opens_parameters()) {
@@ -291,7 +304,10 @@ impl Parser {
             && self.ahead(2).is_any(&["*", "&", "::", "<"])
             && !self.ahead(1).is("std")
             && self.depth == 0
-            && self.tokens[self.at..].iter().find(|token| token.is_any(&["{", ";"])).is_some_and(|end| end.is("{"));
+            && self.tokens[self.at..]
+                .iter()
+                .find(|token| token.is_any(&["{", ";"]))
+                .is_some_and(|end| end.is("{"));
         self.ahead(1).is_any(&[")", "..."]) || self.is_type(1) || is_unknown_type
     }
 

@@ -13,7 +13,8 @@ impl Parser {
         while self.eat(",") {
             self.link()?;
             let line = left.line;
-            left = Expr { kind: ExprKind::Binary(Binary::Comma, left.into(), self.assignment()?.into()), line };
+            left =
+                Expr { kind: ExprKind::Binary(Binary::Comma, left.into(), self.assignment()?.into()), line };
         }
         Ok(left)
     }
@@ -83,7 +84,9 @@ impl Parser {
     }
 
     fn opens_cast(&self) -> bool {
-        let is_unknown_pointer = self.is_name(1) && self.ahead(2).is("*") && self.ahead(3).is_any(&[")", "*"])
+        let is_unknown_pointer = self.is_name(1)
+            && self.ahead(2).is("*")
+            && self.ahead(3).is_any(&[")", "*"])
             && !self.declared.contains(&self.ahead(1).text);
         self.is("(") && (self.is_type(1) || is_unknown_pointer)
     }
@@ -178,7 +181,10 @@ impl Parser {
                 }
                 "(" => ExprKind::Call(operand, self.list(")", Self::assignment)?),
                 "." => ExprKind::Member(operand, self.name()?),
-                "->" => ExprKind::Member(Expr { kind: ExprKind::Unary(Unary::Deref, operand), line }.into(), self.name()?),
+                "->" => ExprKind::Member(
+                    Expr { kind: ExprKind::Unary(Unary::Deref, operand), line }.into(),
+                    self.name()?,
+                ),
                 "++" => ExprKind::Increment { op: Arith::Add, target: operand, postfix: true },
                 "--" => ExprKind::Increment { op: Arith::Sub, target: operand, postfix: true },
                 _ => self.launch(operand)?,
@@ -224,7 +230,10 @@ impl Parser {
             (_, "(") => return self.parenthesized(),
             (_, "[") => return unsupported(line, "lambdas"),
             (_, "<<" | ">") if self.tokens[self.at.saturating_sub(1)].is("<<") => {
-                return problem(line, "This launch has lost its configuration: put back `<<<grid, block>>>`.");
+                return problem(
+                    line,
+                    "This launch has lost its configuration: put back `<<<grid, block>>>`.",
+                );
             }
             (_, "{") => {
                 self.at += 1;
@@ -237,11 +246,16 @@ impl Parser {
                 self.expect(">")?;
                 ExprKind::Cast(ty.into(), self.parenthesized()?.into())
             }
-            (_, "L" | "R" | "u8") if self.ahead(1).kind == Kind::Text => return unsupported(line, "wide and raw strings"),
+            (_, "L" | "R" | "u8") if self.ahead(1).kind == Kind::Text => {
+                return unsupported(line, "wide and raw strings");
+            }
             _ if self.past_type_start(0).is_some_and(|after| self.ahead(after).is_any(&["(", "{"])) => {
                 let base = self.nested(|parser| parser.base(&mut Specifiers::default()))?;
                 let Some(initializer) = self.initializer()? else { return self.expected("`(`") };
-                ExprKind::Construct(Box::new(TypeName { base, derived: Vec::new(), line }), initializer.into())
+                ExprKind::Construct(
+                    Box::new(TypeName { base, derived: Vec::new(), line }),
+                    initializer.into(),
+                )
             }
             _ if self.is_name(0) || self.is("::") => ExprKind::Name(self.path()?),
             _ => return self.expected("a value"),

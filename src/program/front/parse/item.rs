@@ -55,7 +55,8 @@ pub fn unit(tokens: Vec<Token>, remarks: &mut Remarks) -> Result<Unit> {
 fn stays_global(declaration: &Declaration, parser: &Parser, comes_first: bool) -> bool {
     let Declaration::Variables(variables) = declaration else { return true };
     let has = |flag| variables.specifiers.has(flag);
-    let function_follows = || parser.tokens[parser.at..].iter().any(|token| token.is_any(&["__global__", "__device__"]));
+    let function_follows =
+        || parser.tokens[parser.at..].iter().any(|token| token.is_any(&["__global__", "__device__"]));
     variables.declarators.is_empty()
         || [Flag::Typedef, Flag::Device, Flag::Constant, Flag::Managed, Flag::Constexpr].into_iter().any(has)
         || comes_first && (has(Flag::Const) || function_follows())
@@ -83,7 +84,10 @@ impl Parser {
         let start = self.at;
         self.item_names.clear();
         if !self.starts_declaration() && self.ahead(1).is_any(&["(", "=", "<<", "[", "."]) {
-            return problem(self.line(), format!("`{}` starts a statement outside any function.", self.peek().text));
+            return problem(
+                self.line(),
+                format!("`{}` starts a statement outside any function.", self.peek().text),
+            );
         }
         let declaration = self.declaration()?;
         let names = std::mem::take(&mut self.item_names);
@@ -119,7 +123,8 @@ impl Parser {
         }
         self.expect("(")?;
         let words = self.list(")", |parser| Ok(parser.advance()))?;
-        let number = words.iter().find(|token| token.kind == Kind::Number).map(literal::number).transpose()?;
+        let number =
+            words.iter().find(|token| token.kind == Kind::Number).map(literal::number).transpose()?;
         let pack = number.map(|(_, bytes)| bytes).filter(|bytes| bytes.is_power_of_two());
         if !words.first().is_some_and(|token| token.is("push")) {
             self.packs.pop();

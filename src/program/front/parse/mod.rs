@@ -168,7 +168,10 @@ impl Parser {
 
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::NESTING {
-            return problem(self.line(), format!("The code is nested past the limit of {} levels.", limits::NESTING));
+            return problem(
+                self.line(),
+                format!("The code is nested past the limit of {} levels.", limits::NESTING),
+            );
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -180,7 +183,10 @@ impl Parser {
     fn link(&mut self) -> Result<()> {
         self.chain += 1;
         if self.chain > limits::CHAIN {
-            return problem(self.line(), format!("Operators are chained past the limit of {}.", limits::CHAIN));
+            return problem(
+                self.line(),
+                format!("Operators are chained past the limit of {}.", limits::CHAIN),
+            );
         }
         Ok(())
     }

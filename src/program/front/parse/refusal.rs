@@ -21,7 +21,10 @@ const FEATURES: [(&str, &str); 19] = [
     ("cuBLAS", "cublas*"),
     ("half-precision numbers", "half __half* half2 __nv_bfloat* __float2half*"),
     ("the driver API", "CUdevice* CUcontext CUresult CUmodule cuInit cuMem* cuCtx* cuDevice*"),
-    ("access to files", "fopen* freopen open fread fscanf fgets fclose fseek ifstream ofstream fstream remove mmap"),
+    (
+        "access to files",
+        "fopen* freopen open fread fscanf fgets fclose fseek ifstream ofstream fstream remove mmap",
+    ),
     ("reading input", "scanf scanf_s cin getline gets"),
     ("starting processes", "system popen fork exec*"),
     ("access to the network", "socket connect"),
@@ -36,7 +39,8 @@ const FEATURES: [(&str, &str); 19] = [
 
 /// The unsupported feature that an undeclared name belongs to.
 pub fn refused_name(name: &str) -> Option<String> {
-    let matches = |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start));
+    let matches =
+        |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start));
     let (feature, _) = FEATURES.iter().find(|(_, names)| names.split_whitespace().any(matches))?;
     Some(format!("{feature} (`{name}`)"))
 }

@@ -24,7 +24,8 @@ impl Parser {
         let line = self.line();
         self.scoped(|parser| {
             let mut statements = vec![parser.statement()?];
-            while matches!(statements.last(), Some(Stmt { kind: StmtKind::Label(_) | StmtKind::Case(_), .. })) {
+            while matches!(statements.last(), Some(Stmt { kind: StmtKind::Label(_) | StmtKind::Case(_), .. }))
+            {
                 statements.push(parser.statement()?);
             }
             Ok(Box::new(Stmt { kind: StmtKind::Block(statements), line }))
@@ -130,7 +131,12 @@ impl Parser {
             let range = self.expression()?;
             self.expect(")")?;
             self.declare(&name, Meaning::Value);
-            return Ok(StmtKind::RangeFor { name, ty: TypeName { base, derived, line }, range, body: self.body()? });
+            return Ok(StmtKind::RangeFor {
+                name,
+                ty: TypeName { base, derived, line },
+                range,
+                body: self.body()?,
+            });
         }
         let start = self.statement()?;
         let test = self.optional_expression(";")?;

@@ -10,13 +10,26 @@ use crate::program::scalar::Scalar;
 fn is_type_word(word: &str) -> bool {
     matches!(
         word,
-        "void" | "bool" | "_Bool" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned"
+        "void"
+            | "bool"
+            | "_Bool"
+            | "char"
+            | "short"
+            | "int"
+            | "long"
+            | "float"
+            | "double"
+            | "signed"
+            | "unsigned"
     )
 }
 
 fn starts_base(word: &str) -> bool {
     is_type_word(word)
-        || matches!(word, "auto" | "struct" | "class" | "union" | "enum" | "decltype" | "typeof" | "__typeof__")
+        || matches!(
+            word,
+            "auto" | "struct" | "class" | "union" | "enum" | "decltype" | "typeof" | "__typeof__"
+        )
 }
 
 fn flag(word: &str) -> Option<Flag> {
@@ -40,8 +53,19 @@ fn flag(word: &str) -> Option<Flag> {
 pub fn is_ignored(word: &str) -> bool {
     matches!(
         word,
-        "volatile" | "inline" | "__inline__" | "__inline" | "__forceinline__" | "__noinline__" | "register"
-            | "__restrict__" | "__restrict" | "typename" | "noexcept" | "__grid_constant__" | "mutable"
+        "volatile"
+            | "inline"
+            | "__inline__"
+            | "__inline"
+            | "__forceinline__"
+            | "__noinline__"
+            | "register"
+            | "__restrict__"
+            | "__restrict"
+            | "typename"
+            | "noexcept"
+            | "__grid_constant__"
+            | "mutable"
     )
 }
 
@@ -58,9 +82,33 @@ pub fn is_keyword(word: &str) -> bool {
         || is_specifier(word)
         || matches!(
             word,
-            "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break" | "continue" | "return"
-                | "goto" | "sizeof" | "new" | "delete" | "template" | "using" | "namespace" | "operator" | "try"
-                | "catch" | "throw" | "virtual" | "this" | "friend" | "explicit" | "asm" | "__asm__"
+            "if" | "else"
+                | "for"
+                | "while"
+                | "do"
+                | "switch"
+                | "case"
+                | "default"
+                | "break"
+                | "continue"
+                | "return"
+                | "goto"
+                | "sizeof"
+                | "new"
+                | "delete"
+                | "template"
+                | "using"
+                | "namespace"
+                | "operator"
+                | "try"
+                | "catch"
+                | "throw"
+                | "virtual"
+                | "this"
+                | "friend"
+                | "explicit"
+                | "asm"
+                | "__asm__"
         )
 }
 
@@ -101,7 +149,9 @@ impl Parser {
                 if !self.ahead(after).is("::") {
                     return Some(after);
                 }
-                self.ahead(after + 1).is_any(&["iterator", "const_iterator", "size_type"]).then_some(after + 2)
+                self.ahead(after + 1)
+                    .is_any(&["iterator", "const_iterator", "size_type"])
+                    .then_some(after + 2)
             }
             // Two names in a row can only be a declaration, of a type that nothing declares.
             (last, None) if self.is_name(last) && self.is_name(last + 1) => Some(last + 1),
@@ -113,8 +163,8 @@ impl Parser {
     pub(super) fn is_type(&self, distance: usize) -> bool {
         self.past_type_start(distance).is_some_and(|after| {
             let word = &self.ahead(distance).text;
-            let is_value = self.ahead(after).is("{")
-                || self.ahead(after).is("(") && !self.is_nested_declarator(after);
+            let is_value =
+                self.ahead(after).is("{") || self.ahead(after).is("(") && !self.is_nested_declarator(after);
             !is_value || is_specifier(word) || starts_base(word) && !is_type_word(word)
         })
     }
@@ -122,7 +172,8 @@ impl Parser {
     /// Whether the `(` at `distance` opens something like `(*rows)[4]` or `(*)(int)`.
     fn is_nested_declarator(&self, distance: usize) -> bool {
         let close = (distance + 2..distance + 12).find(|&at| self.ahead(at).is(")"));
-        self.ahead(distance + 1).is_any(&["*", "&"]) && close.is_some_and(|at| self.ahead(at + 1).is_any(&["[", "(", ")"]))
+        self.ahead(distance + 1).is_any(&["*", "&"])
+            && close.is_some_and(|at| self.ahead(at + 1).is_any(&["[", "(", ")"]))
             && !(self.ahead(distance + 3).is(")") && self.ahead(distance + 4).is(")"))
     }
 
@@ -139,7 +190,11 @@ impl Parser {
             if meaning.is_none() && !self.declared.contains(&path.name) || in_library && meaning.is_none() {
                 refusal::check(&self.tokens[self.at - 1]).or_else(|refusal| {
                     // A fragment's own `half` or `map` is only a missing name.
-                    if in_library || self.is_name(0) || self.peek().is_any(&["::", "(", "<"]) { Err(refusal) } else { Ok(()) }
+                    if in_library || self.is_name(0) || self.peek().is_any(&["::", "(", "<"]) {
+                        Err(refusal)
+                    } else {
+                        Ok(())
+                    }
                 })?;
             }
             if !self.eat("::") {
@@ -269,7 +324,8 @@ impl Parser {
     fn tag(&mut self) -> Option<Name> {
         let name = self.is_name(0).then(|| self.advance().text)?;
         let known = self.meaning(&name, false);
-        let is_own_template = self.scopes.last().and_then(|scope| scope.get(&name)) == Some(&Meaning::TypeTemplate);
+        let is_own_template =
+            self.scopes.last().and_then(|scope| scope.get(&name)) == Some(&Meaning::TypeTemplate);
         if known.is_none() || self.peek().is_any(&["{", ";", ":"]) && !is_own_template {
             self.declare(&name, Meaning::Type);
         }

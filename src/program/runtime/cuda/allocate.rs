@@ -43,18 +43,32 @@ struct Request {
 
 fn linear(machine: &mut Machine, call: &mut Call<'_>, name: &'static str, home: Home) -> Outcome {
     let flags = HostFlags(if home == Home::Pinned { call.bits(2) as u32 } else { 0 });
-    call.detail = std::iter::once(size::bytes(call.bits(1))).chain(flags.names().into_iter().map(str::to_owned)).collect::<Vec<_>>().join(", ");
+    call.detail = std::iter::once(size::bytes(call.bits(1)))
+        .chain(flags.names().into_iter().map(str::to_owned))
+        .collect::<Vec<_>>()
+        .join(", ");
     let blame = machine.check_use(call.value(1), Purpose::Size);
     allocate(machine, call, Request { name, home, bytes: call.bits(1), rows: None, flags, blame }).map(drop)
 }
 
 fn pitched(machine: &mut Machine, call: &mut Call<'_>, name: &'static str) -> Outcome {
-    let (row_bytes, rows, slices) = (call.bits(2), call.bits(3), if call.values.len() > 4 { call.bits(4) } else { 1 });
+    let (row_bytes, rows, slices) =
+        (call.bits(2), call.bits(3), if call.values.len() > 4 { call.bits(4) } else { 1 });
     let blame = (2..call.values.len()).find_map(|index| machine.check_use(call.value(index), Purpose::Size));
-    let pitch_bytes = row_bytes.checked_next_multiple_of(machine.driver.info.pitch_alignment.max(1).into()).unwrap_or(u64::MAX);
-    let (bytes, rows) = (pitch_bytes.saturating_mul(rows).saturating_mul(slices), Rows { row_bytes, pitch_bytes, rows, slices });
-    call.detail = format!("{} of {}", size::counted(rows.rows.saturating_mul(slices), "row"), size::bytes(row_bytes));
-    let allocated = allocate(machine, call, Request { name, home: Home::Device, bytes, rows: Some(rows), flags: HostFlags::NONE, blame })?;
+    let pitch_bytes = row_bytes
+        .checked_next_multiple_of(machine.driver.info.pitch_alignment.max(1).into())
+        .unwrap_or(u64::MAX);
+    let (bytes, rows) = (
+        pitch_bytes.saturating_mul(rows).saturating_mul(slices),
+        Rows { row_bytes, pitch_bytes, rows, slices },
+    );
+    call.detail =
+        format!("{} of {}", size::counted(rows.rows.saturating_mul(slices), "row"), size::bytes(row_bytes));
+    let allocated = allocate(
+        machine,
+        call,
+        Request { name, home: Home::Device, bytes, rows: Some(rows), flags: HostFlags::NONE, blame },
+    )?;
     let pitch = allocated.and_then(|id| machine.memory[id].rows).map_or(0, |rows| rows.pitch_bytes);
     call.detail += &format!(", pitch {} B", count(pitch));
     let tag = if pitch == 0 { Tag::PLAIN } else { machine.diagnosis.pitch_tag(pitch) };
@@ -78,9 +92,26 @@ fn allocate(machine: &mut Machine, call: &mut Call<'_>, request: Request) -> Out
     let Request { name, home, flags, blame, .. } = request;
     let rows = request.rows.map(|rows| Rows { pitch_bytes, ..rows });
     let bytes = rows.map_or(request.bytes, |rows| pitch_bytes * rows.rows * rows.slices);
-    let element = call.element(0).and_then(|pointer| pointer.pointee().cloned()).filter(|ty| *ty != crate::program::types::Type::Void);
-    let origin = Origin::Allocator { name, label: call.site.arguments[0].label.clone().filter(|_| name != "cudaMalloc3D") };
-    let id = machine.add_allocation(Block { address, bytes, home, origin, rows, element, flags, blame, is_backed, ..Block::default() })?;
+    let element = call
+        .element(0)
+        .and_then(|pointer| pointer.pointee().cloned())
+        .filter(|ty| *ty != crate::program::types::Type::Void);
+    let origin = Origin::Allocator {
+        name,
+        label: call.site.arguments[0].label.clone().filter(|_| name != "cudaMalloc3D"),
+    };
+    let id = machine.add_allocation(Block {
+        address,
+        bytes,
+        home,
+        origin,
+        rows,
+        element,
+        flags,
+        blame,
+        is_backed,
+        ..Block::default()
+    })?;
     if home == Home::Managed {
         // Fresh managed pages are zero, and programs count on it.
         machine.fill_at(id, 0, bytes, Value::ZERO);
@@ -90,24 +121,36 @@ fn allocate(machine: &mut Machine, call: &mut Call<'_>, request: Request) -> Out
 }
 
 /// The address and pitch of a new allocation, and whether the backend holds it.
-fn place(machine: &mut Machine, call: &mut Call<'_>, request: &Request) -> Result<(u64, u64, bool), DriverError> {
+fn place(
+    machine: &mut Machine,
+    call: &mut Call<'_>,
+    request: &Request,
+) -> Result<(u64, u64, bool), DriverError> {
     let &Request { home, bytes, rows, flags, .. } = request;
-    let room = if home == Home::Device { limits::SIMULATED_CARD_BYTES.saturating_sub(machine.runtime.cuda.device_bytes) } else { limits::HOST_BYTES };
+    let room = if home == Home::Device {
+        limits::SIMULATED_CARD_BYTES.saturating_sub(machine.runtime.cuda.device_bytes)
+    } else {
+        limits::HOST_BYTES
+    };
     if bytes > room && !machine.driver.on_card || bytes > limits::OBJECT_BYTES {
         return Err(DriverError::OUT_OF_MEMORY);
     }
     let answer = machine.driver.ask(call.outside, |backend| match (home, rows) {
         (Home::Managed, _) => Err(DriverError::OUT_OF_MEMORY),
         (Home::Pinned, _) => Ok([backend.alloc_pinned(bytes, flags)?.0, 0]),
-        (_, Some(rows)) => backend.alloc_pitched(rows.row_bytes, rows.rows * rows.slices, 4).map(|(address, pitch)| [address.0, pitch]),
+        (_, Some(rows)) => backend
+            .alloc_pitched(rows.row_bytes, rows.rows * rows.slices, 4)
+            .map(|(address, pitch)| [address.0, pitch]),
         (_, None) => Ok([backend.alloc_device(bytes)?.0, 0]),
     });
     match answer {
         Ok([address, pitch]) => Ok((address, pitch, true)),
         // The model needs no memory behind an address, so it can offer more than the simulator has.
-        Err(DriverError::OUT_OF_MEMORY) if !machine.driver.on_card => {
-            Ok((machine.memory.fresh_address(Home::Device, bytes, 1 << 12), rows.map_or(0, |rows| rows.pitch_bytes), false))
-        }
+        Err(DriverError::OUT_OF_MEMORY) if !machine.driver.on_card => Ok((
+            machine.memory.fresh_address(Home::Device, bytes, 1 << 12),
+            rows.map_or(0, |rows| rows.pitch_bytes),
+            false,
+        )),
         Err(error) => Err(error),
     }
 }
@@ -129,10 +172,15 @@ impl Machine {
     pub(super) fn free_allocation(&mut self, id: BufferId, by: &'static str, call: &mut Call<'_>) -> Outcome {
         let Block { address, bytes, home, is_backed, .. } = self.memory[id];
         self.memory.free(id, by, self.line());
-        self.runtime.cuda.device_bytes = self.runtime.cuda.device_bytes.saturating_sub(if home == Home::Device { bytes } else { 0 });
+        self.runtime.cuda.device_bytes =
+            self.runtime.cuda.device_bytes.saturating_sub(if home == Home::Device { bytes } else { 0 });
         if is_backed {
             self.driver.tell(call.outside, |backend| {
-                if home == Home::Pinned { backend.free_pinned(Address(address)) } else { backend.free_device(Address(address)) }
+                if home == Home::Pinned {
+                    backend.free_pinned(Address(address))
+                } else {
+                    backend.free_device(Address(address))
+                }
             })?;
         }
         Ok(())
@@ -160,12 +208,20 @@ fn register(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     machine.check_use(call.value(1), Purpose::Size);
     let (id, offset) = machine.live_buffer(call, 0)?;
     let (block, range) = (&machine.memory[id], offset..offset.saturating_add(bytes));
-    let overlap = block.registrations.iter().find(|own| own.range.start < range.end && range.start < own.range.end);
+    let overlap =
+        block.registrations.iter().find(|own| own.range.start < range.end && range.start < own.range.end);
     if let Some(line) = overlap.map(|own| own.line).or((block.home == Home::Pinned).then_some(block.line)) {
-        let status = if block.home == Home::Pinned { status::INVALID_VALUE } else { status::ALREADY_REGISTERED };
+        let status =
+            if block.home == Home::Pinned { status::INVALID_VALUE } else { status::ALREADY_REGISTERED };
         machine.report(Code::AlreadyRegistered, Some(id), |machine| {
-            let message = format!("These {} of {} overlap memory that line {line} already page-locked.", size::bytes(bytes), machine.name_of(id));
-            Draft::new(message, "Lock each range once: a pointer into locked memory is locked too.").bytes(id, offset as i64, bytes).related(line, "page-locked here")
+            let message = format!(
+                "These {} of {} overlap memory that line {line} already page-locked.",
+                size::bytes(bytes),
+                machine.name_of(id)
+            );
+            Draft::new(message, "Lock each range once: a pointer into locked memory is locked too.")
+                .bytes(id, offset as i64, bytes)
+                .related(line, "page-locked here")
         });
         return fail(status);
     }
@@ -174,7 +230,12 @@ fn register(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     }
     if range.end > block.bytes {
         machine.report(Code::OutOfBounds, Some(id), |machine| {
-            let message = format!("The registration runs to offset {} of {}, which has {} B.", count(range.end), machine.name_of(id), count(machine.memory[id].bytes));
+            let message = format!(
+                "The registration runs to offset {} of {}, which has {} B.",
+                count(range.end),
+                machine.name_of(id),
+                count(machine.memory[id].bytes)
+            );
             Draft::new(message, "Register no more than was allocated.").bytes(id, offset as i64, bytes)
         });
     }
@@ -182,10 +243,20 @@ fn register(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     let [stand_in, stand_in_alias] = machine.driver.ask(call.outside, |backend| {
         let stand_in = backend.alloc_pageable(bytes)?;
         let alias = backend.register(stand_in, bytes, flags).and_then(|()| backend.device_pointer(stand_in));
-        alias.map(|alias| [stand_in.0, alias.0]).or_else(|error| backend.free_pageable(stand_in).and(Err(error)))
+        alias
+            .map(|alias| [stand_in.0, alias.0])
+            .or_else(|error| backend.free_pageable(stand_in).and(Err(error)))
     })?;
-    let (alias, line) = (if stand_in == stand_in_alias { call.bits(0) } else { stand_in_alias }, machine.line());
-    machine.memory[id].registrations.push(Registration { range, line, flags, stand_in, stand_in_alias, alias });
+    let (alias, line) =
+        (if stand_in == stand_in_alias { call.bits(0) } else { stand_in_alias }, machine.line());
+    machine.memory[id].registrations.push(Registration {
+        range,
+        line,
+        flags,
+        stand_in,
+        stand_in_alias,
+        alias,
+    });
     Ok(())
 }
 
@@ -196,8 +267,15 @@ fn unregister(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
         let (is_interior, is_pinned) = (block.registration_at(offset).is_some(), block.home == Home::Pinned);
         if is_interior || is_pinned {
             machine.report(Code::WrongFree, Some(id), |machine| {
-                let message = format!("`cudaHostUnregister` is given a pointer into {} that `cudaHostRegister` was not given.", machine.name_of(id));
-                let fix = if is_pinned { "Release it with `cudaFreeHost`." } else { "Pass the pointer that was registered." };
+                let message = format!(
+                    "`cudaHostUnregister` is given a pointer into {} that `cudaHostRegister` was not given.",
+                    machine.name_of(id)
+                );
+                let fix = if is_pinned {
+                    "Release it with `cudaFreeHost`."
+                } else {
+                    "Pass the pointer that was registered."
+                };
                 Draft::new(message, fix).bytes(id, offset as i64, 1)
             });
         }
@@ -205,7 +283,9 @@ fn unregister(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     };
     machine.wait_for_device()?;
     let stand_in = Address(machine.memory[id].registrations.remove(index).stand_in);
-    Ok(machine.driver.tell(call.outside, |backend| backend.unregister(stand_in).and(backend.free_pageable(stand_in)))?)
+    Ok(machine
+        .driver
+        .tell(call.outside, |backend| backend.unregister(stand_in).and(backend.free_pageable(stand_in)))?)
 }
 
 /// The address by which kernels reach these bytes, if they can.
@@ -221,12 +301,23 @@ fn device_pointer(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     if let Ok((id, offset)) = machine.live_buffer(call, 1) {
         call.detail = machine.label(id).unwrap_or_default();
         if let Some(alias) = alias(machine, id, offset).filter(|_| !machine.memory[id].home.is_on_device()) {
-            return if call.bits(2) == 0 { machine.give(call, 0, Scalar::U64, alias) } else { fail(status::INVALID_VALUE) };
+            return if call.bits(2) == 0 {
+                machine.give(call, 0, Scalar::U64, alias)
+            } else {
+                fail(status::INVALID_VALUE)
+            };
         }
         machine.report(Code::NotMapped, None, |machine| {
             let block = &machine.memory[id];
-            let kind = if block.home.is_on_device() { "already device memory" } else { "pageable here, so it has none" };
-            let draft = Draft::new(format!("A device address is asked for {}, which is {kind}.", machine.name_of(id)), "Allocate it with `cudaHostAlloc`, or lock it with `cudaHostRegister` first.");
+            let kind = if block.home.is_on_device() {
+                "already device memory"
+            } else {
+                "pageable here, so it has none"
+            };
+            let draft = Draft::new(
+                format!("A device address is asked for {}, which is {kind}.", machine.name_of(id)),
+                "Allocate it with `cudaHostAlloc`, or lock it with `cudaHostRegister` first.",
+            );
             draft.bytes(id, 0, block.bytes).related(block.line, "allocated here")
         });
     }
@@ -239,8 +330,12 @@ fn host_flags(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     let (id, offset) = machine.live_buffer(call, 1)?;
     let block = &machine.memory[id];
     let pinned = (block.home == Home::Pinned && block.is_backed).then_some(block.address);
-    let Some(address) = block.registration_at(offset).map(|own| own.stand_in).or(pinned) else { return fail(status::INVALID_VALUE) };
-    let [flags, _] = machine.driver.ask(call.outside, |backend| Ok([backend.host_flags(Address(address))?.0.into(), 0]))?;
+    let Some(address) = block.registration_at(offset).map(|own| own.stand_in).or(pinned) else {
+        return fail(status::INVALID_VALUE);
+    };
+    let [flags, _] = machine
+        .driver
+        .ask(call.outside, |backend| Ok([backend.host_flags(Address(address))?.0.into(), 0]))?;
     machine.give_number(call, 0, Scalar::U32, flags)
 }
 

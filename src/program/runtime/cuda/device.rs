@@ -27,15 +27,21 @@ pub fn function(name: &str) -> Option<Function> {
             machine.runtime.cuda.device_flags = call.bits(0) as u32;
             Ok(())
         },
-        "cudaGetDeviceFlags" => |machine, call| machine.give_number(call, 0, Scalar::U32, (machine.runtime.cuda.device_flags | MAP_HOST).into()),
-        "cudaDriverGetVersion" | "cudaRuntimeGetVersion" => {
-            |machine, call| machine.give_number(call, 0, Scalar::I32, machine.driver.info.driver_cuda_version.into())
-        }
+        "cudaGetDeviceFlags" => |machine, call| {
+            machine.give_number(call, 0, Scalar::U32, (machine.runtime.cuda.device_flags | MAP_HOST).into())
+        },
+        "cudaDriverGetVersion" | "cudaRuntimeGetVersion" => |machine, call| {
+            machine.give_number(call, 0, Scalar::I32, machine.driver.info.driver_cuda_version.into())
+        },
         "cudaDeviceReset" | "cudaThreadExit" => reset,
         "cudaFuncSetAttribute" => |machine, call| {
-            let Some(routine) = machine.routine_at(call.value(0)) else { return fail(status::INVALID_DEVICE_FUNCTION) };
+            let Some(routine) = machine.routine_at(call.value(0)) else {
+                return fail(status::INVALID_DEVICE_FUNCTION);
+            };
             if call.bits(1) == MAX_DYNAMIC_SHARED_ATTRIBUTE {
-                if call.bits(2) > machine.driver.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN").unwrap_or(0) as u64 {
+                if call.bits(2)
+                    > machine.driver.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN").unwrap_or(0) as u64
+                {
                     return fail(status::INVALID_VALUE);
                 }
                 machine.runtime.cuda.shared_limits.insert(routine, call.bits(2));
@@ -43,8 +49,15 @@ pub fn function(name: &str) -> Option<Function> {
             Ok(())
         },
         // Hints, which change no byte.
-        "cudaMemPrefetchAsync" | "cudaMemAdvise" | "cudaStreamAttachMemAsync" | "cudaDeviceSetLimit" | "cudaDeviceSetCacheConfig"
-        | "cudaDeviceSetSharedMemConfig" | "cudaFuncSetCacheConfig" | "cudaProfilerStart" | "cudaProfilerStop" => |_, _| Ok(()),
+        "cudaMemPrefetchAsync"
+        | "cudaMemAdvise"
+        | "cudaStreamAttachMemAsync"
+        | "cudaDeviceSetLimit"
+        | "cudaDeviceSetCacheConfig"
+        | "cudaDeviceSetSharedMemConfig"
+        | "cudaFuncSetCacheConfig"
+        | "cudaProfilerStart"
+        | "cudaProfilerStop" => |_, _| Ok(()),
         _ => return None,
     })
 }
@@ -78,6 +91,12 @@ fn reset(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
         return Ok(());
     }
     let is_ours = |home| matches!(home, Home::Device | Home::Pinned | Home::Managed);
-    let live = machine.memory.iter().filter(|(_, block)| block.freed.is_none() && block.allocator().is_some() && is_ours(block.home));
-    live.map(|(id, _)| id).collect::<Vec<BufferId>>().into_iter().try_for_each(|id| machine.free_allocation(id, "cudaDeviceReset", call))
+    let live = machine
+        .memory
+        .iter()
+        .filter(|(_, block)| block.freed.is_none() && block.allocator().is_some() && is_ours(block.home));
+    live.map(|(id, _)| id)
+        .collect::<Vec<BufferId>>()
+        .into_iter()
+        .try_for_each(|id| machine.free_allocation(id, "cudaDeviceReset", call))
 }

@@ -14,7 +14,13 @@ use crate::program::{BufferId, Code, Home, LaunchShape, limits};
 const FIRST_ARGUMENT: usize = 5;
 
 fn spell([x, y, z]: [u32; 3]) -> String {
-    let sides = if z != 1 { &[x, y, z][..] } else if y != 1 { &[x, y][..] } else { &[x][..] };
+    let sides = if z != 1 {
+        &[x, y, z][..]
+    } else if y != 1 {
+        &[x, y][..]
+    } else {
+        &[x][..]
+    };
     sides.iter().map(|&side| count(side.into())).collect::<Vec<_>>().join(" × ")
 }
 
@@ -29,21 +35,33 @@ fn dimensions(machine: &mut Machine, pointer: Value) -> Outcome<[u32; 3]> {
 }
 
 pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
-    let Some(routine) = machine.routine_at(call.value(0)).filter(|&routine| machine.program.routines[routine].side == Side::Kernel) else {
+    let Some(routine) = machine
+        .routine_at(call.value(0))
+        .filter(|&routine| machine.program.routines[routine].side == Side::Kernel)
+    else {
         return fail(status::INVALID_DEVICE_FUNCTION);
     };
     let errors = machine.diagnosis.errors;
-    let shape = LaunchShape { grid: dimensions(machine, call.value(1))?, block: dimensions(machine, call.value(2))? };
+    let shape =
+        LaunchShape { grid: dimensions(machine, call.value(1))?, block: dimensions(machine, call.value(2))? };
     machine.runtime.cuda.launched = Some((machine.program.routines[routine].name.clone(), shape));
     call.detail = format!("{} blocks of {} threads", spell(shape.grid), spell(shape.block));
     let stream = machine.stream(call, 4)?;
     let arguments = arguments(machine, call, routine)?;
-    let outcome = vet(machine, routine, shape, call.bits(3), machine.diagnosis.errors > errors).and_then(|()| {
-        // A context with a fault in flight runs nothing more.
-        if machine.runtime.cuda.has_faulted() { Ok(()) } else { run(machine, call, routine, shape, &arguments, stream) }
-    });
+    let outcome =
+        vet(machine, routine, shape, call.bits(3), machine.diagnosis.errors > errors).and_then(|()| {
+            // A context with a fault in flight runs nothing more.
+            if machine.runtime.cuda.has_faulted() {
+                Ok(())
+            } else {
+                run(machine, call, routine, shape, &arguments, stream)
+            }
+        });
     let cause = machine.diagnosis.last_error.filter(|_| machine.diagnosis.errors > errors);
-    if let Some(cause) = cause.or(machine.runtime.cuda.fault.and_then(|fault| fault.finding)).filter(|_| machine.grid.is_none()) {
+    if let Some(cause) = cause
+        .or(machine.runtime.cuda.fault.and_then(|fault| fault.finding))
+        .filter(|_| machine.grid.is_none())
+    {
         reachable(machine, &arguments).into_iter().for_each(|id| machine.excuse(id, cause));
     }
     for (value, ty) in arguments.iter().zip(&machine.program.clone().routines[routine].parameter_types) {
@@ -61,15 +79,21 @@ fn arguments(machine: &mut Machine, call: &Call<'_>, routine: usize) -> Outcome<
     for (argument, ty) in arguments.iter_mut().zip(&program.routines[routine].parameter_types) {
         match (ty, argument.tag.buffer()) {
             (Type::Struct(_), _) => {
-                let (id, bytes) = (machine.memory.add_local(Home::Literal, usize::MAX), program.types.bytes(ty).unwrap_or(0));
-                (machine.memory[id].address, machine.memory[id].bytes) = (machine.memory.fresh_address(Home::Literal, bytes, 16), bytes);
+                let (id, bytes) = (
+                    machine.memory.add_local(Home::Literal, usize::MAX),
+                    program.types.bytes(ty).unwrap_or(0),
+                );
+                (machine.memory[id].address, machine.memory[id].bytes) =
+                    (machine.memory.fresh_address(Home::Literal, bytes, 16), bytes);
                 let (storage, held) = machine.memory.storage(id);
                 storage.reset(bytes, Value::ZERO.tag, held);
                 let copy = machine.memory[id].pointer(id);
                 machine.copy_object(copy, *argument, bytes, 1)?;
                 *argument = copy;
             }
-            (Type::Pointer(element), Some(id)) if machine.memory[id].element.is_none() && **element != Type::Void => {
+            (Type::Pointer(element), Some(id))
+                if machine.memory[id].element.is_none() && **element != Type::Void =>
+            {
                 machine.memory[id].element = Some((**element).clone());
             }
             _ => {}
@@ -89,32 +113,81 @@ fn reachable(machine: &Machine, arguments: &[Value]) -> Vec<BufferId> {
     found
 }
 
-fn vet(machine: &mut Machine, routine: usize, shape: LaunchShape, shared: u64, is_explained: bool) -> Outcome {
+fn vet(
+    machine: &mut Machine,
+    routine: usize,
+    shape: LaunchShape,
+    shared: u64,
+    is_explained: bool,
+) -> Outcome {
     let info = &machine.driver.info;
-    let past = |sides: [u32; 3], most: [u32; 3]| (0..3).find(|&axis| sides[axis] > most[axis]).map(|axis| (["x", "y", "z"][axis], count(sides[axis].into()), count(most[axis].into())));
-    let shared_limit = machine.runtime.cuda.shared_limits.get(&routine).copied().unwrap_or(info.shared_bytes_per_block.into());
+    let past = |sides: [u32; 3], most: [u32; 3]| {
+        (0..3)
+            .find(|&axis| sides[axis] > most[axis])
+            .map(|axis| (["x", "y", "z"][axis], count(sides[axis].into()), count(most[axis].into())))
+    };
+    let shared_limit = machine
+        .runtime
+        .cuda
+        .shared_limits
+        .get(&routine)
+        .copied()
+        .unwrap_or(info.shared_bytes_per_block.into());
     let (problem, fix) = if shape.threads() == 0 {
-        (format!("it has {} blocks of {} threads", spell(shape.grid), spell(shape.block)), "Round the block count up: `(n + threads - 1) / threads`.")
+        (
+            format!("it has {} blocks of {} threads", spell(shape.grid), spell(shape.block)),
+            "Round the block count up: `(n + threads - 1) / threads`.",
+        )
     } else if shape.block_threads() > info.max_threads_per_block.into() {
-        (format!("a block has {} threads, and the most is {}", count(shape.block_threads()), count(info.max_threads_per_block.into())), "Use smaller blocks, and more of them.")
+        (
+            format!(
+                "a block has {} threads, and the most is {}",
+                count(shape.block_threads()),
+                count(info.max_threads_per_block.into())
+            ),
+            "Use smaller blocks, and more of them.",
+        )
     } else if let Some((axis, given, most)) = past(shape.block, info.max_block) {
         (format!("the block's {axis} is {given}, and the most is {most}"), "Put the long side in x.")
     } else if let Some((axis, given, most)) = past(shape.grid, info.max_grid) {
-        (format!("the grid's {axis} is {given}, and the most is {most}"), "Put the long side in x, or let each thread loop.")
+        (
+            format!("the grid's {axis} is {given}, and the most is {most}"),
+            "Put the long side in x, or let each thread loop.",
+        )
     } else if shared > shared_limit {
-        (format!("it asks for {} of shared memory, and the most is {}", size::bytes(shared), size::bytes(shared_limit)), "Ask for less, or raise the limit with `cudaFuncSetAttribute`.")
+        (
+            format!(
+                "it asks for {} of shared memory, and the most is {}",
+                size::bytes(shared),
+                size::bytes(shared_limit)
+            ),
+            "Ask for less, or raise the limit with `cudaFuncSetAttribute`.",
+        )
     } else {
         return Ok(());
     };
     // CUDA 13 stopped telling a bad shape from any other bad value.
-    let status = if info.driver_cuda_version >= 13_000 || shared > shared_limit { status::INVALID_VALUE } else { status::INVALID_CONFIGURATION };
+    let status = if info.driver_cuda_version >= 13_000 || shared > shared_limit {
+        status::INVALID_VALUE
+    } else {
+        status::INVALID_CONFIGURATION
+    };
     if !is_explained {
-        machine.report(Code::BadLaunch, None, |machine| Draft::new(format!("`{}` never runs: {problem}.", machine.program.routines[routine].name), fix));
+        machine.report(Code::BadLaunch, None, |machine| {
+            Draft::new(format!("`{}` never runs: {problem}.", machine.program.routines[routine].name), fix)
+        });
     }
     fail(status)
 }
 
-fn run(machine: &mut Machine, call: &mut Call<'_>, routine: usize, shape: LaunchShape, arguments: &[Value], stream: usize) -> Outcome {
+fn run(
+    machine: &mut Machine,
+    call: &mut Call<'_>,
+    routine: usize,
+    shape: LaunchShape,
+    arguments: &[Value],
+    stream: usize,
+) -> Outcome {
     if shape.threads() > machine.control.remaining().min(limits::THREADS - machine.threads_launched()) {
         let threads = count(shape.threads());
         return Ok(machine.problem(format!("With these {threads} threads the program is past its limit of statements. Use smaller sizes or raise --max-steps."))?);
@@ -142,14 +215,24 @@ fn run(machine: &mut Machine, call: &mut Call<'_>, routine: usize, shape: Launch
         touches.push((id, touched));
     }
     let real = machine.runtime.cuda.streams.real(stream);
-    let ran = Ran { routine, shape, shared_bytes: shared as u32, arguments, grid: &grid, touches: &touches, faulted: fault.is_some() };
+    let ran = Ran {
+        routine,
+        shape,
+        shared_bytes: shared as u32,
+        arguments,
+        grid: &grid,
+        touches: &touches,
+        faulted: fault.is_some(),
+    };
     let on_card = machine.mirror(call.outside, |card| card.launch(&ran, real));
     grid.touched.iter().for_each(|&(id, _)| machine.judge_walk(id));
     if let Some(cause) = machine.diagnosis.last_error.filter(|_| machine.diagnosis.errors > errors) {
         touches.iter().for_each(|(id, _)| machine.excuse(*id, cause));
     }
     match (on_card, fault) {
-        (Err(error), Some((_, finding, line))) | (Ok(()), Some((error, finding, line))) => set_fault(machine, error, finding, line),
+        (Err(error), Some((_, finding, line))) | (Ok(()), Some((error, finding, line))) => {
+            set_fault(machine, error, finding, line)
+        }
         (Err(error), None) if error.is_sticky() => set_fault(machine, error, None, machine.line()),
         (result, None) => result?,
     }
@@ -157,15 +240,25 @@ fn run(machine: &mut Machine, call: &mut Call<'_>, routine: usize, shape: Launch
 }
 
 fn set_fault(machine: &mut Machine, error: DriverError, finding: Option<usize>, line: u32) {
-    machine.runtime.cuda.fault = Some(Fault { status: error.0, finding, line, has_surfaced: false, first_failure: 0, note: None });
+    machine.runtime.cuda.fault =
+        Some(Fault { status: error.0, finding, line, has_surfaced: false, first_failure: 0, note: None });
 }
 
 /// On the host, a `__device__` variable's name stands for a shadow in host memory.
 fn symbol_by_name(machine: &mut Machine, arguments: &[Value]) -> Option<usize> {
     let by_name = arguments.iter().filter(|argument| argument.tag.sort() == Sort::Pointer);
-    let id = by_name.filter_map(|argument| argument.tag.buffer()).find(|&id| machine.memory[id].home == Home::Symbol)?;
+    let id = by_name
+        .filter_map(|argument| argument.tag.buffer())
+        .find(|&id| machine.memory[id].home == Home::Symbol)?;
     Some(machine.report(Code::DeviceDerefHost, Some(id), |machine| {
-        let message = format!("The kernel is given {} by name, which on the host is the address of a shadow in host memory.", machine.name_of(id));
-        Draft::new(message, "Use the variable directly in the kernel, or pass what `cudaGetSymbolAddress` gives.").bytes(id, 0, machine.memory[id].bytes)
+        let message = format!(
+            "The kernel is given {} by name, which on the host is the address of a shadow in host memory.",
+            machine.name_of(id)
+        );
+        Draft::new(
+            message,
+            "Use the variable directly in the kernel, or pass what `cudaGetSymbolAddress` gives.",
+        )
+        .bytes(id, 0, machine.memory[id].bytes)
     }))
 }

@@ -83,20 +83,34 @@ impl Cuda {
 pub fn native(name: &str) -> Option<Native> {
     let tables = [allocate::function, transfer::function, streams::function, device::function];
     let name = name.trim_start_matches("__");
-    let function = if name == "launch" { Some(launch::launch as Function) } else { tables.into_iter().find_map(|table| table(name)) };
+    let function = if name == "launch" {
+        Some(launch::launch as Function)
+    } else {
+        tables.into_iter().find_map(|table| table(name))
+    };
     function.map(Native::Cuda).or_else(|| device::query(name).map(Native::Host))
 }
 
 /// Calls that work even in a context that a fault has spoilt.
-const ALWAYS_ANSWER: [&str; 5] = ["cudaGetDeviceCount", "cudaGetDevice", "cudaGetDeviceProperties", "cudaDeviceGetAttribute", "cudaDeviceReset"];
+const ALWAYS_ANSWER: [&str; 5] = [
+    "cudaGetDeviceCount",
+    "cudaGetDevice",
+    "cudaGetDeviceProperties",
+    "cudaDeviceGetAttribute",
+    "cudaDeviceReset",
+];
 
 pub fn call(function: Function, machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     if machine.runtime.cuda.call_count >= limits::CUDA_CALLS {
-        return machine.problem(format!("The program is past the limit of {} CUDA calls. Does this loop end?", count(limits::CUDA_CALLS)));
+        return machine.problem(format!(
+            "The program is past the limit of {} CUDA calls. Does this loop end?",
+            count(limits::CUDA_CALLS)
+        ));
     }
     machine.spend(100, call.outside)?;
     let name = call.site.name.trim_start_matches("__");
-    let sticky = machine.runtime.cuda.fault.filter(|fault| fault.has_surfaced && !ALWAYS_ANSWER.contains(&name));
+    let sticky =
+        machine.runtime.cuda.fault.filter(|fault| fault.has_surfaced && !ALWAYS_ANSWER.contains(&name));
     let status = match sticky.map_or_else(|| function(machine, call), |fault| fail(fault.status)) {
         Ok(()) => status::SUCCESS,
         Err(Failure::Status(status)) => status,
@@ -119,9 +133,19 @@ impl Machine {
     fn log(&mut self, name: &str, call: &mut Call<'_>, result: &str) {
         let (step, line) = (self.step(), self.host().lines(&self.program).next().unwrap_or(0));
         let cuda = &mut self.runtime.cuda;
-        let (name, launch) = cuda.launched.take().map_or_else(|| (name.to_owned(), None), |(kernel, shape)| (kernel, Some(shape)));
+        let (name, launch) = cuda
+            .launched
+            .take()
+            .map_or_else(|| (name.to_owned(), None), |(kernel, shape)| (kernel, Some(shape)));
         if cuda.calls.len() < Run::LISTED_CALLS {
-            cuda.calls.push(program::Call { step, line, name, detail: std::mem::take(&mut call.detail), result: result.to_owned(), launch });
+            cuda.calls.push(program::Call {
+                step,
+                line,
+                name,
+                detail: std::mem::take(&mut call.detail),
+                result: result.to_owned(),
+                launch,
+            });
         }
         cuda.call_count += 1;
     }
@@ -136,9 +160,18 @@ impl Machine {
             None if is_expected && fault.finding.is_some() => {}
             None => {
                 fault.note = Some(self.report(Code::StickyError, None, |_| {
-                    let message = format!("`{name}` fails with {} only because a kernel faulted earlier, on line {}.", status::name(fault.status), fault.line);
-                    let draft = Draft::new(message, "Mend that fault: after one, every call fails until the process ends.");
-                    draft.related(fault.line, "the fault").related(fault.first_failure, "it first surfaced here")
+                    let message = format!(
+                        "`{name}` fails with {} only because a kernel faulted earlier, on line {}.",
+                        status::name(fault.status),
+                        fault.line
+                    );
+                    let draft = Draft::new(
+                        message,
+                        "Mend that fault: after one, every call fails until the process ends.",
+                    );
+                    draft
+                        .related(fault.line, "the fault")
+                        .related(fault.first_failure, "it first surfaced here")
                 }));
             }
         }
@@ -155,7 +188,10 @@ impl Machine {
     fn give(&mut self, call: &Call<'_>, index: usize, scalar: Scalar, value: Value) -> Outcome {
         let pointer = call.value(index);
         if self.buffer_of(pointer).is_none() {
-            self.invalid_pointer(pointer, &format!("`{}` is to store its result", call.site.name.trim_start_matches("__")));
+            self.invalid_pointer(
+                pointer,
+                &format!("`{}` is to store its result", call.site.name.trim_start_matches("__")),
+            );
             return fail(status::INVALID_VALUE);
         }
         Ok(self.store(pointer, scalar, value)?)

@@ -38,8 +38,16 @@ const KNOWN: [(u32, &str, &str); 27] = [
     (702, "cudaErrorLaunchTimeout", "the launch timed out and was terminated"),
     (708, "cudaErrorSetOnActiveProcess", "cannot set while device is active in this process"),
     (710, "cudaErrorAssert", "device-side assert triggered"),
-    (ALREADY_REGISTERED, "cudaErrorHostMemoryAlreadyRegistered", "part or all of the requested memory range is already mapped"),
-    (NOT_REGISTERED, "cudaErrorHostMemoryNotRegistered", "pointer does not correspond to a registered memory region"),
+    (
+        ALREADY_REGISTERED,
+        "cudaErrorHostMemoryAlreadyRegistered",
+        "part or all of the requested memory range is already mapped",
+    ),
+    (
+        NOT_REGISTERED,
+        "cudaErrorHostMemoryNotRegistered",
+        "pointer does not correspond to a registered memory region",
+    ),
     (716, "cudaErrorMisalignedAddress", "misaligned address"),
     (719, "cudaErrorLaunchFailure", "unspecified launch failure"),
     (801, "cudaErrorNotSupported", "operation not supported"),
@@ -47,11 +55,17 @@ const KNOWN: [(u32, &str, &str); 27] = [
 ];
 
 pub fn name(status: u32) -> String {
-    KNOWN.iter().find(|(code, ..)| *code == status).map_or_else(|| DriverError(status).runtime_name(), |(_, name, _)| (*name).to_owned())
+    KNOWN
+        .iter()
+        .find(|(code, ..)| *code == status)
+        .map_or_else(|| DriverError(status).runtime_name(), |(_, name, _)| (*name).to_owned())
 }
 
 pub fn sentence(status: u32) -> String {
-    KNOWN.iter().find(|(code, ..)| *code == status).map_or_else(|| DriverError(status).to_string(), |(.., text)| (*text).to_owned())
+    KNOWN
+        .iter()
+        .find(|(code, ..)| *code == status)
+        .map_or_else(|| DriverError(status).to_string(), |(.., text)| (*text).to_owned())
 }
 
 /// The library's `enum cudaError`.

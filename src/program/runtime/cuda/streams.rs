@@ -60,8 +60,14 @@ pub struct Turn {
 
 impl Default for Streams {
     fn default() -> Self {
-        let built_in = || Queue { clock: Clock::default(), is_blocking: true, is_live: true, real: Stream::DEFAULT };
-        Self { queues: vec![built_in(), built_in()], events: Vec::new(), host: Clock::default(), busy: Vec::new() }
+        let built_in =
+            || Queue { clock: Clock::default(), is_blocking: true, is_live: true, real: Stream::DEFAULT };
+        Self {
+            queues: vec![built_in(), built_in()],
+            events: Vec::new(),
+            host: Clock::default(),
+            busy: Vec::new(),
+        }
     }
 }
 
@@ -70,7 +76,10 @@ impl Streams {
     fn ahead_of(&self, stream: usize) -> Clock {
         let mut clock = self.host.clone();
         for (index, queue) in self.queues.iter().enumerate() {
-            if index == stream || stream == 0 && queue.is_blocking || index == 0 && self.queues[stream].is_blocking {
+            if index == stream
+                || stream == 0 && queue.is_blocking
+                || index == 0 && self.queues[stream].is_blocking
+            {
                 clock.join(&queue.clock);
             }
         }
@@ -119,7 +128,8 @@ pub fn function(name: &str) -> Option<Function> {
         "cudaEventRecord" | "cudaEventRecordWithFlags" => record_event,
         "cudaEventSynchronize" | "cudaEventQuery" => |machine, call| {
             let event = machine.event(call, 0)?;
-            machine.wait_until(&machine.runtime.cuda.streams.events[event].recorded.clone().unwrap_or_default())
+            machine
+                .wait_until(&machine.runtime.cuda.streams.events[event].recorded.clone().unwrap_or_default())
         },
         "cudaEventElapsedTime" => elapsed_time,
         _ => return None,
@@ -144,13 +154,22 @@ impl Machine {
             (_, 2) => PER_THREAD,
             (stream, _) => stream,
         };
-        call.detail += &format!("{}stream {}", if call.detail.is_empty() { "" } else { ", " }, stream_number(stream));
-        if self.runtime.cuda.streams.queues.get(stream).is_some_and(|queue| queue.is_live) { Ok(stream) } else { fail(status::INVALID_HANDLE) }
+        call.detail +=
+            &format!("{}stream {}", if call.detail.is_empty() { "" } else { ", " }, stream_number(stream));
+        if self.runtime.cuda.streams.queues.get(stream).is_some_and(|queue| queue.is_live) {
+            Ok(stream)
+        } else {
+            fail(status::INVALID_HANDLE)
+        }
     }
 
     fn event(&mut self, call: &Call<'_>, index: usize) -> Outcome<usize> {
         let event = self.handle(call, index, EVENTS_ADDRESS)?;
-        if self.runtime.cuda.streams.events.get(event).is_some_and(|marker| marker.is_live) { Ok(event) } else { fail(status::INVALID_HANDLE) }
+        if self.runtime.cuda.streams.events.get(event).is_some_and(|marker| marker.is_live) {
+            Ok(event)
+        } else {
+            fail(status::INVALID_HANDLE)
+        }
     }
 
     pub(super) fn wait_for_stream(&mut self, stream: usize) -> Outcome {
@@ -186,16 +205,22 @@ fn create_stream(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
     let streams = &machine.runtime.cuda.streams;
     let is_spent = |index: &usize| {
         let queue = &streams.queues[*index];
-        !queue.is_live && queue.clock.0.get(*index).is_none_or(|&tick| tick == 0 || streams.host.covers(*index, tick))
+        !queue.is_live
+            && queue.clock.0.get(*index).is_none_or(|&tick| tick == 0 || streams.host.covers(*index, tick))
     };
     let index = (64..streams.queues.len()).find(is_spent).unwrap_or(streams.queues.len());
     if index >= MOST_STREAMS {
         return Ok(machine.problem(format!("The program is past the limit of {MOST_STREAMS} streams."))?);
     }
-    let [real, _] = machine.driver.ask(call.outside, |backend| Ok([backend.create_stream(!is_blocking)?.0, 0]))?;
-    let (queues, queue) = (&mut machine.runtime.cuda.streams.queues, Queue { clock: Clock::default(), is_blocking, is_live: true, real: Stream(real) });
+    let [real, _] =
+        machine.driver.ask(call.outside, |backend| Ok([backend.create_stream(!is_blocking)?.0, 0]))?;
+    let (queues, queue) = (
+        &mut machine.runtime.cuda.streams.queues,
+        Queue { clock: Clock::default(), is_blocking, is_live: true, real: Stream(real) },
+    );
     queues.splice(index..queues.len().min(index + 1), [queue]);
-    call.detail = format!("stream {}{}", stream_number(index), if is_blocking { "" } else { ", non-blocking" });
+    call.detail =
+        format!("stream {}{}", stream_number(index), if is_blocking { "" } else { ", non-blocking" });
     machine.give_number(call, 0, Scalar::U64, STREAMS_ADDRESS + 16 * index as u64)
 }
 

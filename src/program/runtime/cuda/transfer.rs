@@ -17,11 +17,13 @@ pub fn function(name: &str) -> Option<Function> {
         },
         "cudaMemcpy2D" => |machine, call| {
             let shape = rows(call, 4, 1);
-            let (to, from) = (pitched_end(machine, call, 0, shape.rows), pitched_end(machine, call, 2, shape.rows));
+            let (to, from) =
+                (pitched_end(machine, call, 0, shape.rows), pitched_end(machine, call, 2, shape.rows));
             copy(machine, call, &to, &from, &shape, 6)
         },
         "cudaMemcpy3D" => |machine, call| {
-            let (to, from) = (pitched_end(machine, call, 0, call.bits(2)), pitched_end(machine, call, 3, call.bits(5)));
+            let (to, from) =
+                (pitched_end(machine, call, 0, call.bits(2)), pitched_end(machine, call, 3, call.bits(5)));
             copy(machine, call, &to, &from, &rows(call, 6, call.bits(8)), 9)
         },
         "cudaMemcpyToSymbol" => |machine, call| {
@@ -32,9 +34,22 @@ pub fn function(name: &str) -> Option<Function> {
             let (to, from) = (end(machine, call, 0), symbol(machine, call, 1, call.bits(3))?);
             copy(machine, call, &to, &from, &Shape::flat(call.value(2)), 4)
         },
-        "cudaMemset" => |machine, call| set(machine, call, &end(machine, call, 0), 1, &Shape::flat(call.value(2)), 3),
-        "cudaMemset2D" => |machine, call| set(machine, call, &pitched_end(machine, call, 0, call.bits(4)), 2, &rows(call, 3, 1), 5),
-        "cudaMemset3D" => |machine, call| set(machine, call, &pitched_end(machine, call, 0, call.bits(2)), 3, &rows(call, 4, call.bits(6)), 7),
+        "cudaMemset" => {
+            |machine, call| set(machine, call, &end(machine, call, 0), 1, &Shape::flat(call.value(2)), 3)
+        }
+        "cudaMemset2D" => |machine, call| {
+            set(machine, call, &pitched_end(machine, call, 0, call.bits(4)), 2, &rows(call, 3, 1), 5)
+        },
+        "cudaMemset3D" => |machine, call| {
+            set(
+                machine,
+                call,
+                &pitched_end(machine, call, 0, call.bits(2)),
+                3,
+                &rows(call, 4, call.bits(6)),
+                7,
+            )
+        },
         "cudaGetSymbolAddress" => |machine, call| {
             let pointer = symbol(machine, call, 1, 0)?.pointer;
             machine.give(call, 0, Scalar::U64, pointer)
@@ -63,20 +78,33 @@ fn rows(call: &Call<'_>, index: usize, slices: u64) -> Shape {
 
 fn symbol(machine: &mut Machine, call: &Call<'_>, index: usize, offset: u64) -> Outcome<End> {
     let given = call.value(index);
-    let Some(id) = given.tag.buffer().filter(|&id| matches!(machine.memory[id].home, Home::Symbol | Home::Managed) && machine.memory[id].address == given.bits) else {
+    let Some(id) = given.tag.buffer().filter(|&id| {
+        matches!(machine.memory[id].home, Home::Symbol | Home::Managed)
+            && machine.memory[id].address == given.bits
+    }) else {
         let finding = machine.report(Code::InvalidPointer, None, |_| {
-            let message = format!("`{}` is given something that is not a `__device__` or `__constant__` variable.", call.site.name);
+            let message = format!(
+                "`{}` is given something that is not a `__device__` or `__constant__` variable.",
+                call.site.name
+            );
             Draft::new(message, "Pass the variable itself: no `&`, no quotes and no offset.")
         });
         call.value(0).tag.buffer().into_iter().for_each(|id| machine.excuse(id, finding));
         return fail(status::INVALID_SYMBOL);
     };
-    Ok(machine.end_at(Value { bits: given.bits.wrapping_add(offset), tag: Tag::new(Sort::Alias, id.0 as usize) }, call.element(index)))
+    Ok(machine.end_at(
+        Value { bits: given.bits.wrapping_add(offset), tag: Tag::new(Sort::Alias, id.0 as usize) },
+        call.element(index),
+    ))
 }
 
 fn describe(shape: &Shape) -> String {
     let width = size::bytes(shape.width.bits);
-    if shape.is_pitched { format!("{} of {width}", size::counted(shape.rows.saturating_mul(shape.slices), "row")) } else { width }
+    if shape.is_pitched {
+        format!("{} of {width}", size::counted(shape.rows.saturating_mul(shape.slices), "row"))
+    } else {
+        width
+    }
 }
 
 fn ranges(end: &End, shape: &Shape) -> Ranges {
@@ -84,7 +112,13 @@ fn ranges(end: &End, shape: &Shape) -> Ranges {
 }
 
 /// Vets a transfer, and says whether to carry it out.
-fn passes(machine: &mut Machine, call: &mut Call<'_>, to: &End, from: Option<(&End, CopyKind)>, shape: &Shape) -> Outcome<bool> {
+fn passes(
+    machine: &mut Machine,
+    call: &mut Call<'_>,
+    to: &End,
+    from: Option<(&End, CopyKind)>,
+    shape: &Shape,
+) -> Outcome<bool> {
     if shape.bytes() == 0 {
         machine.check_use(shape.width, crate::program::diagnose::Purpose::Size);
         return Ok(false);
@@ -99,7 +133,14 @@ fn passes(machine: &mut Machine, call: &mut Call<'_>, to: &End, from: Option<(&E
 }
 
 /// `kind` is the index of that argument, which the stream follows.
-fn copy(machine: &mut Machine, call: &mut Call<'_>, to: &End, from: &End, shape: &Shape, kind: usize) -> Outcome {
+fn copy(
+    machine: &mut Machine,
+    call: &mut Call<'_>,
+    to: &End,
+    from: &End,
+    shape: &Shape,
+    kind: usize,
+) -> Outcome {
     const KINDS: [(CopyKind, &str); 5] = [
         (CopyKind::HostToHost, "host to host"),
         (CopyKind::HostToDevice, "host to device"),
@@ -107,18 +148,25 @@ fn copy(machine: &mut Machine, call: &mut Call<'_>, to: &End, from: &End, shape:
         (CopyKind::DeviceToDevice, "device to device"),
         (CopyKind::Inferred, "direction inferred"),
     ];
-    let Some(&(claimed, words)) = KINDS.get(call.bits(kind) as usize) else { return fail(status::INVALID_DIRECTION) };
+    let Some(&(claimed, words)) = KINDS.get(call.bits(kind) as usize) else {
+        return fail(status::INVALID_DIRECTION);
+    };
     call.detail = format!("{}, {words}", describe(shape));
     let (stream, is_async) = (machine.stream(call, kind + 1)?, call.site.name.ends_with("Async"));
     let on_device = |end: &End| end.buffer.is_some_and(|id| machine.memory[id].home.is_on_device());
     let (from_pageable, to_pageable) = (machine.is_pageable(from), machine.is_pageable(to));
     let is_upload = from_pageable && on_device(to);
     // A pageable upload waits for its stream, but not for itself. A device-to-device copy waits for nothing.
-    let completes = !is_upload && (to_pageable || !(on_device(to) || on_device(from)) && from_pageable || !is_async && !(on_device(to) && on_device(from)));
+    let completes = !is_upload
+        && (to_pageable
+            || !(on_device(to) || on_device(from)) && from_pageable
+            || !is_async && !(on_device(to) && on_device(from)));
     if machine.runtime.cuda.has_faulted() && (completes || is_upload && !is_async) {
         return machine.wait_for_stream(stream);
     }
-    let (true, Some(destination), Some(source)) = (passes(machine, call, to, Some((from, claimed)), shape)?, to.buffer, from.buffer) else {
+    let (true, Some(destination), Some(source)) =
+        (passes(machine, call, to, Some((from, claimed)), shape)?, to.buffer, from.buffer)
+    else {
         return if completes { machine.wait_for_stream(stream) } else { Ok(()) };
     };
     if is_async && (from_pageable || to_pageable) {
@@ -153,22 +201,44 @@ fn copy(machine: &mut Machine, call: &mut Call<'_>, to: &End, from: &End, shape:
 }
 
 fn add_use(machine: &mut Machine, call: &Call<'_>, turn: &Turn, id: BufferId, [reads, writes]: [Ranges; 2]) {
-    machine.add_use(id, turn, &call.site.name.trim_start_matches("__").into(), [reads, writes, Ranges::default()], 0);
+    machine.add_use(
+        id,
+        turn,
+        &call.site.name.trim_start_matches("__").into(),
+        [reads, writes, Ranges::default()],
+        0,
+    );
 }
 
 fn note_pageable(machine: &mut Machine, id: BufferId, shape: &Shape) {
     machine.report(Code::AsyncPageable, Some(id), |machine| {
-        let message = format!("{} is pageable, so this copy of {} is staged and can block the host.", machine.name_of(id), size::bytes(shape.bytes()));
-        Draft::new(message, "Allocate it with `cudaMallocHost`, or lock it with `cudaHostRegister`.").bytes(id, 0, machine.memory[id].bytes)
+        let message = format!(
+            "{} is pageable, so this copy of {} is staged and can block the host.",
+            machine.name_of(id),
+            size::bytes(shape.bytes())
+        );
+        Draft::new(message, "Allocate it with `cudaMallocHost`, or lock it with `cudaHostRegister`.").bytes(
+            id,
+            0,
+            machine.memory[id].bytes,
+        )
     });
 }
 
 /// `value` and `stream` are the indices of those arguments.
-fn set(machine: &mut Machine, call: &mut Call<'_>, to: &End, value: usize, shape: &Shape, stream: usize) -> Outcome {
+fn set(
+    machine: &mut Machine,
+    call: &mut Call<'_>,
+    to: &End,
+    value: usize,
+    shape: &Shape,
+    stream: usize,
+) -> Outcome {
     call.detail = format!("{} to {}", describe(shape), call.bits(value) as i32);
     let stream = machine.stream(call, stream)?;
     let (true, Some(id)) = (passes(machine, call, to, None, shape)?, to.buffer) else { return Ok(()) };
-    let (turn, byte) = (machine.runtime.cuda.streams.enqueue(stream), machine.memset_byte(call.value(value), id));
+    let (turn, byte) =
+        (machine.runtime.cuda.streams.enqueue(stream), machine.memset_byte(call.value(value), id));
     add_use(machine, call, &turn, id, [Ranges::default(), ranges(to, shape)]);
     for offset in shape.row_offsets(to) {
         machine.fill_at(id, offset, shape.width.bits, byte);
@@ -179,6 +249,7 @@ fn set(machine: &mut Machine, call: &mut Call<'_>, to: &End, value: usize, shape
     machine.mark_shortfall(to, None, shape);
     machine.settle_transfer();
     // Only a memset of page-locked host memory makes the host wait.
-    let waits = !call.site.name.ends_with("Async") && !matches!(machine.memory[id].home, Home::Device | Home::Symbol);
+    let waits =
+        !call.site.name.ends_with("Async") && !matches!(machine.memory[id].home, Home::Device | Home::Symbol);
     if waits { machine.wait_for_stream(stream) } else { Ok(()) }
 }

@@ -32,19 +32,39 @@ impl Use {
     /// Two reads do not clash, and nor do two atomics.
     fn clash(&self, touches: &[Ranges; 3]) -> Option<Range<u64>> {
         let pairs = (0..3).flat_map(|own| (0..3).map(move |theirs| (own, theirs)));
-        pairs.filter(|&(own, theirs)| own != theirs || own == 1).find_map(|(own, theirs)| self.touches[own].first_overlap(&touches[theirs]))
+        pairs
+            .filter(|&(own, theirs)| own != theirs || own == 1)
+            .find_map(|(own, theirs)| self.touches[own].first_overlap(&touches[theirs]))
     }
 
     fn deed(&self) -> String {
-        format!("`{}` on line {} may still be {} them", self.name, self.line, if self.writes() { "writing" } else { "reading" })
+        format!(
+            "`{}` on line {} may still be {} them",
+            self.name,
+            self.line,
+            if self.writes() { "writing" } else { "reading" }
+        )
     }
 }
 
 impl Machine {
     /// Records an operation's use of a buffer. `inner_line` is where a kernel first touched it.
-    pub(super) fn add_use(&mut self, id: BufferId, turn: &Turn, name: &Name, touches: [Ranges; 3], inner_line: u32) {
-        let unordered = self.memory[id].uses.iter().rev().filter(|earlier| !turn.after.covers(earlier.stream, earlier.tick));
-        if let Some((earlier, range)) = unordered.into_iter().find_map(|earlier| Some((earlier.clone(), earlier.clash(&touches)?))) {
+    pub(super) fn add_use(
+        &mut self,
+        id: BufferId,
+        turn: &Turn,
+        name: &Name,
+        touches: [Ranges; 3],
+        inner_line: u32,
+    ) {
+        let unordered = self.memory[id]
+            .uses
+            .iter()
+            .rev()
+            .filter(|earlier| !turn.after.covers(earlier.stream, earlier.tick));
+        if let Some((earlier, range)) =
+            unordered.into_iter().find_map(|earlier| Some((earlier.clone(), earlier.clash(&touches)?)))
+        {
             self.report(Code::MissingSync, Some(id), |machine| {
                 let message = format!(
                     "`{name}` in stream {} uses bytes of {} while, in stream {}, {}.",
@@ -63,7 +83,14 @@ impl Machine {
         if block.uses.len() >= MOST_USES {
             block.uses.remove(0);
         }
-        block.uses.push(Use { stream: turn.stream, tick: turn.tick, call, line, name: name.clone(), touches });
+        block.uses.push(Use {
+            stream: turn.stream,
+            tick: turn.tick,
+            call,
+            line,
+            name: name.clone(),
+            touches,
+        });
         block.reopen();
     }
 
@@ -79,8 +106,13 @@ impl Machine {
 
     /// The host touches bytes of a buffer that has uses.
     pub fn check_host_use(&mut self, id: BufferId, range: Range<u64>, writes: bool) {
-        let clash = |own: &Use| own.touches[usize::from(!writes)..].iter().find_map(|ranges| ranges.meets(&range));
-        let Some((index, overlap)) = self.memory[id].uses.iter().enumerate().rev().find_map(|(index, own)| Some((index, clash(own)?))) else { return };
+        let clash =
+            |own: &Use| own.touches[usize::from(!writes)..].iter().find_map(|ranges| ranges.meets(&range));
+        let Some((index, overlap)) =
+            self.memory[id].uses.iter().enumerate().rev().find_map(|(index, own)| Some((index, clash(own)?)))
+        else {
+            return;
+        };
         self.report(Code::MissingSync, Some(id), |machine| {
             let earlier = &machine.memory[id].uses[index];
             let message = format!("The host {} bytes of {} while {}.", if writes { "changes" } else { "reads" }, machine.name_of(id), earlier.deed());
