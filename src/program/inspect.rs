@@ -184,7 +184,7 @@ impl Machine {
         fn targets(variable: &Variable, into: &mut BTreeSet<BufferId>) {
             match &variable.value {
                 Datum::Pointer(Pointer { target: Target::Buffer { buffer, .. }, .. }) => {
-                    drop(into.insert(*buffer))
+                    into.insert(*buffer);
                 }
                 Datum::Parts(parts) => parts.iter().for_each(|part| targets(part, into)),
                 _ => {}

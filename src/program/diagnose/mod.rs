@@ -97,10 +97,6 @@ impl Diagnosis {
         }
     }
 
-    pub fn line_of(&self, finding: usize) -> u32 {
-        self.entries[finding].finding.line
-    }
-
     fn code_of(&self, finding: usize) -> Code {
         self.entries[finding].finding.code
     }
