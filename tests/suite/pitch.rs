@@ -171,12 +171,15 @@ const SPREAD: [&str; 14] = [
     "--type rgba8 --width 50 --height 9 --linear --stray-byte 777",
     "--type rgb8 --width 61 --height 20 --colour image --read-back flat",
     "--type f32 --width 40 --height 16 --colour image --kernel flat --read-back flat",
-    "--kernel pitch-as-elements --beyond neighbour",
     "--pitch 402",
+    "--kernel pitch-as-elements --beyond neighbour",
     "--type rgb8 --width 1918 --height 1080 --colour image --read-back flat",
     "--type float4 --width 512 --height 1024 --kernel pitch-as-elements",
     "--width 1024 --height 2048 --kernel pitch-as-elements --beyond neighbour",
 ];
+
+/// How many of [`SPREAD`], from its start, are small and write only inside their own allocation.
+const SMALL_ONES: usize = 10;
 
 /// Checks that each line that the program printed is a field of the command's JSON.
 fn assert_prints_the_same(printed: &str, answer: &Value, arguments: &str) {
@@ -187,6 +190,21 @@ fn assert_prints_the_same(printed: &str, answer: &Value, arguments: &str) {
             answer[field],
             serde_json::from_str(value).unwrap_or(json!(value)),
             "{arguments}: {field}"
+        );
+    }
+}
+
+#[test]
+fn generated_programs_print_the_same_in_our_interpreter() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("layout.cu");
+    for arguments in &SPREAD[..SMALL_ONES] {
+        std::fs::write(&path, pitch(&format!("{arguments} --cuda")).stdout).unwrap();
+        let ran = memloupe(&["run", path.to_str().unwrap(), "--device", "sim", "--json"]).json();
+        assert_prints_the_same(
+            ran["stdout"].as_str().unwrap(),
+            &pitch(&format!("{arguments} --json")).json(),
+            arguments,
         );
     }
 }

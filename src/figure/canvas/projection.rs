@@ -187,7 +187,7 @@ impl Projection {
             return vec![area];
         }
         let visible = self.visible().rows;
-        let step = ((visible.end - visible.start) / MAX_CELLS[0] as u64).max(1);
+        let step = (visible.end - visible.start).div_ceil(MAX_CELLS[0] as u64);
         let strip = |row: u64| Area { bytes: area.bytes.clone(), rows: row..area.rows.end.min(row + step) };
         let on_screen = |strip: Area| if self.is_line() && step == 1 { self.on_line(&strip) } else { strip };
         area.rows
