@@ -13,7 +13,7 @@ pub mod waste;
 pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
 pub use ping::Ping;
 
-/// Every job that a worker can run.
+/// Every lab's jobs.
 pub fn registry() -> Registry {
     let mut jobs = Registry::default();
     jobs.add::<Ping>();
@@ -25,8 +25,5 @@ pub fn registry() -> Registry {
     mapping::register(&mut jobs);
     jobs.add::<transfers::Measure>();
     jobs.add::<check::Check>();
-    crate::program::register(&mut jobs);
-    crate::program::register_looks(&mut jobs);
-
     jobs
 }

@@ -133,4 +133,5 @@ pub fn register(jobs: &mut Registry) {
     jobs.add::<FindStep>();
     jobs.add::<Bytes>();
     jobs.add::<Overview>();
+    super::look::register(jobs);
 }

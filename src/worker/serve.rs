@@ -68,6 +68,7 @@ fn run_jobs(requests: &Receiver<ToWorker>, mut parent: Parent) -> io::Result<()>
     }))))?;
 
     let mut registry = labs::registry();
+    crate::program::register(&mut registry);
     while let Ok(ToWorker::Run { id, name, job }) = requests.recv() {
         parent.job = id;
         let outcome = registry.run(&name, &job, backend.as_mut(), &mut parent).map(Into::into);
