@@ -82,6 +82,8 @@ pub trait Backend {
     fn cpu_read(&mut self, address: Address, into: &mut [u8]) -> Result<()>;
     /// The CPU writes. See [`Backend::cpu_read`].
     fn cpu_write(&mut self, address: Address, bytes: &[u8]) -> Result<()>;
+    /// Drops a host buffer from the CPU's caches, where that can be done. Only timings can tell.
+    fn cpu_evict(&mut self, _address: Address, _bytes: u64) {}
 
     /// A blocking copy when `stream` is `None`, else the `Async` call.
     fn copy(&mut self, copy: &FlatCopy, stream: Option<Stream>) -> Result<()>;

@@ -70,6 +70,10 @@ pub struct Args {
     #[arg(long)]
     recorded: bool,
 
+    /// Print the experiment as a complete CUDA program, and measure nothing
+    #[arg(long, conflicts_with_all = ["json", "csv", "export", "save"], help_heading = "Output")]
+    cuda: bool,
+
     /// Print one row for each point, as CSV
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     csv: bool,
@@ -77,6 +81,10 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let (settings, overlays) = (args.settings().map_err(Error::Input)?, args.overlays()?);
+    if args.cuda {
+        let program = TransfersReport { settings, ..TransfersReport::default() }.cuda_program();
+        return output::print(program.as_bytes()).map(|()| ExitCode::SUCCESS);
+    }
     let (source, results) = if args.recorded {
         recorded(args, &settings)?
     } else {

@@ -141,7 +141,7 @@ impl Chart {
         let left = widest(y_ticks.iter().map(|&tick| self.y.tick_text(tick)).collect(), fonts::mono(11.5));
         let names =
             widest(self.series.iter().map(|series| series.name.clone()).collect(), fonts::strong(12.5));
-        let right = (names + 12.0).min(rect.width() * 0.3).max(20.0);
+        let right = (names + self.key_width() + 12.0).min(rect.width() * 0.3).max(20.0);
         let frame = Rect::from_min_max(rect.min + vec2(left + 10.0, 20.0), rect.max - vec2(right, 40.0));
         if frame.width() < 20.0 || frame.height() < 20.0 {
             return;
@@ -278,9 +278,14 @@ impl Chart {
         shown.response
     }
 
+    /// Labels start with a piece of their line when some are dashed, since those may share a colour and an end.
+    fn key_width(&self) -> f32 {
+        if self.series.iter().any(|series| series.dashed) { 19.0 } else { 0.0 }
+    }
+
     fn end_labels(&self, ui: &Ui, rect: Rect, transform: &PlotTransform) {
-        const LINE: f32 = 16.0;
         let frame = transform.frame();
+        let line = (frame.height() / self.series.len() as f32).min(16.0);
         let end =
             |series: &Series| series.points.iter().rev().find_map(|point| self.position(transform, point));
         let mut labels: Vec<_> =
@@ -290,13 +295,25 @@ impl Chart {
         let mut edge = f32::MIN;
         for (y, _) in &mut labels {
             *y = y.max(edge);
-            edge = *y + LINE;
+            edge = *y + line;
         }
         edge = frame.max.y - 4.0;
         for (y, series) in labels.iter().rev() {
-            let at = pos2(frame.max.x + 6.0, y.min(edge));
-            edge = at.y - LINE;
-            let font = paint::fitted(ui.painter(), &series.name, fonts::strong(12.5), rect.max.x - at.x, 9.5);
+            let key = pos2(frame.max.x + 6.0, y.min(edge));
+            let at = key + vec2(self.key_width(), 0.0);
+            edge = at.y - line;
+            if at.x > key.x {
+                let dash = if series.dashed { 5.0 } else { 14.0 };
+                let ends = [key, key + vec2(14.0, 0.0)];
+                ui.painter().extend(Shape::dashed_line(&ends, Stroke::new(2.2, series.colour), dash, 4.0));
+            }
+            let font = paint::fitted(
+                ui.painter(),
+                &series.name,
+                fonts::strong(line.floor().clamp(7.0, 12.5)),
+                rect.max.x - at.x,
+                9.5,
+            );
             paint::label(
                 ui.painter(),
                 at,

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod cpu_cache;
 mod free_memory;
 pub mod process;
 pub mod topology;

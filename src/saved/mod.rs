@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::capture::{self, Capture};
+use crate::files;
 use crate::labs::check::Checkup;
 use crate::labs::transfers::Results;
 use crate::memory::size::{self, MIB};
@@ -72,6 +73,9 @@ fn checkup(json: &Value, document: &Value) -> Result<Checkup, String> {
         return Err("it is not a report of `memloupe check --json`: it has no `figures`".into());
     }
     let mut check: Checkup = parse(json)?;
+    if check.figures.is_empty() && check.verdicts.is_empty() {
+        return Err("a report in it has no figure and no verdict".into());
+    }
     if let Some(device) = document["source"]["device"].as_str().filter(|_| std::ptr::eq(json, document)) {
         device.clone_into(&mut check.machine.card);
     }
@@ -106,7 +110,7 @@ fn read(path: &Path) -> Result<Gathered, String> {
     if !capture::is_capture(path) {
         return read_text(path);
     }
-    let file = std::fs::File::open(path).map_err(|error| error.kind().to_string())?;
+    let file = std::fs::File::open(path).map_err(|error| files::cause(&error))?;
     let capture = Capture::read(file).map_err(|problem| problem.to_string())?;
     // A capture may hold a result of every view; each kind's first is the one that was on screen.
     let first = |wanted: fn(&Content) -> bool| capture.snapshots().find(|snapshot| wanted(&snapshot.content));
@@ -125,10 +129,10 @@ fn read_text(path: &Path) -> Result<Gathered, String> {
     let input: Box<dyn Read> = if path == "-" {
         Box::new(std::io::stdin())
     } else {
-        Box::new(std::fs::File::open(path).map_err(|error| error.kind().to_string())?)
+        Box::new(std::fs::File::open(path).map_err(|error| files::cause(&error))?)
     };
     let mut bytes = Vec::new();
-    input.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| error.kind().to_string())?;
+    input.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| files::cause(&error))?;
     if bytes.len() as u64 > MOST_FILE_BYTES {
         return Err(format!("it is larger than {}", size::bytes(MOST_FILE_BYTES)));
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::code::{self, Listing};
 use super::meter::{self, Meter, News, Supply};
-use super::{View, ViewContext};
+use super::{Message, View, ViewContext};
 use crate::figure::theme::GAP;
 use crate::figure::{Figure, page, paint};
 use crate::labs::transfers::{self, EXPERIMENTS, Experiment, Measure, Results, Settings};
@@ -50,6 +50,8 @@ pub struct TransfersView {
     overlays: Overlays,
     /// The picture, while it is up to date.
     shown: Option<(Source, TransfersReport)>,
+    /// Whether the last frame had room for the CUDA card.
+    shows_code: bool,
 }
 
 impl Choices {
@@ -68,14 +70,18 @@ impl TransfersView {
         self.held.entry(self.choices.current.experiment().name).or_default()
     }
 
+    /// An experiment that loses the card halfway is measured again when it is next shown.
+    fn abandon_run(&mut self) {
+        if let Some(held) = self.held.get_mut(self.measuring).filter(|_| self.meter.is_running()) {
+            held.asked = None;
+        }
+    }
+
     fn ask(&mut self, cx: &ViewContext<'_>) {
         let (settings, experiment) = (self.choices.current.clone(), self.choices.current.experiment());
         match meter::supply(cx) {
             Some(Supply::Card(source)) => {
-                if let Some(abandoned) = self.held.get_mut(self.measuring).filter(|_| self.meter.is_running())
-                {
-                    abandoned.asked = None;
-                }
+                self.abandon_run();
                 self.meter.start(cx, &Measure(settings.clone()), source);
                 (self.held().asked, self.measuring) = (Some(settings), experiment.name);
             }
@@ -156,6 +162,13 @@ impl View for TransfersView {
         if self.overlays.controls(ui, experiment, results) {
             self.shown = None;
         }
+        if let Some((_, report)) = self.shown.as_ref().filter(|_| !self.shows_code) {
+            ui.add_space(4.0);
+            if ui.button("Copy as CUDA").clicked() {
+                cx.egui.copy_text(report.cuda_program());
+                cx.send(Message::Note("The whole program is on the clipboard.".to_owned()));
+            }
+        }
         // Dropping the picture must not blank this frame.
         self.update(cx);
     }
@@ -172,7 +185,8 @@ impl View for TransfersView {
         let Some((_, report)) = &self.shown else { return page::heading(ui, &self.waiting_heading()) };
         page::heading(ui, &report.heading());
         let mut room = paint::claim(ui);
-        if !cx.presenting && room.height() >= LEAST_CHART_HEIGHT + GAP + CODE_HEIGHT {
+        self.shows_code = !cx.presenting && room.height() >= LEAST_CHART_HEIGHT + GAP + CODE_HEIGHT;
+        if self.shows_code {
             let (program, excerpt) = (report.cuda_program(), report.cuda_excerpt());
             let name = format!("{}.cu", report.settings.experiment().name);
             let listing = Listing { name: &name, program: &program, excerpt: &excerpt, mistake: None };
@@ -197,9 +211,7 @@ impl View for TransfersView {
         if report.settings.validate().is_ok() {
             self.choices.current = report.settings.clone();
         }
-        if let Some(abandoned) = self.held.get_mut(self.measuring).filter(|_| self.meter.is_running()) {
-            abandoned.asked = None;
-        }
+        self.abandon_run();
         let results = Some((snapshot.source.clone(), report.results.clone()));
         *self.held() = Held { asked: Some(self.choices.current.clone()), results };
         self.overlays.replace(experiment, &report.overlays);

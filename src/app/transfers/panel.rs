@@ -104,7 +104,7 @@ fn several<T: Copy + Ord>(
             chosen.retain(|other| *other != option);
         }
     };
-    let first_column = ui.available_width() * 0.56;
+    let first_column = (ui.available_width() * 0.56).max(130.0);
     tightly(ui, |ui| {
         for pair in all.chunks(2) {
             ui.horizontal(|ui| {

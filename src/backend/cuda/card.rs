@@ -2,7 +2,7 @@
 
 use super::driver::{Context, Driver};
 use super::handles::{Handles, Modules};
-use super::host::{HostMemory, cpu_copy};
+use super::host::{HostMemory, cpu_copy, cpu_evict};
 use super::raw::{CUevent, CUstream};
 use super::{calls, copies};
 use crate::backend::{
@@ -136,6 +136,10 @@ impl Backend for Card {
     fn cpu_write(&mut self, address: Address, bytes: &[u8]) -> Result<()> {
         cpu_copy(address, calls::address_of(bytes.as_ptr()), bytes.len());
         Ok(())
+    }
+
+    fn cpu_evict(&mut self, address: Address, bytes: u64) {
+        cpu_evict(address, bytes as usize);
     }
 
     fn copy(&mut self, copy: &FlatCopy, stream: Option<Stream>) -> Result<()> {

@@ -69,3 +69,10 @@ pub(super) fn cpu_copy(to: Address, from: Address, bytes: usize) {
     unsafe { memmove(black_box(pointer(to)), black_box(pointer(from)), bytes) };
     fence(Ordering::SeqCst);
 }
+
+pub(super) fn cpu_evict(start: Address, bytes: usize) {
+    // SAFETY: as for `cpu_copy`: the caller names its own buffer, and a bad address ends the worker.
+    platform::cpu_cache::evict(unsafe {
+        std::slice::from_raw_parts(pointer(start).cast_const().cast(), bytes)
+    });
+}

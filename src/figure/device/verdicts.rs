@@ -33,7 +33,7 @@ pub fn draw(ui: &Ui, rect: Rect, verdicts: &[Verdict]) {
     let gap = ((inside.height() - height(&blocks)) / verdicts.len() as f32).clamp(LEAST_GAP, 26.0);
 
     let mut at = inside.min + vec2(INDENT, (gap - LEAST_GAP) / 2.0);
-    for (index, (verdict, block)) in verdicts.iter().zip(blocks).enumerate() {
+    for (index, (verdict, words)) in verdicts.iter().zip(blocks).enumerate() {
         let top = at.y;
         if top + 12.0 > inside.max.y {
             let rest = format!("and {} more", verdicts.len() - index);
@@ -47,7 +47,8 @@ pub fn draw(ui: &Ui, rect: Rect, verdicts: &[Verdict]) {
             break;
         }
         badge(ui, at + vec2(8.0 - INDENT, 8.0), verdict.status);
-        for line in block {
+        let is_explained = words.len() > 1;
+        for line in words {
             let height = line.size().y;
             ui.painter().galley(at, line, palette.text);
             at.y += height;
@@ -57,11 +58,13 @@ pub fn draw(ui: &Ui, rect: Rect, verdicts: &[Verdict]) {
         response.widget_info(|| {
             WidgetInfo::labeled(Role::Label, true, format!("{}: {}", verdict.status.name(), verdict.title))
         });
-        response.on_hover_text(format!(
-            "{} {}",
-            verdict.evidence,
-            verdict.cause.as_deref().unwrap_or_default()
-        ));
+        if !is_explained {
+            response.on_hover_text(format!(
+                "{} {}",
+                verdict.evidence,
+                verdict.cause.as_deref().unwrap_or_default()
+            ));
+        }
         at.y += gap;
     }
 }

@@ -1,6 +1,6 @@
 //! Runs as lanes on one time axis: the host's calls, and what each stream did.
 
-use egui::{Align2, Color32, Rangef, Rect, Sense, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Color32, Rangef, Rect, Sense, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use crate::figure::chart::{Axis, Scale};
 use crate::figure::fonts;
@@ -82,13 +82,18 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)]) {
             );
             paint::label(painter, at, Align2::LEFT_CENTER, &name, font, palette.muted, GUTTER - 6.0);
         }
-        for span in point.spans.iter().filter(|span| span.stream < lanes(point) - 1) {
+        for span in
+            point.spans.iter().take(3 * lanes(point) as usize).filter(|span| span.stream < lanes(point) - 1)
+        {
             let held = axis.bar(span.host_seconds, lane(0));
             painter.rect_filled(held, 2, palette.tint(palette.muted, 0.55));
             caption(ui, held, &format!("in the {} call", span.stage.name()), palette.text);
-            let bar = axis.bar(span.card_seconds, lane(span.stream + 1));
+            let [whole, bar] = [span.card_seconds, point.unshared_seconds(span)]
+                .map(|it| axis.bar(it, lane(span.stream + 1)));
+            let waiting = [whole.left_center(), bar.left_center()];
+            painter.extend(Shape::dashed_line(&waiting, Stroke::new(1.0, palette.faint), 2.0, 3.0));
             stage_bar(ui, bar, span.stage, colour);
-            hover(ui, [held, bar], *memory, span);
+            hover(ui, [held, whole], *memory, span);
         }
         top += lanes(point) as f32 * lane_height + spare / 2.0;
     }
@@ -104,7 +109,7 @@ fn stage_bar(ui: &Ui, bar: Rect, stage: Stage, colour: Color32) {
             paint::hatch(painter, bar, palette.tint(palette.device, 0.65));
         }
         Stage::Download => {
-            _ = painter.rect(bar, 3, palette.tint(colour, 0.18), (1.5, colour), StrokeKind::Inside)
+            painter.rect(bar, 3, palette.tint(colour, 0.18), (1.5, colour), StrokeKind::Inside);
         }
     }
     caption(ui, bar, stage.name(), if stage == Stage::Upload { palette.on_accent } else { palette.text });
@@ -136,7 +141,7 @@ fn hover(ui: &Ui, bars: [Rect; 2], memory: HostMemory, span: &Span) {
             let [start, end] = span.card_seconds;
             ui.strong(format!("Stream {}: {}", span.stream + 1, span.stage.name()));
             let [start, end, length] = [start, end, end - start].map(size::seconds);
-            ui.monospace(format!("On the card: {start} to {end}, {length}"));
+            ui.monospace(format!("Between its events: {start} to {end}, {length}"));
             ui.monospace(format!("The call held the host for {}", size::seconds(span.held_seconds())));
         });
     }

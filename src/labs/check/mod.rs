@@ -3,6 +3,7 @@
 mod figures;
 mod fleet;
 mod measure;
+mod probes;
 mod proofs;
 mod results;
 mod verdicts;

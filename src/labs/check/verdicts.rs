@@ -208,6 +208,18 @@ impl Checkup {
         Some(if up.value <= down.value { [up, down] } else { [down, up] })
     }
 
+    /// What the check itself has seen that would slow copies down.
+    fn known_cause(&self) -> Option<&'static str> {
+        let numa = self.machine.numa;
+        if self.other_processes > Some(0) {
+            Some("The other process on the card.")
+        } else {
+            let words =
+                "The check could not run on the card's NUMA node, so its memory may lie on another socket.";
+            (numa.node.is_some() && !numa.bound).then_some(words)
+        }
+    }
+
     fn link_bandwidth(&self) -> Option<Verdict> {
         let [slower, _] = self.directions()?;
         let status = LINK_SHARE_PERCENT.status(slower.share_percent()?);
@@ -219,15 +231,9 @@ impl Checkup {
                 share_of_ceiling(slower)?,
             ));
         }
-        let cause = match self.machine.numa {
-            _ if self.other_processes > Some(0) => "The other process on the card.",
-            numa if numa.node.is_some() && !numa.bound => {
-                "The check could not run on the card's NUMA node, so its memory may lie on another socket."
-            }
-            _ => {
-                "A narrower or shared link further up, an IOMMU or a virtual machine, or slow or busy host memory."
-            }
-        };
+        let cause = self.known_cause().unwrap_or(
+            "A narrower or shared link further up, an IOMMU or a virtual machine, or slow or busy host memory.",
+        );
         Some(
             Verdict::new(
                 "link_bandwidth",
@@ -245,7 +251,9 @@ impl Checkup {
             format!("{}: {}. {}: {}.", slower.label(), slower.text(), faster.label(), faster.text());
         Some(if faster.value > MOST_ASYMMETRY * slower.value {
             Verdict::new("asymmetry", Status::Warn, "One direction is much slower", evidence).because(
-                "Host memory on another socket, an IOMMU, other traffic one way, or a small PCIe read request size.",
+                self.known_cause().unwrap_or(
+                    "Host memory on another socket, an IOMMU, other traffic one way, or a small PCIe read request size.",
+                ),
             )
         } else {
             Verdict::new("asymmetry", Status::Pass, "Both directions are alike", evidence)

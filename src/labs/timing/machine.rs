@@ -135,6 +135,10 @@ impl Survey {
                 break;
             }
         }
+        // A virtual machine's ports may claim less than the link is seen to do.
+        link.slot.take_if(|slot| {
+            link.under_load.is_some_and(|now| now.width > slot.width || now.generation > slot.generation)
+        });
         let seconds = rig.event_seconds(1, |rig| rig.queue(upload, rig.stream))?;
         self.machine.doubt_link_if_beaten(super::gb_per_s(upload.bytes, seconds));
         Ok(seconds)

@@ -77,7 +77,7 @@ mod tests {
     #[test]
     fn sampling_stops_when_steady_or_out_of_time() {
         let taken = |sample: fn(usize) -> f64| {
-            (1..).find(|&count| Timing::is_enough(&(0..count).map(sample).collect::<Vec<_>>()))
+            (1..1000).find(|&count| Timing::is_enough(&(0..count).map(sample).collect::<Vec<_>>()))
         };
         assert_eq!(taken(|_| 1e-6), Some(STEADY_SAMPLES));
         assert_eq!(taken(|index| 1e-6 * (1 + index % 3) as f64), Some(MAX_SAMPLES));

@@ -93,7 +93,7 @@ impl Bench<'_, '_> {
     pub fn keep(&mut self, cases: &[Case], reason: &str, test: impl Fn(&Case) -> bool) -> Vec<Case> {
         let kept: Vec<_> = cases.iter().filter(|case| test(case)).cloned().collect();
         if kept.len() < cases.len() {
-            self.rig.notes.push(reason.to_owned());
+            self.progress.results.skipped.push(reason.to_owned());
         }
         kept
     }

@@ -6,7 +6,7 @@ use super::story::{as_fast_as, leading, percent};
 use super::{
     Case, Clock, Experiment, Knob, Part, Picture, Plot, Point, Results, Settings, Span, Stage, Story, Unit,
 };
-use crate::backend::{Event, Stream};
+use crate::backend::Stream;
 use crate::labs::Outcome;
 use crate::labs::timing::{Buffer, HostMemory, Transfer, kernels};
 use crate::memory::size::{self, MIB};
@@ -18,7 +18,7 @@ pub static EXPERIMENT: Experiment = Experiment {
     title: "Overlap with streams",
     question: "Do copies and kernels really run at once, and is an async call really asynchronous?",
     clock: Clock::Events,
-    counting: "The buffer's bytes count once. Calls are timed by the host's clock.",
+    counting: "The host's clock times the calls. Bytes count once.",
     memories: Offer { all: MEMORIES, default: MEMORIES },
     directions: Offer::NONE,
     engines: Offer::NONE,
@@ -107,13 +107,8 @@ impl Pipeline<'_> {
     fn run(&self, rig: &mut Rig<'_, '_>) -> Outcome<Vec<Span>> {
         let (host_origin, origin) = (rig.now_seconds(), rig.mark(0, self.streams[0])?);
         let mut calls = Vec::new();
-        let mut stage_ends: [Option<Event>; 3] = [None; 3];
         for (index, &stream) in self.streams.iter().enumerate() {
-            for (stage, stage_end) in Stage::ALL.into_iter().zip(&mut stage_ends) {
-                // The chunks take turns at each engine anyway. Saying so keeps the wait out of the events' span.
-                if let Some(event) = *stage_end {
-                    rig.backend().wait_event(stream, event)?;
-                }
+            for stage in Stage::ALL {
                 let start = rig.mark(1 + 2 * calls.len(), stream)?;
                 let called = rig.now_seconds() - host_origin;
                 self.queue(rig, index as u64, stage, stream)?;
@@ -123,7 +118,6 @@ impl Pipeline<'_> {
                     Span { stream: index as u32, stage, card_seconds: [0.0; 2], host_seconds },
                     [start, end],
                 ));
-                *stage_end = Some(end);
             }
         }
         rig.backend().synchronize()?;

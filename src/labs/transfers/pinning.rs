@@ -49,6 +49,10 @@ fn cases(settings: &Settings) -> Vec<Case> {
     let settings =
         Settings { memories: HostMemory::ALL.into_iter().filter(is_wanted).collect(), ..settings.clone() };
     let mut cases = settings.product(&[ALLOCATE, UPLOAD, CPU_READ, CPU_WRITE], "bytes");
+    // To the CPU, registered memory is still the same pages.
+    cases.retain(|case| {
+        case.memory != Some(HostMemory::Registered) || matches!(&*case.method, ALLOCATE | UPLOAD)
+    });
     cases.push(Case { method: ALLOCATE.into(), over: "bytes".into(), ..Case::default() });
     cases
 }
@@ -170,7 +174,7 @@ fn explain_repayment(results: &Results, _: &Settings) -> Option<Story> {
         line.dots = cost.points.iter().filter_map(|point| dot(point.x)).collect();
     }
     let Some((lead, bytes)) = costs.first().and_then(|lead| Some((lead, lead.points.last()?.x))) else {
-        let headline = "Choose a page-locked kind of memory to see when it pays off".into();
+        let headline = "Choose a page-locked kind of memory to see when it pays off";
         return Some(Story::new(headline, String::new(), Picture::Plot(plot)));
     };
     let (name, size, lines) = (lead.case.memory?.name(), size::bytes(bytes), plot.lines.clone());
@@ -192,7 +196,7 @@ fn explain_repayment(results: &Results, _: &Settings) -> Option<Story> {
     };
     let mut story = Story::new(
         headline,
-        format!("{detail} Sizes that save under 10 % have no point."),
+        format!("{detail} Sizes that save under 10 % are left out."),
         Picture::Plot(plot),
     );
     for line in &lines {
@@ -219,7 +223,7 @@ fn explain_cpu(results: &Results, settings: &Settings) -> Option<Story> {
     let (name, size) = (memory.name(), size::bytes(bytes));
     let story = if memory == HostMemory::Pageable {
         let headline = format!("The CPU reads {size} of pageable memory at {}", Unit::GbPerS.text(read));
-        Story::new(headline, "Choose write-combined memory to compare.".into(), Picture::Plot(plot))
+        Story::new(headline, "Choose pinned or write-combined memory to compare.".into(), Picture::Plot(plot))
     } else {
         let headline = format!(
             "For the CPU, reading {name} memory is {} reading pageable",

@@ -12,8 +12,10 @@ pub struct Results {
     pub machine: Machine,
     /// False while it runs, and after a cancel.
     pub complete: bool,
-    /// Sentences about what was shrunk or skipped.
+    /// Sentences about how the run differed from what was asked.
     pub notes: Vec<String>,
+    /// Sentences about the series that this card cannot give.
+    pub skipped: Vec<String>,
     pub series: Vec<Series>,
 }
 
@@ -57,7 +59,7 @@ pub struct Point {
 pub struct Span {
     pub stream: u32,
     pub stage: Stage,
-    /// Between the events before and after it.
+    /// Between the events before and after it, which includes any wait for a busy engine.
     pub card_seconds: [f64; 2],
     /// While the call held the host.
     pub host_seconds: [f64; 2],
@@ -102,6 +104,14 @@ impl Point {
         timing::gb_per_s(self.bytes, self.seconds())
     }
 
+    /// When a span had its stage to itself: from its start, or from the last end of that stage within it.
+    pub fn unshared_seconds(&self, span: &Span) -> [f64; 2] {
+        let [start, end] = span.card_seconds;
+        let ends =
+            self.spans.iter().filter(|other| other.stage == span.stage).map(|other| other.card_seconds[1]);
+        [ends.filter(|&other| other < end).fold(start, f64::max), end]
+    }
+
     /// How long the calls of its timeline held the host.
     pub fn held_seconds(&self) -> f64 {
         self.spans.iter().map(Span::held_seconds).sum()
@@ -144,18 +154,26 @@ impl Results {
     /// Only what `settings` ask for, in their order.
     pub fn select(&self, settings: &Settings) -> Self {
         let last_x = if settings.experiment().sweeps_size { settings.size_bytes } else { u64::MAX };
-        let series = settings.cases().into_iter().filter_map(|case| {
+        let cases = settings.cases();
+        let series = cases.iter().filter_map(|case| {
             let points: Vec<_> =
-                self.find(&case)?.points.iter().filter(|point| point.x <= last_x).cloned().collect();
-            (!points.is_empty()).then_some(Series { case, points })
+                self.find(case)?.points.iter().filter(|point| point.x <= last_x).cloned().collect();
+            (!points.is_empty()).then(|| Series { case: case.clone(), points })
         });
+        let series: Vec<_> = series.collect();
         Self {
             experiment: self.experiment.clone(),
             machine: self.machine.clone(),
             complete: self.complete,
             notes: self.notes.clone(),
-            series: series.collect(),
+            skipped: if series.len() < cases.len() { self.skipped.clone() } else { Vec::new() },
+            series,
         }
+    }
+
+    /// The notes, and the reasons for what was skipped.
+    pub fn remarks(&self) -> impl Iterator<Item = &str> {
+        self.notes.iter().chain(&self.skipped).map(String::as_str)
     }
 
     /// Call it on the outcome of [`Results::select`].

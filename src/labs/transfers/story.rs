@@ -72,8 +72,14 @@ pub struct Dot {
 }
 
 impl Story {
-    pub(super) fn new(headline: String, detail: String, picture: Picture) -> Self {
-        Self { headline: sentence_case(&headline), detail, stats: Vec::new(), derived: Vec::new(), picture }
+    pub(super) fn new(headline: impl AsRef<str>, detail: String, picture: Picture) -> Self {
+        Self {
+            headline: sentence_case(headline.as_ref()),
+            detail,
+            stats: Vec::new(),
+            derived: Vec::new(),
+            picture,
+        }
     }
 
     pub fn lines(&self) -> &[Line] {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::bench::Bench;
+use super::bench::{Bench, Rig};
 use super::experiment::Offer;
 use super::story::percent;
 use super::{Case, Clock, Dot, Experiment, Line, Part, Picture, Plot, Point, Results, Settings, Story, Unit};
@@ -111,7 +111,7 @@ impl Variable {
 }
 
 fn measure(bench: &mut Bench<'_, '_>, _: &[Case], bytes: u64) -> Outcome<()> {
-    let (bytes, buffer) = bench.rig.shrinking(bytes, |rig, bytes| rig.device(bytes))?;
+    let (bytes, buffer) = bench.rig.shrinking(bytes, Rig::device)?;
     if bytes < 4 * bench.rig.backend().info().l2_bytes {
         bench
             .rig
@@ -166,8 +166,14 @@ fn explain(results: &Results, variable: &Variable) -> Option<Story> {
         0.92.. => "That is what the card delivers.",
         _ => "The card does worse, so the count of sectors is not the only limit.",
     };
+    let is_short = |point: &&Point| point.gb_per_s() < 0.8 * best * variable.predicted_share(point.x);
+    let first_short = series.points.iter().find(is_short).filter(|point| point.x > variable.telling);
+    let beyond = first_short
+        .map(|point| format!(" At {} it falls below the count.", size::bytes(point.x)))
+        .unwrap_or_default();
     let sectors = Unit::Count.text(variable.sectors_per_load(variable.telling));
-    let detail = format!("A warp's 32 floats then lie in {sectors} sectors of 32 B instead of 4. {verdict}");
+    let detail =
+        format!("A warp's 32 floats then lie in {sectors} sectors of 32 B instead of 4. {verdict}{beyond}");
     let story = Story::new(headline, detail, Picture::Plot(plot))
         .stat(format!("At {best_size}"), Unit::GbPerS.text(best), None)
         .stat(format!("At {telling_size}"), Unit::GbPerS.text(telling), None)

@@ -197,18 +197,12 @@ fn headline(lead: &Series, last: &Point, pageable: Option<&Point>) -> Option<Str
         Direction::OnDevice => "is read and written",
     };
     let (memory, size) = (lead.case.memory.map_or("device", HostMemory::name), size::bytes(last.x));
-    Some(match pageable {
-        Some(rival) => {
-            format!(
-                "{memory} memory {verb} {} pageable at {size}",
-                as_fast_as(rival.seconds() / last.seconds())
-            )
-        }
-        None => {
-            let (speed, engine) = (Unit::GbPerS.text(last.gb_per_s()), engine(&lead.case).label());
-            format!("{memory} memory {verb} at {speed} by {engine}, {size} at a time")
-        }
-    })
+    if let Some(rival) = pageable {
+        let comparison = as_fast_as(rival.seconds() / last.seconds());
+        return Some(format!("{memory} memory {verb} {comparison} pageable at {size}"));
+    }
+    let (speed, engine) = (Unit::GbPerS.text(last.gb_per_s()), engine(&lead.case).label());
+    Some(format!("{memory} memory {verb} at {speed} by {engine}, {size} at a time"))
 }
 
 fn detail(results: &Results, lead: &Series, name: &str) -> String {
@@ -218,7 +212,7 @@ fn detail(results: &Results, lead: &Series, name: &str) -> String {
     let most = size::seconds(small().map(Point::seconds).fold(0.0, f64::max));
     let fit = Fit::of(lead).map_or_else(String::new, |fit| {
         let (latency, bandwidth) = (size::seconds(fit.latency_seconds), Unit::GbPerS.text(fit.gb_per_s));
-        format!(" {name} fits {latency} per call plus the bytes at {bandwidth}.")
+        format!(" The fit for “{name}” is {latency} per call, plus the bytes at {bandwidth}.")
     });
     format!("At {largest} and below, every copy takes {least} to {most}.{fit}")
 }

@@ -44,7 +44,7 @@ fn escaped(words: &str) -> String {
             '&' => escaped.push_str("&amp;"),
             '_' if is_word(index.wrapping_sub(1)) && is_word(index + 1) => escaped.push(letter),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' | '@' => {
-                escaped.extend(['\\', letter])
+                escaped.extend(['\\', letter]);
             }
             _ => escaped.push(letter),
         }

@@ -111,15 +111,7 @@ fn check_heading(card: &Checkup) -> Heading {
             let detail = format!("{} {}", worst.evidence, worst.cause.as_deref().unwrap_or_default());
             Heading::new(format!("{word}. {}{more}", worst.title), detail.trim_end())
         }
-        (None, Some(speeds)) => {
-            let count = |status| card.verdicts.iter().filter(|verdict| verdict.status == status).count();
-            let unknown = match count(Status::Unknown) {
-                0 => String::new(),
-                count => format!(", and this machine does not answer {count}"),
-            };
-            let detail = format!("{} checks pass{unknown}. {}", count(Status::Pass), card.notes.join(" "));
-            Heading::new(format!("Healthy: {speeds}"), detail.trim_end())
-        }
+        (None, Some(speeds)) => Heading::new(format!("Healthy: {speeds}"), healthy_detail(card)),
         (None, None) => {
             Heading::new("Is this card as fast as it should be?", "Nothing has been measured yet.")
         }
@@ -129,6 +121,18 @@ fn check_heading(card: &Checkup) -> Heading {
         Some(figure) => heading.stat(kind.label(), figure.text(), Tone::Memory(kind.memory())),
         None => heading,
     })
+}
+
+fn healthy_detail(card: &Checkup) -> String {
+    let with = |status| card.verdicts.iter().filter(move |verdict| verdict.status == status);
+    let passed = format!("{} pass.", size::counted(with(Status::Pass).count() as u64, "check"));
+    let share = |kind| card.figure(kind)?.share_percent();
+    let shares = share(FigureKind::Upload).zip(share(FigureKind::KernelDeviceCopy)).map(|(link, memory)| {
+        format!("Uploads reach {link:.0} % of the link, and a copy kernel {memory:.0} % of device memory.")
+    });
+    let unknown = with(Status::Unknown).map(|verdict| format!("{}.", verdict.title));
+    let sentences = std::iter::once(passed).chain(shares).chain(unknown).chain(card.notes.iter().cloned());
+    sentences.collect::<Vec<_>>().join(" ")
 }
 
 fn card_json(card: &Checkup) -> Value {

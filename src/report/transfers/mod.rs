@@ -96,7 +96,7 @@ impl Report for TransfersReport {
             Some(story) => self.heading_of(&story),
             None => Heading::new(experiment.question, "Too little has been measured to say."),
         };
-        heading.detail = [std::slice::from_ref(&heading.detail), &self.results.notes].concat().join(" ");
+        heading.detail = self.results.remarks().fold(heading.detail, |detail, remark| detail + " " + remark);
         heading
     }
 
@@ -126,6 +126,7 @@ impl Report for TransfersReport {
             "clock": experiment.clock,
             "counting": experiment.counting,
             "notes": self.results.notes,
+            "skipped": self.results.skipped,
             "machine": self.results.machine,
             "derived": stories.iter().flat_map(|story| &story.derived).collect::<Vec<_>>(),
             "series": series.collect::<Vec<_>>(),

@@ -37,7 +37,7 @@ pub fn text(report: &TransfersReport) -> String {
     );
     let stopped =
         (!report.results.complete).then_some("The run was stopped early; this is what it had measured.");
-    for note in report.results.notes.iter().map(String::as_str).chain(stopped) {
+    for note in report.results.remarks().chain(stopped) {
         writeln!(footer, "Note: {note}").ok();
     }
     sections.push(footer);

@@ -47,6 +47,15 @@ fn every_figure_is_counted_as_its_name_says() {
 }
 
 #[test]
+fn the_opposing_copies_last_as_long_as_the_timed_ones() {
+    let mut card = FakeCard::new();
+    card.opposed_upload_share = 0.4;
+    let found = check(&mut card);
+    assert_near(found.figure(FigureKind::UploadBothWays).unwrap().value, 0.4 * UP_GB_PER_S);
+    assert_near(found.figure(FigureKind::Upload).unwrap().value, UP_GB_PER_S);
+}
+
+#[test]
 fn a_lost_byte_fails_the_check() {
     for (clipped_bytes, named) in
         [(64 * KIB, "Pinned to GPU"), (512 * KIB, "Device copy"), (400, "2D copies")]
@@ -61,9 +70,9 @@ fn a_lost_byte_fails_the_check() {
 #[test]
 fn an_integrated_card_without_mapping_says_what_is_missing() {
     let mut card = FakeCard::new();
-    (card.info.integrated, card.info.can_map_host_memory) = (true, false);
+    (card.info.integrated, card.info.can_map_host_memory, card.info.copy_engines) = (true, false, 1);
     let found = check(&mut card);
-    assert_eq!((found.status(), found.figures.len(), found.skipped.len()), (Status::Pass, 8, 4));
+    assert_eq!((found.status(), found.figures.len(), found.skipped.len()), (Status::Pass, 6, 6));
     assert!(found.figures.iter().all(|figure| figure.ceiling.is_none()));
     assert!(found.machine.link.unknown_because.unwrap().contains("integrated"));
 }

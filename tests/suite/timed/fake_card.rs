@@ -35,6 +35,8 @@ pub struct FakeCard {
     /// Queued copies of this size lose their last byte.
     pub clips_copies_of: Option<u64>,
     pub most_pinned_bytes: u64,
+    /// The share of its speed that an upload keeps if it starts during a download.
+    pub opposed_upload_share: f64,
     simulator: Simulator,
     host: Rc<Cell<f64>>,
     streams: HashMap<Stream, f64>,
@@ -57,6 +59,7 @@ impl FakeCard {
             info,
             clips_copies_of: None,
             most_pinned_bytes: u64::MAX,
+            opposed_upload_share: 1.0,
             simulator,
             host,
             streams,
@@ -98,6 +101,9 @@ impl FakeCard {
         let ends = (self.is_on_device(to), self.is_on_device(from));
         let (unit, gb_per_s) = match ends {
             (Some(true), Some(true)) => (Unit::Cores, DEVICE_GB_PER_S),
+            (Some(true), Some(false)) if self.units.get(&Unit::Down) > Some(&self.ready(stream)) => {
+                (Unit::Up, UP_GB_PER_S * self.opposed_upload_share)
+            }
             (Some(true), Some(false)) => (Unit::Up, UP_GB_PER_S),
             (Some(false), _) => (Unit::Down, DOWN_GB_PER_S),
             (_, None) => (Unit::Up, PAGEABLE_GB_PER_S),
@@ -142,7 +148,6 @@ impl Backend for FakeCard {
         launch_from(module: Module, name: &str, launch: &Launch, stream: Stream) -> ();
         create_stream(non_blocking: bool) -> Stream;
         destroy_stream(stream: Stream) -> ();
-        stream_is_idle(stream: Stream) -> bool;
         create_event() -> Event;
         destroy_event(event: Event) -> ();
     }
@@ -214,11 +219,15 @@ impl Backend for FakeCard {
             "compute" => self.occupy(Unit::Cores, stream, number(1) * number(2) * per_byte),
             // Every sector that a stride passes over is fetched.
             "read_rows" => {
-                self.occupy(Unit::Cores, stream, f64::from(launch.grid[0]) * number(3).min(8.0) * 1e-3)
+                self.occupy(Unit::Cores, stream, f64::from(launch.grid[0]) * number(3).min(8.0) * 1e-3);
             }
             _ => self.occupy(Unit::Cores, stream, number(1) * per_byte),
         }
         self.simulator.launch(kernel, launch, stream)
+    }
+
+    fn stream_is_idle(&mut self, stream: Stream) -> Result<bool> {
+        Ok(self.ready(stream) <= self.host.get())
     }
 
     fn synchronize_stream(&mut self, stream: Stream) -> Result<()> {

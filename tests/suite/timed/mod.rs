@@ -2,5 +2,8 @@
 //! commands and views on the bundled recordings.
 
 mod check_lab;
+mod commands;
+mod comparing;
 mod experiments;
 mod fake_card;
+mod views;

@@ -1,0 +1,159 @@
+//! `compare`: which reports stand out, and the many ways in which reports get saved.
+
+use memloupe::labs::check::{self, Checkup};
+use serde_json::{Value, json};
+
+use super::check_lab::healthy;
+use crate::support::command::{self, Run, memloupe};
+
+fn outliers(count: usize, change: impl Fn(usize, &mut Checkup)) -> Vec<usize> {
+    let check = |index| {
+        let mut card = healthy();
+        change(index, &mut card);
+        (index.to_string(), card)
+    };
+    let members = check::compare(&(0..count).map(check).collect::<Vec<_>>(), 10.0);
+    (0..count).filter(|&index| !members[index].reasons.is_empty()).collect()
+}
+
+#[test]
+fn the_worse_of_two_is_the_outlier() {
+    assert_eq!(outliers(2, |index, card| card.figures[0].value -= 10.0 * index as f64), [1]);
+    assert_eq!(outliers(2, |index, card| card.figures[3].value += 300.0 * index as f64), [1]);
+    assert!(outliers(2, |index, card| card.figures[0].value -= index as f64).is_empty());
+}
+
+#[test]
+fn outliers_stand_out_from_a_scattered_fleet() {
+    let scatter = |index: usize| 0.88 + 0.24 * fastrand::Rng::with_seed(index as u64).f64();
+    let found = outliers(1000, |index, card| {
+        card.figures[0].value *= if index % 400 == 7 { 0.4 } else { scatter(index) }
+    });
+    assert_eq!(found, [7, 407, 807]);
+    let half_broken = outliers(10, |index, card| card.figures[0].value /= (1 + index % 2) as f64);
+    assert_eq!(half_broken, [1, 3, 5, 7, 9]);
+}
+
+#[test]
+fn cards_are_held_against_their_own_model_and_link() {
+    let mixed = outliers(6, |index, card| {
+        if index >= 4 {
+            (card.machine.card, card.figures[2].value) = ("Larger".into(), 4000.0);
+        }
+        card.machine.link.under_load.iter_mut().filter(|_| index == 1).for_each(|link| link.width = 8);
+    });
+    assert_eq!(mixed, [1]);
+}
+
+fn report(host: &str, upload_gb_per_s: f64) -> Value {
+    let mut card = Checkup { host: Some(host.into()), ..healthy() };
+    card.figures[0].value = upload_gb_per_s;
+    let mut document = json!(card);
+    document["format_version"] = json!(1);
+    document
+}
+
+fn compare(files: &[(&str, &[u8])], flags: &[&str]) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    command::run(
+        command::command()
+            .current_dir(&folder)
+            .arg("compare")
+            .args(files.iter().map(|file| file.0))
+            .args(flags),
+    )
+}
+
+/// The lines of both reports in turn, each behind its prefix.
+fn interleaved(reports: [&Value; 2], prefixes: [&str; 2]) -> String {
+    let [first, second] = reports.map(|report| format!("{report:#}"));
+    let pairs = first.lines().zip(second.lines());
+    pairs.flat_map(|(one, other)| [prefixes[0], one, "\n", prefixes[1], other, "\n"]).collect()
+}
+
+#[test]
+fn reads_a_report_however_it_was_saved() {
+    let (good, slow) = (format!("{:#}\n", report("a", 25.0)), format!("{:#}\n", report("b", 12.0)));
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{slow}").encode_utf16().flat_map(unit).collect::<Vec<_>>()
+    };
+    for saved in [
+        format!("\u{feff}{}", slow.replace('\n', "\r\n")).into_bytes(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        format!("Warning: Permanently added 'b'\n[motd] hello\n{slow}Connection to b closed.\n").into_bytes(),
+    ] {
+        let found = compare(&[("a.json", good.as_bytes()), ("b.json", &saved)], &["--json"]).json();
+        assert_eq!((&found["outliers"], &found["notes"]), (&json!(["b.json"]), &json!([])));
+    }
+}
+
+#[test]
+fn reads_many_reports_from_one_file() {
+    let (good, slow) = (report("a", 25.0), report("b", 12.0));
+    let mut all = report("c", 25.0);
+    all["cards"] = json!([report("c", 25.0), report("c", 12.0)]);
+    all["cards"][1]["device"]["index"] = json!(1);
+    for (text, outlier) in [
+        (interleaved([&good, &slow], ["gpu-01: ", "gpu-02: "]), "gpu-02"),
+        (interleaved([&good, &slow], [" 9: ", "10: "]), "b"),
+        (format!("{good}{slow:#}"), "b"),
+        (format!("{:#}", json!([good, slow])), "b"),
+        (all.to_string(), "all card 1"),
+    ] {
+        assert_eq!(compare(&[("all", text.as_bytes())], &["--json"]).json()["outliers"], json!([outlier]));
+    }
+}
+
+#[test]
+fn a_host_with_no_report_is_named_and_fails_a_strict_comparison() {
+    let good = report("a", 25.0);
+    let text =
+        interleaved([&good, &good], ["n1: ", "n2: "]) + "n3: error: no card\npdsh@head: n3: ssh exited\n";
+    let run = compare(&[("all", text.as_bytes())], &[]);
+    assert!(
+        run.status == 0
+            && run.stdout.contains("All 2 reports agree")
+            && run.stdout.contains("n3 gave no report")
+    );
+    assert_eq!(compare(&[("all", text.as_bytes())], &["--strict"]).status, 1);
+}
+
+#[test]
+fn reads_captures_and_saves_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let [check, both] =
+        ["check.loupe", "both.loupe"].map(|name| folder.path().join(name).display().to_string());
+    memloupe(&["check", "--recorded", "--save", &check]);
+    let compared = memloupe(&["compare", &check, &check, "--save", &both]);
+    assert!(compared.stdout.starts_with("All 2 reports agree"), "{compared:?}");
+    assert_eq!(memloupe(&["show", &both]).stdout, compared.stdout);
+}
+
+#[test]
+fn unusable_files_are_named_with_the_cause() {
+    let good = report("a", 25.0).to_string();
+    for (bad, words) in [
+        ("", "empty"),
+        (&good[..200], "cut short"),
+        ("Healthy: 25 GB/s", "--json"),
+        ("{\"pitch_bytes\": 512}", "no `figures`"),
+        ("{\"figures\": []}", "no figure and no verdict"),
+        ("{\"experiment\": \"sweep\"}", "--overlay"),
+        ("{\"figures\": [{\"id\": \"x\", \"value\": \"fast\", \"unit\": \"\"}]}", "damaged"),
+        (&good.replace("\"format_version\":1", "\"format_version\":2"), "newer"),
+    ] {
+        let run = compare(&[("good", good.as_bytes()), ("bad", bad.as_bytes())], &[]);
+        run.assert_refused(2, words);
+        assert!(run.stderr.contains("Cannot use bad:"));
+    }
+    compare(&[("good", good.as_bytes())], &[]).assert_refused(2, "at least 2");
+    compare(
+        &[("many", "{\"figures\":[{\"id\":\"x\",\"value\":1,\"unit\":\"\"}]}".repeat(1001).as_bytes())],
+        &[],
+    )
+    .assert_refused(2, "at most 1,000");
+}
