@@ -221,12 +221,10 @@ impl Chart {
                 Rule::AtX(value, words) => {
                     let x = transform.position_from_point_x(self.x.place(*value));
                     let ends = [pos2(x, frame.min.y), pos2(x, frame.max.y)];
-                    let (anchor, dx) = if x > frame.center().x {
-                        (Align2::RIGHT_TOP, -6.0)
-                    } else {
-                        (Align2::LEFT_TOP, 6.0)
-                    };
-                    (ends, anchor, ends[0] + vec2(dx, 0.0), words)
+                    // Above the frame, where it cannot meet a ceiling's line.
+                    let anchor =
+                        if x > frame.center().x { Align2::RIGHT_BOTTOM } else { Align2::LEFT_BOTTOM };
+                    (ends, anchor, ends[0] - vec2(0.0, 2.0), words)
                 }
             };
             if frame.expand(1.0).contains(ends[0]) {

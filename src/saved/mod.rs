@@ -13,6 +13,7 @@ use crate::files;
 use crate::labs::check::Checkup;
 use crate::labs::transfers::Results;
 use crate::memory::size::{self, MIB};
+use crate::program;
 use crate::report::transfers::Overlay;
 use crate::report::{Content, JSON_FORMAT_VERSION};
 use gathered::{Document, Gathered};
@@ -136,7 +137,7 @@ fn read_text(path: &Path) -> Result<Gathered, String> {
     if bytes.len() as u64 > MOST_FILE_BYTES {
         return Err(format!("it is larger than {}", size::bytes(MOST_FILE_BYTES)));
     }
-    let gathered = gathered::split(&String::from_utf8_lossy(&bytes))?;
+    let gathered = gathered::split(&program::decode(&bytes).0)?;
     let newest =
         gathered.documents.iter().filter_map(|document| document.json["format_version"].as_u64()).max();
     match newest {
