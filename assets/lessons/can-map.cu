@@ -1,10 +1,10 @@
 // Can this card map memory?
 //
-// canMapHostMemory says that kernels can reach page-locked host memory. It promises nothing for
-// memory from malloc, which the system may move, so asking for its device address fails.
+// `canMapHostMemory` says that kernels can reach page-locked host memory. It promises nothing for
+// memory from `malloc`, which the system may move, so asking for its device address fails.
 //
-// cudaHostRegister page-locks the buffer where it lies. The call now succeeds, and the kernel
-// works on host memory across the link, with no copy.
+// `cudaHostRegister` page-locks the buffer where it lies. The call now succeeds, and the kernel works
+// on host memory across the link, with no copy.
 #include <stdio.h>
 #include <stdlib.h>
 #define N 256

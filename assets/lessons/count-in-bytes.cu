@@ -1,6 +1,6 @@
 // A copy counts bytes
 //
-// cudaMemcpy does not know the type that it copies. Given N, it moves N bytes, a quarter of the
+// `cudaMemcpy` does not know the type that it copies. Given `N`, it moves `N` bytes, a quarter of the
 // floats, and succeeds. The rest of the buffer keeps whatever it held.
 //
 // The size is the count times the size of one element.

@@ -1,10 +1,10 @@
 // Allocating into a struct on the device
 //
-// cudaMalloc runs on the CPU and stores the new address wherever its first argument points.
-// &list->items is a place in the card's memory, so that store is a segmentation fault.
+// `cudaMalloc` runs on the CPU and stores the new address wherever its first argument points.
+// `&list->items` is a place in the card's memory, so that store is a segmentation fault.
 //
-// The struct is filled in on the host, device pointer and all, and then copied over. The host's
-// copy is also how the inner buffer is read back and freed.
+// The struct is filled in on the host, device pointer and all, and then copied over. The host's copy is
+// also how the inner buffer is read back and freed.
 #include <stdio.h>
 #define N 32
 struct List { int *items; int count; };

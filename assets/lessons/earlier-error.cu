@@ -3,8 +3,8 @@
 // The only call that is checked fails, yet nothing is wrong with it. The kernel before it faulted,
 // nobody looked, and from then on every call in this process returns the kernel's error.
 //
-// The kernel gets a buffer, and its result is checked at the first synchronise, which is where a
-// fault would show. The pinned allocation is unchanged, and succeeds.
+// The kernel gets a buffer, and its result is checked at the first synchronise, which is where a fault
+// would show. The pinned allocation is unchanged, and succeeds.
 #include <stdio.h>
 #define N 128
 

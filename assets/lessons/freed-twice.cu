@@ -1,6 +1,6 @@
 // Two names for one buffer
 //
-// Assigning a pointer copies an address, not the bytes. After front = back both name one buffer,
+// Assigning a pointer copies an address, not the bytes. After `front = back` both name one buffer,
 // which is then freed twice, while nothing points to the other any more.
 //
 // A swap keeps one name on each buffer, so each is freed once.

@@ -1,7 +1,7 @@
 // A guessed host pitch
 //
-// Each side of a 2D copy has its own pitch. The host array has no padding, so with the device's
-// pitch its rows land too far apart and run off the end. The driver cannot see that, and says success.
+// Each side of a 2D copy has its own pitch. The host array has no padding, so with the device's pitch
+// its rows land too far apart and run off the end. The driver cannot see that, and says success.
 //
 // The pitch of a plain array is the size of one row. The copy drops the padding on the way.
 #include <stdio.h>

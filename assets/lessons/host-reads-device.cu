@@ -1,10 +1,10 @@
 // The host reads a device pointer
 //
-// The variable squares lives on the host, but the address in it leads to the card's memory. The
-// CPU may store that address and pass it on. Following it is a segmentation fault.
+// The variable `squares` lives on the host, but the address in it leads to the card's memory. The CPU
+// may store that address and pass it on. Following it is a segmentation fault.
 //
-// cudaMemcpy brings the bytes across the link, after waiting for the kernel. The host then reads
-// its own copy.
+// `cudaMemcpy` brings the bytes across the link, after waiting for the kernel. The host then reads its
+// own copy.
 #include <stdio.h>
 #define N 64
 

@@ -1,7 +1,7 @@
 // The last block runs past the end
 //
-// Rounding the grid up starts more threads than there are elements, and the spare ones write past
-// the buffer. The card raises no error: those addresses are valid, and may be another buffer's.
+// Rounding the grid up starts more threads than there are elements, and the spare ones write past the
+// buffer. The card raises no error: those addresses are valid, and may be another buffer's.
 //
 // Each thread checks that its element exists before it touches it.
 #include <stdio.h>

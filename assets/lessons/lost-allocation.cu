@@ -1,10 +1,11 @@
 // The lost allocation
 //
-// C passes arguments by value. reserve gets a copy of samples, the allocator stores the address in
-// that copy, and the copy ends when reserve returns. The buffer exists, but main still holds NULL.
+// C passes arguments by value. `reserve` gets a copy of `samples`, the allocator stores the address in
+// that copy, and the copy ends when `reserve` returns. The buffer exists, but `main` still holds
+// `NULL`.
 //
-// reserve now gets the address of samples, so the allocator writes to main's own variable. This is
-// why every CUDA allocator takes a pointer to a pointer.
+// `reserve` now gets the address of `samples`, so the allocator writes to `main`'s own variable. This
+// is why every CUDA allocator takes a pointer to a pointer.
 #include <stdio.h>
 #define N 256
 

@@ -1,7 +1,7 @@
 // What cudaDeviceMapHost does
 //
-// Early CUDA needed this flag before any pinned memory could be mapped. It never mapped anything
-// by itself: the buffer is still pageable, and on most machines a kernel that touches it faults.
+// Early CUDA needed this flag before any pinned memory could be mapped. It never mapped anything by
+// itself: the buffer is still pageable, and on most machines a kernel that touches it faults.
 //
 // Pinned memory is what matters. With unified addressing the runtime sets the flag for you, as the
 // output shows, and every pinned buffer is mapped at its host address.

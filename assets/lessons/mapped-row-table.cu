@@ -1,10 +1,10 @@
 // Mapping a table of row pointers
 //
 // Mapping is not deep. The kernel can read the table, but each pointer in it leads to a row from
-// malloc, which the card cannot reach on most machines.
+// `malloc`, which the card cannot reach on most machines.
 //
-// Each row is mapped too. With unified addressing a pinned row has one address on both sides, so
-// the same table serves the host and the kernel.
+// Each row is mapped too. With unified addressing a pinned row has one address on both sides, so the
+// same table serves the host and the kernel.
 #include <stdio.h>
 #include <stdlib.h>
 #define ROWS 4

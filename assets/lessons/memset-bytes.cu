@@ -1,8 +1,8 @@
 // A memset sets bytes
 //
-// cudaMemset repeats one byte. Four bytes of 1 make the int 0x01010101, which is 16,843,009.
+// `cudaMemset` repeats one byte. Four bytes of 1 make the int `0x01010101`, which is 16,843,009.
 //
-// A kernel stores whole ints. Keep cudaMemset for values whose bytes are all alike, such as 0 and -1.
+// A kernel stores whole ints. Keep `cudaMemset` for values whose bytes are all alike, such as 0 and -1.
 #include <stdio.h>
 #define N 64
 

@@ -1,7 +1,7 @@
 // A flat index that works at one width
 //
-// 128 floats fill a 512 B pitch exactly, so y * WIDTH + x is right by luck and every test passes.
-// Move the WIDTH slider: once rows are padded, the same index drifts through the padding.
+// 128 floats fill a 512 B pitch exactly, so `y * WIDTH + x` is right by luck and every test passes.
+// Move the `WIDTH` slider: once rows are padded, the same index drifts through the padding.
 //
 // The row's address comes from the pitch, in bytes, so the kernel is right at every width.
 #include <stdio.h>

@@ -1,9 +1,9 @@
 // The pitch counts bytes
 //
-// Indexing a float pointer multiplies by 4, and the pitch is in bytes already. Row y lands where
-// row 4y belongs, and most rows land past the end of the buffer. The card raises no error.
+// Indexing a `float` pointer multiplies by 4, and the pitch is in bytes already. Row y lands where row
+// 4y belongs, and most rows land past the end of the buffer. The card raises no error.
 //
-// Step to the row through a char pointer, then index within the row in elements.
+// Step to the row through a `char` pointer, then index within the row in elements.
 #include <stdio.h>
 #define WIDTH 100
 #define HEIGHT 12

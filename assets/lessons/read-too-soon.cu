@@ -1,9 +1,9 @@
 // Reading before the copy lands
 //
-// A launch and cudaMemcpyAsync only queue their work and return. The host runs ahead, and reads a
+// A launch and `cudaMemcpyAsync` only queue their work and return. The host runs ahead, and reads a
 // buffer that the copy may not have filled yet. What it prints depends on timing.
 //
-// cudaStreamSynchronize waits until everything queued on the stream has finished.
+// `cudaStreamSynchronize` waits until everything queued on the stream has finished.
 #include <stdio.h>
 #define N 256
 

@@ -1,10 +1,10 @@
 // A float** given to a 2D copy
 //
-// cudaMemcpy2D expects one block whose rows lie a pitch apart. A float** is a short table of
+// `cudaMemcpy2D` expects one block whose rows lie a pitch apart. A `float**` is a short table of
 // addresses, so the copy takes those addresses, and whatever follows them, for numbers. It succeeds.
 //
-// Rows that were allocated one by one are copied one by one, each to its place in the pitched
-// buffer. One flat host block would be quicker still: it needs a single 2D copy.
+// Rows that were allocated one by one are copied one by one, each to its place in the pitched buffer.
+// One flat host block would be quicker still: it needs a single 2D copy.
 #include <stdio.h>
 #include <stdlib.h>
 #define ROWS 6

@@ -84,6 +84,7 @@ impl App {
         let title = view.title();
         match action {
             Action::Open => self.ask_what_to_open(),
+            Action::Save if view.save_edits() => {}
             Action::Save => self.save(),
             Action::SaveAs => self.ask_where_to_save(),
             Action::Undo => self.history.undo(view),

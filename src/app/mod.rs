@@ -19,6 +19,7 @@ mod panels;
 mod path_field;
 mod playback;
 mod present;
+mod program;
 mod shell;
 mod shortcut_sheet;
 mod source_picker;

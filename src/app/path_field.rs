@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::{Align, Key, Layout, TextEdit, Ui};
 
 use super::background::Task;
+use super::controls;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -63,8 +64,31 @@ impl PathField {
             self.refusal.take_if(|_| field.changed());
             field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
         });
-        self.refusal.inspect(|reason| super::controls::problem(ui, reason));
+        self.refusal.inspect(|reason| controls::problem(ui, reason));
         shown.inner
+    }
+
+    /// The rest of a Save dialog. Gives the file once it is confirmed, with the first extension if it has none of them.
+    pub fn confirm_save(&mut self, ui: &mut Ui, extensions: &'static [&'static str]) -> Option<PathBuf> {
+        let entered = self.show(ui, Purpose::Save, extensions);
+        let mut path = self.path();
+        let has_name = path.file_name().is_some() && !path.is_dir();
+        if has_name && !path.extension().is_some_and(|end| extensions.iter().any(|&known| end == known)) {
+            path.add_extension(extensions.first()?);
+        }
+        let exists = path.exists();
+        if entered && exists {
+            self.refuse(if has_name {
+                "That file exists. Replace it, or give another name."
+            } else {
+                "That is a folder."
+            });
+        }
+        let words = if exists && has_name { "Replace the file" } else { "Save the file" };
+        let clicked = controls::dialog_buttons(ui, |ui| {
+            ui.add_enabled(has_name, controls::accented(ui, words)).clicked()
+        });
+        (clicked || (entered && has_name && !exists)).then_some(path)
     }
 }
 

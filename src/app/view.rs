@@ -69,6 +69,11 @@ pub trait View {
     fn open_program(&mut self, _program: &ProgramSource) -> bool {
         false
     }
+
+    /// Saves text that the user has edited, if there is any. Save then means that, and not a capture.
+    fn save_edits(&mut self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod copy;
 mod error;
+mod lessons;
 mod map;
 mod output;
 mod pitch;
@@ -64,6 +65,8 @@ enum Command {
     Check(check::Args),
     /// Many saved checks as one table, with the outliers flagged
     Compare(compare::Args),
+    /// List the lessons, or print the source of one
+    Lessons(lessons::Args),
     /// Print a capture's results, with no GPU
     Show(show::Args),
     /// Print a shell's completion script
@@ -99,6 +102,7 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Run(args) => run::run(&args, options),
         Command::Check(args) => check::run(&args, options),
         Command::Compare(args) => compare::run(&args, options),
+        Command::Lessons(args) => lessons::run(&args, options),
         Command::Show(args) => show::run(&args, options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -78,13 +78,13 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
         ui.spacing_mut().item_spacing.y = 0.0;
         let largest = fonts::strong(if is_short { 20.0 } else { 22.0 });
         let font = paint::fitted(ui.painter(), &heading.title, largest, ui.available_width(), 17.0);
-        words(ui, &heading.title, font, palette.text, 2);
+        words(ui, &heading.title, &font, palette.text, 2);
         if !heading.detail.is_empty() {
             ui.add_space(5.0);
             // Slightly smaller type is better than a second line that holds one word.
             let font =
                 paint::fitted(ui.painter(), &heading.detail, fonts::text(13.5), ui.available_width(), 12.5);
-            words(ui, &heading.detail, font, palette.muted, 3);
+            words(ui, &heading.detail, &font, palette.muted, 3);
         }
         ui.add_space(GAP);
         if !heading.stats.is_empty() {
@@ -95,9 +95,10 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
     ui.add_space(-ui.spacing().item_spacing.y);
 }
 
-fn words(ui: &mut Ui, text: &str, font: FontId, colour: Color32, max_rows: usize) {
-    let galley = paint::paragraph(ui.painter(), text, font, colour, ui.available_width(), max_rows);
-    ui.label(galley);
+fn words(ui: &mut Ui, text: &str, font: &FontId, colour: Color32, max_rows: usize) {
+    let mut job = paint::prose(text, font, colour, ui.available_width());
+    job.wrap.max_rows = max_rows;
+    ui.label(ui.painter().layout_job(job));
 }
 
 fn stats(ui: &mut Ui, stats: &[Stat], height: f32) {

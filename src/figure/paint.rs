@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use egui::text::LayoutJob;
 use egui::{
-    Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, UiBuilder, Vec2, pos2, vec2,
+    Align, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, TextFormat, Ui, UiBuilder,
+    Vec2, pos2, vec2,
 };
 
 use super::fonts;
@@ -74,6 +75,18 @@ pub fn paragraph(
     job.wrap.max_rows = max_rows;
     job.wrap.break_anywhere = max_rows == 1;
     painter.layout_job(job)
+}
+
+/// A sentence whose names are between backticks, which become monospace.
+pub fn prose(text: &str, font: &FontId, colour: Color32, max_width: f32) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    job.wrap.max_width = max_width.max(1.0);
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    for (index, piece) in text.split(|c| is_paired && c == '`').enumerate() {
+        let font = if index % 2 == 1 { fonts::mono(font.size * 0.95) } else { font.clone() };
+        job.append(piece, 0.0, TextFormat { valign: Align::Center, ..TextFormat::simple(font, colour) });
+    }
+    job
 }
 
 pub fn text_width(painter: &Painter, text: &str, font: FontId) -> f32 {

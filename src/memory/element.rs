@@ -19,6 +19,10 @@ pub enum Element {
     F32,
     F64,
     Float4,
+    I8,
+    I16,
+    I64,
+    Pointer,
     /// A struct of this many bytes, aligned to one.
     Struct(u16),
 }
@@ -40,14 +44,18 @@ impl Element {
         (Self::Float4, "float4", "float4"),
     ];
 
+    /// Types that only a program's buffers have. They are stored and shown, and no setting takes them.
+    const IN_PROGRAMS: [(Self, &'static str); 4] =
+        [(Self::I8, "i8"), (Self::I16, "i16"), (Self::I64, "i64"), (Self::Pointer, "pointer")];
+
     /// Never zero.
     pub const fn bytes(self) -> u64 {
         match self {
-            Self::U8 | Self::Struct(0) => 1,
-            Self::U16 => 2,
+            Self::U8 | Self::I8 | Self::Struct(0) => 1,
+            Self::U16 | Self::I16 => 2,
             Self::Rgb8 => 3,
             Self::Rgba8 | Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::U64 | Self::F64 => 8,
+            Self::U64 | Self::I64 | Self::F64 | Self::Pointer => 8,
             Self::Float4 => 16,
             Self::Struct(bytes) => bytes as u64,
         }
@@ -77,7 +85,7 @@ impl Element {
         match self {
             Self::F32 | Self::Float4 => f32::from_bits(bits as u32).into(),
             Self::F64 => f64::from_bits(bits),
-            Self::I32 => (bits as i32).into(),
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => self.signed(bits) as f64,
             _ => bits as f64,
         }
     }
@@ -104,13 +112,19 @@ impl Element {
             }
             Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Self::F64 => format!("{:?}", f64::from_bits(bits)),
-            Self::I32 => (bits as i32).to_string(),
+            Self::I8 | Self::I16 | Self::I32 | Self::I64 => self.signed(bits).to_string(),
+            Self::Pointer => format!("{bits:#x}"),
             Self::Rgb8 | Self::Rgba8 => lanes(Self::U8),
             Self::Float4 => lanes(Self::F32),
             Self::Struct(_) if bytes.len() > 8 => format!("{{{} …}}", hex(&bytes[..8])),
             Self::Struct(_) => format!("{{{}}}", hex(bytes)),
             Self::U8 | Self::U16 | Self::U32 | Self::U64 => bits.to_string(),
         }
+    }
+
+    fn signed(self, bits: u64) -> i64 {
+        let unused_bits = 64 - 8 * self.bytes();
+        (bits << unused_bits) as i64 >> unused_bits
     }
 
     fn leading_bits(self, bytes: &[u8]) -> u64 {
@@ -126,8 +140,10 @@ pub fn hex(bytes: &[u8]) -> String {
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match Self::NAMED.iter().find(|(element, ..)| element == self) {
-            Some((_, name, _)) => f.pad(name),
+        let mut names =
+            Self::NAMED.map(|(element, name, _)| (element, name)).into_iter().chain(Self::IN_PROGRAMS);
+        match names.find(|(element, _)| element == self) {
+            Some((_, name)) => f.pad(name),
             None => f.pad(&format!("struct:{}", self.bytes())),
         }
     }
@@ -160,7 +176,8 @@ impl TryFrom<String> for Element {
     type Error = ElementError;
 
     fn try_from(text: String) -> Result<Self, ElementError> {
-        text.parse()
+        let own = Self::IN_PROGRAMS.iter().find(|(_, name)| text == *name);
+        own.map_or_else(|| text.parse(), |&(element, _)| Ok(element))
     }
 }
 
@@ -190,5 +207,6 @@ mod tests {
         assert_eq!(Element::I32.format(&(-3_i32).to_le_bytes()), "-3");
         assert_eq!(Element::Rgb8.format(&[12, 0, 255]), "(12, 0, 255)");
         assert_eq!(Element::U16.format(&[1]), "1");
+        assert_eq!(Element::I16.format(&[0xfe, 0xff]), "-2");
     }
 }

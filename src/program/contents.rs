@@ -27,7 +27,11 @@ impl Buffer {
         match (self.element.as_deref().unwrap_or("unsigned char"), self.element_bytes) {
             ("float", _) => Element::F32,
             ("double", _) => Element::F64,
+            ("char" | "signed char", _) => Element::I8,
+            ("short", _) => Element::I16,
             ("int", _) => Element::I32,
+            ("long" | "long long", _) => Element::I64,
+            (name, 8) if name.ends_with('*') => Element::Pointer,
             ("unsigned" | "unsigned int", _) => Element::U32,
             ("unsigned short", _) => Element::U16,
             ("unsigned long" | "unsigned long long" | "size_t", _) => Element::U64,
@@ -95,6 +99,23 @@ impl BufferBytes {
     pub fn writer(&self, offset: u64) -> Option<&Writer> {
         let writer = self.writers[..self.writers.partition_point(|writer| writer.offset <= offset)].last()?;
         (offset.checked_sub(writer.offset)? < writer.bytes).then_some(writer)
+    }
+
+    /// Whether it is a linear buffer whose bytes are all at hand, so that it can be folded at any width.
+    pub fn can_refold(&self, buffer: &Buffer) -> bool {
+        buffer.rows.is_none() && self.contents.stored().is_some()
+    }
+
+    /// Folds it into rows of `width` elements.
+    pub fn refold(&mut self, width: u64) {
+        let old = self.contents.geometry;
+        let row_bytes = width.saturating_mul(old.element().bytes()).min(old.bytes_with_guard());
+        if let (Ok(new), Some(stored)) =
+            (Geometry::folded(old.element(), old.bytes_with_guard(), row_bytes), self.contents.stored())
+            && new != old
+        {
+            self.contents = Contents::whole(new, stored.clone());
+        }
     }
 
     pub fn knows_all_writers(&self) -> bool {

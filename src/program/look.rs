@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Buffer, BufferBytes, BufferId, Bytes, Cell, Code, FindStep, Finding, FollowThread, Home, Inspect,
+    Buffer, BufferBytes, BufferId, Bytes, Cell, Code, Ending, FindStep, Finding, FollowThread, Home, Inspect,
     Overview, Position, Run, RunProgram, Session, Snapshot, Source, ThreadId, ThreadStep,
 };
+use crate::backend::DeviceInfo;
 use crate::labs::{Context, Job, Order, Outcome, Registry};
 use crate::memory::size::MIB;
 
@@ -92,7 +93,7 @@ impl Run {
     }
 
     fn has_crashed(&self) -> bool {
-        matches!(self.ending, super::Ending::Crashed { .. })
+        matches!(self.ending, Ending::Crashed { .. })
     }
 }
 
@@ -164,7 +165,17 @@ pub struct RunAndLook {
     pub source: Source,
     /// The kind of finding to show, if there is one.
     pub code: Option<Code>,
+    /// Another moment than the most telling.
+    pub at: Option<Position>,
     pub open: Option<BufferId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seen {
+    pub source: Source,
+    pub run: Run,
+    pub moment: Moment,
+    pub device: DeviceInfo,
 }
 
 impl Job for RunAndLook {
@@ -172,17 +183,17 @@ impl Job for RunAndLook {
     const ORDER: Order = Order::NewestWins;
     type State = Session;
     type Progress = ();
-    type Output = (Source, Run, Moment);
+    type Output = Seen;
 
-    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Self::Output> {
-        let Self { source, code, open } = self;
+    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Seen> {
+        let Self { source, code, at, open } = self;
         let run = RunProgram(source.clone()).run(session, cx)?;
-        if matches!(run.ending, super::Ending::Refused(_)) {
-            return Ok((source, run, Moment::default()));
-        }
-        let at = Position::Host(run.telling_step(run.leading_finding(code)));
-        let moment = Look { source: source.clone(), at, open, keeps_bytes: false }.run(session, cx)?;
-        Ok((source, run, moment))
+        let at = at.unwrap_or_else(|| Position::Host(run.telling_step(run.leading_finding(code))));
+        let moment = match run.ending {
+            Ending::Refused(_) => Moment::default(),
+            _ => Look { source: source.clone(), at, open, keeps_bytes: false }.run(session, cx)?,
+        };
+        Ok(Seen { source, run, moment, device: cx.backend.info().clone() })
     }
 }
 

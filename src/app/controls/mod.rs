@@ -68,6 +68,19 @@ pub fn dialog_frame(ctx: &egui::Context) -> egui::Frame {
     egui::Frame::popup(&ctx.global_style()).inner_margin(20)
 }
 
+/// A dialog's last row: its own buttons from the right, then Cancel.
+pub fn dialog_buttons<R>(ui: &mut Ui, own: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.add_space(8.0);
+    let row = ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
+        let answer = own(ui);
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
+        answer
+    });
+    row.inner
+}
+
 /// Shows where the keyboard is, on a control that paints itself.
 pub fn mark_focus(ui: &Ui, response: &Response) {
     if response.has_focus() {

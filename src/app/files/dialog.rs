@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Align, Context, Id, Layout, Modal, Ui};
+use egui::{Context, Id, Modal, Ui};
 
 use crate::app::path_field::{PathField, Purpose};
 use crate::app::{App, Message, controls};
@@ -92,8 +92,9 @@ fn ask_open(ui: &mut Ui, field: &mut PathField) -> Option<Answer> {
     if entered && !path.is_file() {
         field.refuse("There is no file of that name.");
     }
-    let clicked =
-        buttons(ui, |ui| ui.add_enabled(path.is_file(), controls::accented(ui, "Open the file")).clicked());
+    let clicked = controls::dialog_buttons(ui, |ui| {
+        ui.add_enabled(path.is_file(), controls::accented(ui, "Open the file")).clicked()
+    });
     ((entered || clicked) && path.is_file()).then_some(Answer::Open(path))
 }
 
@@ -103,43 +104,14 @@ fn ask_save(ui: &mut Ui, field: &mut PathField) -> Option<Answer> {
         ui,
         "It holds each view's settings and result, and your scenes. It opens anywhere, with no GPU.",
     );
-    let entered = field.show(ui, Purpose::Save, &[capture::EXTENSION]);
-    let mut path = field.path();
-    let has_name = path.file_name().is_some() && !path.is_dir();
-    if has_name && path.extension().is_none_or(|end| end != capture::EXTENSION) {
-        path.add_extension(capture::EXTENSION);
-    }
-    let exists = path.exists();
-    if entered && exists {
-        field.refuse(if has_name {
-            "That file exists. Replace it, or give another name."
-        } else {
-            "That is a folder."
-        });
-    }
-    let words = if exists && has_name { "Replace the file" } else { "Save the file" };
-    let clicked = buttons(ui, |ui| ui.add_enabled(has_name, controls::accented(ui, words)).clicked());
-    (clicked || (entered && has_name && !exists)).then_some(Answer::Save(path))
+    field.confirm_save(ui, &[capture::EXTENSION]).map(Answer::Save)
 }
 
 fn ask_unsaved(ui: &mut Ui, path: &Path, scenes: usize) -> Option<Answer> {
     ui.heading(format!("You have {}", size::counted(scenes as u64, "unsaved scene")));
     controls::hint(ui, &format!("{} has scenes too. They can follow yours, or replace them.", name_of(path)));
-    buttons(ui, |ui| {
+    controls::dialog_buttons(ui, |ui| {
         let keeps = ui.add(controls::accented(ui, "Keep mine too")).clicked();
         (ui.button("Discard mine").clicked() || keeps).then_some(Answer::KeepScenes(keeps))
     })
-}
-
-/// A dialog's last row: its own buttons from the right, then Cancel.
-fn buttons<R>(ui: &mut Ui, own: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.add_space(8.0);
-    let row = ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-        let answer = own(ui);
-        if ui.button("Cancel").clicked() {
-            ui.close();
-        }
-        answer
-    });
-    row.inner
 }

@@ -11,12 +11,26 @@ use crate::memory::{Cell, Contents, Marks, TileRequest, size};
 use crate::program::{Buffer, BufferBytes, ByteSpan, ByteState, Writer};
 use crate::report::program::{ByteColours, ProgramReport, writer_words};
 
-/// Fills `rect`, but for `tools_height` under the title. `None` when no buffer is open at this moment.
-pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, tools_height: f32) -> Option<Drawn> {
+/// The room for controls beside the title.
+pub const CORNER_WIDTH: f32 = 150.0;
+
+/// Fills `rect`, but for a window's tools beside and under the title. `None` when no buffer is open.
+pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, tools_height: Option<f32>) -> Option<Drawn> {
     let (opened, buffer, bytes) = report.opened_bytes()?;
     let (palette, geometry) = (palette(ui), bytes.contents.geometry);
-    let mut inside = paint::card(ui, rect, &title(buffer), buffer_colour(palette, buffer));
-    inside.min.y += tools_height;
+    let mut inside = paint::card(ui, rect, "", palette.text);
+    let (font, width) =
+        (fonts::strong(12.0), rect.width() - if tools_height.is_some() { CORNER_WIDTH + 14.0 } else { 28.0 });
+    paint::label(
+        ui.painter(),
+        inside.min,
+        Align2::LEFT_TOP,
+        &title(buffer),
+        font,
+        buffer_colour(palette, buffer),
+        width,
+    );
+    inside.min.y += 24.0 + tools_height.unwrap_or(0.0);
 
     let colours = if bytes.knows_all_writers() { opened.colours } else { ByteColours::Value };
     let key = Key::of(bytes, colours, palette);

@@ -67,7 +67,7 @@ pub fn redefinition(painter: &Painter, palette: &Palette, at: Pos2, mark: &LineM
 pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
     let (painter, palette) = (&ui.painter().with_clip_rect(rect), palette(ui));
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
-    let size = if rect.width() < 420.0 { 10.0 } else { 11.0 };
+    let size = ((rect.width() / 20.0).floor() / 2.0).clamp(10.0, 12.0);
     let marks = report.line_marks();
     let lines = choose(ui, rect.size() - vec2(GUTTER + 6.0, 16.0), size, report, &marks);
     let (mut y, mut previous) = (rect.min.y + 8.0, None);

@@ -21,7 +21,7 @@ impl Figure for ProgramReport {
     fn draw(&self, ui: &mut Ui) {
         let room = paint::claim(ui);
         let memory = surround(ui, room, self);
-        if bytes::draw(ui, memory, self, 0.0).is_none() {
+        if bytes::draw(ui, memory, self, None).is_none() {
             diagram::draw(ui, memory, self, None);
         }
     }
@@ -75,7 +75,9 @@ impl Remark {
         ];
         for (words, font, colour) in paragraphs {
             let Some(words) = words else { continue };
-            let galley = paint::paragraph(ui.painter(), &words, font, colour, width - 26.0, 6);
+            let mut job = paint::prose(&words, &font, colour, width - 26.0);
+            job.wrap.max_rows = 6;
+            let galley = ui.painter().layout_job(job);
             if remark.paragraphs.len() < 2 || remark.height() + galley.size().y <= max_height {
                 remark.paragraphs.push(galley);
             }

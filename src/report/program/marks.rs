@@ -1,7 +1,7 @@
 //! The source lines that stand out, and why.
 
 use super::ProgramReport;
-use crate::program::{Ending, Severity};
+use crate::program::{Ending, Position, Severity};
 
 /// From the strongest claim on a line to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +64,15 @@ impl ProgramReport {
         marks.retain(|mark| mark.line > 0);
         marks.sort_by_key(|mark| (mark.line, mark.meaning));
         marks
+    }
+
+    /// The line to bring into view: a problem's, a finding's or a fix's where those are the subject.
+    pub fn line_of_interest(&self) -> u32 {
+        let is_telling = self.moment.at == Position::Host(self.run.telling_step(self.finding));
+        let problem = self.run.problem().filter(|_| self.is_at_end()).map(|problem| problem.line);
+        let fix = self.lesson.as_ref().and_then(|lesson| lesson.fix_lines.first().copied());
+        let subject = self.focused_finding().map(|finding| finding.line).or(fix);
+        problem.or(subject.filter(|_| is_telling)).unwrap_or(self.moment.state.line)
     }
 
     /// The line about to run, unless the run is over.

@@ -12,7 +12,8 @@ pub use marks::{LineMark, Meaning};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Heading, Report, Viewpoint};
+use super::{Heading, Report, SourceKind, Viewpoint};
+use crate::backend::DeviceInfo;
 use crate::program::lessons::Lesson;
 use crate::program::{
     Buffer, BufferBytes, BufferId, Call, Finding, Look, Moment, Position, Run, Source, Timeline,
@@ -30,6 +31,9 @@ pub struct ProgramReport {
     pub finding: Option<usize>,
     /// Empty until a [`Look`] has answered.
     pub moment: Moment,
+    /// The moment shown before this one, so that what stepping changed can stand out.
+    #[serde(skip)]
+    pub previous: Option<crate::program::Snapshot>,
     /// The steps of the thread that the moment follows.
     pub thread: Option<Timeline>,
     /// The buffer that the byte canvas shows in place of the diagram.
@@ -65,6 +69,8 @@ pub struct OpenBuffer {
     pub buffer: BufferId,
     pub viewpoint: Viewpoint,
     pub colours: ByteColours,
+    /// The elements in a row of a linear buffer, if the user chose them.
+    pub fold: Option<u64>,
 }
 
 /// What the colour of a written byte tells.
@@ -126,10 +132,34 @@ impl ProgramReport {
         self.source.text.lines().nth((number as usize).wrapping_sub(1)).unwrap_or_default()
     }
 
+    /// Call when the fold or the moment has changed.
+    pub fn refold(&mut self) {
+        let Some(OpenBuffer { buffer, fold: Some(width), .. }) = self.opened else { return };
+        if self.opened_bytes().is_some_and(|(_, buffer, bytes)| bytes.can_refold(buffer)) {
+            self.moment
+                .bytes
+                .iter_mut()
+                .filter(|bytes| bytes.buffer == buffer)
+                .for_each(|bytes| bytes.refold(width));
+        }
+    }
+
     /// The opened buffer, if it exists at this moment.
     pub fn opened_bytes(&self) -> Option<(&OpenBuffer, &Buffer, &BufferBytes)> {
         let opened = self.opened.as_ref()?;
         Some((opened, self.moment.buffer(opened.buffer)?, self.moment.bytes_of(opened.buffer)?))
+    }
+}
+
+/// A run that the model made alone is simulated, even while a card is open.
+pub fn source_of(run: &Run, device: &DeviceInfo) -> super::Source {
+    if run.on_card || device.is_simulator() {
+        return super::Source::of(device);
+    }
+    super::Source {
+        kind: SourceKind::Simulated,
+        device: "the model alone, not the card".to_owned(),
+        date: None,
     }
 }
 

@@ -1,15 +1,15 @@
 //! Pointers as arrows: from variables to memory, to other variables, and from one buffer to another.
 
 use egui::epaint::CubicBezierShape;
-use egui::{Align2, Color32, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
+use egui::{Color32, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 
 use super::boxes::PlacedBlock;
 use super::frames::PlacedRow;
 use super::{Scene, preview, zones};
-use crate::figure::fonts;
+
 use crate::figure::paint;
 use crate::figure::program::buffer_colour;
-use crate::memory::size;
+
 use crate::program::{BufferId, Code, Target};
 
 struct Arrow {
@@ -18,7 +18,7 @@ struct Arrow {
     colour: Color32,
     /// The pointer or its target no longer exists.
     is_dashed: bool,
-    label: Option<String>,
+
     /// Pointing at either makes it stand out.
     ends: [Rect; 2],
 }
@@ -57,9 +57,6 @@ fn paint_arrow(scene: &Scene<'_>, arrow: &Arrow, stroke: Stroke) {
     }
     painter.circle_filled(start, 2.8, stroke.color);
     paint::arrowhead(painter, tip, direction, stroke);
-    if let Some(label) = &arrow.label {
-        painter.text(start + vec2(7.0, -2.0), Align2::LEFT_BOTTOM, label, fonts::mono(9.5), stroke.color);
-    }
 }
 
 /// The colour of an arrow to a buffer, and whether the buffer is gone.
@@ -72,22 +69,21 @@ fn look(scene: &Scene<'_>, target: BufferId) -> (Color32, bool) {
 
 fn into_block(scene: &Scene<'_>, rows: &[PlacedRow], target: &PlacedBlock<'_>) -> Vec<Arrow> {
     let sources = rows.iter().filter_map(|row| match row.row.pointer?.target {
-        Target::Buffer { buffer, offset } if target.block.holds(buffer) => Some((row, buffer, offset)),
+        Target::Buffer { buffer, .. } if target.block.holds(buffer) => Some((row, buffer)),
         _ => None,
     });
     let sources: Vec<_> = sources.collect();
     let spacing = ((target.rect.height() - 8.0) / sources.len() as f32).min(12.0);
     let first_y = target.rect.center().y - spacing * (sources.len() as f32 - 1.0) / 2.0;
-    let arrow = |(index, &(row, buffer, offset)): (usize, &(&PlacedRow, BufferId, i64))| {
+    let arrow = |(index, &(row, buffer)): (usize, &(&PlacedRow, BufferId))| {
         let (start, tip) =
             (row.rect.right_center(), pos2(target.rect.min.x, first_y + index as f32 * spacing));
         let (reach, (colour, is_gone)) = (Vec2::X * (tip.x - start.x) * 0.55, look(scene, buffer));
-        let sign = if offset < 0 { '−' } else { '+' };
+
         Arrow {
             points: [start, start + reach, tip - reach, tip],
             colour: if row.is_at_fault { scene.palette.mistake } else { colour },
             is_dashed: is_gone || row.has_returned,
-            label: (offset != 0).then(|| format!("{sign}{}", size::bytes(offset.unsigned_abs()))),
             ends: [row.rect, target.rect],
         }
     };
@@ -106,7 +102,7 @@ fn to_variable(
     let (start, tip) = (from.rect.right_center(), to.rect.right_center() + vec2(2.0, 4.0));
     let reach = Vec2::X * (20.0 + (start.y - tip.y).abs() * 0.1).min(36.0);
     let (points, ends) = ([start, start + reach, tip + reach, tip], [from.rect, to.rect]);
-    Some(Arrow { points, colour: scene.palette.muted, is_dashed: from.has_returned, label: None, ends })
+    Some(Arrow { points, colour: scene.palette.muted, is_dashed: from.has_returned, ends })
 }
 
 /// A stub that ends in a cross, for a pointer that leads nowhere.
@@ -138,7 +134,7 @@ fn out_of_block(scene: &Scene<'_>, blocks: &[PlacedBlock<'_>], from: usize) -> V
         let reach = Vec2::X * (16.0 + 4.0 * from.abs_diff(to).min(4) as f32);
         let (points, ends) = ([start, start + reach, tip + reach, tip], [table.rect, target.rect]);
         let colour = look(scene, target.block.first.id).0;
-        arrows.push(Arrow { points, colour, is_dashed: target.block.is_freed(), label: None, ends });
+        arrows.push(Arrow { points, colour, is_dashed: target.block.is_freed(), ends });
     }
     arrows
 }
@@ -168,7 +164,7 @@ fn straight_down(scene: &Scene<'_>, table: &PlacedBlock<'_>, target: &PlacedBloc
             points: [start, start + reach, tip - reach, tip],
             colour,
             is_dashed,
-            label: None,
+
             ends: [table.rect, landing],
         })
     });

@@ -6,6 +6,9 @@ use super::variables::{FrameRows, Row};
 use crate::program::{Buffer, BufferId, Home, Target};
 use crate::report::program::ProgramReport;
 
+/// A snapshot has no more, unless it comes from a damaged file.
+const MOST_BUFFERS: usize = 1024;
+
 /// One box: a buffer, or the allocations of one line.
 pub struct Block<'a> {
     pub first: &'a Buffer,
@@ -58,7 +61,7 @@ pub fn of<'a>(report: &'a ProgramReport, frames: &[FrameRows]) -> Vec<Block<'a>>
         }
         Home::Heap | Home::Pinned | Home::Managed | Home::Device => true,
     };
-    let mut blocks = group(state.buffers.iter().filter(has_box), &named);
+    let mut blocks = group(state.buffers.iter().take(MOST_BUFFERS).filter(has_box), &named);
     let busy: HashSet<_> =
         state.pending.iter().flat_map(|work| work.reads.iter().chain(&work.writes)).collect();
     for block in &mut blocks {

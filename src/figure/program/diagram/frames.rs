@@ -68,7 +68,11 @@ pub fn draw(
             let corner = outer.min + vec2(0.0, FRAME_TITLE + index as f32 * row_height);
             let rect = Rect::from_min_size(corner, vec2(outer.width(), row_height));
             let is_at_fault = !has_returned && is_at_fault(scene, &row);
-            let words = format!("{} {} = {}", row.type_name, row.name, row.value);
+            let words = if row.is_array {
+                format!("{} {}", row.type_name, row.name)
+            } else {
+                format!("{} {} = {}", row.type_name, row.name, row.value)
+            };
             spots.push(Spot { rect, subject: Subject::Variable { words, buffer: row.target().or(row.own) } });
             let row = PlacedRow { row, rect, has_returned, is_at_fault };
             draw_row(scene, &row);
@@ -145,6 +149,13 @@ pub fn dashed_outline(scene: &Scene<'_>, rect: Rect, colour: Color32) {
 
 fn draw_row(scene: &Scene<'_>, placed: &PlacedRow) {
     let (Scene { painter, palette, .. }, PlacedRow { row, rect, .. }) = (*scene, placed);
+    if row.has_changed {
+        painter.rect_filled(
+            rect.shrink2(vec2(3.0, 1.0)),
+            4,
+            palette.raised.lerp_to_gamma(palette.accent, 0.2),
+        );
+    }
     let inside = rect.shrink2(vec2(9.0, 0.0));
     let size = if rect.height() < 19.0 || rect.width() < 200.0 { 11.0 } else { 12.0 };
     let ink = if placed.has_returned { palette.faint } else { palette.text };

@@ -7,17 +7,23 @@ mod arrows;
 mod blocks;
 mod boxes;
 mod frames;
+mod magnify;
 mod pending;
 mod preview;
 mod variables;
 mod zones;
 
-use egui::{Painter, Pos2, Rect, Ui};
+use egui::emath::TSTransform;
+use egui::{Painter, Pos2, Rect, Ui, Vec2, vec2};
 
 use super::GAP;
 use crate::figure::theme::{Palette, palette};
 use crate::program::{BufferId, Finding};
 use crate::report::program::ProgramReport;
+
+/// In more room than this, a diagram that is not crowded is enlarged.
+const NATURAL_SIZE: Vec2 = vec2(620.0, 350.0);
+const MAX_ZOOM: f32 = 1.6;
 
 /// A part of the diagram that can be pointed at.
 #[derive(Clone, Debug)]
@@ -58,8 +64,18 @@ impl Scene<'_> {
     }
 }
 
-/// Fills `rect`. The arrows of whatever lies under `pointer` stand out.
-pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, pointer: Option<Pos2>) -> Vec<Spot> {
+/// Fills `rect`. The arrows of whatever lies under `hover` stand out.
+pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, hover: Option<Pos2>) -> Vec<Spot> {
+    let needed = NATURAL_SIZE.max(vec2(0.0, whole_height(report) * 1.3));
+    // Tenths keep the glyph atlas small while a window is resized.
+    let zoom = (((rect.size() / needed).min_elem() * 10.0).floor() / 10.0).clamp(1.0, MAX_ZOOM);
+    let transform = TSTransform::new(rect.min.to_vec2() * (1.0 - zoom), zoom);
+    let (small, hover) = (transform.inverse() * rect, hover.map(|at| transform.inverse() * at));
+    let spots = magnify::painting(ui, transform, || draw_plainly(ui, small, report, hover));
+    spots.into_iter().map(|spot| Spot { rect: transform * spot.rect, ..spot }).collect()
+}
+
+fn draw_plainly(ui: &Ui, rect: Rect, report: &ProgramReport, hover: Option<Pos2>) -> Vec<Spot> {
     let painter = &ui.painter().with_clip_rect(rect.expand(2.0));
     let scene = Scene { ui, painter, palette: palette(ui), report, finding: report.shown_finding() };
     let frames = variables::frames(report);
@@ -75,7 +91,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, pointer: Option<Pos2>) 
     let mut spots = Vec::new();
     let rows = frames::draw(&scene, left, frames, &mut spots);
     let placed = zones::draw(&scene, right, blocks, &mut spots);
-    arrows::draw(&scene, &rows, &placed, pointer);
+    arrows::draw(&scene, &rows, &placed, hover);
     spots
 }
 

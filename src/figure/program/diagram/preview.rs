@@ -25,7 +25,7 @@ pub fn place(rect: Rect, buffer: &Buffer, preview: &Preview, offset: u64) -> Pos
 
 fn colour(scene: &Scene<'_>, cell: Cell, kind: Color32) -> Color32 {
     let palette = scene.palette;
-    let written = palette.tint(kind, 0.5 + 0.45 * f32::from(cell.mean) / 255.0);
+    let written = palette.tint(kind, 0.6 + 0.3 * f32::from(cell.mean) / 255.0);
     match cell {
         Cell { written: 0, .. } => palette.untouched,
         Cell { tainted: 1.., .. } => palette.hatch,

@@ -1,5 +1,6 @@
 //! The variables of each frame as rows, and how much each matters at this moment.
 
+use crate::memory::size;
 use crate::program::{BufferId, Datum, Frame, Home, Pointer, Target, Variable};
 use crate::report::program::{ProgramReport, thread_name};
 
@@ -21,6 +22,7 @@ pub struct FrameRows {
     pub left_out: usize,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent facts about one variable")]
 pub struct Row {
     pub name: String,
     pub type_name: String,
@@ -30,6 +32,8 @@ pub struct Row {
     /// The variable's own bytes.
     pub own: Option<BufferId>,
     pub is_array: bool,
+    /// It was different, or absent, at the moment shown before.
+    pub has_changed: bool,
     /// A line of the finding shown names it.
     pub is_named_by_finding: bool,
     /// Rows of low rank are left out first.
@@ -55,9 +59,15 @@ pub fn frames(report: &ProgramReport) -> Vec<FrameRows> {
         finding_text: finding_lines.take(4).map(|&line| report.line(line)).collect(),
         next_text: report.line(state.line),
     };
-    let mut frames = Vec::new();
+    let (mut frames, before) = (Vec::new(), report.previous.as_ref());
     if !state.globals.is_empty() {
-        frames.push(reader.frame("globals".to_owned(), Standing::Host, &state.globals, 0));
+        frames.push(reader.frame(
+            "globals".to_owned(),
+            Standing::Host,
+            &state.globals,
+            before.map(|before| &*before.globals),
+            0,
+        ));
     }
     let skipped = state.frames.len().saturating_sub(MOST_FRAMES);
     for (depth, frame) in state.frames.iter().enumerate().filter(|(depth, _)| !(1..=skipped).contains(depth))
@@ -65,13 +75,18 @@ pub fn frames(report: &ProgramReport) -> Vec<FrameRows> {
         let between = if depth == skipped + 1 { skipped } else { 0 };
         let standing = if frame.on_device { Standing::Device } else { Standing::Host };
         let bonus = if depth + 1 == state.frames.len() { 3 } else { 0 };
-        frames.push(reader.frame(title(report, frame, between), standing, &frame.variables, bonus));
+        let earlier = before
+            .and_then(|before| before.frames.get(depth))
+            .filter(|earlier| earlier.function == frame.function);
+        let earlier = earlier.map(|earlier| &*earlier.variables);
+        frames.push(reader.frame(title(report, frame, between), standing, &frame.variables, earlier, bonus));
     }
     for frame in state.returned.iter().rev().take(2).rev() {
         frames.push(reader.frame(
             format!("{} · returned", frame.function),
             Standing::Returned,
             &frame.variables,
+            None,
             0,
         ));
     }
@@ -93,12 +108,23 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn frame(&self, title: String, standing: Standing, variables: &[Variable], bonus: u32) -> FrameRows {
+    fn frame(
+        &self,
+        title: String,
+        standing: Standing,
+        variables: &[Variable],
+        earlier: Option<&[Variable]>,
+        bonus: u32,
+    ) -> FrameRows {
         let mut rows = Vec::new();
-        for variable in variables {
+        for variable in variables.iter().take(MOST_ROWS_IN_FRAME) {
+            let first = rows.len();
             self.add(&mut rows, variable.name.clone(), variable, variable.buffer);
+            let is_same = |old: &Variable| old.name == variable.name && old.value == variable.value;
+            let has_changed = earlier.is_some_and(|earlier| !earlier.iter().any(is_same));
+            rows[first..].iter_mut().for_each(|row| row.has_changed = has_changed);
         }
-        let left_out = rows.len().saturating_sub(MOST_ROWS_IN_FRAME);
+        let left_out = rows.len().max(variables.len()).saturating_sub(MOST_ROWS_IN_FRAME);
         rows.truncate(MOST_ROWS_IN_FRAME);
         for row in &mut rows {
             row.rank += bonus;
@@ -134,11 +160,16 @@ impl Reader<'_> {
         rows.push(Row {
             name,
             type_name: variable.type_name.clone(),
-            value: self.words(&variable.value),
+            value: if is_array && variable.buffer.is_some() {
+                variable.type_name.clone()
+            } else {
+                self.words(&variable.value)
+            },
             is_unset: is_unset(&variable.value),
             pointer,
             own,
             is_array: is_array && variable.buffer.is_some(),
+            has_changed: false,
             is_named_by_finding,
             rank: weights.iter().filter(|(applies, _)| *applies).map(|(_, weight)| weight).sum(),
         });
@@ -149,13 +180,28 @@ impl Reader<'_> {
             _ if is_unset(datum) => "unset".to_owned(),
             Datum::Text(text) => text.clone(),
             Datum::Pointer(Pointer { target: Target::Null, .. }) => "NULL".to_owned(),
-            Datum::Pointer(pointer) => self.literal(pointer).unwrap_or_else(|| pointer.address.to_string()),
+            Datum::Pointer(pointer) => self
+                .literal(pointer)
+                .or_else(|| self.interior(pointer))
+                .unwrap_or_else(|| pointer.address.to_string()),
             Datum::Parts(parts) => {
                 let first: Vec<_> = parts.iter().take(6).map(|part| self.words(&part.value)).collect();
                 format!("{{{}{}}}", first.join(", "), if parts.len() > 6 { ", …" } else { "" })
             }
             Datum::Unset => String::new(),
         }
+    }
+
+    /// `image + 512 B`, for a pointer to anywhere but the start of its buffer.
+    fn interior(&self, pointer: &Pointer) -> Option<String> {
+        let Target::Buffer { buffer, offset } = pointer.target else { return None };
+        let name =
+            &self.report.moment.buffer(buffer).filter(|buffer| offset != 0 && !buffer.name.is_empty())?.name;
+        Some(format!(
+            "{name} {} {} B",
+            if offset < 0 { '−' } else { '+' },
+            size::count(offset.unsigned_abs())
+        ))
     }
 
     /// The text of a string literal says more than its address.

@@ -99,8 +99,8 @@ fn heights(scene: &Scene<'_>, blocks: &[Block<'_>], room: f32) -> Vec<f32> {
             }
         };
         let growth: Vec<_> = (0..blocks.len()).map(growth).collect();
-        let spare = (room - total_height(blocks, &heights) - 6.0).max(0.0);
-        let share = (spare / growth.iter().sum::<f32>().max(1.0)).min(1.0);
+        let left = (room - total_height(blocks, &heights) - 6.0).max(0.0);
+        let share = (left / growth.iter().sum::<f32>().max(1.0)).min(1.0);
         for (height, growth) in heights.iter_mut().zip(growth) {
             *height += (growth * share).floor();
         }

@@ -1,0 +1,113 @@
+//! Under the picture: the finding in focus with its lines, bytes and fix, and a lesson's explanation.
+
+use egui::{Align, Color32, Frame, Label, Layout, Margin, RichText, Shape, Ui};
+
+use super::Command;
+use crate::app::controls;
+use crate::figure::program::{barred_card, finding_label, severity_colour};
+use crate::figure::theme::palette;
+use crate::figure::{fonts, paint};
+use crate::program::Finding;
+use crate::report::program::{LessonShown, ProgramReport, agreement, thread_name};
+
+fn card(ui: &mut Ui, colour: Color32, add: impl FnOnce(&mut Ui)) {
+    let backdrop = ui.painter().add(Shape::Noop);
+    let margin = Margin { left: 18, right: 12, top: 8, bottom: 10 };
+    let shown = Frame::new().inner_margin(margin).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.spacing_mut().item_spacing = egui::vec2(12.0, 3.0);
+        ui.spacing_mut().button_padding = egui::vec2(8.0, 2.0);
+        ui.spacing_mut().interact_size.y = 18.0;
+        add(ui);
+    });
+    ui.painter().set(backdrop, barred_card(ui, shown.response.rect, colour));
+}
+
+fn link(ui: &mut Ui, words: &str) -> egui::Response {
+    ui.link(RichText::new(words).size(12.5))
+}
+
+pub fn sentence(ui: &mut Ui, words: &str, colour: Color32) {
+    ui.add(Label::new(paint::prose(words, &fonts::text(13.0), colour, ui.available_width())).wrap());
+}
+
+/// The finding in focus, or else the first, which is then a leak.
+pub fn finding(ui: &mut Ui, report: &ProgramReport, offers_fix: bool, commands: &mut Vec<Command>) {
+    let index = report.finding.unwrap_or(0);
+    let Some(finding) = report.run.findings.get(index) else { return };
+    let colour = severity_colour(palette(ui), finding.severity);
+    card(ui, colour, |ui| {
+        ui.horizontal(|ui| {
+            let label = RichText::new(finding_label(finding)).font(fonts::mono(12.5)).color(colour);
+            if ui.link(label).on_hover_ui(|ui| sentence(ui, &finding.message, palette(ui).text)).clicked() {
+                commands.push(Command::Focus(index));
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.spacing_mut().item_spacing.x = 4.0;
+                if offers_fix && ui.add(controls::accented(ui, "Show it fixed")).clicked() {
+                    commands.push(Command::SwitchSide);
+                }
+                pager(ui, index, report.run.findings.len(), commands);
+            });
+        });
+        if report.finding.is_none() {
+            sentence(ui, &finding.message, palette(ui).text);
+        }
+        if !finding.fix.is_empty() {
+            sentence(ui, &format!("Fix: {}", finding.fix), palette(ui).good);
+        }
+        ui.horizontal_wrapped(|ui| links(ui, index, finding, commands));
+    });
+}
+
+/// Laid out from the right.
+fn pager(ui: &mut Ui, index: usize, count: usize, commands: &mut Vec<Command>) {
+    if count < 2 {
+        return;
+    }
+    ui.add_space(6.0);
+    if controls::named(ui.button("▸"), "Next finding").clicked() {
+        commands.push(Command::Focus((index + 1) % count));
+    }
+    ui.label(RichText::new(format!("{} of {count}", index + 1)).size(12.0).color(palette(ui).muted));
+    if controls::named(ui.button("◂"), "Previous finding").clicked() {
+        commands.push(Command::Focus((index + count - 1) % count));
+    }
+}
+
+fn links(ui: &mut Ui, index: usize, finding: &Finding, commands: &mut Vec<Command>) {
+    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+    if finding.bytes.is_some() && link(ui, "Show the bytes").clicked() {
+        commands.push(Command::ShowBytesOf(index));
+    }
+    if let Some(thread) = finding.thread
+        && link(ui, &format!("Follow {}", thread_name(thread))).clicked()
+    {
+        commands.push(Command::Follow(thread, finding.line));
+    }
+    for (place, &line) in finding.related_lines.iter().enumerate().take(3) {
+        let label = finding.related_labels.get(place).map(|label| format!(": {label}")).unwrap_or_default();
+        if link(ui, &format!("Line {line}{label}")).clicked() {
+            commands.push(Command::Reveal(line));
+        }
+    }
+}
+
+pub fn lesson(ui: &mut Ui, lesson: &LessonShown) {
+    let (colour, title) = if lesson.is_fixed {
+        (palette(ui).good, "Why the fix works")
+    } else {
+        (palette(ui).accent, "What goes wrong")
+    };
+    card(ui, colour, |ui| {
+        ui.label(RichText::new(title).font(fonts::strong(12.0)).color(colour));
+        sentence(ui, &lesson.explanation, palette(ui).text);
+    });
+}
+
+/// What lockstep with the card showed.
+pub fn lockstep(ui: &mut Ui, report: &ProgramReport) {
+    if let Some((words, tone)) = agreement(&report.run) {
+        ui.add(Label::new(RichText::new(words).size(12.0).color(palette(ui).tone(tone))).wrap());
+    }
+}

@@ -1,0 +1,93 @@
+//! A slider for each numeric `#define`.
+
+use egui::{Align, DragValue, Layout, RichText, ScrollArea, Ui};
+
+use super::document::Document;
+use crate::app::controls::{self, Number};
+use crate::figure::theme::palette;
+use crate::program::Define;
+
+const ROW_HEIGHT: f32 = 46.0;
+const LEAST_WIDTH: f32 = 170.0;
+/// The stops on the slider of a fraction or a negative number.
+const STOPS: u64 = 400;
+
+fn columns(width: f32) -> usize {
+    ((width / LEAST_WIDTH) as usize).max(1)
+}
+
+/// The height that [`grid`] takes. Past `most_rows`, half a row peeps out to show that it scrolls.
+pub fn height(defines: &[Define], width: f32, most_rows: usize) -> f32 {
+    (defines.len().div_ceil(columns(width)) as f32).min(most_rows as f32 + 0.4) * ROW_HEIGHT
+}
+
+pub fn grid(ui: &mut Ui, defines: &[Define], document: &mut Document) {
+    let columns = columns(ui.available_width());
+    let area = ScrollArea::vertical().id_salt("defines").auto_shrink(false).min_scrolled_height(0.0);
+    ui.spacing_mut().item_spacing = egui::vec2(20.0, ROW_HEIGHT - 40.0);
+    area.show_rows(ui, 40.0, defines.len().div_ceil(columns), |ui, rows| {
+        for row in defines.chunks(columns).take(rows.end).skip(rows.start) {
+            ui.columns(columns, |cells| {
+                for (ui, define) in cells.iter_mut().zip(row) {
+                    ui.push_id(&define.name, |ui| slider(ui, define, document));
+                }
+            });
+        }
+    });
+}
+
+pub fn slider(ui: &mut Ui, define: &Define, document: &mut Document) {
+    let set = document.defines.iter().find(|(name, _)| *name == define.name);
+    let value = set.and_then(|(_, value)| value.parse().ok()).unwrap_or(define.written);
+    let moved = if define.is_integer && define.written >= 0.0 && value >= 0.0 {
+        let (written, mut count) = (define.written as u64, value as u64);
+        let range = written.min(1)..=written.saturating_mul(4).max(16);
+        Number::new(&define.name, &mut count, range).show(ui).then(|| count.to_string())
+    } else {
+        let text =
+            |value: f64| if define.is_integer { value.round().to_string() } else { format!("{value:?}") };
+        signed(ui, define, value).map(text)
+    };
+    if let Some(text) = moved {
+        document.defines.retain(|(name, _)| *name != define.name);
+        if text.parse() != Ok(define.written) {
+            document.defines.push((define.name.clone(), text));
+        }
+    }
+}
+
+/// Runs from 0 to four times the written value, or as far on both sides when that is not positive.
+fn signed(ui: &mut Ui, define: &Define, before: f64) -> Option<f64> {
+    let high = if define.written.is_normal() { 4.0 * define.written.abs() } else { 1.0 };
+    let range = if define.written > 0.0 { 0.0..=high } else { -high..=high };
+    let mut value = before;
+    let size = egui::vec2(if ui.layout().is_horizontal() { 180.0 } else { ui.available_width() }, 38.0);
+    ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(&define.name).color(palette(ui).muted));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.spacing_mut().button_padding.y = 1.0;
+                let field = DragValue::new(&mut value)
+                    .speed(high / 400.0)
+                    .custom_formatter(|value, _| value.to_string());
+                let field = ui.add(field.update_while_editing(false));
+                field.accessible_name(format!("{} value", define.name));
+            });
+        });
+        let mut stop = egui::remap_clamp(value, range.clone(), 0.0..=STOPS as f64).round() as u64;
+        if controls::rail(ui, &define.name, &mut stop, 0..=STOPS, false).changed() {
+            let exact = egui::lerp(range, stop as f64 / STOPS as f64);
+            value = format!("{exact:.3e}").parse().unwrap_or(exact);
+        }
+    });
+    (value.to_bits() != before.to_bits() && value.is_finite()).then_some(value)
+}
+
+/// A number changed in the text wins over its slider.
+pub fn drop_overtaken(document: &mut Document, old: &[Define], new: &[Define]) {
+    let written = |defines: &[Define], name: &str| {
+        defines.iter().find(|define| define.name == name).map(|define| define.written.to_bits())
+    };
+    document.defines.retain(|(name, _)| written(old, name).is_none_or(|old| written(new, name) == Some(old)));
+}

@@ -1,0 +1,159 @@
+//! The text being edited, where it came from, and the edits that were set aside unsaved.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::program::lessons::{self, Lesson};
+use crate::program::{Note, Source};
+use crate::report::program::ProgramReport;
+
+const MOST_SET_ASIDE: usize = 32;
+const UNTITLED: &str = "untitled.cu";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    Lesson { name: String, is_fixed: bool },
+    File(PathBuf),
+    Text(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Document {
+    pub origin: Origin,
+    /// Its lines end in plain line feeds.
+    pub text: String,
+    /// The checksum of the text as it was opened or last saved.
+    pub unedited: u32,
+    /// What the sliders hold, where that is not what the text says.
+    pub defines: Vec<(String, String)>,
+    pub arguments: Vec<String>,
+    pub max_steps: Option<u64>,
+    /// What was done to the text so that it can be edited.
+    pub repairs: Vec<Note>,
+    /// Saving writes the line endings that the file had.
+    pub had_crlf: bool,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self::lesson(&lessons::ALL[0], false)
+    }
+}
+
+impl Document {
+    pub fn new(origin: Origin, text: &str) -> Self {
+        let (had_crlf, plain) = (text.contains("\r\n"), text.trim_start_matches('\u{feff}'));
+        let repairs = [
+            (plain.len() < text.len(), "Dropped a byte order mark."),
+            (text.contains('\r'), "Read CRLF line endings as plain ones."),
+        ];
+        let repairs = repairs.iter().filter(|(was_made, _)| *was_made);
+        let repairs = repairs.map(|&(_, message)| Note { line: 0, message: message.to_owned() }).collect();
+        let text = plain_line_ends(plain);
+        let (defines, arguments, max_steps) = Default::default();
+        Self { origin, unedited: checksum(&text), text, defines, arguments, max_steps, repairs, had_crlf }
+    }
+
+    /// Text that exists nowhere else, so it counts as unsaved from the start.
+    pub fn untitled(text: &str) -> Self {
+        Self { unedited: checksum(""), ..Self::new(Origin::Text(UNTITLED.to_owned()), text) }
+    }
+
+    pub fn lesson(lesson: &Lesson, is_fixed: bool) -> Self {
+        Self::new(Origin::Lesson { name: lesson.name.to_owned(), is_fixed }, &lesson.text(is_fixed))
+    }
+
+    /// The source that a scene or a capture holds. It is never tied to a file on this machine.
+    pub fn stored_in(report: &ProgramReport) -> Self {
+        let origin = match &report.lesson {
+            Some(lesson) => Origin::Lesson { name: lesson.name.clone(), is_fixed: lesson.is_fixed },
+            None => Origin::Text(report.name.clone()),
+        };
+        let Source { text, defines, arguments, max_steps, .. } = report.source.clone();
+        Self { defines, arguments, max_steps, repairs: Vec::new(), ..Self::new(origin, &text) }
+    }
+
+    pub fn source(&self) -> Source {
+        let (defines, arguments) = (self.defines.clone(), self.arguments.clone());
+        Source { defines, arguments, max_steps: self.max_steps, ..Source::new(&self.text) }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        checksum(&self.text) != self.unedited
+    }
+
+    pub fn mark_saved(&mut self, path: PathBuf) {
+        (self.origin, self.unedited) = (Origin::File(path), checksum(&self.text));
+    }
+
+    /// The lesson, and whether this is its fix.
+    pub fn taught(&self) -> Option<(&'static Lesson, bool)> {
+        let Origin::Lesson { name, is_fixed } = &self.origin else { return None };
+        Some((lessons::named(name)?, *is_fixed))
+    }
+
+    pub fn file_name(&self) -> String {
+        match &self.origin {
+            Origin::Lesson { name, .. } => format!("{name}.cu"),
+            Origin::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            Origin::Text(name) => name.clone(),
+        }
+    }
+
+    pub fn title(&self) -> String {
+        self.taught().map_or_else(|| self.file_name(), |(lesson, _)| lesson.title())
+    }
+
+    /// Call after an edit. A lesson that has been mostly written over is no longer that lesson.
+    pub fn after_edit(&mut self) {
+        let Some((lesson, is_fixed)) = self.taught() else { return };
+        let original = lesson.text(is_fixed);
+        let telling: Vec<_> = original.lines().map(str::trim).filter(|line| line.len() > 12).collect();
+        if 2 * telling.iter().filter(|line| self.text.contains(**line)).count() < telling.len() {
+            self.origin = Origin::Text(UNTITLED.to_owned());
+        }
+    }
+}
+
+pub fn plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn checksum(text: &str) -> u32 {
+    crc32fast::hash(text.as_bytes())
+}
+
+/// The document on screen, and those that gave way to another with their edits unsaved.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Desk {
+    pub current: Document,
+    /// Newest first.
+    pub set_aside: Vec<Document>,
+}
+
+impl Desk {
+    /// Gives whether edits were set aside.
+    pub fn replace(&mut self, document: Document) -> bool {
+        let old = std::mem::replace(&mut self.current, document);
+        let is_worth_keeping =
+            old.is_edited() && !old.text.trim().is_empty() && old.text != self.current.text;
+        self.set_aside.retain(|other| *other != self.current && *other != old);
+        if is_worth_keeping {
+            self.set_aside.insert(0, old);
+            self.set_aside.truncate(MOST_SET_ASIDE);
+        }
+        is_worth_keeping
+    }
+
+    /// The other side of the lesson on screen, with any edits made to it earlier and the same sliders.
+    pub fn other_side(&self) -> Option<Document> {
+        let (lesson, is_fixed) = self.current.taught()?;
+        let fresh = Document::lesson(lesson, !is_fixed);
+        let edited = self.set_aside.iter().find(|document| document.origin == fresh.origin).cloned();
+        Some(edited.unwrap_or(Document { defines: self.current.defines.clone(), ..fresh }))
+    }
+}

@@ -1,0 +1,235 @@
+//! The editor: highlighted source with line numbers, and the marks of the last run.
+
+use egui::text::{CCursor, CCursorRange, LayoutJob};
+use egui::{
+    Align, Align2, Event, Frame, Galley, Id, Key, Margin, Modifiers, Pos2, Rangef, Rect, ScrollArea, Sense,
+    Shape, TextBuffer, TextEdit, Ui, pos2, vec2,
+};
+
+use super::Command;
+use super::cards::sentence;
+use super::document::plain_line_ends;
+use crate::figure::fonts;
+use crate::figure::program::{listing, syntax};
+use crate::figure::theme::palette;
+use crate::report::program::{LineMark, Meaning, ProgramReport};
+
+const GUTTER: f32 = 54.0;
+const INDENT: &str = "    ";
+
+#[derive(Default)]
+pub struct Editor {
+    /// The last text that was coloured, under its text size and theme.
+    coloured: Option<((u32, bool), LayoutJob)>,
+    /// A line to scroll to, once it has been laid out.
+    reveal: Option<u32>,
+    /// Counted from 1.
+    pub cursor_line: Option<u32>,
+    is_new: bool,
+}
+
+/// Where a line of the source lies. It takes several rows when it wraps.
+struct Line {
+    number: u32,
+    height: Rangef,
+    /// The right end of its first row, at mid-height.
+    end: Pos2,
+}
+
+impl Editor {
+    fn id() -> Id {
+        Id::unique("program editor")
+    }
+
+    pub fn reveal(&mut self, line: u32) {
+        self.reveal = Some(line.max(1));
+    }
+
+    /// Forgets the undo history, which must not bring one program's text into another's file.
+    pub fn turn_page(&mut self) {
+        *self = Self { is_new: true, reveal: Some(1), ..Self::default() };
+    }
+
+    /// Fills `ui`. `report` is given only while its line numbers are this text's. Gives whether it was edited.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        text: &mut String,
+        report: Option<&ProgramReport>,
+        commands: &mut Vec<Command>,
+    ) -> bool {
+        if std::mem::take(&mut self.is_new) {
+            egui::text_edit::TextEditState::default().store(ui.ctx(), Self::id());
+        }
+        if ui.memory(|memory| memory.has_focus(Self::id())) {
+            adapt_input(ui, text);
+        }
+        let room = ui.available_size();
+        let scrolled = ScrollArea::vertical()
+            .id_salt("source")
+            .auto_shrink(false)
+            .min_scrolled_height(0.0)
+            .show(ui, |ui| {
+                let backdrop = ui.painter().add(Shape::Noop);
+                let size = ((room.x / 21.0).floor() / 2.0).clamp(11.0, 14.0).min(if room.y < 640.0 {
+                    12.5
+                } else {
+                    14.0
+                });
+                let mut layouter = |ui: &Ui, text: &dyn TextBuffer, width: f32| {
+                    let mut job = self.colour(ui, text.as_str(), size);
+                    job.wrap.max_width = width;
+                    ui.painter().layout_job(job)
+                };
+                let margin = Margin { left: GUTTER as i8, right: 12, top: 6, bottom: 6 };
+                let output = TextEdit::multiline(text)
+                    .id(Self::id())
+                    .code_editor()
+                    .hint_text("Paste CUDA source here, or drop a .cu file on the window")
+                    .frame(Frame::NONE.inner_margin(margin))
+                    .desired_width(f32::INFINITY)
+                    .min_size(room)
+                    .layouter(&mut layouter)
+                    .show(ui);
+                ui.ctx().accesskit_node_builder(Self::id(), |node| node.set_label("Source code"));
+                if let Some(range) = output.cursor_range {
+                    let before = text.chars().take(range.primary.index.0);
+                    self.cursor_line = Some(1 + before.filter(|&c| c == '\n').count() as u32);
+                }
+                let lines = lines(&output.galley, output.galley_pos);
+                if let Some(line) = self.reveal.take().and_then(|number| lines.get(number as usize - 1)) {
+                    let rect = Rect::from_x_y_ranges(ui.max_rect().x_range(), line.height);
+                    if !ui.clip_rect().y_range().shrink(4.0).contains(rect.min.y)
+                        || rect.max.y > ui.clip_rect().max.y
+                    {
+                        ui.scroll_to_rect(rect, Some(Align::Center));
+                    }
+                }
+                let shapes = gutter(ui, &lines, report, size, commands);
+                ui.painter().set(backdrop, Shape::Vec(shapes));
+                output.response.changed()
+            });
+        scrolled.inner
+    }
+
+    fn colour(&mut self, ui: &Ui, text: &str, size: f32) -> LayoutJob {
+        let key = (size.to_bits(), palette(ui).is_dark);
+        self.coloured.take_if(|(old_key, job)| *old_key != key || job.text != text);
+        let colour = || {
+            let mut job = syntax::highlighted(text, size, Some((size * 1.5).round()), palette(ui));
+            for section in &mut job.sections {
+                section.wrap_indent = size * 0.6 * 10.0;
+            }
+            (key, job)
+        };
+        self.coloured.get_or_insert_with(colour).1.clone()
+    }
+}
+
+/// Makes Enter keep the indentation and Tab type spaces, and gives pasted text plain line ends.
+fn adapt_input(ui: &Ui, text: &str) {
+    let range = TextEdit::load_state(ui.ctx(), Editor::id()).and_then(|state| state.cursor.char_range());
+    let range = range.unwrap_or(CCursorRange::one(CCursor::new(0)));
+    ui.input_mut(|input| {
+        for event in &mut input.events {
+            match event {
+                Event::Paste(pasted) => *pasted = plain_line_ends(pasted),
+                Event::Key { key: Key::Enter, pressed: true, modifiers: Modifiers::NONE, .. } => {
+                    let before: String = text.chars().take(range.as_sorted_char_range().start.0).collect();
+                    *event = Event::Paste(line_break(&before));
+                }
+                Event::Key { key: Key::Tab, pressed: true, modifiers: Modifiers::NONE, .. }
+                    if range.is_empty() =>
+                {
+                    *event = Event::Paste(INDENT.to_owned());
+                }
+                _ => {}
+            }
+        }
+    });
+}
+
+fn line_break(before: &str) -> String {
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
+    format!("\n{indent}{}", if line.trim_end().ends_with('{') { INDENT } else { "" })
+}
+
+fn lines(galley: &Galley, origin: Pos2) -> Vec<Line> {
+    let rows_of_lines = galley.rows.split_inclusive(|row| row.ends_with_newline);
+    let line = |(number, rows): (u32, &[egui::epaint::text::PlacedRow])| {
+        let [first, last] = [rows.first()?, rows.last()?].map(|row| row.rect().translate(origin.to_vec2()));
+        Some(Line { number, height: Rangef::new(first.min.y, last.max.y), end: first.right_center() })
+    };
+    (1..).zip(rows_of_lines).filter_map(line).collect()
+}
+
+/// Paints the numbers of the lines in view and answers clicks on them. Gives what lies behind the text.
+fn gutter(
+    ui: &Ui,
+    lines: &[Line],
+    report: Option<&ProgramReport>,
+    size: f32,
+    commands: &mut Vec<Command>,
+) -> Vec<Shape> {
+    let (painter, palette, across) = (ui.painter(), palette(ui), ui.max_rect().x_range());
+    let marks = report.map(ProgramReport::line_marks).unwrap_or_default();
+    let mut backdrop = Vec::new();
+    for line in lines.iter().filter(|line| line.height.intersects(ui.clip_rect().y_range())) {
+        let own: Vec<&LineMark> = marks.iter().filter(|mark| mark.line == line.number).collect();
+        // Text sits at the top of a row that is taller than it.
+        let lift = (size * 0.09).round();
+        let (band, middle) =
+            (Rect::from_x_y_ranges(across, line.height).translate(vec2(0.0, -lift)), line.end.y - lift);
+        let is_next = report.and_then(ProgramReport::next_line) == Some(line.number);
+        backdrop.push(listing::line_backdrop(
+            palette,
+            band,
+            middle,
+            own.first().map(|mark| mark.meaning),
+            is_next,
+        ));
+        if let Some(mark) = own.iter().find(|mark| mark.meaning == Meaning::Redefined) {
+            listing::redefinition(painter, palette, pos2(line.end.x, middle), mark, size);
+        }
+
+        let number = band.with_max_x(across.min + GUTTER - 6.0);
+        let response = ui.interact(number, Editor::id().with(line.number), Sense::CLICK);
+        let name = format!("Run to line {}", line.number);
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &name));
+        let colour = if response.hovered() || is_next { palette.accent } else { palette.faint };
+        painter.text(
+            pos2(number.max.x - 8.0, middle),
+            Align2::RIGHT_CENTER,
+            line.number,
+            fonts::mono(size - 1.0),
+            colour,
+        );
+        if response.clicked() {
+            commands.push(Command::RunToLine(line.number));
+        }
+        response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui(|ui| {
+            for mark in own.iter().take(6) {
+                let colour = if mark.meaning == Meaning::Remark {
+                    palette.text
+                } else {
+                    listing::mark_colour(palette, mark.meaning)
+                };
+                sentence(ui, &mark.words, colour);
+            }
+            ui.weak(format!("Click to run to line {}", line.number));
+        });
+    }
+    backdrop
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_line_keeps_the_indentation_and_deepens_it_after_a_brace() {
+        assert_eq!(line_break("int main() {\n  f();"), "\n  ");
+        assert_eq!(line_break("\tif (x) { "), "\n\t    ");
+    }
+}

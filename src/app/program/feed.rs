@@ -1,0 +1,287 @@
+//! Keeps the report on screen in step with the source and the chosen moment, by way of the worker.
+
+use std::task::Poll;
+
+use crate::memory::TileRequest;
+use crate::program::{
+    BufferId, BufferTiles, Bytes, Ending, FollowThread, Look, Moment, Position, RunAndLook, SeekLine, Seen,
+    Source, ThreadId,
+};
+use crate::report::program::{ProgramReport, source_of};
+use crate::report::{self, Snapshot};
+use crate::worker::{Failure, Slot, Ticket, Worker};
+
+use super::document::Document;
+
+/// A typist's pause after which the program is run again.
+const PAUSE_SECONDS: f64 = 0.35;
+
+#[derive(Default)]
+pub struct Feed {
+    pub shown: Option<(ProgramReport, report::Source)>,
+    /// While the source is refused, the last report that had a picture.
+    pub last_good: Option<ProgramReport>,
+    /// Why the last request gave nothing.
+    pub problem: Option<String>,
+    /// The moment wanted, which the report may not have reached yet.
+    at: Option<Position>,
+    /// The report came from a scene or a capture, and the worker knows nothing of it.
+    is_stored: bool,
+    asked: Option<Source>,
+    worker_identity: Option<u64>,
+    due_at: f64,
+    /// The finding to put in focus when the run in progress ends.
+    kept_finding: Option<usize>,
+    run: Slot<RunAndLook>,
+    look: Slot<Look>,
+    follow: Option<Ticket<FollowThread>>,
+    seek: Option<(u32, Ticket<SeekLine>)>,
+    tiles: (Slot<BufferTiles>, Vec<TileRequest>),
+    writer: (Slot<Bytes>, Option<u64>),
+    keep: Option<(Snapshot, Ticket<Look>)>,
+}
+
+impl Feed {
+    /// Shows a stored report, and runs nothing until something is asked that it cannot answer.
+    pub fn resting_on(report: ProgramReport, source: report::Source, document: &Document) -> Self {
+        let (asked, shown) = (Some(document.source()), Some((report, source)));
+        Self { shown, asked, is_stored: true, ..Self::default() }
+    }
+
+    pub fn report(&self) -> Option<&ProgramReport> {
+        self.shown.as_ref().map(|(report, _)| report)
+    }
+
+    pub fn report_mut(&mut self) -> Option<&mut ProgramReport> {
+        self.shown.as_mut().map(|(report, _)| report)
+    }
+
+    pub fn position(&self) -> Position {
+        self.at.or(self.report().map(|report| report.moment.at)).unwrap_or(Position::END)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.run.is_busy()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.run.is_busy() || self.look.is_busy() || self.seek.is_some()
+    }
+
+    pub fn wait_for_a_pause(&mut self, now: f64) {
+        self.due_at = now + PAUSE_SECONDS;
+    }
+
+    pub fn cancel(&mut self) {
+        if self.run.is_busy() {
+            self.problem = Some("The run was cancelled.".to_owned());
+        }
+        self.run.clear();
+        self.forget_moment();
+    }
+
+    pub fn run_again(&mut self) {
+        (self.asked, self.due_at) = (None, 0.0);
+    }
+
+    /// For another program, whose buffers and picture have nothing to do with these.
+    pub fn turn_page(&mut self) {
+        self.run.clear();
+        self.forget_moment();
+        self.run_again();
+        self.last_good = None;
+        if let Some(report) = self.report_mut() {
+            report.opened = None;
+        }
+    }
+
+    fn forget_moment(&mut self) {
+        self.look.clear();
+        (self.at, self.follow, self.seek, self.tiles, self.writer) = Default::default();
+    }
+
+    /// Gives a sentence for the user when a search came to nothing.
+    pub fn update(&mut self, ctx: &egui::Context, worker: &Worker, document: &Document) -> Option<String> {
+        if self.worker_identity.replace(worker.identity()).is_some_and(|old| old != worker.identity()) {
+            self.run.clear();
+            self.run_again();
+        }
+        let (source, wait_seconds) = (document.source(), self.due_at - ctx.input(|input| input.time));
+        if self.asked.as_ref() != Some(&source) {
+            if wait_seconds > 0.0 {
+                ctx.request_repaint_after_secs(wait_seconds as f32);
+            } else {
+                self.kept_finding = None;
+                self.start_run(worker, document, None);
+            }
+        }
+        let was_busy = self.is_busy();
+        match self.run.poll() {
+            Some(Ok(seen)) => self.take_run(worker, document, seen),
+            Some(Err(failure)) => self.problem = Some(failure.to_string()),
+            None => {}
+        }
+        match self.look.poll() {
+            Some(Ok(moment)) => self.take_moment(worker, moment),
+            Some(Err(failure)) => (self.problem, self.at) = (Some(failure.to_string()), None),
+            None => {}
+        }
+        let remark = self.poll_seek(worker, document);
+        if self.poll_details() || was_busy != self.is_busy() {
+            ctx.request_repaint();
+        }
+        remark
+    }
+
+    fn open_buffer(&self) -> Option<BufferId> {
+        Some(self.report()?.opened?.buffer)
+    }
+
+    fn start_run(&mut self, worker: &Worker, document: &Document, at: Option<Position>) {
+        self.forget_moment();
+        let (source, code) = (document.source(), document.taught().map(|(lesson, _)| lesson.code));
+        self.run.request(worker, &RunAndLook { source: source.clone(), code, at, open: self.open_buffer() });
+        (self.asked, self.at, self.problem) = (Some(source), at, None);
+    }
+
+    fn take_run(&mut self, worker: &Worker, document: &Document, seen: Seen) {
+        let Seen { source, mut run, moment, device } = seen;
+        run.repairs.splice(..0, document.repairs.iter().cloned());
+        let origin = source_of(&run, &device);
+        let mut report = ProgramReport::new(document.file_name(), source, run);
+        if let Some((lesson, is_fixed)) = document.taught() {
+            report = report.teaching(lesson, is_fixed);
+            // The explanation and the marks of the fix are true of the lesson's own text only.
+            report.lesson.take_if(|_| document.is_edited());
+        }
+        report.finding = self.kept_finding.or(report.finding);
+        let old = self.shown.take().map(|(old, _)| old);
+        report.opened = old.as_ref().and_then(|old| old.opened);
+        let is_refused = |report: &ProgramReport| matches!(report.run.ending, Ending::Refused(_));
+        let is_same_program = |old: &ProgramReport| old.name == report.name && !is_refused(old);
+        self.last_good =
+            old.filter(is_same_program).or(self.last_good.take()).filter(|_| is_refused(&report));
+        (self.shown, self.is_stored, self.problem) = (Some((report, origin)), false, None);
+        self.take_moment(worker, moment);
+    }
+
+    fn take_moment(&mut self, worker: &Worker, moment: Moment) {
+        let Some((report, _)) = &mut self.shown else { return };
+        let thread = moment.thread().map(|at| at.thread);
+        if thread != report.moment.thread().map(|at| at.thread) {
+            report.thread = None;
+            let source = report.source.clone();
+            self.follow = thread.map(|thread| worker.submit(&FollowThread { source, thread }));
+        }
+        let before = std::mem::replace(&mut report.moment, moment).state;
+        report.previous = (!before.frames.is_empty()).then_some(before);
+        report.refold();
+        (self.tiles, self.writer) = Default::default();
+    }
+
+    pub fn go_to(&mut self, worker: &Worker, document: &Document, at: Position) {
+        let (open, Some((report, _))) = (self.open_buffer(), &self.shown) else { return };
+        let has_bytes = open.is_none_or(|buffer| report.moment.bytes_of(buffer).is_some());
+        if self.run.is_busy() || (at == report.moment.at && has_bytes && !self.look.is_busy()) {
+            return;
+        }
+        if self.is_stored {
+            self.kept_finding = report.finding;
+            return self.start_run(worker, document, Some(at));
+        }
+        self.look.request(worker, &Look { source: report.source.clone(), at, open, keeps_bytes: false });
+        self.at = Some(at);
+    }
+
+    /// Goes to the next time that `line` runs: on the host, or else in one of `threads`.
+    pub fn seek(&mut self, worker: &Worker, line: u32, from: Position, threads: Vec<ThreadId>) {
+        let Some(report) = self.report().filter(|_| !self.run.is_busy()) else { return };
+        let (source, host_step) = (report.source.clone(), report.moment.state.step);
+        self.seek = Some((line, worker.submit(&SeekLine { source, line, from, host_step, threads })));
+    }
+
+    fn poll_seek(&mut self, worker: &Worker, document: &Document) -> Option<String> {
+        let (line, result) = self.seek.as_mut().and_then(|(line, ticket)| Some((*line, ticket.poll()?)))?;
+        self.seek = None;
+        match result {
+            Ok(Some(at)) => self.go_to(worker, document, at),
+            Ok(None) => {
+                return Some(format!(
+                    "Neither the host nor a kernel's first thread runs a statement on line {line}."
+                ));
+            }
+            Err(failure) => return Some(failure.to_string()),
+        }
+        None
+    }
+
+    /// Asks for the tiles that the canvas lacks, and for the writer of the byte at `offset`.
+    pub fn fetch_details(&mut self, worker: &Worker, missing: &[TileRequest], offset: Option<u64>) {
+        let Some((report, _)) = self.shown.as_ref().filter(|_| !self.is_stored && !self.is_busy()) else {
+            return;
+        };
+        let Some((_, buffer, bytes)) = report.opened_bytes() else { return };
+        let (source, at, buffer) = (|| report.source.clone(), report.moment.at, buffer.id);
+        if !missing.is_empty() && missing != self.tiles.1 {
+            let (geometry, requests) = (bytes.contents.geometry, missing.to_vec());
+            self.tiles.1.clone_from(&requests);
+            self.tiles.0.request(worker, &BufferTiles { source: source(), at, buffer, geometry, requests });
+        }
+        if let Some(offset) =
+            offset.filter(|&offset| bytes.writer(offset).is_none() && self.writer.1 != Some(offset))
+        {
+            self.writer.1 = Some(offset);
+            self.writer.0.request(worker, &Bytes { source: source(), at, buffer, offset, bytes: 1 });
+        }
+    }
+
+    /// Gives whether anything came. A detail that fails to come is simply not shown.
+    fn poll_details(&mut self) -> bool {
+        let Some((report, _)) = &mut self.shown else { return false };
+        let timeline = self.follow.as_mut().and_then(Ticket::poll).and_then(Result::ok);
+        let (tiles, range) =
+            (self.tiles.0.poll().and_then(Result::ok), self.writer.0.poll().and_then(Result::ok));
+        let has_news = timeline.is_some() || tiles.is_some() || range.is_some();
+        report.thread = timeline.or(report.thread.take());
+        let open = report.opened.map(|opened| opened.buffer);
+        if let Some(bytes) = report.moment.bytes.iter_mut().find(|bytes| Some(bytes.buffer) == open) {
+            if let Some(tiles) = tiles {
+                bytes.contents.set_viewed(tiles);
+            }
+            range.into_iter().flat_map(|range| range.writers).for_each(|writer| bytes.learn(writer));
+        }
+        has_news
+    }
+
+    pub fn snapshot(&self) -> Option<Snapshot> {
+        self.shown.clone().map(|(report, source)| Snapshot::new(source, report))
+    }
+
+    /// The picture as it was at the first call, with the bytes of its buffers.
+    pub fn snapshot_to_keep(&mut self, worker: &Worker) -> Poll<Option<Snapshot>> {
+        if let Some((snapshot, ticket)) = &mut self.keep {
+            let Some(result) = ticket.poll() else { return Poll::Pending };
+            add_bytes(snapshot, result);
+            return Poll::Ready(self.keep.take().map(|(snapshot, _)| snapshot));
+        }
+        let is_live = !self.is_stored && !self.run.is_busy();
+        let (Some(snapshot), Some(report)) = (self.snapshot(), self.report()) else {
+            return Poll::Ready(None);
+        };
+        if !is_live || report.moment.state.buffers.is_empty() {
+            return Poll::Ready(Some(snapshot));
+        }
+        let look = Look { at: report.moment.at, ..report.look() };
+        self.keep = Some((snapshot, worker.submit(&look)));
+        Poll::Pending
+    }
+}
+
+/// Without the bytes, the picture is still worth keeping.
+fn add_bytes(snapshot: &mut Snapshot, result: Result<Moment, Failure>) {
+    let (report::Content::Program(report), Ok(moment)) = (&mut snapshot.content, result) else { return };
+    let mut seen = std::mem::replace(&mut report.moment.bytes, moment.bytes);
+    seen.retain(|bytes| report.moment.bytes_of(bytes.buffer).is_none());
+    report.moment.bytes.append(&mut seen);
+    report.refold();
+}

@@ -1,0 +1,179 @@
+//! The Program view: CUDA source beside its memory, step by step.
+
+mod cards;
+mod commands;
+mod defines;
+mod disk;
+mod document;
+mod drawer;
+mod editor;
+mod feed;
+mod memory;
+mod panels;
+mod scrubber;
+mod steps;
+mod toolbar;
+mod transport;
+
+use std::task::Poll;
+
+use egui::{Event, Key, Modifiers, Ui};
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::commands::Command;
+use self::document::{Desk, Document, Origin};
+use self::feed::Feed;
+use super::path_field::PathField;
+use super::{Message, ProgramSource, View, ViewContext};
+use crate::program::{Define, Ending, Position};
+use crate::report::{Content, Snapshot, Source};
+
+#[derive(Default)]
+pub struct ProgramView {
+    desk: Desk,
+    watch: Option<disk::Watch>,
+    /// The file's new text, while it conflicts with unsaved edits.
+    on_disk: Option<Document>,
+    saving: Option<PathField>,
+    feed: Feed,
+    /// Those of the last source that could be read, so that the sliders outlast a typing mistake.
+    known_defines: Vec<Define>,
+    /// The moment whose line the editor was last scrolled to.
+    revealed: Option<Position>,
+    editor: editor::Editor,
+    drawer: drawer::Drawer,
+    memory: memory::MemoryPane,
+    transport: transport::Transport,
+    cards_height: f32,
+    busy_since: Option<f64>,
+    commands: Vec<Command>,
+    outbox: Vec<Message>,
+}
+
+impl ProgramView {
+    fn read_input(&mut self, cx: &ViewContext<'_>) {
+        if cx.egui.memory(|memory| memory.top_modal_layer().is_some()) {
+            return;
+        }
+        transport::read_keys(cx.egui, &mut self.commands);
+        if cx.egui.text_edit_focused() || cx.presenting {
+            return;
+        }
+        let is_open = self.feed.report().is_some_and(|report| report.opened.is_some());
+        if is_open && cx.egui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Escape)) {
+            self.commands.push(Command::CloseBytes);
+        }
+        let is_paste = |event: &mut Event| matches!(event, Event::Paste(text) if !text.trim().is_empty());
+        if let Some(Event::Paste(text)) =
+            cx.egui.input_mut(|input| input.events.extract_if(.., is_paste).last())
+        {
+            self.open(Document::untitled(&text));
+        }
+    }
+
+    /// Keeps the sliders and the editor's scrolling in step with the report.
+    fn follow_report(&mut self, is_typing: bool) {
+        let Some(report) = self.feed.report().filter(|report| report.source.text == self.desk.current.text)
+        else {
+            self.revealed = None;
+            return;
+        };
+        if !matches!(report.run.ending, Ending::Refused(_)) && report.run.defines != self.known_defines {
+            defines::drop_overtaken(&mut self.desk.current, &self.known_defines, &report.run.defines);
+            self.known_defines.clone_from(&report.run.defines);
+        }
+        let before = self.revealed.replace(report.moment.at);
+        if before != self.revealed && !(is_typing && before.is_none()) {
+            self.editor.reveal(report.line_of_interest());
+        }
+    }
+}
+
+impl View for ProgramView {
+    fn title(&self) -> &'static str {
+        "Program"
+    }
+
+    fn update(&mut self, cx: &mut ViewContext<'_>) {
+        self.read_input(cx);
+        for command in std::mem::take(&mut self.commands) {
+            self.obey(command, cx);
+            cx.egui.request_repaint();
+        }
+        self.follow_disk(cx.egui);
+        self.outbox.extend(self.feed.update(cx.egui, cx.worker, &self.desk.current).map(Message::Note));
+        self.follow_report(cx.egui.text_edit_focused());
+        self.outbox.drain(..).for_each(|message| cx.send(message));
+    }
+
+    fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        self.source_panel(ui);
+    }
+
+    fn controls_width(&self, window_width: f32) -> Option<f32> {
+        Some((window_width * 0.43).min(860.0).round())
+    }
+
+    fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
+        self.presenting_row(ui);
+    }
+
+    fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
+        self.stage(ui, cx);
+        if let Some(path) = disk::ask_where_to_save(cx.egui, &mut self.saving) {
+            self.save_to(&path);
+        }
+    }
+
+    fn source(&self) -> Option<Source> {
+        self.feed.shown.as_ref().map(|(_, source)| source.clone())
+    }
+
+    fn snapshot(&self) -> Option<Snapshot> {
+        self.feed.snapshot()
+    }
+
+    fn snapshot_to_keep(&mut self, cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
+        self.feed.snapshot_to_keep(cx.worker)
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> bool {
+        let Content::Program(report) = &snapshot.content else { return false };
+        self.open(Document::stored_in(report));
+        self.feed = Feed::resting_on((**report).clone(), snapshot.source.clone(), &self.desk.current);
+        self.known_defines.clone_from(&report.run.defines);
+        self.revealed = None;
+        true
+    }
+
+    fn settings(&self) -> Value {
+        serde_json::to_value(&self.desk).unwrap_or_default()
+    }
+
+    fn set_settings(&mut self, settings: &Value) {
+        let Ok(desk) = Desk::deserialize(settings) else { return };
+        if desk.current.origin != self.desk.current.origin {
+            self.turn_page();
+        }
+        self.desk = desk;
+    }
+
+    fn shortcuts(&self) -> &'static [(&'static str, &'static str)] {
+        transport::SHORTCUTS
+    }
+
+    fn open_program(&mut self, program: &ProgramSource) -> bool {
+        match program {
+            ProgramSource::File(path) => self.open_file(path),
+            ProgramSource::Text { name, text } => self.open(Document::new(Origin::Text(name.clone()), text)),
+        }
+        true
+    }
+
+    fn save_edits(&mut self) -> bool {
+        let has_edits = self.desk.current.is_edited();
+        self.commands.extend(has_edits.then_some(Command::Save));
+        has_edits
+    }
+}

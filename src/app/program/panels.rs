@@ -1,0 +1,168 @@
+//! How the view's parts share the window.
+
+use egui::{Align, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
+
+use super::{Command, ProgramView, cards, defines, scrubber, toolbar, transport};
+use crate::app::{ViewContext, controls};
+use crate::figure::program::{self as figure, diagram};
+use crate::figure::theme::palette;
+use crate::figure::{page, paint};
+use crate::program::Ending;
+use crate::report::program::LessonShown;
+use crate::report::{Heading, Report};
+
+const GAP: f32 = 10.0;
+/// In a lower window a lesson's explanation moves from under the picture to under the editor.
+const TALL_WINDOW: f32 = 780.0;
+/// Work shorter than this shows no sign of being busy, so that dragging a slider does not flicker.
+const QUIET_SECONDS: f64 = 0.3;
+/// The shell's margin around the controls.
+const MARGIN: egui::Vec2 = vec2(18.0, 10.0);
+
+fn is_tall(ui: &Ui) -> bool {
+    ui.ctx().content_rect().height() >= TALL_WINDOW
+}
+
+impl ProgramView {
+    fn lesson(&self) -> Option<LessonShown> {
+        let taught = self.desk.current.taught().map(|(lesson, is_fixed)| LessonShown::of(lesson, is_fixed));
+        taught.or_else(|| self.feed.report()?.lesson.clone())
+    }
+
+    pub(super) fn source_panel(&mut self, ui: &mut Ui) {
+        toolbar::show(ui, &self.desk, &mut self.commands);
+        if self.on_disk.is_some() {
+            toolbar::conflict(ui, &self.desk.current.file_name(), &mut self.commands);
+        }
+        let room = paint::claim(ui);
+        let sliders_height =
+            defines::height(&self.known_defines, room.width(), if is_tall(ui) { 2 } else { 1 });
+        let drawer_height = (room.height() * 0.27).clamp(112.0, 300.0).round();
+        let (rest, drawer) = room.split_top_bottom_at_y(room.max.y - drawer_height);
+        let (source, sliders) = rest.split_top_bottom_at_y(rest.max.y - sliders_height);
+
+        let source = source.expand2(vec2(MARGIN.x, 0.0)).with_max_y(source.max.y - GAP);
+        for y in [source.min.y, source.max.y] {
+            ui.painter().hline(source.x_range(), y, (1.0, palette(ui).line));
+        }
+        let document = &mut self.desk.current;
+        let line_count = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count();
+        let marked =
+            self.feed.report().filter(|report| line_count(&report.source.text) == line_count(&document.text));
+        let show_editor = |ui: &mut Ui| self.editor.show(ui, &mut document.text, marked, &mut self.commands);
+        if paint::within(ui, source.shrink2(vec2(0.0, 1.0)), show_editor) {
+            document.after_edit();
+            self.feed.wait_for_a_pause(ui.input(|input| input.time));
+        }
+        paint::within(ui, sliders, |ui| defines::grid(ui, &self.known_defines, document));
+        let explanation = self.lesson().filter(|_| !is_tall(ui)).map(|lesson| lesson.explanation);
+        if let Some(report) = self.feed.report() {
+            paint::within(ui, drawer, |ui| {
+                self.drawer.show(ui, report, explanation.as_deref(), &mut self.commands);
+            });
+        }
+    }
+
+    pub(super) fn presenting_row(&mut self, ui: &mut Ui) {
+        toolbar::switch(ui, &self.desk.current, &mut self.commands);
+        if let Some(define) = self.known_defines.first() {
+            defines::slider(ui, define, &mut self.desk.current);
+        }
+        if let Some(report) = self.feed.report() {
+            transport::buttons(ui, report, self.feed.position(), &mut self.commands);
+            if ui.available_width() > 80.0 {
+                self.commands.extend(scrubber::show(ui, report, self.feed.position()).map(Command::GoTo));
+            }
+        }
+    }
+
+    fn heading(&self) -> Heading {
+        match (&self.feed.problem, self.feed.report()) {
+            (Some(problem), Some(_)) => Heading::new("No new result; the last picture stays", problem),
+            (Some(problem), None) => Heading::new("The program was not run", problem),
+            _ if self.desk.current.text.trim().is_empty() => Heading::new(
+                "Paste a CUDA program",
+                "A whole file or a fragment will do. It runs as you type, with or without a GPU.",
+            ),
+            (None, Some(report)) => report.heading(),
+            (None, None) => Heading::new("Running…", ""),
+        }
+    }
+
+    pub(super) fn stage(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
+        let whole = ui.available_rect_before_wrap();
+        page::heading(ui, &self.heading());
+        // Room for two lines of detail keeps the picture still while stepping.
+        let mut room = paint::claim(ui);
+        room.min.y = room.min.y.max(whole.min.y + if whole.height() < 620.0 { 74.0 } else { 77.0 });
+        if cx.presenting {
+            room = self.feed.report().map_or(room, |report| figure::surround(ui, room, report));
+        } else if let Some(report) = self.feed.report().filter(|report| report.run.timeline.count > 0) {
+            let strip = room.with_min_y(room.max.y - transport::HEIGHT);
+            self.transport.show(ui, strip, report, self.feed.position(), &mut self.commands);
+            room.max.y = strip.min.y - GAP;
+            room.max.y -= self.cards(ui, room);
+        }
+        match (self.feed.report().map(|report| &report.run.ending), &self.feed.last_good) {
+            (Some(Ending::Refused(_)), Some(last_good)) => paint::within(ui, room, |ui| {
+                ui.set_opacity(0.35);
+                diagram::draw(ui, room, last_good, None);
+            }),
+            _ => self.memory.show(ui, cx, room, &mut self.feed, &mut self.commands),
+        }
+        self.activity(ui, room);
+    }
+
+    /// Draws along the bottom of `room`, and gives the height to keep clear.
+    fn cards(&mut self, ui: &mut Ui, room: Rect) -> f32 {
+        let (lesson, Some(report)) = (self.lesson(), self.feed.report()) else { return 0.0 };
+        let height = self.cards_height.min(room.height() * 0.42);
+        let area =
+            ScrollArea::vertical().id_salt("cards").min_scrolled_height(0.0).max_height(room.height() * 0.42);
+        let shown = paint::within(ui, room.translate(vec2(0.0, room.height() - height)), |ui| {
+            area.show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 8.0;
+                cards::finding(
+                    ui,
+                    report,
+                    lesson.as_ref().is_some_and(|lesson| !lesson.is_fixed),
+                    &mut self.commands,
+                );
+                if let Some(lesson) = lesson.filter(|_| is_tall(ui)) {
+                    cards::lesson(ui, &lesson);
+                }
+                cards::lockstep(ui, report);
+            })
+        });
+        if (shown.content_size.y - self.cards_height).abs() > 0.5 {
+            self.cards_height = shown.content_size.y;
+            ui.ctx().request_discard("the cards under the picture changed height");
+            ui.ctx().request_repaint();
+        }
+        if height > 0.0 { height + GAP } else { 0.0 }
+    }
+
+    /// Over the picture: a way to cancel slow work, or to try again.
+    fn activity(&mut self, ui: &mut Ui, room: Rect) {
+        let now = ui.input(|input| input.time);
+        self.busy_since = self.feed.is_busy().then(|| self.busy_since.unwrap_or(now));
+        let (words, action, command) = match self.busy_since {
+            Some(since) if now - since < QUIET_SECONDS => {
+                return ui.ctx().request_repaint_after_secs(QUIET_SECONDS as f32);
+            }
+            Some(_) if self.feed.is_running() => ("Running…", "Cancel", Command::Cancel),
+            Some(_) => ("Going to that step…", "Cancel", Command::Cancel),
+            None if self.feed.problem.is_some() => ("Not up to date", "Run again", Command::RunAgain),
+            None => return,
+        };
+        let plate = Rect::from_center_size(room.center_bottom() - vec2(0.0, 34.0), vec2(250.0, 48.0));
+        if self.feed.report().is_some_and(|report| report.source.text != self.desk.current.text) {
+            ui.painter().rect_filled(room, 8, palette(ui).page.gamma_multiply(0.55));
+        }
+        ui.painter().rect(plate, 8, palette(ui).card, (1.0, palette(ui).line), egui::StrokeKind::Inside);
+        let inside = UiBuilder::new().max_rect(plate.shrink2(vec2(14.0, 0.0)));
+        let ui = &mut ui.new_child(inside.layout(Layout::right_to_left(Align::Center)));
+        self.commands.extend(controls::primary(ui, action).clicked().then_some(command));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.label(RichText::new(words)));
+    }
+}

@@ -1,0 +1,113 @@
+//! Over the editor: the menu of lessons and programs, a lesson's switch, and opening and saving.
+
+use egui::containers::menu::MenuButton;
+use egui::{Align, Atom, Button, Frame, Layout, RichText, ScrollArea, Ui, vec2};
+
+use super::Command;
+use super::cards::sentence;
+use super::document::{Desk, Document, Origin};
+use crate::app::controls;
+use crate::figure::theme::palette;
+use crate::memory::size;
+use crate::program::lessons;
+
+pub fn show(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
+    let row = vec2(ui.available_width(), 28.0);
+    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        let document = &desk.current;
+        let has_file = matches!(document.origin, Origin::File(_));
+        // An untouched lesson gives the room to its switch; the menu can still save it.
+        if document.taught().is_none() || document.is_edited() {
+            let save = ui.add_enabled(document.is_edited() || !has_file, Button::new("Save"));
+            commands.extend(controls::named(save, "Save the program").clicked().then_some(Command::Save));
+        }
+        commands.extend(
+            controls::named(ui.button("Open"), "Open a program").clicked().then_some(Command::AskWhatToOpen),
+        );
+        switch(ui, document, commands);
+        menu_button(ui, desk, ui.available_width(), commands);
+    });
+}
+
+pub fn switch(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {
+    if let Some((_, mut is_fixed)) = document.taught()
+        && controls::segmented(ui, &mut is_fixed, &[(false, "Mistake"), (true, "Fix")])
+    {
+        commands.push(Command::SwitchSide);
+    }
+}
+
+pub fn menu_button(ui: &mut Ui, desk: &Desk, width: f32, commands: &mut Vec<Command>) {
+    let document = &desk.current;
+    let kind = if document.taught().is_some() && width > 300.0 { "Lesson · " } else { "" };
+    let words = format!("{}{kind}{}", if document.is_edited() { "● " } else { "" }, document.title());
+    let button = Button::new((words, Atom::grow(), "▾")).truncate().min_size(vec2(width, 26.0));
+    ui.allocate_ui(vec2(width, 28.0), |ui| {
+        let (response, _) = MenuButton::from_button(button).ui(ui, |ui| {
+            controls::menu_body(ui, 540.0);
+            let height = ui.ctx().content_rect().height() - 130.0;
+            ScrollArea::vertical()
+                .max_height(height)
+                .min_scrolled_height(height)
+                .show(ui, |ui| menu(ui, desk, commands));
+        });
+        controls::named(response, "Lessons and programs");
+    });
+}
+
+fn entry(ui: &mut Ui, words: &str, is_current: bool) -> egui::Response {
+    let button = Button::selectable(is_current, (words, Atom::grow())).truncate();
+    ui.add(button.min_size(vec2(ui.available_width(), 24.0)))
+}
+
+fn menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
+    let topics: Vec<_> = lessons::ALL.chunk_by(|a, b| a.topic == b.topic).collect();
+    ui.columns(2, |columns| {
+        for (index, topic) in topics.iter().enumerate() {
+            let ui = &mut columns[index * 2 / (topics.len() + 1)];
+            ui.spacing_mut().item_spacing.y = 1.0;
+            controls::section(ui, topic[0].topic);
+            for lesson in *topic {
+                let is_current =
+                    desk.current.taught().is_some_and(|(current, _)| current.name == lesson.name);
+                if entry(ui, &lesson.title(), is_current)
+                    .on_hover_ui(|ui| sentence(ui, &lesson.explanation(false), palette(ui).text))
+                    .clicked()
+                {
+                    commands.push(Command::OpenLesson(lesson));
+                }
+            }
+        }
+        let ui = &mut columns[1];
+        controls::section(ui, "Your own");
+        for (words, command) in [("New program", Command::New), ("Save this program as…", Command::SaveAs)]
+        {
+            commands.extend(entry(ui, words, false).clicked().then_some(command));
+        }
+    });
+    if !desk.set_aside.is_empty() {
+        controls::section(ui, "Set aside with unsaved edits");
+    }
+    for (index, document) in desk.set_aside.iter().enumerate() {
+        let words =
+            format!("{} · {}", document.title(), size::counted(document.text.lines().count() as u64, "line"));
+        commands.extend(entry(ui, &words, false).clicked().then_some(Command::TakeUp(index)));
+    }
+}
+
+/// Asks which text to keep, when the file has changed under unsaved edits.
+pub fn conflict(ui: &mut Ui, name: &str, commands: &mut Vec<Command>) {
+    let fill = palette(ui).tint(palette(ui).warning, 0.18);
+    Frame::new().fill(fill).corner_radius(6).inner_margin(8).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.label(RichText::new(format!("{name} has changed on disk, and you have edits here.")).size(12.5));
+        ui.horizontal(|ui| {
+            let load = ui.button("Load the file").on_hover_text("Your edits are set aside in the menu above");
+            commands.extend(load.clicked().then_some(Command::SettleConflict { keeps_edits: false }));
+            commands.extend(
+                ui.button("Keep my edits").clicked().then_some(Command::SettleConflict { keeps_edits: true }),
+            );
+        });
+    });
+}
