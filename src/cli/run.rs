@@ -9,7 +9,8 @@ use super::session::Session;
 use super::{Error, Options, Result, output};
 use crate::files;
 use crate::memory::size::{self, MIB};
-use crate::program::{self, Note, RunProgram, Source};
+use crate::program::lessons::Lesson;
+use crate::program::{self, Note, Position, RunProgram, Source};
 use crate::report::Snapshot;
 use crate::report::program::ProgramReport;
 
@@ -19,7 +20,20 @@ const READ_BYTES: u64 = 16 * MIB;
 #[derive(clap::Args)]
 pub struct Args {
     /// A CUDA source file, or - for standard input
-    file: PathBuf,
+    #[arg(required_unless_present = "lesson")]
+    file: Option<PathBuf>,
+
+    /// Run a lesson's mistake instead; `memloupe lessons` lists them
+    #[arg(long, value_name = "NAME", value_parser = super::lessons::by_name(), hide_possible_values = true, conflicts_with = "file")]
+    lesson: Option<&'static Lesson>,
+
+    /// Run the lesson's fix
+    #[arg(long, requires = "lesson", conflicts_with = "file")]
+    fixed: bool,
+
+    /// The step that a figure or a capture shows [default: just after the first finding]
+    #[arg(long, value_name = "N", value_parser = size::parse_offset)]
+    step: Option<u64>,
 
     /// Define a macro; it also replaces a numeric #define of the same name
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -54,15 +68,24 @@ impl Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
-    let (text, decoding) = read(&args.file)?;
+    let file = args.file.clone().unwrap_or_default();
+    let (name, (text, decoding)) = match args.lesson {
+        Some(lesson) => (format!("{}.cu", lesson.name), (lesson.text(args.fixed), Vec::new())),
+        None => (file.display().to_string(), read(&file)?),
+    };
     let source = args.source(text);
     let session = Session::open(options)?;
     let mut run = session.watch(&RunProgram(source.clone()), |()| {})?;
     run.repairs.splice(..0, decoding);
-    let mut report = ProgramReport::new(args.file.display().to_string(), source, run);
+    let mut report = ProgramReport::new(name, source, run);
+    if let Some(lesson) = args.lesson {
+        report = report.teaching(lesson, args.fixed);
+    }
     let was_refused = matches!(report.run.ending, program::Ending::Refused(_));
     if (options.stores() || options.export.is_some()) && !was_refused {
-        report.moment = session.worker.call(&report.look())?;
+        let mut look = report.look();
+        look.at = args.step.map_or(look.at, Position::Host);
+        report.moment = session.worker.call(&look)?;
     }
     let problem =
         report.run.problem().filter(|_| !report.run.has_errors()).map(|problem| report.locate(problem));

@@ -56,7 +56,9 @@ impl ProgramView {
             Command::OpenLesson(lesson) => self.open(Document::lesson(lesson, false)),
             Command::New => self.open(Document::untitled("")),
             Command::TakeUp(index) => {
-                if let Some(document) = self.desk.set_aside.get(index) { self.open(document.clone()); }
+                if let Some(document) = self.desk.set_aside.get(index) {
+                    self.open(document.clone());
+                }
             }
             Command::SwitchSide => self.switch_side(),
             Command::AskWhatToOpen => cx.send(Message::Do(Action::Open)),

@@ -7,7 +7,7 @@ use crate::program::{
     BufferId, BufferTiles, Bytes, Ending, FollowThread, Look, Moment, Position, RunAndLook, SeekLine, Seen,
     Source, ThreadId,
 };
-use crate::report::program::{ProgramReport, source_of};
+use crate::report::program::ProgramReport;
 use crate::report::{self, Snapshot};
 use crate::worker::{Failure, Slot, Ticket, Worker};
 
@@ -147,7 +147,7 @@ impl Feed {
     fn take_run(&mut self, worker: &Worker, document: &Document, seen: Seen) {
         let Seen { source, mut run, moment, device } = seen;
         run.repairs.splice(..0, document.repairs.iter().cloned());
-        let origin = source_of(&run, &device);
+        let origin = report::Source::of(&device).of_run(&run);
         let mut report = ProgramReport::new(document.file_name(), source, run);
         if let Some((lesson, is_fixed)) = document.taught() {
             report = report.teaching(lesson, is_fixed);

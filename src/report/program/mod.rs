@@ -12,8 +12,8 @@ pub use marks::{LineMark, Meaning};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Heading, Report, SourceKind, Viewpoint};
-use crate::backend::DeviceInfo;
+use super::{Heading, Report, Viewpoint};
+
 use crate::program::lessons::Lesson;
 use crate::program::{
     Buffer, BufferBytes, BufferId, Call, Finding, Look, Moment, Position, Run, Source, Timeline,
@@ -148,18 +148,6 @@ impl ProgramReport {
     pub fn opened_bytes(&self) -> Option<(&OpenBuffer, &Buffer, &BufferBytes)> {
         let opened = self.opened.as_ref()?;
         Some((opened, self.moment.buffer(opened.buffer)?, self.moment.bytes_of(opened.buffer)?))
-    }
-}
-
-/// A run that the model made alone is simulated, even while a card is open.
-pub fn source_of(run: &Run, device: &DeviceInfo) -> super::Source {
-    if run.on_card || device.is_simulator() {
-        return super::Source::of(device);
-    }
-    super::Source {
-        kind: SourceKind::Simulated,
-        device: "the model alone, not the card".to_owned(),
-        date: None,
     }
 }
 
