@@ -26,7 +26,7 @@ pub use contents::{BufferBytes, BufferTiles};
 pub use finding::{ByteSpan, Code, Finding, Severity};
 pub use front::decode;
 pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, Source, register};
-pub use look::{Look, Moment, Preview, RunAndLook, SeekLine};
+pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, Seen};
 pub use run::{Agreement, Call, Comparison, Define, Ending, LaunchShape, Note, Problem, Run, Step, Timeline};
 pub use session::Session;
 pub use snapshot::{
