@@ -25,7 +25,8 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport, places: &mut Places) {
     let close_up = close_up(on_strip, selected);
     let strips = if close_up.is_empty() { 1.0 } else { 2.0 };
     let table_height = TITLES_HEIGHT + 24.0 + 30.0 * all.len() as f32;
-    let strip_height = ((room.height() - table_height) / strips - GAP).clamp(96.0, 190.0);
+    let strip_height =
+        ((room.height() - table_height) / strips - GAP).max(room.height() * 0.25).clamp(96.0, 190.0);
 
     let mut rest = room;
     for (buffers, title) in [(on_strip, "Rising addresses, to scale"), (close_up, "The smallest, closer")] {
