@@ -5,7 +5,7 @@ use egui_kittest::kittest::Queryable;
 use serde_json::{Value, json};
 
 use crate::support::command::memloupe;
-use crate::support::programs::{check_on_card, simulated};
+use crate::support::programs::{check_interpreted, check_on_card, simulated};
 use crate::support::window::Window;
 
 #[test]
@@ -81,6 +81,11 @@ fn assert_prints_the_same(line: &str, printed: &str, answer: &Value) {
         [status].into_iter().chain(counts.map(|field| format!("{field} {}", answer[field]))).collect()
     };
     assert_eq!(printed.lines().collect::<Vec<_>>(), expected, "{line}");
+}
+
+#[test]
+fn generated_programs_print_the_same_when_interpreted() {
+    check_interpreted(&SPREAD, assert_prints_the_same);
 }
 
 #[test]

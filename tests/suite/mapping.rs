@@ -7,7 +7,7 @@ use memloupe::report::Content;
 use serde_json::{Value, json};
 
 use crate::support::command::memloupe;
-use crate::support::programs::{check_on_card, simulated};
+use crate::support::programs::{check_interpreted, check_on_card, simulated};
 use crate::support::wait_until;
 use crate::support::window::Window;
 
@@ -98,6 +98,17 @@ fn assert_prints_the_same(line: &str, printed: &str, answer: &Value) {
     });
     let expected: Vec<_> = answer["buffers"].as_array().unwrap().iter().map(describe).chain(values).collect();
     assert_eq!(printed.lines().collect::<Vec<_>>(), expected, "{line}");
+}
+
+#[test]
+fn generated_programs_print_the_same_when_interpreted() {
+    // The early read is a race, which the interpreter reports as a finding instead of losing it.
+    check_interpreted(&SPREAD, |line, printed, answer| {
+        let settled: Vec<_> = printed.lines().filter(|line| !line.starts_with("before_sync")).collect();
+        let mut answer = answer.clone();
+        answer["sharing"]["before_sync"] = Value::Null;
+        assert_prints_the_same(line, &settled.join("\n"), &answer);
+    });
 }
 
 #[test]

@@ -35,3 +35,14 @@ pub fn check_on_card(lines: &[&str], check: fn(&str, &str, &Value)) {
         }
     });
 }
+
+/// The same with our own interpreter, on the simulator.
+pub fn check_interpreted(lines: &[&str], check: fn(&str, &str, &Value)) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("program.cu");
+    for line in lines {
+        std::fs::write(&file, simulated(&format!("{line} --cuda")).stdout).unwrap();
+        let run = memloupe(&["run", "--json", "--device", "sim", file.to_str().unwrap()]).json();
+        check(line, run["stdout"].as_str().unwrap(), &simulated(&format!("{line} --json")).json());
+    }
+}
