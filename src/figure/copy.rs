@@ -106,8 +106,10 @@ fn cell_colour(palette: &Palette, side: Side, marks: Marks, brightness: f32) -> 
 /// Still shows the picture, so that the way in which it went wrong can be seen; darker than any right
 /// byte, so that it tells in grey too.
 fn misplaced(palette: &Palette, brightness: f32) -> Color32 {
-    let darkest = if palette.is_dark { 0.62 } else { 0.45 };
-    palette.mistake.lerp_to_gamma(Color32::BLACK, darkest - 0.34 * brightness)
+    let darkest = palette.mistake.lerp_to_gamma(Color32::BLACK, 0.7);
+    let lightest =
+        palette.mistake.lerp_to_gamma(Color32::from_gray(if palette.is_dark { 100 } else { 150 }), 0.55);
+    darkest.lerp_to_gamma(lightest, brightness)
 }
 
 fn outlines(painter: &Painter, projection: &Projection, report: &CopyReport, side: Side, palette: &Palette) {

@@ -14,7 +14,7 @@ use crate::report::copy::CopyReport;
 
 const TOOLBAR_HEIGHT: f32 = 30.0;
 /// A lower picture leaves zooming to the wheel and the keys.
-const LEAST_HEIGHT_FOR_TOOLBARS: f32 = 360.0;
+const LEAST_HEIGHT_FOR_TOOLBARS: f32 = 270.0;
 
 #[derive(Default)]
 pub struct Bench {

@@ -84,10 +84,14 @@ fn axes(settings: &Settings) -> std::ops::Range<usize> {
 
 /// `control` gets each side's column, and a label such as `src x`.
 fn for_both(ui: &mut Ui, name: &str, mut control: impl FnMut(&mut Ui, Side, &str)) {
-    ui.columns(2, |columns| {
-        for (ui, side) in columns.iter_mut().zip(Side::BOTH) {
-            control(ui, side, &format!("{} {name}", side.pick("src", "dst")));
-        }
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.x = 18.0;
+        ui.columns(2, |columns| {
+            for (ui, side) in columns.iter_mut().zip(Side::BOTH) {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                control(ui, side, &format!("{} {name}", side.pick("src", "dst")));
+            }
+        });
     });
 }
 

@@ -8,14 +8,15 @@ use crate::figure::theme::GAP;
 use crate::figure::{fonts, page, paint};
 use crate::labs::mapping::{BufferSpec, Settings, Sharing, source};
 use crate::report::Report;
-use crate::report::mapping::MappingReport;
+use crate::report::mapping::{MappingReport, Picture};
 
 pub fn show(ui: &mut Ui, report: &MappingReport, settings: &mut Settings, cx: &mut ViewContext<'_>) {
     page::heading(ui, &report.heading());
     let room = paint::claim(ui);
     let below = room.with_min_y(room.max.y - (room.height() * 0.25).clamp(136.0, 220.0));
-    let places =
-        mapping::draw(ui, if cx.presenting { room } else { room.with_max_y(below.min.y - GAP) }, report);
+    // The access table is about no one buffer, and needs the height.
+    let has_cards = !cx.presenting && report.picture != Picture::Access;
+    let places = mapping::draw(ui, if has_cards { room.with_max_y(below.min.y - GAP) } else { room }, report);
     select_on_click(ui, &places, settings);
     if let (Some(spec), Some(sharing)) = (settings.selected_mut(), &report.seen.sharing) {
         edit_values(ui, &places.values, spec);
@@ -23,7 +24,7 @@ pub fn show(ui: &mut Ui, report: &MappingReport, settings: &mut Settings, cx: &m
             sharing_buttons(ui, title, spec, sharing);
         }
     }
-    if cx.presenting {
+    if !has_cards {
         return;
     }
     let mut listing_room = below;

@@ -19,7 +19,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
     let columns = columns(ui, report, rows);
     let table = Table::new(ui, inside, &columns, rows.len());
     let squeeze = inside.width() / columns.iter().map(|(_, width)| width).sum::<f32>();
-    let size = (table.row(0).height() * 0.6).min(LARGEST_FONT * squeeze.min(1.0)).max(7.0).floor();
+    let size = (table.row(0).height() * 0.6).min(LARGEST_FONT * squeeze.min(1.0)).max(7.0).round();
     for (index, row) in rows.iter().enumerate() {
         let ([kind, described @ ..], trials) = words::access_cells(row);
         if index == 0 || rows[index - 1].memory.kind != row.memory.kind {
@@ -62,7 +62,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
 
 /// Each column's title, and the width that its longest cell needs in the largest font.
 fn columns(ui: &Ui, report: &MappingReport, rows: &[AccessRow]) -> Vec<(&'static str, f32)> {
-    let width = |text: &str| paint::text_width(ui.painter(), text, fonts::strong(LARGEST_FONT)) + 12.0;
+    let width = |text: &str| paint::text_width(ui.painter(), text, fonts::text(LARGEST_FONT)) + 12.0;
     let mut columns: Vec<_> =
         words::access_titles(report).into_iter().map(|title| (title, width(title))).collect();
     for (cells, trials) in rows.iter().map(words::access_cells) {

@@ -71,13 +71,18 @@ pub fn facts_card(ui: &Ui, rect: Rect, report: &MappingReport) {
     let inside = paint::card(ui, rect, &title, palette.memory(buffer.kind()));
     let facts = words::facts(buffer);
     let height = (inside.height() / facts.len() as f32).min(26.0);
-    for (index, [label, value]) in facts.iter().enumerate() {
-        let top = inside.min.y + height * index as f32;
-        let (left, right) = inside
-            .with_min_y(top)
-            .with_max_y(top + height)
-            .split_left_right_at_x(inside.min.x + (inside.width() * 0.4).min(190.0));
-        write(ui, left.with_max_x(left.max.x - 6.0), label, fonts::text(12.0), palette.muted);
-        write(ui, right, value, fonts::mono(12.0), palette.text);
+    let split = inside.min.x + (inside.width() * 0.42).min(190.0);
+    let columns = [
+        (inside.min.x, split - 6.0, fonts::text(12.0), palette.muted),
+        (split, inside.max.x, fonts::mono(12.0), palette.text),
+    ];
+    for (column, (left, right, font, colour)) in columns.into_iter().enumerate() {
+        let texts = || facts.iter().map(|fact| &fact[column]);
+        let font =
+            texts().fold(font, |font, text| paint::fitted(ui.painter(), text, font, right - left, 9.0));
+        for (row, text) in texts().enumerate() {
+            let at = pos2(left, inside.min.y + height * (row as f32 + 0.5));
+            paint::label(ui.painter(), at, Align2::LEFT_CENTER, text, font.clone(), colour, right - left);
+        }
     }
 }

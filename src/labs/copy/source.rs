@@ -57,7 +57,7 @@ fn call_2d(seen: &Observation, settings: &Settings) -> Vec<Line> {
         (format!("{lead}{},{pitch}", corner(settings, side)), vec![Argument::Pitch(side)])
     };
     let lead = format!("status = {}(", settings.call_name());
-    let (indent, joint) = (" ".repeat(lead.len()), if settings.is_flat { " *" } else { "," });
+    let (indent, joint) = ("    ", if settings.is_flat { " *" } else { "," });
     let rest = format!(
         "{indent}{}{joint} {}, {});",
         width(settings),
@@ -66,7 +66,7 @@ fn call_2d(seen: &Observation, settings: &Settings) -> Vec<Line> {
     );
     vec![
         side(Side::Destination, &lead),
-        side(Side::Source, &indent),
+        side(Side::Source, indent),
         (rest, vec![Argument::Width, Argument::Height, Argument::Count, Argument::Direction]),
     ]
 }

@@ -96,6 +96,7 @@ fn map(report: &MappingReport) -> Heading {
         _ if on_card.is_empty() => {
             format!("{} in one address space", counted(buffers.len() as u64, "host buffer"))
         }
+        Some(0) => format!("The driver packed {allocations} into memory that it had taken already"),
         Some(cost) => {
             format!("Asking for {} in {allocations} took {} of free memory", bytes(asked), bytes(cost))
         }
@@ -106,7 +107,7 @@ fn map(report: &MappingReport) -> Heading {
         let [lower, upper] = [lower, upper].map(|buffer| buffer.spec.name());
         format!("The closest two, {lower} and {upper}, start {} apart. ", bytes(step))
     });
-    let shared = on_card.iter().any(|buffer| buffer.cost_bytes == Some(0));
+    let shared = cost != Some(0) && on_card.iter().any(|buffer| buffer.cost_bytes == Some(0));
     let why = if shared {
         "A buffer that costs nothing fits into memory that the driver had taken already."
     } else {
