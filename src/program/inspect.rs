@@ -223,10 +223,7 @@ impl Machine {
                 pointers.push(StoredPointer { offset, pointer: self.pointer(value) });
             }
         });
-        let element = match block.origin {
-            machine::Origin::Local(number) => self.program.variable(number).map(|local| &local.ty),
-            _ => block.element.as_ref(),
-        };
+        let element = self.element_of(id);
         Buffer {
             id,
             name: self.label(id).unwrap_or_default(),

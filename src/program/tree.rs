@@ -197,6 +197,8 @@ pub struct Argument {
     /// What it pointed at before any cast.
     pub element: Option<Type>,
     pub label: Option<String>,
+    /// It is written as a multiple of 2, 4, 8 or 16.
+    pub is_scaled: bool,
 }
 
 /// A 32-bit result that did not fit.

@@ -5,7 +5,7 @@ use super::overload::{Candidate, Operand, Value};
 use super::{Checker, LIBRARY, Symbol, number};
 use crate::program::front::ast::{self, ExprKind};
 use crate::program::front::{Name, Result, problem, unsupported};
-use crate::program::scalar::Scalar;
+use crate::program::scalar::{Arith, Scalar};
 use crate::program::tree::{Argument, Expr, Kind, Side, Site};
 use crate::program::types::{Signature, Type};
 
@@ -25,6 +25,12 @@ fn element(argument: &Expr) -> Option<Type> {
     }
 }
 
+/// Whether it multiplies by what could be an element's size written as a number.
+fn is_scaled(argument: &ast::Expr) -> bool {
+    let ExprKind::Binary(ast::Binary::Arith(Arith::Mul), a, b) = &argument.kind else { return false };
+    [a, b].iter().any(|factor| matches!(factor.kind, ExprKind::Number(_, 2 | 4 | 8 | 16)))
+}
+
 impl Checker {
     fn operands<'a>(&mut self, arguments: &'a [ast::Expr]) -> Result<Vec<Operand<'a>>> {
         let operand = |argument: &'a ast::Expr| {
@@ -33,7 +39,7 @@ impl Checker {
             } else {
                 Value::Checked(self.expr(argument)?)
             };
-            Ok(Operand { value, label: argument.label() })
+            Ok(Operand { value, written: Some(argument) })
         };
         arguments.iter().map(operand).collect()
     }
@@ -105,10 +111,11 @@ impl Checker {
         let candidate = self.choose_overload(path, &operands, line)?;
         let source = self.overloads[candidate.overload].source.clone();
         self.check_side(&source, line)?;
-        let labels: Vec<_> = operands.iter().map(|operand| operand.label.clone()).collect();
+        let written: Vec<_> = operands.iter().map(|operand| operand.written).collect();
         let arguments = self.arguments_with_defaults(&candidate, operands, line)?;
         if source.body.is_none() && source.line == 0 {
-            let call = self.native(source.name.clone(), arguments, labels, candidate.signature.result, line);
+            let call =
+                self.native(source.name.clone(), arguments, &written, candidate.signature.result, line);
             return Ok(self.followed(call));
         }
         if source.parameters.variadic {
@@ -215,19 +222,20 @@ impl Checker {
         &mut self,
         name: Name,
         arguments: Vec<Expr>,
-        labels: Vec<Option<String>>,
+        written: &[Option<&ast::Expr>],
         ty: Type,
         line: u32,
     ) -> Expr {
-        let labels = labels.into_iter().chain(std::iter::repeat(None));
-        let describe = |(argument, label): (&Expr, _)| Argument {
+        let written = written.iter().copied().chain(std::iter::repeat(None));
+        let describe = |(argument, written): (&Expr, Option<&ast::Expr>)| Argument {
             ty: argument.ty.clone(),
             element: element(argument),
-            label,
+            label: written.and_then(ast::Expr::label),
+            is_scaled: written.is_some_and(is_scaled),
         };
         self.out.sites.push(Site {
             name,
-            arguments: arguments.iter().zip(labels).map(describe).collect(),
+            arguments: arguments.iter().zip(written).map(describe).collect(),
             ..Site::default()
         });
         Expr { kind: Kind::Native(self.out.sites.len() - 1, arguments), ty, line }
@@ -245,8 +253,7 @@ impl Checker {
             return unsupported(line, "dynamic parallelism (a launch inside a kernel)");
         }
         let operands = self.operands(arguments)?;
-        let mut labels = vec![None; 5];
-        labels.extend(operands.iter().map(|operand| operand.label.clone()));
+
         let (function, arguments) = match &kernel.kind {
             ExprKind::Name(path) if matches!(self.lookup(path), Some(Symbol::Functions(_))) => {
                 let candidate = self.choose_overload(path, &operands, line)?;
@@ -276,7 +283,7 @@ impl Checker {
         let mut all = vec![function];
         all.extend(self.arguments_with_defaults(&form, configuration, line)?);
         all.extend(arguments);
-        Ok(self.native("__launch".into(), all, labels, Type::Void, line))
+        Ok(self.native("__launch".into(), all, &[], Type::Void, line))
     }
 }
 

@@ -73,6 +73,14 @@ impl Checker {
                 Expr { kind: Kind::Address(id), ty, line }
             }
             Kind::Deref(pointer, Packing::Aligned | Packing::Unaligned) => pointer.retyped(ty),
+            Kind::Conditional(parts) if parts[1..].iter().all(|arm| matches!(arm.kind, Kind::Read(_))) => {
+                let [test, yes, no] = *parts;
+                super::expression::choose(test, self.address(yes), self.address(no), line)
+            }
+            // The arm of a `?:`.
+            Kind::Read(place) if matches!(place.kind, Kind::Local(_) | Kind::Deref(_, Packing::Aligned)) => {
+                self.address(*place)
+            }
             _ => {
                 let value = self.value(expr);
                 let holder = self.temporary(value.ty.clone(), line);

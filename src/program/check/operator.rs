@@ -149,7 +149,13 @@ impl Checker {
     }
 
     fn target(&mut self, target: &ast::Expr) -> Result<Expr> {
-        let place = self.expr(target)?;
+        let mut place = self.expr(target)?;
+        if let Kind::Conditional(parts) = &place.kind
+            && parts[1..].iter().all(|arm| matches!(arm.kind, Kind::Read(_)))
+        {
+            let ty = place.ty.clone();
+            place = self.address(place).deref_as(ty);
+        }
         if !place.is_place() || matches!(place.ty, Type::Array(..) | Type::Function(_)) {
             return problem(target.line, "This cannot be assigned to.");
         }

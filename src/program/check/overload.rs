@@ -16,12 +16,12 @@ pub enum Value<'a> {
 
 pub struct Operand<'a> {
     pub value: Value<'a>,
-    pub label: Option<String>,
+    pub written: Option<&'a ast::Expr>,
 }
 
 impl From<Expr> for Operand<'_> {
     fn from(expr: Expr) -> Self {
-        Self { value: Value::Checked(expr), label: None }
+        Self { value: Value::Checked(expr), written: None }
     }
 }
 

@@ -99,15 +99,16 @@ impl Machine {
         for &(end, _) in &ends {
             self.vet_pitch(end, shape)?;
         }
-        for (index, &(end, verb)) in ends.iter().enumerate() {
-            let other = ends.get(1 - index).and_then(|(other, _)| other.buffer);
-            let cause = self.vet_rows(end, shape, other).or(size_finding);
-            if let (Some(cause), Some(destination)) = (cause, to.buffer) {
-                self.diagnosis.pending_excuse = Some((destination, cause));
-            }
-            self.vet_extent(end, shape, &format!("the {noun} {verb}"), cause)?;
-        }
-        Ok(())
+        let other = |index: usize| ends.get(1 - index).and_then(|(other, _)| other.buffer);
+        let causes: Vec<_> = ends
+            .iter()
+            .enumerate()
+            .map(|(index, (end, _))| self.vet_rows(end, shape, other(index)).or(size_finding))
+            .collect();
+        self.diagnosis.pending_excuse = to.buffer.zip(causes.iter().copied().flatten().next());
+        ends.iter().zip(causes).try_for_each(|(&(end, verb), cause)| {
+            self.vet_extent(end, shape, &format!("the {noun} {verb}"), cause)
+        })
     }
 
     /// After a transfer that had a finding, what its destination lacks is no further mistake.

@@ -16,6 +16,7 @@ pub use taint::{Purpose, tag_of_conversion};
 
 use super::machine::{Machine, Origin, Sort, Tag};
 use super::tree::Wrap;
+use super::types::Type;
 use super::{BufferId, ByteSpan, Code, Finding, Frame, Home, Note, Severity};
 
 const MOST_FINDINGS: usize = 100;
@@ -65,14 +66,16 @@ pub struct Diagnosis {
     pub errors: u64,
     /// The finding that the last of them belongs to.
     pub last_error: Option<usize>,
+    /// The finding that kept a copy or a kernel from doing its work, which explains whatever is unwritten since.
+    pub lost_work: Option<usize>,
     /// The destination of the transfer under way, when that has a finding.
     pending_excuse: Option<(BufferId, usize)>,
 
     // What the numbers in tags refer to.
     wraps: BTreeMap<u32, Wrap>,
     strides: Vec<pitch::Stride>,
-    /// The last wrong stride that moved a pointer, and the element size that it was counted in.
-    last_stride: Option<(pitch::Stride, u64)>,
+    /// The last wrong stride that moved a pointer, the element size that it was counted in, and the line.
+    last_stride: Option<(pitch::Stride, u64, u32)>,
     fills: Vec<width::Fill>,
     shortfalls: Vec<width::Shortfall>,
     blank_reads: Vec<taint::BlankRead>,
@@ -226,6 +229,14 @@ impl Machine {
             Origin::Nowhere => return None,
         };
         Some(name).filter(|name| !name.is_empty())
+    }
+
+    /// The type of a buffer's elements, when the program has shown one.
+    pub fn element_of(&self, id: BufferId) -> Option<&Type> {
+        match self.memory[id].origin {
+            Origin::Local(variable) => self.program.variable(variable).map(|local| local.ty.innermost()),
+            _ => self.memory[id].element.as_ref().map(Type::innermost),
+        }
     }
 
     /// A buffer's name for a sentence.

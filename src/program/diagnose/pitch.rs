@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 
 use super::{Access, Diagnosis, Draft, Purpose};
 use crate::memory::size::count;
-use crate::program::machine::{Machine, Sort, Tag, Value};
+use crate::program::machine::{Machine, Sort, Tag, Touch, Value};
 use crate::program::scalar::Arith;
 use crate::program::{BufferId, Code, Rows, ThreadId};
 
 /// A halo or a vector load reaches no further than this beyond a row's ends.
 const HALO_BYTES: u64 = 32;
-pub const ROW_FIX: &str = "Step by the pitch, in bytes: `T *row = (T *)((char *)base + y * pitch);`.";
+const SLICE_FIX: &str = "Step between rows by `pitch` and between slices by `pitch * height`, both in bytes.";
+const ROW_FIX: &str = "Step by the pitch, in bytes: `T *row = (T *)((char *)base + y * pitch);`.";
 
 /// What has been done to a pitch: it was divided by `divisor` and multiplied by `times`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +45,13 @@ struct Trail {
 
 /// A kernel's accesses to one buffer: those made without its pitch, and those made with it.
 #[derive(Default)]
-pub struct Walk([Trail; 2]);
+pub struct Walk {
+    trails: [Trail; 2],
+    /// In a volume: the writes, how many of them another thread had made already, and the first of those.
+    writes: u64,
+    rewrites: u64,
+    rewriter: Option<Witness>,
+}
 
 impl Trail {
     fn takes_padding_for_data(&self, rows: Rows, total: u64, uses_pitch: bool) -> bool {
@@ -129,7 +136,7 @@ impl Machine {
             _ => Sort::OwnPitch,
         };
         if sort > Sort::ShortPitch {
-            self.diagnosis.last_stride = Some((stride, scale));
+            self.diagnosis.last_stride = Some((stride, scale, self.line()));
         }
         Value { tag: pointer.tag.max(Tag::new(sort, id.0 as usize)), ..pointer }
     }
@@ -143,7 +150,7 @@ impl Machine {
         bytes: u64,
     ) -> Option<usize> {
         let sort = pointer.tag.sort();
-        let (stride, scale) = self
+        let (stride, scale, line) = self
             .diagnosis
             .last_stride
             .filter(|_| (Sort::TruncatedPitch..=Sort::ScaledPitch).contains(&sort))?;
@@ -157,7 +164,7 @@ impl Machine {
                 _ => format!("The pitch of {name}, {pitch} B, is not a multiple of {}, so dividing it gives a row step of {step} B.", stride.divisor),
             };
             let fix = if sort == Sort::ForeignPitch { "Keep a pitch for each buffer, and use each with its own." } else { ROW_FIX };
-            let draft = Draft::new(message, fix).bytes(id, machine.memory[id].offset_of(pointer.bits), bytes);
+            let draft = Draft::new(message, fix).bytes(id, machine.memory[id].offset_of(pointer.bits), bytes).related(line, "the step is taken here");
             machine.with_origin(machine.with_address_lines(draft), id)
         });
         self.blame(id, finding);
@@ -180,8 +187,11 @@ impl Machine {
             }
             return;
         }
+        if rows.slices > 1 && fits && access.touch == Touch::Write {
+            self.count_write(access, id, offset);
+        }
         let (row, column) = (offset / pitch, offset % pitch);
-        let trail = &mut self.memory[id].walk.get_or_insert_default().0[usize::from(uses_pitch)];
+        let trail = &mut self.memory[id].walk.get_or_insert_default().trails[usize::from(uses_pitch)];
         let is_first = trail.witness.is_none();
         if !fits {
             if !uses_pitch
@@ -203,17 +213,33 @@ impl Machine {
         *known = (known.0.min(touched.0), known.1.max(touched.1));
         trail.is_deep |= touched.1 > rows.row_bytes + HALO_BYTES && touched.0 + HALO_BYTES < pitch;
         if is_first {
-            let thread = self.thread_of(self.thread.writer);
-            let witness = Witness {
-                line: self.line(),
-                address_lines: self.address_lines(),
-                deed: self.deed(access),
-                thread,
-                offset,
-                bytes: access.bytes,
-            };
-            self.memory[id].walk.get_or_insert_default().0[usize::from(uses_pitch)].witness = Some(witness);
+            let witness = self.witness(access, offset);
+            self.memory[id].walk.get_or_insert_default().trails[usize::from(uses_pitch)].witness =
+                Some(witness);
         }
+    }
+
+    fn witness(&self, access: Access, offset: u64) -> Witness {
+        let thread = self.thread_of(self.thread.writer);
+        Witness {
+            line: self.line(),
+            address_lines: self.address_lines(),
+            deed: self.deed(access),
+            thread,
+            offset,
+            bytes: access.bytes,
+        }
+    }
+
+    fn count_write(&mut self, access: Access, id: BufferId, offset: u64) {
+        let writer = self.memory[id].storage.mark_at(offset).writer;
+        let is_rewrite = writer != self.thread.writer
+            && self.launches.last().is_some_and(|launch| writer >= launch.first_writer);
+        let is_first = is_rewrite && self.memory[id].walk.as_ref().is_none_or(|walk| walk.rewriter.is_none());
+        let witness = is_first.then(|| self.witness(access, offset));
+        let walk = self.memory[id].walk.get_or_insert_default();
+        (walk.writes, walk.rewrites) = (walk.writes + 1, walk.rewrites + u64::from(is_rewrite));
+        walk.rewriter = walk.rewriter.take().or(witness);
     }
 
     /// A guessed step larger than the pitch misses the padding, and leaves the buffer instead.
@@ -252,43 +278,43 @@ impl Machine {
     /// Judges a kernel that has ended. The host is running again.
     pub fn judge_walk(&mut self, id: BufferId) {
         let (Some(walk), Some(rows)) = (self.memory[id].walk.take(), self.memory[id].rows) else { return };
-        for (trail, uses_pitch) in walk.0.into_iter().zip([false, true]) {
-            let is_wrong = trail.takes_padding_for_data(rows, self.memory[id].bytes, uses_pitch);
-            let Some(witness) = trail.witness.filter(|_| {
-                is_wrong
-                    && self.memory[id]
-                        .blame
-                        .is_none_or(|cause| self.diagnosis.code_of(cause) == Code::PitchIgnored)
-            }) else {
-                continue;
-            };
-            let finding = self.report_on(witness.line, Code::PitchIgnored, Some(id), |machine| {
-                let message = format!(
-                    "{} has rows of {} B that lie {} B apart, but {} in the padding after row {}.",
-                    machine.name_of(id),
-                    count(rows.row_bytes),
-                    count(rows.pitch_bytes),
-                    witness.deed,
-                    count(witness.offset / rows.pitch_bytes),
-                );
-                let fix = if uses_pitch && rows.slices > 1 {
-                    "Step between rows by `pitch` and between slices by `pitch * height`, both in bytes."
-                } else {
-                    ROW_FIX
-                };
-                let draft = Draft::new(message, fix).bytes(id, witness.offset as i64, witness.bytes);
-                let draft = witness
-                    .address_lines
-                    .iter()
-                    .take(2)
-                    .fold(draft, |draft, &line| draft.related(line, "the address comes from here"));
-                machine.with_origin(draft.related(machine.line(), "launched here"), id)
-            });
-            let entry = &mut self.diagnosis.entries[finding].finding;
-            entry.thread = entry.thread.or(witness.thread);
-            self.fold_into(finding, id);
-            self.blame(id, finding);
+        if self.memory[id].blame.is_some_and(|cause| self.diagnosis.code_of(cause) != Code::PitchIgnored) {
+            return;
         }
+        let (total, end) = (self.memory[id].bytes, walk.trails[0].end.max(walk.trails[1].end));
+        for (trail, uses_pitch) in walk.trails.into_iter().zip([false, true]) {
+            if trail.takes_padding_for_data(rows, total, uses_pitch)
+                && let Some(witness) = trail.witness
+            {
+                let row = count(witness.offset / rows.pitch_bytes);
+                self.wrong_walk(id, rows, &witness, &format!("in the padding after row {row}"));
+            }
+        }
+        // A slice step of too few whole rows touches no padding: slices overlap, and the last rows stay out of reach.
+        let falls_short = end + rows.pitch_bytes <= total && end > rows.pitch_bytes * rows.rows;
+        if let Some(witness) = walk.rewriter.filter(|_| falls_short && walk.rewrites * 10 >= walk.writes) {
+            self.wrong_walk(id, rows, &witness, "that another thread wrote, because their slices overlap");
+        }
+    }
+
+    fn wrong_walk(&mut self, id: BufferId, rows: Rows, witness: &Witness, place: &str) {
+        let finding = self.report_on(witness.line, Code::PitchIgnored, Some(id), |machine| {
+            let (name, row, pitch) = (machine.name_of(id), count(rows.row_bytes), count(rows.pitch_bytes));
+            let message =
+                format!("{name} has rows of {row} B that lie {pitch} B apart, but {} {place}.", witness.deed);
+            let fix = if rows.slices > 1 { SLICE_FIX } else { ROW_FIX };
+            let draft = Draft::new(message, fix).bytes(id, witness.offset as i64, witness.bytes);
+            let draft = witness
+                .address_lines
+                .iter()
+                .take(2)
+                .fold(draft, |draft, &line| draft.related(line, "the address comes from here"));
+            machine.with_origin(draft.related(machine.line(), "launched here"), id)
+        });
+        let entry = &mut self.diagnosis.entries[finding].finding;
+        entry.thread = entry.thread.or(witness.thread);
+        self.fold_into(finding, id);
+        self.blame(id, finding);
     }
 
     /// What went wrong with a buffer earlier in this launch followed from the wrong walk.

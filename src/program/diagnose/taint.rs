@@ -129,6 +129,7 @@ impl Machine {
                 self.size_overflow(number as u32, purpose)
             }
             Sort::Repeated => self.use_repeated(number),
+            Sort::Unset | Sort::Blank if let Some(cause) = self.diagnosis.lost_work => self.symptom(cause),
             Sort::Unset => self.use_unset(number, purpose),
             Sort::Blank => self.use_blank(number, purpose),
             Sort::Explained => self.symptom(number),

@@ -107,16 +107,15 @@ impl Machine {
         let spans: Vec<u64> = ends.iter().flat_map(|end| self.natural_widths(end, shape)).collect();
         let matches = |factor: u64| factor > 1 && spans.contains(&given.saturating_mul(factor));
         let elements = || {
-            ends.iter().filter_map(|end| end.element.as_ref().or(self.memory[end.buffer?].element.as_ref()))
+            ends.iter()
+                .flat_map(|end| [end.element.as_ref(), end.buffer.and_then(|id| self.element_of(id))])
+                .flatten()
         };
         let sizes = || elements().filter_map(|element| types.bytes(element.innermost()));
         let channels = elements()
             .filter_map(|element| Some(types.bytes(element.innermost())? / types.channel(element)?.bytes()));
         if let Some(size) = sizes().chain(channels).find(|&factor| matches(factor)) {
-            return Some((
-                size,
-                !counts_bytes || shape.rows > 1 && sizes().all(|element| given % element != 0),
-            ));
+            return Some((size, !counts_bytes || shape.rows > 1 && given % size != 0));
         }
         let widest = sizes().max().unwrap_or(1);
         // Channels of a plain array, or a buffer with room to spare.

@@ -8,6 +8,7 @@ mod literal;
 mod mend;
 mod parse;
 mod preprocess;
+mod sides;
 mod text;
 
 pub use lex::{Kind, Name, Token};
@@ -54,18 +55,30 @@ const LIBRARY: [&str; 4] = [
     include_str!("../library/std.cuh"),
 ];
 
+/// Device code is read as for an H100.
+const ARCHITECTURE: (&str, &str) = ("__CUDA_ARCH__", "900");
+
 pub fn read(source: &str, defines: &[(String, String)], remarks: &mut Remarks) -> Result<ast::Unit> {
     let text = text::repair(source, remarks)?;
     let mut written = lex::tokens(&text, true)?;
     mend::underscores(&mut written, remarks);
     mend::note_missing_includes(&written, remarks);
 
+    let host = parse_side(&written, defines, remarks)?;
+    if !written.iter().any(|token| token.is(ARCHITECTURE.0)) {
+        return Ok(host);
+    }
+    let architecture = (ARCHITECTURE.0.to_owned(), ARCHITECTURE.1.to_owned());
+    Ok(sides::join(host, parse_side(&written, &[&[architecture], defines].concat(), remarks)?))
+}
+
+fn parse_side(written: &[Token], defines: &[(String, String)], remarks: &mut Remarks) -> Result<ast::Unit> {
     let mut preprocessor = preprocess::Preprocessor::new(remarks);
     let mut tokens = Vec::new();
     for header in [&*super::runtime::status::declaration()].into_iter().chain(LIBRARY) {
         tokens.extend(preprocessor.run(&lex::tokens(header, false)?)?);
     }
     preprocessor.define_from_outside(defines)?;
-    tokens.extend(preprocessor.run(&written)?);
+    tokens.extend(preprocessor.run(written)?);
     parse::unit(tokens, remarks)
 }

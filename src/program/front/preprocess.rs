@@ -105,13 +105,6 @@ impl<'a> Preprocessor<'a> {
         let Some(Branch { line, settled, .. }) = branch else {
             return problem(name.line, format!("This `#{}` has no `#if`.", name.text));
         };
-        if !settled
-            && rest.iter().any(|token| token.is("__CUDA_ARCH__"))
-            && !self.overridden.contains(&"__CUDA_ARCH__".into())
-        {
-            self.remarks
-                .repair(name.line, "Host and device code are read once, with `__CUDA_ARCH__` undefined.");
-        }
         let defined = rest.first().is_some_and(|token| self.macros.table.contains_key(&token.text));
         let active = match &*name.text {
             "endif" => return Ok(true),

@@ -37,6 +37,7 @@ constexpr int warpSize = 32;
 #define CUDART_PI 3.1415926535897931
 #define CUDART_INF_F INFINITY
 
+bool __on_device();
 void __syncthreads();
 int __syncthreads_count(int);
 int __syncthreads_and(int);

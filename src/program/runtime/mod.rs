@@ -14,7 +14,7 @@ mod strings;
 pub use cuda::{Cuda, Use, status};
 pub use output::Output;
 
-use super::machine::{Machine, Outside, Result, Value};
+use super::machine::{Machine, Outside, Result, Sort, Tag, Value};
 use super::scalar::Scalar;
 use super::tree::Site;
 use super::types::Type;
@@ -33,6 +33,13 @@ pub struct Call<'a> {
 impl Call<'_> {
     pub fn value(&self, index: usize) -> Value {
         self.values.get(index).copied().unwrap_or_default()
+    }
+
+    /// An argument that gives a size. One written as `n * 4` counts bytes as surely as one with `sizeof`.
+    pub fn size(&self, index: usize) -> Value {
+        let (value, is_scaled) =
+            (self.value(index), self.site.arguments.get(index).is_some_and(|argument| argument.is_scaled));
+        if is_scaled { Value { tag: value.tag.max(Tag::new(Sort::Bytes, 0)), ..value } } else { value }
     }
 
     pub fn bits(&self, index: usize) -> u64 {

@@ -17,6 +17,7 @@ pub fn native(name: &str) -> Option<Native> {
             Ok(Value::ZERO)
         }),
         "__untimed" => Native::Host(|machine, call| Ok(Value::plain(untimed(machine, call.value(0)).into()))),
+        "__on_device" => Native::Anywhere(|machine, _| Ok(Value::plain(machine.thread.on_device().into()))),
         "__timer" => Native::Anywhere(|machine, _| Ok(machine.timer())),
         "__argument_count" => {
             Native::Host(|machine, _| Ok(Value::plain(machine.runtime.arguments.len() as u64 + 1)))

@@ -53,7 +53,7 @@ impl Machine {
 }
 
 fn copy(machine: &mut Machine, call: &Call<'_>, may_be_short: bool) -> Result<Value> {
-    let (to, from, bytes) = (call.value(0), call.value(1), call.value(2));
+    let (to, from, bytes) = (call.value(0), call.value(1), call.size(2));
     machine.check_use(bytes, Purpose::Size);
     let errors = machine.diagnosis.errors;
     machine.copy_object(to, from, bytes.bits, 1)?;
@@ -70,7 +70,7 @@ fn copy(machine: &mut Machine, call: &Call<'_>, may_be_short: bool) -> Result<Va
 }
 
 fn set(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
-    let (to, bytes) = (call.value(0), call.value(2));
+    let (to, bytes) = (call.value(0), call.size(2));
     machine.check_use(bytes, Purpose::Size);
     if bytes.bits == 0 {
         return Ok(to);

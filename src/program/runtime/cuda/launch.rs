@@ -62,6 +62,9 @@ pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
         .or(machine.runtime.cuda.fault.and_then(|fault| fault.finding))
         .filter(|_| machine.grid.is_none())
     {
+        if outcome.is_err() || machine.runtime.cuda.has_faulted() {
+            machine.diagnosis.lost_work = Some(cause);
+        }
         reachable(machine, &arguments).into_iter().for_each(|id| machine.excuse(id, cause));
     }
     for (value, ty) in arguments.iter().zip(&machine.program.clone().routines[routine].parameter_types) {

@@ -13,7 +13,7 @@ pub fn function(name: &str) -> Option<Function> {
     Some(match name.trim_end_matches("Async") {
         "cudaMemcpy" => |machine, call| {
             let (to, from) = (end(machine, call, 0), end(machine, call, 1));
-            copy(machine, call, &to, &from, &Shape::flat(call.value(2)), 3)
+            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), 3)
         },
         "cudaMemcpy2D" => |machine, call| {
             let shape = rows(call, 4, 1);
@@ -28,14 +28,14 @@ pub fn function(name: &str) -> Option<Function> {
         },
         "cudaMemcpyToSymbol" => |machine, call| {
             let (to, from) = (symbol(machine, call, 0, call.bits(3))?, end(machine, call, 1));
-            copy(machine, call, &to, &from, &Shape::flat(call.value(2)), 4)
+            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), 4)
         },
         "cudaMemcpyFromSymbol" => |machine, call| {
             let (to, from) = (end(machine, call, 0), symbol(machine, call, 1, call.bits(3))?);
-            copy(machine, call, &to, &from, &Shape::flat(call.value(2)), 4)
+            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), 4)
         },
         "cudaMemset" => {
-            |machine, call| set(machine, call, &end(machine, call, 0), 1, &Shape::flat(call.value(2)), 3)
+            |machine, call| set(machine, call, &end(machine, call, 0), 1, &Shape::flat(call.size(2)), 3)
         }
         "cudaMemset2D" => |machine, call| {
             set(machine, call, &pitched_end(machine, call, 0, call.bits(4)), 2, &rows(call, 3, 1), 5)
@@ -73,7 +73,7 @@ fn pitched_end(machine: &Machine, call: &Call<'_>, index: usize, slice_rows: u64
 
 /// The height follows the width.
 fn rows(call: &Call<'_>, index: usize, slices: u64) -> Shape {
-    Shape { width: call.value(index), rows: call.bits(index + 1), slices, is_pitched: true }
+    Shape { width: call.size(index), rows: call.bits(index + 1), slices, is_pitched: true }
 }
 
 fn symbol(machine: &mut Machine, call: &Call<'_>, index: usize, offset: u64) -> Outcome<End> {
@@ -128,6 +128,7 @@ fn passes(
         return Ok(true);
     };
     machine.settle_transfer();
+    machine.diagnosis.lost_work = Some(finding);
     to.buffer.into_iter().for_each(|id| machine.excuse(id, finding));
     status.map_or(Ok(false), |status| Err(Failure::Status(status)))
 }
