@@ -76,6 +76,11 @@ pub struct Instruction {
     pub line: u32,
 }
 
+impl Instruction {
+    /// The `a` of a step. Testing for it spares the commonest instruction the jump through the dispatch table.
+    pub const IS_STEP: u32 = u32::MAX;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     Number(u64, History),

@@ -90,15 +90,8 @@ impl Scalar {
     /// Cuts `bits` to this type's width and extends them again.
     #[inline]
     pub fn wrap(self, bits: u64) -> u64 {
-        match self {
-            Self::I8 => i64::from(bits as i8) as u64,
-            Self::Bool | Self::U8 => bits & 0xff,
-            Self::I16 => i64::from(bits as i16) as u64,
-            Self::U16 => bits & 0xffff,
-            Self::I32 => i64::from(bits as i32) as u64,
-            Self::U32 | Self::F32 => bits & 0xffff_ffff,
-            Self::I64 | Self::U64 | Self::F64 => bits,
-        }
+        let unused = 64 - 8 * self.bytes();
+        if self.is_signed() { ((bits << unused) as i64 >> unused) as u64 } else { bits << unused >> unused }
     }
 
     #[inline]
@@ -222,14 +215,10 @@ impl Scalar {
 impl Compare {
     #[inline]
     pub fn holds<T: PartialOrd>(self, a: &T, b: &T) -> bool {
-        match self {
-            Self::Eq => a == b,
-            Self::Ne => a != b,
-            Self::Lt => a < b,
-            Self::Le => a <= b,
-            Self::Gt => a > b,
-            Self::Ge => a >= b,
-        }
+        // A bit each for unordered, less, equal and greater: a jump through a table would cost more.
+        const OUTCOMES: [u8; 6] = [0b0100, 0b1011, 0b0010, 0b0110, 0b1000, 0b1100];
+        let outcome = u8::from(a < b) + 2 * u8::from(a == b) + 3 * u8::from(a > b);
+        OUTCOMES[self as usize] >> outcome & 1 == 1
     }
 }
 

@@ -11,6 +11,7 @@ mod copies;
 mod display;
 mod driver_start;
 mod endurance;
+mod engine;
 mod export;
 mod fuzz;
 mod kills;

@@ -114,6 +114,13 @@ impl Machine {
         let sizes = || elements().filter_map(|element| types.bytes(element.innermost()));
         let channels = elements()
             .filter_map(|element| Some(types.bytes(element.innermost())? / types.channel(element)?.bytes()));
+        // One whole buffer fits the count, so the other is meant to be filled in part.
+        let is_whole =
+            ends.iter().any(|end| end.buffer.is_some_and(|id| self.memory[id].bytes == shape.bytes()));
+        if is_whole && shape.is_pitched {
+            return None;
+        }
+        let counts_bytes = counts_bytes || is_whole;
         if let Some(size) = sizes().chain(channels).find(|&factor| matches(factor)) {
             return Some((size, !counts_bytes || shape.rows > 1 && given % size != 0));
         }

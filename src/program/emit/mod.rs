@@ -147,7 +147,8 @@ impl Emitter<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         match statement {
-            Stmt::Step(line) => self.push(if *line == 0 { Op::Tick } else { Op::Step }, [0; 4], *line),
+            Stmt::Step(0) => self.push(Op::Tick, [0; 4], 0),
+            Stmt::Step(line) => self.push(Op::Step, [Instruction::IS_STEP, 0, 0, 0], *line),
             Stmt::Eval(expr) => self.effect(expr),
             Stmt::Label(label) => self.place_label(*label),
             Stmt::Goto(label) => self.jump(*label),

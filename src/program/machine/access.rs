@@ -7,7 +7,8 @@ use crate::program::scalar::Scalar;
 
 impl Machine {
     /// Finds the bytes behind a pointer, and records a kernel's touch.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "a call here shows in the benchmark")]
+    #[inline(always)]
     pub fn reach(&mut self, pointer: Value, bytes: u64, align: u64, touch: Touch) -> Result<Reach> {
         let on_device = self.thread.on_device();
         let plain = pointer.tag.buffer().and_then(|id| {

@@ -156,8 +156,8 @@ impl Machine {
         }
         let in_block = if self.thread.on_device() { control.spent - control.block_began } else { 0 };
         let budgets = [
-            ("One block of this kernel", in_block, control.limit / 10),
-            ("The host", control.host_spent, control.limit / 4),
+            ("One block of this kernel", in_block, control.limit / 20),
+            ("The host", control.host_spent, control.limit / 5),
             ("The program", control.spent, control.limit),
         ];
         if let Some((who, _, limit)) = budgets.into_iter().find(|(_, spent, limit)| spent > limit) {

@@ -72,15 +72,12 @@ impl Machine {
             let instruction = &instructions[next];
             next += 1;
             self.thread.frame.next = next;
+            if instruction.a == Instruction::IS_STEP && self.thread.steps < self.thread.next_check {
+                self.thread.steps += 1;
+                continue;
+            }
             let (b, c, d) = (instruction.b as usize, instruction.c as usize, instruction.d as usize);
             r[instruction.a as usize] = match instruction.op {
-                Op::Step => {
-                    if self.thread.steps >= self.thread.next_check {
-                        return Ok(instruction);
-                    }
-                    self.thread.steps += 1;
-                    continue;
-                }
                 Op::Tick => {
                     if self.control.tick() {
                         return Ok(instruction);
@@ -182,7 +179,7 @@ impl Machine {
                     tag: Tag::new(Sort::Unset, routine.first_variable + instruction.a as usize),
                 },
                 Op::Turn if !on_device => continue,
-                Op::Call | Op::Native | Op::Return | Op::Turn => return Ok(instruction),
+                Op::Step | Op::Call | Op::Native | Op::Return | Op::Turn => return Ok(instruction),
             };
         }
     }

@@ -155,7 +155,8 @@ impl Storage {
     }
 
     /// Up to eight bytes, with whatever follows them in the high bits, and the largest of their tags.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "a call here shows in the benchmark")]
+    #[inline(always)]
     pub fn load(&self, offset: u64, bytes: u64) -> (u64, Tag) {
         let at = (offset % PAGE_BYTES) as usize;
         if let Some(page) = self.pages.get((offset >> PAGE_SHIFT) as usize)

@@ -1,0 +1,37 @@
+//! Lockstep with a real card. Each program gets a process of its own, since some spoil their context.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{marks, programs, read};
+use crate::support::{binary, command};
+
+fn on_card(path: &Path, define: &str) -> Value {
+    command::run(Command::new(binary()).arg("run").arg(path).args(["--device", "0", "--json", define])).json()
+}
+
+#[test]
+#[ignore = "needs a card and NVRTC"]
+fn every_case_runs_on_the_card_and_the_mended_ones_agree_with_it() {
+    for path in programs("cases") {
+        let (buggy, mended) = (on_card(&path, "-DFIXED=0"), on_card(&path, "-DFIXED=1"));
+        assert_eq!(buggy["findings"][0]["code"], marks(&read(&path))[0].1.name(), "{path:?}");
+        assert_eq!(
+            (&buggy["source"]["kind"], &mended["gpu_agrees"]),
+            (&"live".into(), &true.into()),
+            "{path:?}: {mended}"
+        );
+        assert_eq!(mended["stdout"], read(&path.with_extension("out")), "{path:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a card and NVRTC"]
+fn rounding_and_order_are_allowed_for_and_a_real_difference_is_not() {
+    for agreement in ["rounding", "order", "different"] {
+        let run = on_card(&super::folder().join(format!("lockstep/{agreement}.cu")), "-DFIXED=0");
+        assert_eq!(run["comparison"]["agreement"], agreement, "{run}");
+    }
+}

@@ -1,0 +1,106 @@
+//! Programs with a mistake get its code on its line, and correct ones print what an H100 printed.
+
+use memloupe::backend::SimProfile;
+use memloupe::backend::sim::Simulator;
+use memloupe::program::{Code, Severity, Source};
+
+use super::{folder, has_finding, marks, output, programs, read, run_on, simulate, small_programs, stripped};
+
+#[test]
+fn each_case_gets_its_code_on_a_marked_line_and_no_other_error() {
+    let cases = programs("cases");
+    assert_eq!(cases.len(), 26);
+    for path in cases {
+        let text = read(&path);
+        let (run, marks) = (simulate(stripped(&text, false)), marks(&text));
+        let mut errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        assert!(marks.iter().any(|&mark| has_finding(&run, mark)), "{path:?}: {:#?}", run.findings);
+        assert!(errors.all(|error| error.code == marks[0].1), "{path:?}: {:#?}", run.findings);
+    }
+}
+
+#[test]
+fn mended_and_correct_programs_print_what_an_h100_printed() {
+    for path in programs("cases").into_iter().chain(programs("correct")) {
+        let run = simulate(stripped(&read(&path), true));
+        assert!(
+            !run.has_errors() && run.problem().is_none(),
+            "{path:?}: {:?} {:#?}",
+            run.ending,
+            run.findings
+        );
+        assert_eq!(run.stdout, read(&path.with_extension("out")), "{path:?}");
+    }
+}
+
+#[test]
+fn small_programs_get_exactly_the_errors_that_they_are_marked_with() {
+    for (name, text) in small_programs() {
+        let (run, marks) = (simulate(stripped(&text, false)), marks(&text));
+        let is_marked = |code| marks.iter().any(|&(_, marked)| marked == code);
+        let mut errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        assert_eq!(run.problem(), None, "{name}");
+        assert!(marks.iter().all(|&mark| has_finding(&run, mark)), "{name}: {:#?}", run.findings);
+        assert!(errors.all(|error| is_marked(error.code)), "{name}: {:#?}", run.findings);
+    }
+}
+
+#[test]
+fn every_code_has_a_program_and_a_row_in_the_manual() {
+    let (manual, programs) =
+        (read(&folder().join("../../docs/findings.md")), read(&folder().join("mistakes.txt")));
+    for code in Code::ALL {
+        assert!(manual.contains(&format!("| `{}` |", code.name())), "{code:?}");
+        assert!(programs.contains(&format!("// expect: {}\n", code.name())), "{code:?}");
+    }
+}
+
+#[test]
+fn a_million_bad_threads_are_one_finding() {
+    let run = simulate(Source::new(
+        "__global__ void k(char *v) { v[blockIdx.x * 256 + threadIdx.x] = 1; }
+         char *v; cudaMalloc(&v, 256); k<<<41, 256>>>(v); cudaFree(v);",
+    ));
+    let [finding] = &run.findings[..] else { panic!("{:#?}", run.findings) };
+    assert_eq!((finding.count, finding.bytes.unwrap().offset), (40 * 256, 256));
+    assert_eq!(finding.thread.unwrap().block, [1, 0, 0]);
+}
+
+#[test]
+fn the_simulated_card_decides_what_a_kernel_can_reach() {
+    let source = |pointer: &str| {
+        Source::new(format!(
+            "__global__ void k(int *v) {{ *v = 1; }}
+             int *own = (int *)malloc(4), *locked = (int *)malloc(4), *alias;
+             cudaHostRegister(locked, 4, cudaHostRegisterMapped); cudaHostGetDevicePointer(&alias, locked, 0);
+             k<<<1, 1>>>({pointer});"
+        ))
+    };
+    let split = SimProfile { registered_pairs_differ: true, ..SimProfile::default() };
+    let open = SimProfile { kernels_reach_pageable: true, ..SimProfile::default() };
+    let fails = |profile, pointer| run_on(&mut Simulator::new(profile), source(pointer)).has_errors();
+    assert_eq!([fails(split, "alias"), fails(split, "locked"), fails(split, "own")], [false, true, true]);
+    assert!(!fails(open, "own") && !fails(SimProfile::default(), "locked"));
+}
+
+#[test]
+fn timers_are_marked_as_not_measured() {
+    let printed = output(
+        "cudaEvent_t a, b; float ms; cudaEventCreate(&a); cudaEventCreate(&b); clock_t start = clock();
+         auto begun = std::chrono::steady_clock::now();
+         cudaEventRecord(a); cudaEventRecord(b); cudaEventSynchronize(b); cudaEventElapsedTime(&ms, a, b);
+         printf(\"%.1f GB/s, %f s, \", 4 / ms, (double)(clock() - start) / CLOCKS_PER_SEC);
+         std::cout << std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - begun).count();",
+    );
+    assert_eq!(printed, "(not measured) GB/s, (not measured) s, (not measured)");
+}
+
+#[test]
+fn managed_memory_runs_and_says_where() {
+    let run = simulate(Source::new(
+        "__global__ void k(int *v) { *v += 2; }
+         int *v; cudaMallocManaged(&v, 4); *v = 1; k<<<1, 1>>>(v); cudaDeviceSynchronize(); printf(\"%d\", *v); cudaFree(v);",
+    ));
+    assert_eq!((&*run.stdout, run.findings.len()), ("3", 0));
+    assert!(run.notes[0].message.contains("simulator only"));
+}

@@ -1,0 +1,71 @@
+//! Programs that would never end, or never stop growing, meet a limit that names itself.
+
+use memloupe::backend::sim::Simulator;
+use memloupe::labs::{self, Job, LabError, Link};
+use memloupe::program::{RunProgram, Source};
+
+use super::{output, problem};
+
+#[test]
+fn each_way_of_running_away_meets_a_limit() {
+    let doubling: Vec<_> = (1..40).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
+    let runaways = [
+        "for (;;);".to_owned(),
+        "again: goto again;".to_owned(),
+        "__global__ void k() { while (true) __syncthreads(); } k<<<1, 64>>>();".to_owned(),
+        "__global__ void k() {} k<<<dim3(2000000000, 60000), 1024>>>();".to_owned(),
+        "for (;;) cudaDeviceSynchronize();".to_owned(),
+        "for (;;) printf(\"%4000d\", 1);".to_owned(),
+        "int f(int n) { return f(n + 1) + 1; } f(0);".to_owned(),
+        "__device__ int f(int n) { return f(n + 1); } __global__ void k() { f(0); } k<<<1, 1>>>();"
+            .to_owned(),
+        "template <int N> int f() { return f<N + 1>(); } f<0>();".to_owned(),
+        "template <class T> struct S { S<T *> inner; }; S<int> s;".to_owned(),
+        "constexpr int f(int n) { return f(n + 1); } int a[f(0)];".to_owned(),
+        format!("#define M0 ;\n{}M39", doubling.concat()),
+        format!("int x = {}1{};", "(".repeat(5000), ")".repeat(5000)),
+        format!("int x = 1{};", " + 1".repeat(5000)),
+        format!("int main() {}{}", "{".repeat(5000), "}".repeat(5000)),
+        "static char huge[1ul << 50];".to_owned(),
+        " ".repeat(3 << 20),
+    ];
+    for text in runaways {
+        let found = problem(Source { max_steps: Some(1_000_000), ..Source::new(&text) });
+        assert!(found.message.contains("limit"), "{}: {found}", &text[..text.len().min(80)]);
+    }
+}
+
+#[test]
+fn huge_allocations_fail_or_cost_nothing_and_the_program_goes_on() {
+    let printed = output(
+        "char *v, last; printf(\"%s \", cudaGetErrorName(cudaMalloc(&v, 100ul << 30)));
+         printf(\"%d \", malloc(1ul << 45) == NULL);
+         cudaMalloc(&v, 6ul << 30); cudaMemset(v + (5ul << 30), 7, 1ul << 30);
+         cudaMemcpy(&last, v + (6ul << 30) - 1, 1, cudaMemcpyDeviceToHost); printf(\"%d\", last);",
+    );
+    assert_eq!(printed, "cudaErrorMemoryAllocation 1 7");
+}
+
+#[test]
+fn an_endless_run_can_be_cancelled_and_frees_what_it_held() {
+    struct Impatient(u32);
+    impl Link for Impatient {
+        fn progress(&mut self, _: Vec<u8>) {}
+        fn is_cancelled(&mut self) -> bool {
+            self.0 += 1;
+            self.0 > 4
+        }
+    }
+    for endless in ["for (;;);", "k<<<1, 1>>>();"] {
+        let text = format!("__global__ void k() {{ for (;;); }} char *v; cudaMalloc(&v, 1 << 24); {endless}");
+        let (job, mut backend) =
+            (rmp_serde::to_vec_named(&RunProgram(Source::new(text))).unwrap(), Simulator::default());
+        let free = |backend: &mut dyn memloupe::backend::Backend| backend.free_bytes().unwrap();
+        let before = free(&mut backend);
+        assert_eq!(
+            labs::registry().run(RunProgram::NAME, &job, &mut backend, &mut Impatient(0)),
+            Err(LabError::Cancelled)
+        );
+        assert_eq!(free(&mut backend), before);
+    }
+}

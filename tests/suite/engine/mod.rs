@@ -1,0 +1,92 @@
+//! Running CUDA source: the language, the findings, the limits and the command.
+
+mod card;
+mod command;
+mod findings;
+mod fuzz;
+mod gcc;
+mod limits;
+mod pasted;
+mod stepping;
+
+use std::path::{Path, PathBuf};
+
+use memloupe::backend::Backend;
+use memloupe::backend::sim::Simulator;
+use memloupe::labs::run_alone;
+use memloupe::program::{Code, Ending, Problem, Run, RunProgram, Session, Source};
+
+/// `MEMLOUPE_TEST_PROGRAMS` names the folder when the tests were built on another machine.
+fn folder() -> PathBuf {
+    let own = || Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/programs");
+    std::env::var_os("MEMLOUPE_TEST_PROGRAMS").map_or_else(own, Into::into)
+}
+
+fn read(path: &Path) -> String {
+    std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The `.cu` files in one folder of `tests/programs`.
+fn programs(name: &str) -> Vec<PathBuf> {
+    let files = std::fs::read_dir(folder().join(name)).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = files.filter(|path| path.extension().is_some_and(|end| end == "cu")).collect();
+    files.sort();
+    assert!(!files.is_empty());
+    files
+}
+
+/// The names and texts of the programs in `mistakes.txt`.
+fn small_programs() -> Vec<(String, String)> {
+    let all = read(&folder().join("mistakes.txt"));
+    let parts = all.split("\n---- ").skip(1).map(|part| part.split_once('\n').unwrap());
+    parts.map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
+}
+
+/// The program with its comments stripped, so that nothing in them can help.
+fn stripped(text: &str, is_fixed: bool) -> Source {
+    let lines: Vec<_> = text.lines().map(|line| line.split("//").next().unwrap()).collect();
+    let defines = if is_fixed { vec![("FIXED".to_owned(), "1".to_owned())] } else { Vec::new() };
+    Source { defines, ..Source::new(lines.join("\n")) }
+}
+
+/// The lines marked `// expect: CODE`.
+fn marks(text: &str) -> Vec<(u32, Code)> {
+    let code = |name: &str| *Code::ALL.iter().find(|code| code.name() == name.trim()).unwrap();
+    (1..)
+        .zip(text.lines())
+        .filter_map(|(number, line)| Some((number, code(line.split_once("// expect:")?.1))))
+        .collect()
+}
+
+fn has_finding(run: &Run, (line, code): (u32, Code)) -> bool {
+    run.findings.iter().any(|finding| {
+        finding.code == code && (finding.line == line || finding.related_lines.contains(&line))
+    })
+}
+
+fn run_on(backend: &mut dyn Backend, source: Source) -> Run {
+    run_alone(RunProgram(source), &mut Session::default(), backend).unwrap()
+}
+
+fn simulate(source: Source) -> Run {
+    run_on(&mut Simulator::default(), source)
+}
+
+/// What a correct program prints.
+#[track_caller]
+fn output(text: &str) -> String {
+    let run = simulate(Source::new(text));
+    assert!(
+        run.ending == Ending::Exited { status: 0 } && !run.has_errors(),
+        "{:?} {:?}",
+        run.ending,
+        run.findings
+    );
+    run.stdout
+}
+
+#[track_caller]
+fn problem(source: Source) -> Problem {
+    let run = simulate(source);
+    run.problem().unwrap_or_else(|| panic!("it ran: {:?}", run.ending)).clone()
+}

@@ -1,0 +1,80 @@
+//! Any moment of a run can be reached again, in any order.
+
+use memloupe::backend::sim::Simulator;
+use memloupe::labs::{Job, run_alone};
+use memloupe::program::{
+    ByteState, Bytes, Datum, FindStep, FollowThread, Inspect, Overview, Position, Session, Snapshot, Source,
+    Target, ThreadId, ThreadStep,
+};
+
+const TEXT: &str = "__global__ void fill(int *v) {
+    int i = blockIdx.x * 4 + threadIdx.x;
+    if (i < 6)
+        v[i] = 10 * i;
+}
+int main() {
+    int *v, *table[1];
+    cudaMalloc(&v, 32);
+    table[0] = v + 1;
+    fill<<<2, 4>>>(v);
+    cudaDeviceSynchronize();
+    cudaFree(v);
+}";
+const THREAD: ThreadId = ThreadId { call: 1, block: [1, 0, 0], thread: [1, 0, 0] };
+
+#[derive(Default)]
+struct Bench(Session, Simulator);
+
+impl Bench {
+    fn ask<J: Job<State = Session>>(&mut self, job: impl FnOnce(Source) -> J) -> J::Output {
+        run_alone(job(Source::new(TEXT)), &mut self.0, &mut self.1).unwrap()
+    }
+
+    fn at(&mut self, at: Position) -> Snapshot {
+        self.ask(|source| Inspect { source, at })
+    }
+}
+
+#[test]
+fn stepping_back_gives_what_stepping_forward_gave() {
+    let mut bench = Bench::default();
+    let forward: Vec<_> = (0..7).map(|step| bench.at(Position::Host(step))).collect();
+    assert_eq!(forward.iter().map(|moment| moment.line).collect::<Vec<_>>(), [7, 8, 9, 10, 11, 12, 13]);
+    assert_eq!(forward.iter().map(|moment| moment.pending.len()).collect::<Vec<_>>(), [0, 0, 0, 0, 1, 0, 0]);
+    for step in (0..7).rev() {
+        assert_eq!(bench.at(Position::Host(step)), forward[step as usize]);
+    }
+    assert_eq!(bench.ask(|source| FindStep { source, line: 11, after: 0 }), Some(4));
+    assert_eq!(bench.ask(|source| FindStep { source, line: 8, after: 1 }), None);
+}
+
+#[test]
+fn pointers_name_their_buffers_also_from_inside_another() {
+    let moment = Bench::default().at(Position::Host(3));
+    let named = |name: &str, allocator: &str| {
+        moment.buffers.iter().find(|own| own.name == name && own.allocator == allocator).unwrap()
+    };
+    let buffer = named("v", "cudaMalloc").id;
+    assert!(
+        matches!(moment.frames[0].variables[0].value, Datum::Pointer(pointer) if pointer.target == Target::Buffer { buffer, offset: 0 })
+    );
+    assert_eq!(named("table", "").pointers[0].pointer.target, Target::Buffer { buffer, offset: 4 });
+}
+
+#[test]
+fn a_thread_can_be_followed_and_a_byte_names_its_writer() {
+    let mut bench = Bench::default();
+    let steps = bench.ask(|source| FollowThread { source, thread: THREAD }).steps;
+    assert_eq!(steps.iter().map(|step| step.line).collect::<Vec<_>>(), [2, 3, 4]);
+    let inside = bench.at(Position::Thread(ThreadStep { thread: THREAD, step: 2 }));
+    assert_eq!((inside.line, &inside.frames[1].variables[1].value), (4, &Datum::Text("5".to_owned())));
+
+    let (at, buffer) = (Position::Host(4), inside.buffers[0].id);
+    let range = bench.ask(|source| Bytes { source, at, buffer, offset: 20, bytes: 100 });
+    assert_eq!((range.bytes[0], range.bytes.len()), (50, 12));
+    let writers: Vec<_> =
+        range.writers.iter().map(|writer| (writer.bytes, writer.state, writer.line, writer.thread)).collect();
+    assert_eq!(writers, [(4, ByteState::Written, 4, Some(THREAD)), (8, ByteState::Unwritten, 0, None)]);
+    let cells = bench.ask(|source| Overview { source, at, buffer, row_bytes: 16, columns: 1, rows: 2 });
+    assert_eq!([cells[0].written, cells[1].written], [255, 127]);
+}
