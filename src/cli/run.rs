@@ -39,7 +39,7 @@ pub struct Args {
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     define: Vec<String>,
 
-    /// Stop after this many statements [default: 1,000,000,000]
+    /// Stop after this many statements [default: 500,000,000]
     #[arg(long, value_name = "N", value_parser = size::parse)]
     max_steps: Option<u64>,
 

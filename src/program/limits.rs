@@ -16,8 +16,8 @@ pub const TEMPLATE_INSTANCES: usize = 2_000;
 pub const EXPRESSIONS: usize = 2_000_000;
 pub const OBJECT_BYTES: u64 = 1 << 40;
 
-/// Statements in a whole run. The host alone may take a fifth of them, and one block a twentieth.
-pub const STEPS: u64 = 1_000_000_000;
+/// Statements in a whole run. The host alone may take half of them, and one block a tenth.
+pub const STEPS: u64 = 500_000_000;
 /// A byte's writer is a 32-bit number.
 pub const THREADS: u64 = 4_000_000_000;
 pub const HOST_CALL_DEPTH: usize = 100_000;

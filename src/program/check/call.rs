@@ -1,11 +1,12 @@
 //! Calls and kernel launches.
 
+use super::expression::choose;
 use super::function::side;
 use super::overload::{Candidate, Operand, Value};
 use super::{Checker, LIBRARY, Symbol, number};
 use crate::program::front::ast::{self, ExprKind};
 use crate::program::front::{Name, Result, problem, unsupported};
-use crate::program::scalar::{Arith, Scalar};
+use crate::program::scalar::{Arith, Compare, Scalar};
 use crate::program::tree::{Argument, Expr, Kind, Side, Site};
 use crate::program::types::{Signature, Type};
 
@@ -113,6 +114,13 @@ impl Checker {
         self.check_side(&source, line)?;
         let written: Vec<_> = operands.iter().map(|operand| operand.written).collect();
         let arguments = self.arguments_with_defaults(&candidate, operands, line)?;
+        if let (0, "min" | "max", [a, b]) = (source.line, &*source.name, &arguments[..])
+            && a.bits().is_some()
+            && b.bits().is_some()
+        {
+            let order = if &*source.name == "min" { Compare::Lt } else { Compare::Gt };
+            return Ok(choose(Self::compare(order, b.clone(), a.clone(), line), b.clone(), a.clone(), line));
+        }
         if source.body.is_none() && source.line == 0 {
             let call =
                 self.native(source.name.clone(), arguments, &written, candidate.signature.result, line);

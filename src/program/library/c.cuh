@@ -102,6 +102,7 @@ void srand(unsigned);
 long random() { return rand(); }
 void srandom(unsigned seed) { srand(seed); }
 char *getenv(const char *) { return NULL; }
+int setenv(const char *, const char *, int) { return 0; }
 int getpagesize() { return 4096; }
 #define _SC_PAGESIZE 30
 #define _SC_PAGE_SIZE 30

@@ -234,6 +234,10 @@ cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int dev
     return cudaErrorInvalidValue;
 }
 
+// There is one device, so it has no peers.
+cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) { *can = 0; return device || peer ? cudaErrorInvalidDevice : cudaSuccess; }
+cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return cudaErrorInvalidDevice; }
+cudaError_t cudaDeviceDisablePeerAccess(int) { return cudaErrorInvalidDevice; }
 cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *) { return cudaGetDevice(device); }
 
 // The checks of the CUDA samples' helper_cuda.h.

@@ -65,7 +65,12 @@ impl DeviceSource {
             include_str!("../library/nvrtc.txt").lines().filter_map(|line| line.split_once(": "))
         {
             if words.contains(name) && !declared.contains(name) {
-                text.extend([definition, "\n"]);
+                let rename = match name {
+                    "printf" => "#define printf __unprinted\n".to_owned(),
+                    _ if name.starts_with("cuda") => format!("#define {name} __own_{name}\n"),
+                    _ => String::new(),
+                };
+                text.extend([&rename, definition, "\n"]);
             }
         }
         let namespaces: HashSet<&str> = unit

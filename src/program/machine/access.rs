@@ -30,9 +30,9 @@ impl Machine {
             if storage.touch(offset, bytes, touch, held) {
                 self.note_first_touch(id);
             }
-            if self.driver.on_card {
-                self.look_for_race(id, offset);
-            }
+        }
+        if on_device && self.driver.on_card {
+            self.look_for_race(id, offset, touch);
         }
         Ok(Reach::Bytes(id, offset))
     }

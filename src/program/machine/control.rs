@@ -139,6 +139,17 @@ impl Machine {
         Ok(())
     }
 
+    /// Stops a kernel early when the blocks that have run show that the rest cannot fit in the limit.
+    pub(super) fn forecast(&self, spent: u64, blocks_done: u64, blocks: u64) -> Result<()> {
+        let is_telling = blocks_done >= 2 && spent > self.control.limit / 20;
+        let needed = if is_telling { (spent / blocks_done).saturating_mul(blocks - blocks_done) } else { 0 };
+        if needed / 2 > self.control.remaining() {
+            let (needed, limit) = (count(needed), count(self.control.limit));
+            return self.problem(format!("This kernel would take about {needed} more statements, and the limit is {limit}. Use smaller sizes or raise --max-steps."));
+        }
+        Ok(())
+    }
+
     fn check_memory(&self) -> Result<()> {
         if self.memory.held > limits::TRACKED_BYTES {
             let limit = size::bytes(limits::TRACKED_BYTES);
@@ -156,8 +167,8 @@ impl Machine {
         }
         let in_block = if self.thread.on_device() { control.spent - control.block_began } else { 0 };
         let budgets = [
-            ("One block of this kernel", in_block, control.limit / 20),
-            ("The host", control.host_spent, control.limit / 5),
+            ("One block of this kernel", in_block, control.limit / 10),
+            ("The host", control.host_spent, control.limit / 2),
             ("The program", control.spent, control.limit),
         ];
         if let Some((who, _, limit)) = budgets.into_iter().find(|(_, spent, limit)| spent > limit) {

@@ -186,6 +186,18 @@ impl Machine {
 
     fn arith(&mut self, op: Arith, scalar: Scalar, a: Value, b: Value) -> Result<Value> {
         let bits = match scalar.apply(op, a.bits, b.bits) {
+            // A GPU shifts every bit out, where x86 looks at only the low bits of the count.
+            Some(_)
+                if matches!(op, Arith::Shl | Arith::Shr)
+                    && b.bits >= 8 * scalar.bytes()
+                    && self.thread.on_device() =>
+            {
+                if op == Arith::Shr && scalar.is_signed() {
+                    (a.bits as i64 >> 63) as u64
+                } else {
+                    0
+                }
+            }
             Some(bits) => bits,
             // A GPU does not trap.
             None if self.thread.on_device() || !b.tag.is_defined() => scalar.wrap(u64::MAX),

@@ -1,9 +1,10 @@
 //! Runs a kernel: block after block, and each thread until it ends or waits for others.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::control::POLL_STEPS;
-use super::{Halt, Machine, Origin, Outside, Result, Sort, Tag, Thread, Value, warp};
+use super::{Halt, Machine, Origin, Outside, Result, Sort, Tag, Thread, Touch, Value, warp};
 use crate::program::code::Program;
 use crate::program::{BufferId, Home, LaunchShape, ThreadId};
 
@@ -51,6 +52,8 @@ pub struct Grid {
     pub barriers: u32,
     /// Whether its results may depend on the order of its threads.
     pub depends_on_order: bool,
+    /// On a card, the count of barriers when each word of shared memory was last written.
+    shared_writes: BTreeMap<BufferId, Vec<u32>>,
     /// On a card, what each host buffer held before the kernel first touched it.
     pub host_bytes: Vec<(BufferId, Vec<u8>)>,
     /// Whether it did something whose outcome on a card the model cannot vouch for.
@@ -89,12 +92,24 @@ impl Machine {
     }
 
     /// Notices a thread touching what another wrote in this launch, with no barrier that could order them.
-    pub(super) fn look_for_race(&mut self, id: BufferId, offset: u64) {
-        let (writer, own) = (self.memory[id].storage.mark_at(offset).writer, self.thread.writer);
-        if let (Some(grid), Some(launch)) = (&mut self.grid, self.launches.last()) {
-            let is_ordered = writer >= own - self.thread.rank && grid.barriers > 0;
-            grid.depends_on_order |= writer >= launch.first_writer && writer != own && !is_ordered;
+    pub(super) fn look_for_race(&mut self, id: BufferId, offset: u64, touch: Touch) {
+        let (Some(grid), Some(launch)) = (&mut self.grid, self.launches.last()) else { return };
+        if grid.depends_on_order {
+            return;
         }
+        let (block, own) = (&self.memory[id], self.thread.writer);
+        let writer = block.storage.mark_at(offset).writer;
+        let is_ordered = if block.home == Home::Shared {
+            let place = (offset - offset % 4) as usize / 4;
+            let written_at = grid.shared_writes.entry(id).or_default();
+            written_at.resize(written_at.len().max(place + 1), 0);
+            let before = written_at[place];
+            written_at[place] = if touch == Touch::Read { before } else { grid.barriers };
+            before != grid.barriers
+        } else {
+            writer >= own - self.thread.rank && grid.barriers > 0
+        };
+        grid.depends_on_order = writer >= launch.first_writer && writer != own && !is_ordered;
     }
 
     /// Sets the host aside. The shape is valid, and within the limit on threads.
@@ -143,8 +158,10 @@ impl Machine {
         entry.iter_mut().zip(arguments).for_each(|(register, argument)| *register = *argument);
         let (program, shared) = (Arc::clone(&self.program), self.shared_buffers());
         let mut crew = Crew { program: &program, routine, entry, waiting: Vec::new(), spare: Vec::new() };
-        let mut writer = launch.first_writer;
-        for block in 0..volume(launch.shape.grid) {
+        let (mut writer, began, blocks) =
+            (launch.first_writer, self.control.spent(), volume(launch.shape.grid));
+        for block in 0..blocks {
+            self.forecast(self.control.spent() - began, block, blocks)?;
             for &id in &shared {
                 let bytes = self.memory[id].bytes;
                 let (storage, held) = self.memory.storage(id);

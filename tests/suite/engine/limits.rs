@@ -1,7 +1,7 @@
 //! Programs that would never end, or never stop growing, meet a limit that names itself.
 
 use memloupe::backend::sim::Simulator;
-use memloupe::labs::{self, Job, LabError, Link};
+use memloupe::labs::{Job, LabError, Link, Registry};
 use memloupe::program::{RunProgram, Source};
 
 use super::{output, problem};
@@ -56,6 +56,8 @@ fn an_endless_run_can_be_cancelled_and_frees_what_it_held() {
             self.0 > 4
         }
     }
+    let mut jobs = Registry::default();
+    memloupe::program::register(&mut jobs);
     for endless in ["for (;;);", "k<<<1, 1>>>();"] {
         let text = format!("__global__ void k() {{ for (;;); }} char *v; cudaMalloc(&v, 1 << 24); {endless}");
         let (job, mut backend) =
@@ -63,7 +65,7 @@ fn an_endless_run_can_be_cancelled_and_frees_what_it_held() {
         let free = |backend: &mut dyn memloupe::backend::Backend| backend.free_bytes().unwrap();
         let before = free(&mut backend);
         assert_eq!(
-            labs::registry().run(RunProgram::NAME, &job, &mut backend, &mut Impatient(0)),
+            jobs.run(RunProgram::NAME, &job, &mut backend, &mut Impatient(0)),
             Err(LabError::Cancelled)
         );
         assert_eq!(free(&mut backend), before);

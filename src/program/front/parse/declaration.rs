@@ -172,7 +172,10 @@ impl Parser {
 
     fn function_body(&mut self, function: &mut Function, start: usize) -> Result<()> {
         if self.eat("->") {
+            // A `decltype` here may name the parameters. The result is deduced from the body instead.
+            let known = self.used.len();
             function.result = self.type_name()?;
+            self.used.truncate(known);
         }
         if !self.is("{") {
             return self.expect(";");
@@ -289,7 +292,7 @@ impl Parser {
                 suffixes.push(Derived::Array(length));
             } else if self.is("(") && (!may_construct || self.opens_parameters()) {
                 self.at += 1;
-                suffixes.push(Derived::Function(self.parameters()?));
+                suffixes.push(Derived::Function(self.scoped(Self::parameters)?));
             } else {
                 suffixes.reverse();
                 return Ok(suffixes);
@@ -323,7 +326,9 @@ impl Parser {
             let base = parser.base(&mut Specifiers::default())?;
             let Declarator { name, derived, .. } = parser.declarator(false)?;
             parser.specifiers(&mut Specifiers::default())?;
-            parser.declared.extend(name.clone());
+            if let (Some(name), Some(scope)) = (&name, parser.scopes.last_mut()) {
+                scope.insert(name.clone(), Meaning::Value);
+            }
             let default = if parser.eat("=") { Some(parser.assignment()?) } else { None };
             Ok(Some(Parameter { name, ty: TypeName { base, derived, line }, default }))
         })?;

@@ -45,9 +45,15 @@ pub fn unit(tokens: Vec<Token>, remarks: &mut Remarks) -> Result<Unit> {
         remarks.repair(first.line, "Wrapped the loose statements in a `main`.");
         items.push(wrap_in_main(loose, last_line));
     }
+    // A function may be used before its declaration.
+    let functions: HashSet<_> = items
+        .iter()
+        .filter(|item| matches!(item.declaration, Declaration::Function(_)))
+        .flat_map(|item| &item.names)
+        .collect();
     let mut seen = HashSet::new();
     let mut undeclared = std::mem::take(&mut parser.used);
-    undeclared.retain(|(name, _)| !parser.declared.contains(name) && seen.insert(name.clone()));
+    undeclared.retain(|(name, _)| !functions.contains(name) && seen.insert(name.clone()));
     Ok(Unit { tokens: parser.tokens, items, undeclared })
 }
 

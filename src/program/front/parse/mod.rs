@@ -145,7 +145,9 @@ impl Parser {
         if self.scopes.len() <= 2 {
             self.item_names.push(name.clone());
         }
-        self.declared.insert(name.clone());
+        if self.line() > 0 || self.scopes.len() == 1 {
+            self.declared.insert(name.clone());
+        }
         if let Some(scope) = self.scopes.last_mut() {
             let known = scope.entry(name.clone()).or_insert(meaning);
             if *known != Meaning::FunctionTemplate {

@@ -1,7 +1,9 @@
 //! Statements.
 
 use super::{Meaning, Parser};
-use crate::program::front::ast::{Declarator, Expr, Specifiers, Stmt, StmtKind, TypeName};
+use crate::program::front::ast::{
+    Declaration, Declarator, Expr, ExprKind, Path, Specifiers, Stmt, StmtKind, TypeName, Variables,
+};
 use crate::program::front::{Kind, Result, problem, unsupported};
 use crate::program::limits;
 
@@ -58,6 +60,7 @@ impl Parser {
         let start = self.at;
         let (kind, end) = match &*self.advance().text {
             ";" => return Ok(StmtKind::Block(Vec::new())),
+            "if" if self.is_type(1) => return self.scoped(Self::declaring_if),
             "if" => return self.if_chain(),
             "for" => return self.scoped(Self::for_loop),
             "switch" => return Ok(StmtKind::Switch(self.condition()?, self.body()?)),
@@ -91,9 +94,30 @@ impl Parser {
 
     fn condition(&mut self) -> Result<Expr> {
         if self.is_type(1) {
-            return unsupported(self.line(), "a declaration inside a condition");
+            return unsupported(self.line(), "a declaration inside the condition of a loop or a `switch`");
         }
         self.parenthesized()
+    }
+
+    /// `if (T x = value)` and `if (T x = value; test)`.
+    fn declaring_if(&mut self) -> Result<StmtKind> {
+        let (line, mut specifiers) = (self.advance().line, Specifiers::default());
+        let base = self.base(&mut specifiers)?;
+        let mut declarator = self.declarator(true)?;
+        let Some(name) = declarator.name.clone() else { return self.expected("a name") };
+        self.declare(&name, Meaning::Value);
+        declarator.initializer = self.initializer()?;
+        let test = if self.eat(";") {
+            self.expression()?
+        } else {
+            Expr { kind: ExprKind::Name(Path::plain(name)), line }
+        };
+        self.expect(")")?;
+        let (yes, no) = (self.body()?, if self.eat("else") { Some(self.body()?) } else { None });
+        let declaration =
+            Declaration::Variables(Variables { specifiers, base, declarators: vec![declarator], line });
+        let kinds = [StmtKind::Declare(declaration), StmtKind::If { test, yes, no, is_constexpr: false }];
+        Ok(StmtKind::Block(kinds.map(|kind| Stmt { kind, line }).into()))
     }
 
     /// Reads `else if` in a loop, so that a long chain does not count as nesting.
@@ -108,7 +132,7 @@ impl Parser {
             if !self.eat("else") {
                 break None;
             }
-            if !self.eat("if") {
+            if self.is_type(2) || !self.eat("if") {
                 break Some(self.body()?);
             }
         };

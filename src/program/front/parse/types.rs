@@ -208,7 +208,9 @@ impl Parser {
                 path.qualifier = Some(std::mem::replace(&mut path.name, member));
             }
         }
-        if line > 0 {
+        let is_member_type =
+            path.arguments.is_some() && ["iterator", "size_type"].iter().any(|end| path.name.ends_with(end));
+        if line > 0 && self.meaning(&path.name, false).is_none() && !is_member_type {
             self.used.push((path.name.clone(), line));
         }
         Ok(path)
