@@ -22,7 +22,7 @@ pub const SIZE_LIMIT_BYTES: u64 = 4 * GIB;
 pub const MAX_PITCH_ALIGNMENT: u32 = 1 << 16;
 /// A card's launch queue is finite too: past this depth, the oldest work runs.
 const QUEUE_DEPTH: usize = 1024;
-/// An asynchronous copy of pageable memory up to this size returns without waiting for its stream.
+/// An upload of pageable memory up to this size returns once the driver has its own copy.
 const STAGING_BYTES: u64 = 64 * KIB;
 
 enum Work {
@@ -88,7 +88,11 @@ impl Simulator {
             (Device, Device, _)
             | (Device, Pinned | Registered, Some(_))
             | (Pinned | Registered, Device, Some(_)) => Work::Copy(transfer),
-            (Pageable, Device, Some(_)) if transfer.extent.bytes() <= STAGING_BYTES => {
+            (Pageable, Device, _) if transfer.extent.bytes() <= STAGING_BYTES => {
+                // The blocking form waits for its turn, but it too returns before the bytes have landed.
+                if stream.is_none() {
+                    self.take_turn(queue)?;
+                }
                 Work::Deliver(transfer, transfer.stage(&mut self.heap)?)
             }
             _ => {

@@ -1,7 +1,7 @@
 //! What only the simulator promises: its profiles, its limit, and an answer for any argument.
 
 use memloupe::backend::sim::{SIZE_LIMIT_BYTES, Simulator};
-use memloupe::backend::{CopyKind, DriverError, PitchedCopy, PitchedSide, SimProfile, Stream};
+use memloupe::backend::{CopyKind, DriverError, FlatCopy, PitchedCopy, PitchedSide, SimProfile, Stream};
 use memloupe::memory::size::MIB;
 use memloupe::memory::{Address, HostFlags};
 
@@ -31,6 +31,19 @@ fn kernels_can_reach_pageable_memory() {
     let buffer = rig.pageable(64);
     rig.store(buffer).and_then(|()| rig.synchronize()).unwrap();
     assert_eq!(rig.peek(buffer).unwrap(), "7");
+}
+
+#[test]
+fn a_blocking_pageable_upload_may_land_later() {
+    let mut rig = rig(SimProfile::default());
+    let (source, device, seen) = (rig.pageable(4), rig.zeroed_device(4), rig.pinned(4));
+    rig.synchronize().and_then(|()| rig.cpu_write(source, &[7, 0, 0, 0])).unwrap();
+    rig.flat(device, source, 4, CopyKind::HostToDevice).and_then(|()| rig.cpu_write(source, &[9])).unwrap();
+    let download = FlatCopy { to: seen, from: device, bytes: 4, kind: CopyKind::DeviceToHost };
+    for (stream, expected) in [(rig.create_stream(true).unwrap(), "0"), (Stream::DEFAULT, "7")] {
+        rig.copy(&download, Some(stream)).and_then(|()| rig.synchronize_stream(stream)).unwrap();
+        assert_eq!(rig.peek(seen).unwrap(), expected);
+    }
 }
 
 #[test]
