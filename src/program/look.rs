@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::lockstep::Recording;
 use super::{
-    Buffer, BufferBytes, BufferId, Bytes, Cell, Code, Ending, FindStep, Finding, FollowThread, Home, Inspect,
-    Overview, Position, Run, RunProgram, Session, Snapshot, Source, ThreadId, ThreadStep,
+    Buffer, BufferBytes, BufferId, Bytes, Cell, Code, Datum, Ending, FindStep, Finding, FollowThread, Home,
+    Inspect, Overview, Position, Rows, Run, RunProgram, Session, Snapshot, Source, ThreadId, ThreadStep,
 };
 use crate::backend::DeviceInfo;
 use crate::labs::{Context, Job, Order, Outcome, Registry};
@@ -116,7 +117,8 @@ impl Job for Look {
     type Output = Moment;
 
     fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Moment> {
-        let state = Inspect { source: self.source.clone(), at: self.at }.run(session, cx)?;
+        let mut state = Inspect { source: self.source.clone(), at: self.at }.run(session, cx)?;
+        give_arrays_their_rows(&mut state);
         let (mut previews, mut bytes, mut kept_bytes) = (Vec::new(), Vec::new(), 0);
         let is_live = |buffer: &&Buffer| buffer.freed_on_line.is_none() && buffer.bytes > 0;
         for buffer in state.buffers.iter().filter(is_live) {
@@ -135,6 +137,25 @@ impl Job for Look {
     }
 }
 
+/// An array such as `int[8][100]` is best drawn with the rows that it was declared with.
+fn give_arrays_their_rows(state: &mut Snapshot) {
+    for variable in state.frames.iter().flat_map(|frame| &frame.variables).chain(&state.globals) {
+        let outer_rows = variable.type_name.rsplit_once("][").and_then(|(outer, _)| {
+            outer
+                .split('[')
+                .skip(1)
+                .map(|extent| extent.trim_end_matches(']').parse::<u64>().ok())
+                .product::<Option<u64>>()
+        });
+        let is_array = matches!(variable.value, Datum::Parts(_));
+        let buffer = state.buffers.iter_mut().find(|buffer| is_array && Some(buffer.id) == variable.buffer);
+        if let (Some(rows @ 1..), Some(buffer)) = (outer_rows, buffer) {
+            let row_bytes = buffer.bytes / rows;
+            buffer.rows = Some(Rows { row_bytes, pitch_bytes: row_bytes, rows, slices: 1 });
+        }
+    }
+}
+
 impl Look {
     fn preview(&self, buffer: &Buffer, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Preview> {
         const COLUMNS: u64 = 32;
@@ -142,7 +163,9 @@ impl Look {
         let element_bytes = buffer.element_bytes.max(1);
         let elements = buffer.bytes.div_ceil(element_bytes);
         let (row_bytes, columns) = match buffer.rows {
-            Some(rows) if rows.pitch_bytes > 0 => (rows.pitch_bytes, rows.pitch_bytes.min(2 * COLUMNS)),
+            Some(rows) if rows.pitch_bytes > 0 => {
+                (rows.pitch_bytes, rows.pitch_bytes.div_ceil(element_bytes).min(2 * COLUMNS))
+            }
             _ => {
                 let columns = elements.min(COLUMNS);
                 (elements.div_ceil(4 * COLUMNS) * columns * element_bytes, columns)
@@ -176,6 +199,27 @@ pub struct Seen {
     pub run: Run,
     pub moment: Moment,
     pub device: DeviceInfo,
+    /// Set when the run faulted the card, which ends this worker. The next one needs it.
+    pub handover: Option<Adopt>,
+}
+
+/// Gives a new worker the run that cost the last one its context, so that stepping faults no card again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Adopt {
+    source: Source,
+    recording: Recording,
+}
+
+impl Job for Adopt {
+    const NAME: &'static str = "program.adopt";
+    const ORDER: Order = Order::InTurn;
+    type State = Session;
+    type Progress = ();
+    type Output = ();
+
+    fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<()> {
+        session.adopt(self.source, self.recording, cx)
+    }
 }
 
 impl Job for RunAndLook {
@@ -193,7 +237,9 @@ impl Job for RunAndLook {
             Ending::Refused(_) => Moment::default(),
             _ => Look { source: source.clone(), at, open, keeps_bytes: false }.run(session, cx)?,
         };
-        Ok(Seen { source, run, moment, device: cx.backend.info().clone() })
+        let recording = cx.backend.sticky_error().and_then(|_| session.recording());
+        let handover = recording.map(|recording| Adopt { source: source.clone(), recording });
+        Ok(Seen { source, run, moment, device: cx.backend.info().clone(), handover })
     }
 }
 
@@ -256,6 +302,29 @@ fn seek_in_thread(
 pub fn register(jobs: &mut Registry) {
     jobs.add::<Look>();
     jobs.add::<RunAndLook>();
+    jobs.add::<Adopt>();
     jobs.add::<SeekLine>();
     jobs.add::<super::BufferTiles>();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::backend::SimProfile;
+    use crate::backend::sim::Simulator;
+    use crate::labs::run_alone;
+
+    #[test]
+    fn an_adopted_run_keeps_the_first_backends_answers() {
+        let source =
+            Source::new("int main() { char *p; size_t pitch; cudaMallocPitch(&p, &pitch, 100, 2); }");
+        let look = Look { source: source.clone(), at: Position::END, open: None, keeps_bytes: false };
+        let (mut first, mut second) = (Session::default(), Session::default());
+        let original = run_alone(look.clone(), &mut first, &mut Simulator::default()).unwrap();
+
+        let other = &mut Simulator::new(SimProfile { pitch_alignment: 128, ..SimProfile::default() });
+        run_alone(Adopt { source, recording: first.recording().unwrap() }, &mut second, other).unwrap();
+        assert_eq!(run_alone(look.clone(), &mut second, other).unwrap(), original);
+        assert_ne!(run_alone(look, &mut Session::default(), other).unwrap(), original);
+    }
 }

@@ -138,6 +138,28 @@ impl Session {
         Ok(run)
     }
 
+    /// What the last run learnt from its backend.
+    pub(super) fn recording(&self) -> Option<Recording> {
+        self.last.as_ref().map(|last| last.recording.clone())
+    }
+
+    /// Repeats a run that another worker made, without the backend.
+    pub(super) fn adopt(
+        &mut self,
+        source: Source,
+        recording: Recording,
+        cx: &mut Context<'_, ()>,
+    ) -> Outcome<()> {
+        let program = compile(&source, &mut Remarks::default());
+        let program = Arc::new(program.map_err(|problem| LabError::Refused(problem.message))?);
+        let mut machine =
+            Machine::new(program.clone(), &source, Driver::replaying(recording.clone()), Goal::End);
+        let halt = machine.run(&mut Line { cx, route: Route::Replayed });
+        let steps = conclude(&mut machine, halt, Run::default())?.timeline.count;
+        self.last = Some(Finished { source, program, recording, steps, at_end: machine, paused: None });
+        Ok(())
+    }
+
     fn finished(&mut self, source: &Source, cx: &mut Context<'_, ()>) -> Outcome<&mut Finished> {
         if self.last.as_ref().is_none_or(|last| last.source != *source)
             && let Ending::Refused(problem) = self.run(source.clone(), cx)?.ending

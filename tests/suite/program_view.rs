@@ -268,11 +268,21 @@ fn a_crowded_diagram_keeps_what_is_at_fault_and_counts_the_rest() {
     }
     text.push_str("return b7[0];\n}");
     let svg = drawn(report_of(Source::new(&text)), PageSize::Wide);
-    assert!(svg.matches(">b7<").count() == 2 && svg.contains(" more"));
+    assert!(svg.matches(">b7<").count() == 3 && !svg.contains(">b8<") && svg.contains(" more"));
 
     let mut window = pasted(&text);
     let boxes = |window: &Window| window.0.query_all_by_label_contains("of device memory").count();
     assert!(boxes(&window) < 40);
     window.click("Show everything");
     assert_eq!(boxes(&window), 40);
+}
+
+#[test]
+fn stepping_after_a_kernel_fault_costs_no_further_worker() {
+    let mut window = pasted(&SQUARES.replace("(gpu);\n    cudaMemcpy", "(host);\n    cudaMemcpy"));
+    assert_eq!(report(&window).run.findings[0].code, Code::DeviceDerefHost);
+    let generation = window.0.state().worker().generation();
+    window.click("Step back");
+    window.click("Step back");
+    assert_eq!((report(&window).moment.state.line, window.0.state().worker().generation()), (8, generation));
 }

@@ -145,7 +145,10 @@ impl Feed {
     }
 
     fn take_run(&mut self, worker: &Worker, document: &Document, seen: Seen) {
-        let Seen { source, mut run, moment, device } = seen;
+        let Seen { source, mut run, moment, device, handover } = seen;
+        if let Some(adopt) = handover.filter(|_| !self.run.is_busy()) {
+            worker.submit(&adopt);
+        }
         run.repairs.splice(..0, document.repairs.iter().cloned());
         let origin = report::Source::of(&device).of_run(&run);
         let mut report = ProgramReport::new(document.file_name(), source, run);

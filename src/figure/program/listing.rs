@@ -8,7 +8,9 @@ use egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2
 use super::syntax;
 use crate::figure::theme::{CARD_RADIUS, Palette, palette};
 use crate::figure::{fonts, paint};
+use crate::program::Position;
 use crate::report::program::{LineMark, Meaning, ProgramReport};
+use crate::report::text;
 
 const GUTTER: f32 = 46.0;
 /// Marks lines that are left out.
@@ -69,7 +71,8 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
     let size = ((rect.width() / 20.0).floor() / 2.0).clamp(10.0, 12.0);
     let marks = report.line_marks();
-    let lines = choose(ui, rect.size() - vec2(GUTTER + 6.0, 16.0), size, report, &marks);
+    let taken = vec2(GUTTER + 6.0, 12.0 + output(ui, rect, size, report));
+    let lines = choose(ui, rect.size() - taken, size, report, &marks);
     let (mut y, mut previous) = (rect.min.y + 8.0, None);
     for (&number, galley) in &lines {
         if previous.is_some_and(|previous| previous + 1 < number) {
@@ -81,7 +84,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
         let mark = marks.iter().find(|mark| mark.line == number);
         let band = Rect::from_x_y_ranges(rect.x_range(), y - 1.0..=y + galley.size().y + 1.0);
         let middle = y + galley.rows.first().map_or(size, |row| row.size.y) / 2.0;
-        let is_next = report.next_line() == Some(number);
+        let is_next = next_line(report) == Some(number);
         painter.add(line_backdrop(palette, band, middle, mark.map(|mark| mark.meaning), is_next));
         let at = pos2(rect.min.x + GUTTER - 8.0, middle);
         painter.text(at, Align2::RIGHT_CENTER, number, fonts::mono(size - 0.5), palette.faint);
@@ -95,6 +98,39 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
         let (font, width) = (fonts::text(12.0), rect.width());
         paint::label(painter, rect.center(), Align2::CENTER_CENTER, "No source", font, palette.faint, width);
     }
+}
+
+/// On a slide about a finding, the line after it would only distract.
+fn next_line(report: &ProgramReport) -> Option<u32> {
+    let is_about_finding = report.finding.is_some()
+        && report.moment.at == Position::Host(report.run.telling_step(report.finding));
+    report.next_line().filter(|_| !is_about_finding)
+}
+
+/// Paints the last lines of the program's output along the bottom of `rect`, and gives their height.
+fn output(ui: &Ui, rect: Rect, size: f32, report: &ProgramReport) -> f32 {
+    let (painter, palette, line_height) = (ui.painter(), palette(ui), size + 5.0);
+    let lines: Vec<_> = report.run.stdout.lines().rev().take(2).collect();
+    if lines.is_empty() || rect.height() < 180.0 {
+        return 0.0;
+    }
+    let top = rect.max.y - lines.len() as f32 * line_height - 10.0;
+    painter.hline(rect.x_range(), top, (1.0, palette.line));
+    let at = |x: f32, row: usize| pos2(rect.min.x + x, top + 5.0 + (row as f32 + 0.5) * line_height);
+    painter.text(at(GUTTER - 8.0, 0), Align2::RIGHT_CENTER, "prints", fonts::text(10.0), palette.faint);
+    for (row, line) in lines.into_iter().rev().enumerate() {
+        let line = text::one_line(&line.chars().take(LONGEST_LINE_CHARS).collect::<String>());
+        paint::label(
+            painter,
+            at(GUTTER, row),
+            Align2::LEFT_CENTER,
+            &line,
+            fonts::mono(size),
+            palette.muted,
+            rect.width() - GUTTER - 6.0,
+        );
+    }
+    rect.max.y - top
 }
 
 fn height_of(galley: &Galley) -> f32 {
@@ -113,7 +149,7 @@ fn choose(
     marks.sort_by_key(|mark| mark.meaning);
     let finding = report.shown_finding().map(|finding| finding.line);
     let centres: Vec<_> =
-        finding.into_iter().chain(report.next_line()).chain(marks.iter().map(|mark| mark.line)).collect();
+        finding.into_iter().chain(next_line(report)).chain(marks.iter().map(|mark| mark.line)).collect();
     let mut lines: Vec<_> = (1_u32..).zip(report.source.text.lines()).collect();
     let urgency = |number: u32| {
         let distances = centres.iter().enumerate().map(|(rank, centre)| (centre.abs_diff(number), rank));

@@ -8,6 +8,8 @@ mod source;
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub use card::{Card, Mirror, Ran};
 pub use source::DeviceSource;
 
@@ -34,21 +36,22 @@ const SIMULATED_ATTRIBUTES: [(&str, i64); 13] = [
 ];
 
 /// Bytes in which the card differed harmlessly, and which the model takes over.
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Patch {
     buffer: BufferId,
     offset: u64,
+    #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Answer {
     result: backend::Result<[u64; 2]>,
     patches: Vec<Patch>,
 }
 
 /// All that a run learnt from its backend.
-#[derive(Clone)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recording {
     info: DeviceInfo,
     attributes: Arc<[Attribute]>,

@@ -132,7 +132,8 @@ fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
     }
     let concerned = block.members.iter().find_map(|member| {
         let finding = scene.finding_in(member.id)?;
-        Some((span_words(finding.line, finding.bytes?, member), severity_colour(palette, finding.severity)))
+        let span = finding.bytes.filter(|span| (span.offset, span.bytes) != (0, member.bytes))?;
+        Some((span_words(finding.line, span, member), severity_colour(palette, finding.severity)))
     });
     let busy = || {
         state.pending.iter().rev().find_map(|work| {
@@ -153,7 +154,8 @@ fn detail(scene: &Scene<'_>, block: &Block<'_>) -> String {
         let slices =
             if rows.slices > 1 { format!("{} × ", size::count(rows.slices)) } else { String::new() };
         let (width, pitch) = (size::exact_bytes(rows.row_bytes), size::exact_bytes(rows.pitch_bytes));
-        return format!("{slices}{} of {width}, pitch {pitch}", size::counted(rows.rows, "row"));
+        let pitch = if buffer.allocator.is_empty() { String::new() } else { format!(", pitch {pitch}") };
+        return format!("{slices}{} of {width}{pitch}", size::counted(rows.rows, "row"));
     }
     let values = (block.members.len() == 1).then(|| first_values(scene, buffer)).flatten();
     format!("{}{}", origin(buffer), values.map(|values| format!(" · {values}")).unwrap_or_default())

@@ -10,6 +10,8 @@ use crate::figure::paint::{self, Swatch};
 use crate::figure::program::{buffer_colour, severity_colour};
 use crate::program::{Buffer, Cell, Preview};
 
+const MOST_CELLS: usize = 4096;
+
 pub fn rows(preview: &Preview) -> usize {
     preview.cells.len() / preview.columns.max(1) as usize
 }
@@ -72,15 +74,20 @@ pub fn draw(scene: &Scene<'_>, rect: Rect, buffer: &Buffer) {
     }
 }
 
+/// The cells that hold some of the buffer: the last row may be short.
+fn cells<'a>(buffer: &Buffer, preview: &'a Preview) -> &'a [Cell] {
+    let row_bytes = preview.row_bytes.max(1);
+    let is_one_to_one = buffer.bytes.div_ceil(row_bytes) == rows(preview) as u64;
+    let filled = buffer.bytes.saturating_mul(preview.columns.into()).div_ceil(row_bytes);
+    &preview.cells
+        [..preview.cells.len().min(MOST_CELLS).min(if is_one_to_one { filled as usize } else { MOST_CELLS })]
+}
+
 fn draw_cells(scene: &Scene<'_>, rect: Rect, buffer: &Buffer, preview: &Preview, kind: Color32) {
     let columns = preview.columns.max(1) as usize;
     let size = rect.size() / vec2(columns as f32, rows(preview) as f32);
     let gap = vec2(f32::from(size.x >= 6.0), f32::from(size.y >= 5.0));
-    let cell_bytes = preview.row_bytes as f64 / columns as f64;
-    let is_one_to_one = buffer.bytes.div_ceil(preview.row_bytes.max(1)) == rows(preview) as u64;
-    let existing =
-        if is_one_to_one { (buffer.bytes as f64 / cell_bytes - 1e-6).ceil() as usize } else { usize::MAX };
-    for (index, &cell) in preview.cells.iter().enumerate().take(existing.min(4096)) {
+    for (index, &cell) in cells(buffer, preview).iter().enumerate() {
         let corner = rect.min + size * vec2((index % columns) as f32, (index / columns) as f32);
         scene.painter.rect_filled(Rect::from_min_size(corner, size - gap), 0, colour(scene, cell, kind));
     }
@@ -91,7 +98,8 @@ pub fn legend(scene: &Scene<'_>, blocks: &[Block<'_>]) -> Vec<(Swatch, &'static 
     let (palette, moment) = (scene.palette, &scene.report.moment);
     let buffers =
         || blocks.iter().flat_map(|block| &block.members).filter(|buffer| buffer.freed_on_line.is_none());
-    let cells = |buffer: &Buffer| moment.preview(buffer.id).into_iter().flat_map(|preview| &preview.cells);
+    let cells =
+        |buffer: &Buffer| moment.preview(buffer.id).map_or(&[][..], |preview| cells(buffer, preview)).iter();
     let written = buffers().find(|buffer| cells(buffer).any(|cell| cell.written > 0));
     let occurs = |is_so: fn(&Cell) -> bool| buffers().any(|buffer| cells(buffer).any(is_so));
     let is_padded = buffers().any(|buffer| buffer.rows.is_some_and(|rows| rows.row_bytes < rows.pitch_bytes));

@@ -160,7 +160,7 @@ impl Reader<'_> {
         rows.push(Row {
             name,
             type_name: variable.type_name.clone(),
-            value: if is_array && variable.buffer.is_some() {
+            value: if (is_array && variable.buffer.is_some()) || is_bulky(&variable.value) {
                 variable.type_name.clone()
             } else {
                 self.words(&variable.value)
@@ -216,6 +216,11 @@ impl Reader<'_> {
 
 fn is_array(parts: &[Variable]) -> bool {
     parts.first().is_some_and(|part| part.name.starts_with('['))
+}
+
+/// A struct whose first few members would say nothing.
+fn is_bulky(datum: &Datum) -> bool {
+    matches!(datum, Datum::Parts(parts) if !is_array(parts) && parts.len() > 6)
 }
 
 fn is_unset(datum: &Datum) -> bool {
