@@ -16,10 +16,15 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
     let palette = palette(ui);
     let inside = paint::card(ui, room, "", palette.faint);
     let rows = super::window(&report.access.rows, None, MOST_ROWS);
-    let columns = columns(ui, report, rows);
+    let mut columns = columns(ui, report, rows);
+    // Where rows are tall enough, the two columns of flags may wrap, which leaves room for larger type.
+    let lines = if inside.height() > 28.0 * (rows.len() + 1) as f32 { 2 } else { 1 };
+    if lines == 2 && columns.iter().map(|(_, width)| width).sum::<f32>() > inside.width() {
+        columns[1..3].iter_mut().for_each(|(_, width)| *width *= 0.6);
+    }
     let table = Table::new(ui, inside, &columns, rows.len());
     let squeeze = inside.width() / columns.iter().map(|(_, width)| width).sum::<f32>();
-    let size = (table.row(0).height() * 0.6).min(LARGEST_FONT * squeeze.min(1.0)).max(7.0).round();
+    let size = (table.row(0).height() * 0.6).min(LARGEST_FONT * squeeze.min(1.0)).max(7.0).floor();
     for (index, row) in rows.iter().enumerate() {
         let ([kind, described @ ..], trials) = words::access_cells(row);
         if index == 0 || rows[index - 1].memory.kind != row.memory.kind {
@@ -41,7 +46,9 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
             } else {
                 palette.muted
             };
-            table::write(ui, table.cell(index, column), text, fonts::text(size), ink);
+            let cell = table.cell(index, column);
+            let words = paint::paragraph(ui.painter(), text, fonts::text(size), ink, cell.width(), lines);
+            ui.painter().galley(cell.left_center() - vec2(0.0, words.size().y / 2.0), words, ink);
         }
         for (column, access) in (4..).zip(trials) {
             let cell = table.cell(index, column).shrink2(vec2(0.0, (table.row(0).height() * 0.1).max(1.5)));
@@ -62,7 +69,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
 
 /// Each column's title, and the width that its longest cell needs in the largest font.
 fn columns(ui: &Ui, report: &MappingReport, rows: &[AccessRow]) -> Vec<(&'static str, f32)> {
-    let width = |text: &str| paint::text_width(ui.painter(), text, fonts::text(LARGEST_FONT)) + 12.0;
+    let width = |text: &str| paint::text_width(ui.painter(), text, fonts::text(LARGEST_FONT)) + 18.0;
     let mut columns: Vec<_> =
         words::access_titles(report).into_iter().map(|title| (title, width(title))).collect();
     for (cells, trials) in rows.iter().map(words::access_cells) {
