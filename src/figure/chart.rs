@@ -211,12 +211,20 @@ impl Chart {
 
     fn draw_rules(&self, ui: &Ui, transform: &PlotTransform) {
         let (frame, colour) = (*transform.frame(), palette(ui).muted);
+        let height_of = |value| transform.position_from_point_y(self.y.place(value));
         for rule in &self.rules {
             let (ends, anchor, at, words) = match rule {
                 Rule::AtY(value, words) => {
-                    let y = transform.position_from_point_y(self.y.place(*value));
+                    let y = height_of(*value);
                     let ends = [pos2(frame.min.x, y), pos2(frame.max.x, y)];
-                    (ends, Align2::LEFT_BOTTOM, ends[0] + vec2(6.0, -3.0), words)
+                    let is_just_above = |other: &Rule| match other {
+                        Rule::AtY(other, _) => (1.0..18.0).contains(&(y - height_of(*other))),
+                        Rule::AtX(..) => false,
+                    };
+                    let is_crowded = self.rules.iter().any(is_just_above);
+                    let (anchor, dy) =
+                        if is_crowded { (Align2::LEFT_TOP, 3.0) } else { (Align2::LEFT_BOTTOM, -3.0) };
+                    (ends, anchor, ends[0] + vec2(6.0, dy), words)
                 }
                 Rule::AtX(value, words) => {
                     let x = transform.position_from_point_x(self.x.place(*value));

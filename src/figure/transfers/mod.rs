@@ -31,7 +31,9 @@ impl Figure for TransfersReport {
         let key = match &story.picture {
             Picture::Plot(_) if is_measured => " Medians; whiskers span the middle half; a ring marks noise.",
             Picture::Plot(_) => " Computed from medians.",
-            Picture::Timelines(_) => " The median run; dotted while an earlier stream has the same stage.",
+            Picture::Timelines(_) => {
+                " The run nearest the median; dotted while an earlier stream is in the same stage."
+            }
         };
         let method = self.method() + key;
         let words =

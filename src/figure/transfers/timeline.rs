@@ -66,7 +66,7 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)]) {
     let mut top = room.min.y;
     for (memory, point) in timelines {
         let colour = palette.tone(tone(Some(*memory)));
-        let title = format!("{} · {}", sentence_case(memory.name()), size::seconds(point.seconds()));
+        let title = sentence_case(memory.name());
         top += spare / 2.0;
         let at = pos2(rect.min.x, top + TITLE_HEIGHT / 2.0 - 1.0);
         paint::label(painter, at, Align2::LEFT_CENTER, &title, fonts::strong(13.0), colour, rect.width());

@@ -312,15 +312,19 @@ fn share_of_ceiling(figure: &Figure) -> Option<String> {
 }
 
 fn demand(what: &str, measured: Option<(f64, &str)>, limit: f64, is_least: bool) -> Verdict {
+    let name = FigureKind::from_id(what).map_or(what, |kind| kind.label());
+    let verdict = |status, words: &str, evidence| {
+        Verdict::new("threshold", status, format!("{name} {words}"), evidence)
+    };
     let bound = if is_least { "at least" } else { "at most" };
     let Some((value, unit)) = measured else {
         let evidence = format!("{what} must be {bound} {limit}, but this machine does not give it.");
-        return Verdict::new("threshold", Status::Fail, "A threshold cannot be tested", evidence);
+        return verdict(Status::Fail, "cannot be tested", evidence);
     };
     let evidence = format!("{what} is {value:.2} {unit}, and must be {bound} {limit}.");
     if (is_least && value >= limit) || (!is_least && value <= limit) {
-        Verdict::new("threshold", Status::Pass, "A threshold is met", evidence)
+        verdict(Status::Pass, "meets its threshold", evidence)
     } else {
-        Verdict::new("threshold", Status::Fail, "A threshold is missed", evidence)
+        verdict(Status::Fail, "misses its threshold", evidence)
     }
 }

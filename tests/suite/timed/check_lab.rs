@@ -173,15 +173,15 @@ fn the_likely_cause_follows_the_evidence() {
 
 #[test]
 fn thresholds_decide() {
-    const MISSED: &str = "fail: A threshold is missed";
+    let missed = |name: &str| format!("fail: {name} misses its threshold");
     let bound = |kind: FigureKind, value| vec![(kind.id().to_owned(), value)];
     assert_eq!(problems(|_, it| it.least = bound(FigureKind::Upload, 25.0)), "");
-    assert_eq!(problems(|_, it| it.least = bound(FigureKind::Upload, 25.1)), MISSED);
-    assert_eq!(problems(|_, it| it.most = bound(FigureKind::Latency, 699.0)), MISSED);
-    assert_eq!(problems(|_, it| it.least_share_percent = Some(80.0)), MISSED);
+    assert_eq!(problems(|_, it| it.least = bound(FigureKind::Upload, 25.1)), missed("Pinned to GPU"));
+    assert_eq!(problems(|_, it| it.most = bound(FigureKind::Latency, 699.0)), missed("Host memory latency"));
+    assert_eq!(problems(|_, it| it.least_share_percent = Some(80.0)), missed("The share of the link"));
     assert_eq!(
         problems(|_, it| it.least = bound(FigureKind::DeviceCopy, 1.0)),
-        "fail: A threshold cannot be tested"
+        "fail: Device copy, counted once cannot be tested"
     );
     assert_eq!(
         problems(|card, it| (card.machine.link.under_load, it.least_width) = (link(4, 8), Some(8))),

@@ -39,7 +39,7 @@ char *host_alloc(Memory memory, size_t bytes) {
     if (memory == PINNED) CHECK(cudaHostAlloc(&host, bytes, cudaHostAllocMapped));
     else if (memory == WRITE_COMBINED) CHECK(cudaHostAlloc(&host, bytes, cudaHostAllocMapped | cudaHostAllocWriteCombined));
     else host = (char *)malloc(bytes);
-    memset(host, 1, bytes);
+    memset(host, 0, bytes);
     if (memory == REGISTERED) CHECK(cudaHostRegister(host, bytes, cudaHostRegisterMapped));
     return host;
 }
