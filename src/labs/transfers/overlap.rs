@@ -162,15 +162,13 @@ fn tell(results: &Results, streams: u64, picture: Picture) -> Option<Story> {
             as_fast_as(one.seconds() / split.seconds())
         )
     };
-    let mut story = Story::new(headline, format!("{size} goes up, through a kernel, and back."), picture);
+    let mut holds = Vec::new();
+    let mut story = Story::new(headline, String::new(), picture);
     for series in results.series.iter().rev().filter(|series| series.case.amount == lead.case.amount) {
         let (memory, point) = (series.case.memory?, series.at(streams)?);
         let (name, held) = (memory.name(), point.held_seconds());
         let share = percent((held / point.seconds()).min(1.0));
-        story.detail = format!(
-            "{} On {name} memory the “async” calls hold the host for {share} of the run.",
-            story.detail
-        );
+        holds.push(format!("{share} of the run on {name} memory"));
         story = story
             .stat(
                 format!("{name}, {}", size::counted(streams, "stream")),
@@ -179,6 +177,9 @@ fn tell(results: &Results, streams: u64, picture: Picture) -> Option<Story> {
             )
             .stat(format!("Host held, {name}"), size::seconds(held), Some(memory));
     }
+    let holds = holds.join(", and ");
+    story.detail =
+        format!("{size} goes up, through a kernel, and back. The “async” calls hold the host for {holds}.");
     Some(story)
 }
 

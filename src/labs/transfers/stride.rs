@@ -167,7 +167,12 @@ fn explain(results: &Results, variable: &Variable) -> Option<Story> {
         _ => "The card does worse, so the count of sectors is not the only limit.",
     };
     let is_short = |point: &&Point| point.gb_per_s() < 0.8 * best * variable.predicted_share(point.x);
-    let first_short = series.points.iter().find(is_short).filter(|point| point.x > variable.telling);
+    let first_short = variable
+        .values
+        .iter()
+        .filter_map(|&x| series.at(x))
+        .find(is_short)
+        .filter(|point| point.x > variable.telling);
     let beyond = first_short
         .map(|point| format!(" At {} it falls below the count.", size::bytes(point.x)))
         .unwrap_or_default();
