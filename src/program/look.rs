@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::lockstep::Recording;
 use super::{
     Buffer, BufferBytes, BufferId, Bytes, Cell, Code, Datum, Ending, FindStep, Finding, FollowThread, Home,
-    Inspect, Overview, Position, Rows, Run, RunProgram, Session, Snapshot, Source, ThreadId, ThreadStep,
+    Inspect, Overview, Position, Rows, Run, RunProgram, Session, Snapshot, Source, Target, ThreadId,
+    ThreadStep,
 };
 use crate::backend::DeviceInfo;
 use crate::labs::{Context, Job, Order, Outcome, Registry};
@@ -119,6 +120,7 @@ impl Job for Look {
     fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Moment> {
         let mut state = Inspect { source: self.source.clone(), at: self.at }.run(session, cx)?;
         give_arrays_their_rows(&mut state);
+        name_after_pointers(&mut state);
         let (mut previews, mut bytes, mut kept_bytes) = (Vec::new(), Vec::new(), 0);
         let is_live = |buffer: &&Buffer| buffer.freed_on_line.is_none() && buffer.bytes > 0;
         for buffer in state.buffers.iter().filter(is_live) {
@@ -152,6 +154,25 @@ fn give_arrays_their_rows(state: &mut Snapshot) {
         if let (Some(rows @ 1..), Some(buffer)) = (outer_rows, buffer) {
             let row_bytes = buffer.bytes / rows;
             buffer.rows = Some(Rows { row_bytes, pitch_bytes: row_bytes, rows, slices: 1 });
+        }
+    }
+}
+
+/// An allocation that no expression named, such as a `cudaPitchedPtr`'s, takes the name of a pointer to it.
+fn name_after_pointers(state: &mut Snapshot) {
+    fn points_to(datum: &Datum, id: BufferId) -> bool {
+        match datum {
+            Datum::Pointer(pointer) => pointer.target == Target::Buffer { buffer: id, offset: 0 },
+            Datum::Parts(parts) => parts.iter().any(|part| points_to(&part.value, id)),
+            Datum::Unset | Datum::Text(_) => false,
+        }
+    }
+    for buffer in
+        state.buffers.iter_mut().filter(|buffer| buffer.name.is_empty() && !buffer.allocator.is_empty())
+    {
+        let mut variables = state.frames.iter().flat_map(|frame| &frame.variables).chain(&state.globals);
+        if let Some(variable) = variables.find(|variable| points_to(&variable.value, buffer.id)) {
+            buffer.name.clone_from(&variable.name);
         }
     }
 }

@@ -127,7 +127,7 @@ fn a_chosen_thread_is_followed_through_its_kernel_and_out() {
     window.click("Follow it");
     window.press(Key::F10);
     assert_eq!(window.heading().title, "Thread 5 of block 0 is at line 4");
-    assert!(window.shows("int i = 5"));
+    assert!(window.shows("int i = 5") && window.shows("Thread step 1 of 2"));
     window.press(Key::F9);
     assert_eq!((report(&window).moment.thread(), report(&window).moment.state.line), (None, 10));
     window.click("Run to line 4");

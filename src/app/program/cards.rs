@@ -7,7 +7,7 @@ use crate::app::controls;
 use crate::figure::program::{barred_card, finding_label, severity_colour};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
-use crate::program::Finding;
+use crate::program::{Code, Finding};
 use crate::report::program::{LessonShown, ProgramReport, agreement, thread_name};
 
 fn card(ui: &mut Ui, colour: Color32, add: impl FnOnce(&mut Ui)) {
@@ -15,7 +15,7 @@ fn card(ui: &mut Ui, colour: Color32, add: impl FnOnce(&mut Ui)) {
     let margin = Margin { left: 18, right: 12, top: 8, bottom: 10 };
     let shown = Frame::new().inner_margin(margin).show(ui, |ui| {
         ui.set_width(ui.available_width());
-        ui.spacing_mut().item_spacing = egui::vec2(12.0, 3.0);
+        ui.spacing_mut().item_spacing = egui::vec2(16.0, 3.0);
         ui.spacing_mut().button_padding = egui::vec2(8.0, 2.0);
         ui.spacing_mut().interact_size.y = 18.0;
         add(ui);
@@ -77,7 +77,8 @@ fn pager(ui: &mut Ui, index: usize, count: usize, commands: &mut Vec<Command>) {
 
 fn links(ui: &mut Ui, index: usize, finding: &Finding, commands: &mut Vec<Command>) {
     ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-    if finding.bytes.is_some() && link(ui, "Show the bytes").clicked() {
+    let has_bytes = finding.bytes.is_some() && !matches!(finding.code, Code::UseAfterFree | Code::DoubleFree);
+    if has_bytes && link(ui, "Show the bytes").clicked() {
         commands.push(Command::ShowBytesOf(index));
     }
     if let Some(thread) = finding.thread

@@ -88,7 +88,8 @@ impl MemoryPane {
             vec2(bytes::CORNER_WIDTH - 8.0, 22.0),
         );
         let width = bytes.can_refold(buffer).then(|| bytes.contents.geometry.width());
-        opened.fold = corner_controls(ui, corner, width, commands).or(opened.fold);
+        let writer = opened.viewpoint.selection.and_then(|selection| bytes.writer(selection.cursor));
+        opened.fold = corner_controls(ui, corner, width, writer, commands).or(opened.fold);
         if !cx.presenting {
             let tools = Rect::from_min_size(
                 rect.min + vec2(14.0, 36.0),
@@ -105,8 +106,6 @@ impl MemoryPane {
                 ];
                 controls::segmented(ui, &mut opened.colours, &choices);
             }
-            let selected = opened.viewpoint.selection.and_then(|selection| bytes.writer(selection.cursor));
-            commands.extend(selected.and_then(|writer| writer_link(ui, writer)));
         }
         let pointed = Cell::new(None);
         self.navigator.interact(ui, cx, &drawn, &bytes.contents, &mut opened.viewpoint, |offset| {
@@ -122,12 +121,20 @@ impl MemoryPane {
     }
 }
 
-/// The button that closes the bytes, and the `width` of a row where that is a choice. Gives a new width.
-fn corner_controls(ui: &mut Ui, rect: Rect, width: Option<u64>, commands: &mut Vec<Command>) -> Option<u64> {
+/// The close button, a link to the selected byte's `writer`, and the `width` of a row where that is a
+/// choice. Gives a new width.
+fn corner_controls(
+    ui: &mut Ui,
+    rect: Rect,
+    width: Option<u64>,
+    writer: Option<&Writer>,
+    commands: &mut Vec<Command>,
+) -> Option<u64> {
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::right_to_left(Align::Center)));
     ui.spacing_mut().button_padding = vec2(8.0, 2.0);
     commands
         .extend(controls::named(ui.button("✕"), "Close the bytes").clicked().then_some(Command::CloseBytes));
+    commands.extend(writer.and_then(|writer| writer_link(ui, writer)));
     let mut width = width?;
     let field = ui.add(
         DragValue::new(&mut width)

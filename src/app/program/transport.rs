@@ -193,11 +193,10 @@ fn index_row(ui: &mut Ui, name: &str, index: &mut [u32; 3], extent: [u32; 3]) {
 }
 
 fn place(report: &ProgramReport, at: Position) -> String {
-    let (whose, step, count) = match at {
-        Position::Host(step) => ("Step", step, report.run.timeline.count),
-        Position::Thread(at) => {
-            ("Thread step", at.step, report.thread.as_ref().map_or(0, |timeline| timeline.count))
-        }
-    };
-    format!("{whose} {} of {}", size::count(step.min(count)), size::count(count))
+    let of = |step: u64, count: u64| format!("{} of {}", size::count(step.min(count)), size::count(count));
+    match (at, &report.thread) {
+        (Position::Host(step), _) => format!("Step {}", of(step, report.run.timeline.count)),
+        (Position::Thread(at), Some(timeline)) => format!("Thread step {}", of(at.step, timeline.count)),
+        (Position::Thread(at), None) => format!("Thread step {}", size::count(at.step)),
+    }
 }

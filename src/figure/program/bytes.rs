@@ -12,7 +12,7 @@ use crate::program::{Buffer, BufferBytes, ByteSpan, ByteState, Writer};
 use crate::report::program::{ByteColours, ProgramReport, writer_words};
 
 /// The room for controls beside the title.
-pub const CORNER_WIDTH: f32 = 150.0;
+pub const CORNER_WIDTH: f32 = 250.0;
 
 /// Fills `rect`, but for a window's tools beside and under the title. `None` when no buffer is open.
 pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, tools_height: Option<f32>) -> Option<Drawn> {

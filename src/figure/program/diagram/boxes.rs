@@ -167,7 +167,8 @@ fn origin(buffer: &Buffer) -> String {
 }
 
 fn first_values(scene: &Scene<'_>, buffer: &Buffer) -> Option<String> {
-    let element = Some(buffer.element_type()).filter(|element| !matches!(element, Element::Struct(_)))?;
+    let element = Some(buffer.element_type())
+        .filter(|element| !matches!(element, Element::Struct(_) | Element::Pointer))?;
     let head = &scene.report.moment.preview(buffer.id).filter(|_| buffer.element.is_some())?.head;
     let values: Vec<_> =
         head.chunks_exact(element.bytes() as usize).take(4).map(|bytes| element.format(bytes)).collect();
