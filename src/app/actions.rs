@@ -2,6 +2,7 @@
 
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Theme, Ui};
 
+use super::deck::Pinning;
 use super::{App, Message};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,27 +22,28 @@ pub enum Action {
     Play,
     SwitchTheme,
     ShowShortcuts,
+    Quit,
 }
 
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-/// A shortcut with Shift comes before the same one without, which would also match it.
 pub const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
     (Action::Open, "Open…", Modifiers::COMMAND, Key::O),
-    (Action::SaveAs, "Save as…", COMMAND_SHIFT, Key::S),
     (Action::Save, "Save", Modifiers::COMMAND, Key::S),
-    (Action::Redo, "Redo", COMMAND_SHIFT, Key::Z),
+    (Action::SaveAs, "Save as…", COMMAND_SHIFT, Key::S),
     (Action::Undo, "Undo", Modifiers::COMMAND, Key::Z),
-    (Action::CopyFigure, "Copy the figure", COMMAND_SHIFT, Key::E),
+    (Action::Redo, "Redo", COMMAND_SHIFT, Key::Z),
     (Action::Export, "Export the figure…", Modifiers::COMMAND, Key::E),
-    (Action::ToggleScenes, "Show or hide the scenes", COMMAND_SHIFT, Key::D),
+    (Action::CopyFigure, "Copy the figure", COMMAND_SHIFT, Key::E),
     (Action::PinScene, "Pin as a scene", Modifiers::COMMAND, Key::D),
+    (Action::ToggleScenes, "Show or hide the scenes", COMMAND_SHIFT, Key::D),
     (Action::NextScene, "Next scene", Modifiers::COMMAND, Key::PageDown),
     (Action::PreviousScene, "Previous scene", Modifiers::COMMAND, Key::PageUp),
     (Action::Present, "Present, or stop", Modifiers::NONE, Key::F5),
     (Action::Play, "Play or pause", Modifiers::COMMAND, Key::P),
     (Action::SwitchTheme, "Switch light and dark", Modifiers::COMMAND, Key::T),
     (Action::ShowShortcuts, "Keyboard shortcuts", Modifiers::NONE, Key::F1),
+    (Action::Quit, "Quit", Modifiers::COMMAND, Key::Q),
 ];
 
 const TAB_KEYS: [Key; 6] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
@@ -66,7 +68,9 @@ impl App {
             return;
         }
         let pressed = |modifiers, key| ctx.input_mut(|input| input.consume_key(modifiers, key));
-        for &(action, _, modifiers, key) in ACTIONS {
+        // A shortcut without Shift would also match the same one with it, so it is tried later.
+        let with_shift = |shift| ACTIONS.iter().filter(move |(_, _, modifiers, _)| modifiers.shift == shift);
+        for &(action, _, modifiers, key) in with_shift(true).chain(with_shift(false)) {
             let belongs_to_text = matches!(action, Action::Undo | Action::Redo) && ctx.text_edit_focused();
             if !belongs_to_text && pressed(modifiers, key) {
                 self.messages.push(Message::Do(action));
@@ -87,6 +91,7 @@ impl App {
             Action::Save if view.save_edits() => {}
             Action::Save => self.save(),
             Action::SaveAs => self.ask_where_to_save(),
+            Action::Undo if self.deck.is_loss_newest => self.deck.put_back(),
             Action::Undo => self.history.undo(view),
             Action::Redo => self.history.redo(view),
             Action::Play => self.player.toggle(view),
@@ -95,7 +100,7 @@ impl App {
                 Some(scene) => self.export.copy(ctx, scene),
                 None => self.messages.push(Message::Note("There is no picture to export yet.".to_owned())),
             },
-            Action::PinScene => self.pinning = Some(self.active),
+            Action::PinScene => self.pinning = Some(Pinning { view: self.active, scene: None }),
             Action::ToggleScenes => self.deck.is_listed ^= true,
             Action::NextScene => self.messages.extend(self.deck.neighbour(1).map(Message::ShowScene)),
             Action::PreviousScene => self.messages.extend(self.deck.neighbour(-1).map(Message::ShowScene)),
@@ -104,6 +109,7 @@ impl App {
                 ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })
             }
             Action::ShowShortcuts => self.shows_shortcuts = true,
+            Action::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),
         }
     }
 }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use egui::{Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
+use egui::{Align2, Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::background::Task;
 use super::path_field::{PathField, Purpose};
 use super::{Message, controls};
 use crate::export::{self, Background, Drawing, Format, PageSize, Style};
+use crate::figure::fonts;
 use crate::figure::theme::{DARK, LIGHT, palette};
 use crate::report::Scene;
 
@@ -68,6 +69,7 @@ impl ExportDialog {
             last.parent().map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
         self.file.set(&folder.join(name.to_lowercase()));
         self.match_name_to_output();
+        self.file.focus();
         (self.scenes, self.preview, self.problem) = (Some(scenes.into()), Preview::default(), None);
     }
 
@@ -180,6 +182,9 @@ impl ExportDialog {
                 (true, true) => "Replace the file",
                 (true, false) => "Write the file",
             };
+            if entered && exists {
+                self.file.refuse("That file exists. Replace it, or give another name.");
+            }
             if ui.add_enabled(is_idle, controls::accented(ui, words)).clicked()
                 || (entered && is_idle && !exists)
             {
@@ -225,6 +230,9 @@ impl Preview {
         ui.painter().rect(page, 0, slide.selected, (1.0, palette(ui).line), egui::StrokeKind::Outside);
         if let Some(texture) = &self.texture {
             egui::Image::new(texture).paint_at(ui, page);
+        } else {
+            let words = if self.rendering.is_running() { "Drawing…" } else { "No preview" };
+            ui.painter().text(page.center(), Align2::CENTER_CENTER, words, fonts::text(14.0), slide.muted);
         }
     }
 }

@@ -19,14 +19,16 @@ struct Trail {
 }
 
 impl History {
-    /// Call it while no control is held, so that a whole drag is one step.
-    pub fn observe(&mut self, view: &dyn View) {
+    /// Call it while no control is held, so that a whole drag is one step. Gives whether there was a step.
+    pub fn observe(&mut self, view: &dyn View) -> bool {
         let (trail, settings) = (self.0.entry(view.title()).or_default(), view.settings());
-        if trail.done.last() != Some(&settings) {
+        let has_changed = trail.done.last() != Some(&settings);
+        if has_changed {
             trail.done.push(settings);
             trail.done.drain(..trail.done.len().saturating_sub(MOST_STEPS));
             trail.undone.clear();
         }
+        has_changed
     }
 
     pub fn undo(&mut self, view: &mut dyn View) {

@@ -28,6 +28,7 @@ mod top_bar;
 mod tour;
 mod transfers;
 mod view;
+mod zoom;
 
 use std::path::PathBuf;
 

@@ -28,6 +28,11 @@ impl PathField {
         Self { text: path.to_string_lossy().into_owned(), wants_focus: true, ..Self::default() }
     }
 
+    /// Takes the keyboard when it is next shown.
+    pub fn focus(&mut self) {
+        (self.refusal, self.wants_focus) = (None, true);
+    }
+
     pub fn refuse(&mut self, reason: &'static str) {
         (self.refusal, self.wants_focus) = (Some(reason), true);
     }

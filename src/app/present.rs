@@ -1,37 +1,26 @@
 //! Presenting: full screen, large type, and only the picture and its main controls.
 
 use egui::{
-    Align, CentralPanel, Color32, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, Ui, Vec2,
-    ViewportCommand, vec2,
+    Align, CentralPanel, Color32, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, Ui, ViewportCommand,
 };
 
 use super::actions::Action;
 use super::{App, Message, controls};
 use crate::figure::theme::palette;
 
-/// The screen is scaled until it holds about this many points, whatever its pixels.
-const STAGE: Vec2 = vec2(1100.0, 640.0);
-
+#[derive(Default)]
 pub struct Presenting {
-    zoom_before: f32,
     is_blank: bool,
 }
 
 impl App {
     pub(super) fn toggle_presenting(&mut self, ctx: &egui::Context) {
-        match self.presenting.take() {
-            Some(presenting) => ctx.set_zoom_factor(presenting.zoom_before),
-            None => self.presenting = Some(Presenting { zoom_before: ctx.zoom_factor(), is_blank: false }),
-        }
+        self.presenting = self.presenting.is_none().then(Presenting::default);
         ctx.send_viewport_cmd(ViewportCommand::Fullscreen(self.presenting.is_some()));
     }
 
     pub(super) fn present(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
-        // Tenths keep rounding from making the zoom hunt.
-        let zoom =
-            ((ctx.content_rect().size() * ctx.zoom_factor() / STAGE).min_elem() * 10.0 + 0.05).floor() / 10.0;
-        ctx.set_zoom_factor(zoom.max(1.0));
         self.read_clicker(&ctx);
         if self.presenting.as_ref().is_some_and(|presenting| presenting.is_blank) {
             CentralPanel::default().frame(Frame::new().fill(Color32::BLACK)).show(ui, |_| {});
@@ -84,11 +73,18 @@ impl App {
         for (action, is_possible, keys) in [
             (Action::NextScene, has_scenes, &[Key::ArrowRight, Key::ArrowDown, Key::PageDown][..]),
             (Action::PreviousScene, has_scenes, &[Key::ArrowLeft, Key::ArrowUp, Key::PageUp]),
+            // Space belongs to a control that has the focus.
+            (Action::NextScene, has_scenes && ctx.memory(egui::Memory::focused).is_none(), &[Key::Space]),
             (Action::Play, true, &[Key::P]),
             (Action::Present, true, &[Key::Escape]),
         ] {
             if is_possible && pressed(keys) {
                 self.messages.push(Message::Do(action));
+            }
+        }
+        for (key, index) in [(Key::Home, 0), (Key::End, self.deck.scenes().len().saturating_sub(1))] {
+            if has_scenes && pressed(&[key]) {
+                self.messages.push(Message::ShowScene(index));
             }
         }
         if let Some(presenting) = &mut self.presenting {

@@ -5,7 +5,7 @@ use std::task::Poll;
 
 use egui::Ui;
 
-use super::deck::Deck;
+use super::deck::{Deck, Pinning};
 use super::export_dialog::ExportDialog;
 use super::files::{Files, Storage};
 use super::history::History;
@@ -13,6 +13,7 @@ use super::notices::Notices;
 use super::playback::Player;
 use super::present::Presenting;
 use super::source_picker::SourcePicker;
+use super::zoom::Zoom;
 use super::{Message, ProgramSource, Startup, View, ViewContext, shortcut_sheet, tabs};
 use crate::capture;
 use crate::figure::theme;
@@ -25,8 +26,7 @@ pub struct App {
     pub(super) worker: Worker,
     pub(super) messages: Vec<Message>,
     pub(super) deck: Deck,
-    /// The view whose picture is being gathered for a new scene.
-    pub(super) pinning: Option<usize>,
+    pub(super) pinning: Option<Pinning>,
     pub(super) presenting: Option<Presenting>,
     pub(super) export: ExportDialog,
     pub(super) files: Files,
@@ -36,6 +36,7 @@ pub struct App {
     pub(super) shows_shortcuts: bool,
     pub(super) offers_tour: bool,
     notices: Notices,
+    zoom: Zoom,
 }
 
 impl App {
@@ -63,6 +64,7 @@ impl App {
             shows_shortcuts: false,
             offers_tour: false,
             notices: Notices::default(),
+            zoom: Zoom::default(),
         };
         if let Some(storage) = storage {
             app.resume(ctx, storage, startup.file.as_deref().is_some_and(capture::is_capture));
@@ -145,6 +147,9 @@ impl App {
             }
             Message::Do(action) => self.perform(ctx, action),
             Message::ShowScene(index) => self.show_scene(index),
+            Message::UpdateScene(index) => {
+                self.pinning = Some(Pinning { view: self.active, scene: Some(index) })
+            }
             Message::ExportDeck => self.export.open("scenes", self.deck.scenes().to_vec()),
             Message::AddTour => self.add_tour(),
         }
@@ -165,7 +170,7 @@ impl App {
     }
 
     fn finish_pinning(&mut self, ctx: &egui::Context) {
-        let Some(index) = self.pinning else { return };
+        let Some(Pinning { view: index, scene }) = self.pinning else { return };
         let Poll::Ready(snapshot) = self.with_view(ctx, index, |view, cx| view.snapshot_to_keep(cx)) else {
             return;
         };
@@ -174,9 +179,7 @@ impl App {
         let Some(Snapshot { source, content }) = snapshot else {
             return self.notices.note("There is no picture to pin yet.".to_owned());
         };
-        let place = self
-            .deck
-            .append([Scene { caption: String::new(), snapshot: Snapshot::new(source.recorded(), content) }]);
+        let place = self.deck.pin(Snapshot::new(source.recorded(), content), scene);
         self.deck.go_to(place);
         if index != self.active {
             self.deck.leave();
@@ -192,8 +195,10 @@ impl eframe::App for App {
         let ctx = &ui.ctx().clone();
         self.replace_ended_worker();
         self.read_keys(ctx);
-        if !ctx.input(|input| input.pointer.any_down()) && !ctx.text_edit_focused() {
-            self.history.observe(self.views[self.active].as_ref());
+        self.zoom.follow(ctx, self.presenting.is_some());
+        let is_held = ctx.input(|input| input.pointer.any_down()) || ctx.text_edit_focused();
+        if !is_held && self.history.observe(self.views[self.active].as_ref()) {
+            self.deck.is_loss_newest = false;
         }
 
         self.with_view(ctx, self.active, |view, cx| view.update(cx));

@@ -6,7 +6,7 @@ use super::actions::ACTIONS;
 use super::{View, controls};
 use crate::figure::theme::palette;
 
-const EVERYWHERE: &[(&str, &str)] = &[
+const CONTROLS: &[(&str, &str)] = &[
     ("Ctrl+1 to 6", "Go to a tab"),
     ("Ctrl++, Ctrl+-", "Larger or smaller type"),
     ("Tab, Shift+Tab", "Move between controls"),
@@ -15,8 +15,9 @@ const EVERYWHERE: &[(&str, &str)] = &[
 ];
 
 const PRESENTING: &[(&str, &str)] = &[
-    ("→ ↓ PageDown", "Next scene"),
+    ("→ ↓ PageDown Space", "Next scene"),
     ("← ↑ PageUp", "Previous scene"),
+    ("Home, End", "First or last scene"),
     ("P", "Play or pause"),
     ("B or .", "Blank the screen"),
     ("Esc", "Stop presenting"),
@@ -34,9 +35,10 @@ pub fn show(ctx: &egui::Context, view: &dyn View) -> bool {
         ui.heading("Keyboard shortcuts");
         ScrollArea::vertical().max_height(ctx.content_rect().height() - 150.0).show(ui, |ui| {
             ui.columns_const(|[left, right]| {
-                group(left, "Everywhere", &[EVERYWHERE, &actions].concat());
-                group(right, "Presenting", PRESENTING);
+                group(left, "Everywhere", &actions);
+                group(left, "Controls", CONTROLS);
                 group(right, view.title(), view.shortcuts());
+                group(right, "Presenting", PRESENTING);
             });
         });
         if ui.button("Close").clicked() {
@@ -51,6 +53,7 @@ fn group(ui: &mut Ui, title: &str, entries: &[(&str, &str)]) {
         return;
     }
     controls::section(ui, title);
+    ui.spacing_mut().interact_size.y = 18.0;
     Grid::new(title).num_columns(2).min_col_width(128.0).spacing([10.0, 1.0]).show(ui, |ui| {
         for &(keys, meaning) in entries {
             ui.monospace(keys);

@@ -15,6 +15,9 @@ impl App {
         match Capture::read(TOUR) {
             Ok(tour) => {
                 let first = self.deck.append(tour.scenes);
+                if first == 0 {
+                    self.treat_scenes_as_saved();
+                }
                 self.show_scene(first);
             }
             Err(problem) => {
@@ -31,7 +34,7 @@ impl App {
         area.show(ui.ctx(), |ui| {
             frame.show(ui, |ui| {
                 ui.set_width(300.0);
-                controls::hint(ui, "New here? The tour is a short deck on pitch, pinning, mapping and what transfers cost. It needs no GPU, and stays under Scenes.");
+                controls::hint(ui, "New here? The tour is a short deck on pitch, pinning, mapping and what transfers cost. It needs no GPU, and Scenes can add it at any time.");
                 ui.horizontal(|ui| {
                     let is_taken = controls::primary(ui, "Take the tour").clicked();
                     if is_taken {

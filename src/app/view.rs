@@ -108,6 +108,8 @@ pub enum Message {
     UseSource(crate::worker::Target),
     Do(super::actions::Action),
     ShowScene(usize),
+    /// Give this scene the picture on screen.
+    UpdateScene(usize),
     ExportDeck,
     AddTour,
 }

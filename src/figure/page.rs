@@ -98,7 +98,7 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
 fn words(ui: &mut Ui, text: &str, font: &FontId, colour: Color32, max_rows: usize) {
     let mut job = paint::prose(text, font, colour, ui.available_width());
     job.wrap.max_rows = max_rows;
-    ui.label(ui.painter().layout_job(job));
+    ui.label(paint::lay_out(ui.painter(), job));
 }
 
 fn stats(ui: &mut Ui, stats: &[Stat], height: f32) {

@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use egui::epaint::text::PlacedRow;
 use egui::text::LayoutJob;
 use egui::{
     Align, Align2, Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, TextFormat, Ui, UiBuilder,
@@ -74,7 +75,37 @@ pub fn paragraph(
     let mut job = LayoutJob::simple(text.to_owned(), font, colour, max_width.max(1.0));
     job.wrap.max_rows = max_rows;
     job.wrap.break_anywhere = max_rows == 1;
+    lay_out(painter, job)
+}
+
+/// Lays out `job` so that no line ends between a number and its unit.
+pub fn lay_out(painter: &Painter, job: LayoutJob) -> Arc<Galley> {
+    let galley = painter.layout_job(job);
+    let ends_in_number = |row: &PlacedRow| matches!(&row.glyphs[..], [.., digit, space] if digit.chr.is_ascii_digit() && space.chr == ' ');
+    if !galley.rows.iter().any(ends_in_number) {
+        return galley;
+    }
+    let old = &galley.job;
+    let mut job = LayoutJob { wrap: old.wrap.clone(), halign: old.halign, ..LayoutJob::default() };
+    for section in &old.sections {
+        let text = &old.text[usize::from(section.byte_range.start)..usize::from(section.byte_range.end)];
+        job.append(&with_units_tied(text), section.leading_space, section.format.clone());
+    }
     painter.layout_job(job)
+}
+
+/// `text` with a space that does not break between each number and its unit.
+fn with_units_tied(text: &str) -> String {
+    const UNITS: &[&str] = &["B", "KiB", "MiB", "GiB", "TiB", "GB", "%", "×", "ns", "µs", "ms"];
+    let mut tied = String::new();
+    for (index, word) in text.split(' ').enumerate() {
+        let is_unit = word.split(['.', ',', ';', ':', '/']).next().is_some_and(|stem| UNITS.contains(&stem));
+        if index > 0 {
+            tied.push(if is_unit && tied.ends_with(|c: char| c.is_ascii_digit()) { '\u{a0}' } else { ' ' });
+        }
+        tied.push_str(word);
+    }
+    tied
 }
 
 /// A sentence whose names are between backticks, which become monospace.

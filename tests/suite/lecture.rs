@@ -80,12 +80,64 @@ fn scenes_reorder_and_come_back_after_removal() {
 }
 
 #[test]
+fn undo_puts_back_a_whole_deck_and_then_goes_on_to_settings() {
+    let mut window = with_scenes(&["10", "20"]);
+    window.click("Remove all");
+    assert!(scene_widths(&window).is_empty());
+    chord(&mut window, Modifiers::COMMAND, Key::Z);
+    assert_eq!((scene_widths(&window), width(&window)), (vec![10, 20], 20));
+    chord(&mut window, Modifiers::COMMAND, Key::Z);
+    assert_eq!(width(&window), 10);
+}
+
+#[test]
+fn an_updated_scene_keeps_its_place_and_its_caption() {
+    let mut window = with_scenes(&["10", "20"]);
+    replace_text(&mut window, "Caption of scene 1", "Narrow");
+    window.enter("Width", "15");
+    window.click("Give scene 1 the picture on screen");
+    assert_eq!(scene_widths(&window), [15, 20]);
+    assert_eq!(window.0.state().scenes()[0].caption, "Narrow");
+}
+
+#[test]
+fn the_keyboard_follows_the_scene_that_it_moves() {
+    let mut window = with_scenes(&["10", "20", "30"]);
+    window.0.get_by_label("Move scene 3 up").focus();
+    window.settle();
+    window.press(Key::Enter);
+    window.press(Key::Enter);
+    assert_eq!(scene_widths(&window), [30, 10, 20]);
+}
+
+#[test]
+fn the_whole_program_opens_in_a_dialog() {
+    let mut window = Window::on("Layout");
+    window.click("Show all");
+    assert!(window.shows("int main("));
+    window.press(Key::Escape);
+    assert!(!window.shows("int main("));
+}
+
+#[test]
+fn one_unpadded_row_is_not_blamed_on_there_being_one() {
+    let title = |width| {
+        let args =
+            ["pitch", "--device", "sim", "--kernel", "flat", "--height", "1", "--width", width, "--json"];
+        memloupe(&args).json()["headline"].to_string()
+    };
+    assert!(title("100").contains("just one row") && title("128").contains("needs no padding"));
+}
+
+#[test]
 fn a_clicker_steps_through_scenes() {
     let mut window = with_scenes(&["10", "20"]);
     window.click("Show scene 1");
     window.press(Key::F5);
     assert!(window.shows("1 / 2") && !window.shows("Pin this picture"));
-    for (key, expected) in [(Key::PageDown, 20), (Key::ArrowRight, 20), (Key::ArrowLeft, 10)] {
+    for (key, expected) in
+        [(Key::PageDown, 20), (Key::ArrowRight, 20), (Key::ArrowLeft, 10), (Key::End, 20), (Key::Home, 10)]
+    {
         window.press(key);
         assert_eq!((width(&window), window.snapshot().source.kind), (expected, SourceKind::Recorded));
     }

@@ -1,39 +1,30 @@
 //! The panel that lists the scenes, to caption, reorder and show them.
 
-use egui::{Align, Button, Frame, Layout, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, vec2};
+use egui::{
+    Align, Button, CursorIcon, Frame, Id, Label, Layout, Response, RichText, ScrollArea, Sense, Stroke,
+    TextEdit, Ui, vec2,
+};
 
 use super::Deck;
 use crate::app::actions::Action;
 use crate::app::{Message, controls};
 use crate::figure::theme::{CARD_RADIUS, palette};
 use crate::figure::{fonts, paint};
+use crate::memory::size::counted;
 
+#[derive(Clone, Copy)]
 enum Edit {
-    Swap(usize, usize),
+    Move { from: usize, to: usize },
+    Update(usize),
     Remove(usize),
 }
 
+/// The place of the scene that is being dragged.
+struct Dragged(usize);
+
 impl Deck {
     pub fn list(&mut self, ui: &mut Ui, messages: &mut Vec<Message>) {
-        controls::section(ui, "Scenes");
-        if controls::primary(ui, "Pin this picture").clicked() {
-            messages.push(Message::Do(Action::PinScene));
-        }
-        ui.horizontal_wrapped(|ui| {
-            if ui.add_enabled(!self.scenes.is_empty(), Button::new("Export as PDF…")).clicked() {
-                messages.push(Message::ExportDeck);
-            }
-            if ui
-                .button("Add the tour")
-                .on_hover_text("Scenes on pitch, pinning, mapping and transfer cost")
-                .clicked()
-            {
-                messages.push(Message::AddTour);
-            }
-            if !self.removed.is_empty() && ui.link("Put back the removed scene").clicked() {
-                self.put_back();
-            }
-        });
+        self.deck_buttons(ui, messages);
         if self.scenes.is_empty() {
             controls::hint(
                 ui,
@@ -48,11 +39,44 @@ impl Deck {
             }
         });
         match edit {
-            Some(Edit::Swap(a, b)) => self.swap(a, b),
+            Some(Edit::Move { from, to }) => self.shift(from, to),
+            Some(Edit::Update(index)) => messages.push(Message::UpdateScene(index)),
             Some(Edit::Remove(index)) => self.remove(index),
             None => return,
         }
         ui.ctx().request_repaint();
+    }
+
+    fn deck_buttons(&mut self, ui: &mut Ui, messages: &mut Vec<Message>) {
+        controls::section(ui, "Scenes");
+        if controls::primary(ui, "Pin this picture").clicked() {
+            messages.push(Message::Do(Action::PinScene));
+        }
+        let has_scenes = !self.scenes.is_empty();
+        ui.horizontal(|ui| {
+            if ui.add_enabled(has_scenes, Button::new("Present all")).clicked() {
+                messages.extend([Message::ShowScene(0), Message::Do(Action::Present)]);
+            }
+            if ui.add_enabled(has_scenes, Button::new("Export as PDF…")).clicked() {
+                messages.push(Message::ExportDeck);
+            }
+        });
+        ui.horizontal(|ui| {
+            let tour = ui.button("Add the tour");
+            if tour.on_hover_text("Scenes on pitch, pinning, mapping and transfer cost").clicked() {
+                messages.push(Message::AddTour);
+            }
+            if ui.add_enabled(has_scenes, Button::new("Remove all")).clicked() {
+                self.remove_all();
+            }
+        });
+        let lost = self.losses.last().map(|loss| match loss.scenes.len() {
+            1 => "the removed scene".to_owned(),
+            many => counted(many as u64, "removed scene"),
+        });
+        if lost.is_some_and(|lost| ui.link(format!("Put back {lost}")).clicked()) {
+            self.put_back();
+        }
     }
 
     fn entry(&mut self, ui: &mut Ui, index: usize, messages: &mut Vec<Message>) -> Option<Edit> {
@@ -76,7 +100,7 @@ impl Deck {
                 ui.allocate_exact_size(vec2(ui.available_width(), title.size().y), Sense::click());
             ui.painter().galley(place.min, title, palette.text);
             controls::mark_focus(ui, &response);
-            let response = response.on_hover_cursor(egui::CursorIcon::PointingHand);
+            let response = response.on_hover_cursor(CursorIcon::PointingHand);
             if controls::named(response, &format!("Show scene {number}")).clicked() {
                 messages.push(Message::ShowScene(index));
             }
@@ -92,38 +116,64 @@ impl Deck {
             edit
         });
         // Follow the talk, but let the list be scrolled away from it.
-        let followed = egui::Id::unique("followed scene");
+        let followed = Id::unique("followed scene");
         if is_current && ui.data(|data| data.get_temp(followed)) != Some(index) {
             ui.data_mut(|data| data.insert_temp(followed, index));
             card.response.scroll_to_me(None);
         }
-        card.inner
+        card.inner.or_else(|| take_drop(ui, &card.response, index))
     }
 
     fn entry_buttons(&self, ui: &mut Ui, index: usize) -> Option<Edit> {
         let number = index + 1;
-        ui.label(RichText::new(format!("Scene {number}")).size(11.5).color(palette(ui).faint));
+        let handle = Label::new(RichText::new(format!("Scene {number}")).size(11.5).color(palette(ui).faint));
+        let handle = ui.add(handle.selectable(false).sense(Sense::DRAG));
+        handle
+            .on_hover_cursor(CursorIcon::Grab)
+            .on_hover_text("Drag to move")
+            .dnd_set_drag_payload(Dragged(index));
+        let move_to = |to| Edit::Move { from: index, to };
         let buttons = [
-            ("✕", format!("Remove scene {number}"), true, Edit::Remove(index)),
-            ("↓", format!("Move scene {number} down"), number < self.scenes.len(), Edit::Swap(index, number)),
-            ("↑", format!("Move scene {number} up"), index > 0, Edit::Swap(index, index.saturating_sub(1))),
+            ("✕", format!("Remove scene {number}"), Some(Edit::Remove(index))),
+            ("↓", format!("Move scene {number} down"), (number < self.scenes.len()).then(|| move_to(number))),
+            ("↑", format!("Move scene {number} up"), index.checked_sub(1).map(move_to)),
+            ("Update", format!("Give scene {number} the picture on screen"), Some(Edit::Update(index))),
         ];
         let row = ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding = vec2(6.0, 1.0);
             let mut chosen = None;
-            for (symbol, name, is_possible, edit) in buttons {
-                if controls::named(
-                    ui.add_enabled(is_possible, Button::new(symbol).frame_when_inactive(false)),
-                    &name,
-                )
-                .clicked()
-                {
-                    chosen = Some(edit);
-                }
+            for (symbol, name, edit) in buttons {
+                let button = Button::new(RichText::new(symbol).size(12.0)).frame_when_inactive(false);
+                let button = controls::named(ui.add_enabled(edit.is_some(), button), &name);
+                follow_with_focus(ui, &button, (index, symbol), edit);
+                chosen = chosen.or(edit.filter(|_| button.clicked()));
             }
             chosen
         });
         row.inner
     }
+}
+
+/// Takes the keyboard along with a scene that it moves, so that the same key moves it further.
+fn follow_with_focus(ui: &Ui, button: &Response, (index, symbol): (usize, &str), edit: Option<Edit>) {
+    let note = |index: usize| Id::unique(("moved scene", index, symbol));
+    let now = ui.ctx().cumulative_frame_nr();
+    if ui.data(|data| data.get_temp(note(index))) == Some(now) {
+        button.request_focus();
+        button.scroll_to_me(None);
+    }
+    if let Some(Edit::Move { to, .. }) = edit.filter(|_| button.clicked() && button.has_focus()) {
+        ui.data_mut(|data| data.insert_temp(note(to), now + 1));
+    }
+}
+
+/// Marks where a dragged scene would land beside this card, and moves it there when it is let go.
+fn take_drop(ui: &Ui, card: &Response, to: usize) -> Option<Edit> {
+    let from = card.dnd_hover_payload::<Dragged>()?.0;
+    let y = if from < to { card.rect.max.y - 1.0 } else { card.rect.min.y + 1.0 };
+    if from != to {
+        ui.painter().hline(card.rect.x_range(), y, (3.0, palette(ui).accent));
+    }
+    card.dnd_release_payload::<Dragged>().map(|_| Edit::Move { from, to })
 }

@@ -2,7 +2,21 @@
 
 mod list;
 
-use crate::report::Scene;
+use crate::report::{Scene, Snapshot};
+
+/// A picture whose bytes are being gathered.
+#[derive(Clone, Copy)]
+pub struct Pinning {
+    pub view: usize,
+    /// The scene that takes it, unless it is to be a new one.
+    pub scene: Option<usize>,
+}
+
+/// Scenes that can be put back where they were.
+struct Loss {
+    index: usize,
+    scenes: Vec<Scene>,
+}
 
 #[derive(Default)]
 pub struct Deck {
@@ -11,7 +25,9 @@ pub struct Deck {
     position: Option<usize>,
     /// Whether that scene's caption belongs to what is on screen.
     is_on_screen: bool,
-    removed: Vec<(usize, Scene)>,
+    losses: Vec<Loss>,
+    /// Whether Undo means the last loss, because no setting has changed since.
+    pub is_loss_newest: bool,
     revision: u64,
     pub is_listed: bool,
 }
@@ -32,6 +48,16 @@ impl Deck {
         self.scenes.extend(scenes);
         self.revision += 1;
         first
+    }
+
+    /// Gives `scene` a new picture under its caption, or adds a scene. Gives its place.
+    pub fn pin(&mut self, snapshot: Snapshot, scene: Option<usize>) -> usize {
+        let Some(index) = scene.filter(|&index| index < self.scenes.len()) else {
+            return self.append([Scene { caption: String::new(), snapshot }]);
+        };
+        self.lose(index, vec![self.scenes[index].clone()]);
+        self.scenes[index].snapshot = snapshot;
+        index
     }
 
     pub fn replace(&mut self, scenes: Vec<Scene>) {
@@ -63,27 +89,47 @@ impl Deck {
             .filter(|&index| index < self.scenes.len())
     }
 
-    fn swap(&mut self, a: usize, b: usize) {
-        self.scenes.swap(a, b);
-        self.position = self
-            .position
-            .map(|at| [(a, b), (b, a)].iter().find(|(from, _)| *from == at).map_or(at, |(_, to)| *to));
+    fn shift(&mut self, from: usize, to: usize) {
+        // An undo or an opened file can shorten the deck during a drag.
+        if from >= self.scenes.len() {
+            return;
+        }
+        let scene = self.scenes.remove(from);
+        self.scenes.insert(to, scene);
+        self.position = self.position.map(|at| {
+            let closed_up = at - usize::from(at > from);
+            if at == from { to } else { closed_up + usize::from(closed_up >= to) }
+        });
         self.revision += 1;
     }
 
     fn remove(&mut self, index: usize) {
-        self.removed.push((index, self.scenes.remove(index)));
+        let scene = self.scenes.remove(index);
+        self.lose(index, vec![scene]);
         self.is_on_screen &= self.position != Some(index);
         self.position = self.position.and_then(|at| at.checked_sub(usize::from(at >= index)));
+    }
+
+    fn remove_all(&mut self) {
+        let scenes = std::mem::take(&mut self.scenes);
+        self.lose(0, scenes);
+        self.position = None;
+    }
+
+    fn lose(&mut self, index: usize, scenes: Vec<Scene>) {
+        self.losses.push(Loss { index, scenes });
+        self.is_loss_newest = true;
         self.revision += 1;
     }
 
-    fn put_back(&mut self) {
-        if let Some((index, scene)) = self.removed.pop() {
+    /// An updated scene's old picture comes back as a scene before the new one, so that neither is lost.
+    pub fn put_back(&mut self) {
+        if let Some(Loss { index, scenes }) = self.losses.pop() {
             let index = index.min(self.scenes.len());
-            self.scenes.insert(index, scene);
-            self.position = self.position.map(|at| at + usize::from(at >= index));
+            self.position = self.position.map(|at| if at >= index { at + scenes.len() } else { at });
+            self.scenes.splice(index..index, scenes);
             self.revision += 1;
         }
+        self.is_loss_newest &= !self.losses.is_empty();
     }
 }

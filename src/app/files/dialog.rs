@@ -79,7 +79,7 @@ impl App {
     }
 }
 
-fn name_of(path: &Path) -> String {
+pub(super) fn name_of(path: &Path) -> String {
     let name = text::one_line(&path.file_name().unwrap_or_default().to_string_lossy());
     if name.chars().count() > 60 { name.chars().take(59).chain(['…']).collect() } else { name }
 }

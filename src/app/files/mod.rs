@@ -38,6 +38,16 @@ pub(super) struct Files {
     keeper: Option<Keeper>,
     kept_preferences: Option<Preferences>,
     kept_revision: Option<u64>,
+    window_title: String,
+}
+
+impl Files {
+    fn set_title(&mut self, ctx: &Context, title: String) {
+        if self.window_title != title {
+            self.window_title.clone_from(&title);
+            ctx.send_viewport_cmd(ViewportCommand::Title(title));
+        }
+    }
 }
 
 /// A save that waits for the views to fetch their bytes from the worker.
@@ -56,6 +66,7 @@ impl App {
         self.continue_saving(ctx);
         self.hold_closing(ctx);
         self.keep_changes(ctx);
+        self.name_window(ctx);
     }
 
     /// Opens a capture or a program. A capture starts no worker.
@@ -96,6 +107,19 @@ impl App {
 
     fn has_unsaved_scenes(&self) -> bool {
         !self.deck.scenes().is_empty() && self.deck.revision() != self.files.saved_revision
+    }
+
+    /// For scenes that can be had again, and so are not worth recovering until they are edited.
+    pub(super) fn treat_scenes_as_saved(&mut self) {
+        self.files.saved_revision = self.deck.revision();
+    }
+
+    /// The title bar names the file that Save writes, with a star while it lacks some of the scenes.
+    fn name_window(&mut self, ctx: &Context) {
+        let star = if self.deck.revision() == self.files.saved_revision { "" } else { "*" };
+        let Some(path) = &self.files.current else { return self.files.set_title(ctx, "memloupe".to_owned()) };
+        let title = format!("{}{star} - memloupe", dialog::name_of(path));
+        self.files.set_title(ctx, title);
     }
 
     /// Saves to the file last opened or saved, or asks for one.

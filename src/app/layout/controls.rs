@@ -37,9 +37,7 @@ enum Shape {
 impl Choices {
     /// `pitch_bytes` is the pitch on screen, which a pitch chosen by hand starts from.
     pub fn panel(&mut self, ui: &mut Ui, pitch_bytes: Option<u64>) {
-        if self.examples(ui) {
-            return ui.ctx().request_repaint();
-        }
+        self.examples(ui);
         let before = *self;
         section(ui, "Buffer");
         self.shape(ui);
@@ -124,10 +122,8 @@ impl Choices {
         }
     }
 
-    /// Gives whether one was chosen.
-    fn examples(&mut self, ui: &mut Ui) -> bool {
-        let before = *self;
-        let current = EXAMPLES.iter().find(|&&example| Self::from(example) == before);
+    fn examples(&mut self, ui: &mut Ui) {
+        let current = EXAMPLES.iter().find(|&&example| Self::from(example) == *self);
         ui.add_space(4.0);
         let menu = ComboBox::from_id_salt("examples").width(ui.available_width()).height(400.0).truncate();
         let menu = menu.selected_text(current.map_or("Examples", |example| example.name)).show_ui(ui, |ui| {
@@ -136,7 +132,6 @@ impl Choices {
             }
         });
         menu.response.accessible_name("Examples");
-        *self != before
     }
 
     fn shape(&mut self, ui: &mut Ui) {

@@ -19,11 +19,13 @@ use crate::figure::layout::{self as figure, Places, TITLE_HEIGHT};
 use crate::figure::theme::palette;
 use crate::figure::{page, paint};
 use crate::labs::layout::{Observation, source};
+use crate::memory::size::count;
 use crate::report::layout::{ColourBy, LayoutReport};
 use crate::report::{Content, Heading, Playback, Report, Snapshot, Source};
 
 /// A run shorter than this shows no sign of being busy, so that dragging a slider does not flicker.
 const QUIET_SECONDS: f64 = 0.25;
+const STALE_OPACITY: f32 = 0.35;
 
 #[derive(Default)]
 pub struct LayoutView {
@@ -52,6 +54,43 @@ impl LayoutView {
     /// The heading's place holds the reason when the settings on the left gave no result.
     fn heading(&self) -> Heading {
         Heading::of_last_run(self.shown.as_ref().map(|(report, _)| report.heading()), self.problem.as_deref())
+    }
+
+    fn result(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
+        page::heading(ui, &self.heading());
+        let Some((report, _)) = &mut self.shown else { return };
+        let places = Places::new(paint::claim(ui), report.colour_by, !cx.presenting);
+        let title_height = if cx.presenting { TITLE_HEIGHT - 12.0 } else { TITLE_HEIGHT };
+        let drawn = figure::draw_in(ui, report, &places, title_height);
+        let mut title = places.device.with_max_y(places.device.min.y + title_height - 4.0);
+        let mut viewpoint = report.viewpoint;
+        if let Some(drawn) = drawn {
+            if !cx.presenting {
+                title = self.navigator.toolbar(ui, cx, title, &drawn, report.seen.base, &mut viewpoint);
+            }
+            let pointed = Cell::new(None);
+            self.navigator.interact(ui, cx, &drawn, &report.seen.device, &mut viewpoint, |offset| {
+                pointed.set(pointed.get().or(Some(offset)));
+                hover::describe(report, self.feed.close_up(), offset)
+            });
+            self.feed.fetch(cx.worker, &report.seen, &drawn.missing, pointed.get());
+        }
+        if let Some(offset) = extras(ui, &mut title, report.seen.first_mistake.filter(|_| !cx.presenting)) {
+            viewpoint.go_to(report.seen.geometry(), offset);
+        }
+        report.viewpoint = viewpoint;
+        figure::title(ui, report, title);
+
+        if let Some(rect) = places.code {
+            let (program, (excerpt, mistake)) =
+                (source::program(&report.seen), source::excerpt(&report.seen, rect.height() < 165.0));
+            code::card(
+                ui,
+                rect,
+                &Listing { name: "layout.cu", program: &program, excerpt: &excerpt, mistake },
+                cx,
+            );
+        }
     }
 
     /// Whether the run has taken long enough to say so.
@@ -98,42 +137,20 @@ impl View for LayoutView {
     }
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        page::heading(ui, &self.heading());
-        let is_slow = self.is_slow(ui);
-        let Some((report, _)) = &mut self.shown else { return };
-        let places = Places::new(paint::claim(ui), report.colour_by, !cx.presenting);
-        let title_height = if cx.presenting { TITLE_HEIGHT - 12.0 } else { TITLE_HEIGHT };
-        let drawn = figure::draw_in(ui, report, &places, title_height);
-        let mut title = places.device.with_max_y(places.device.min.y + title_height - 4.0);
-        let mut viewpoint = report.viewpoint;
-        if let Some(drawn) = drawn {
-            if !cx.presenting {
-                title = self.navigator.toolbar(ui, cx, title, &drawn, report.seen.base, &mut viewpoint);
-            }
-            let pointed = Cell::new(None);
-            self.navigator.interact(ui, cx, &drawn, &report.seen.device, &mut viewpoint, |offset| {
-                pointed.set(pointed.get().or(Some(offset)));
-                hover::describe(report, self.feed.close_up(), offset)
-            });
-            self.feed.fetch(cx.worker, &report.seen, &drawn.missing, pointed.get());
+        let (is_slow, room) = (self.is_slow(ui), ui.max_rect());
+        // The last result fades once the controls say something else, so that it is not read as theirs.
+        if is_slow {
+            ui.multiply_opacity(STALE_OPACITY);
         }
-        if let Some(offset) =
-            extras(ui, &mut title, report.seen.first_mistake.filter(|_| !cx.presenting), is_slow)
-        {
-            viewpoint.go_to(report.seen.geometry(), offset);
-        }
-        report.viewpoint = viewpoint;
-        figure::title(ui, report, title);
-
-        if let Some(rect) = places.code {
-            let (program, (excerpt, mistake)) =
-                (source::program(&report.seen), source::excerpt(&report.seen, rect.height() < 185.0));
-            code::card(
-                ui,
-                rect,
-                &Listing { name: "layout.cu", program: &program, excerpt: &excerpt, mistake },
-                cx,
+        self.result(ui, cx);
+        if is_slow {
+            ui.set_opacity(1.0);
+            let words = format!(
+                "Running {} × {}…",
+                count(self.choices.settings.width),
+                count(self.choices.settings.height)
             );
+            figure::stamp(ui, room, &words, palette(ui).text);
         }
     }
 
@@ -188,15 +205,12 @@ impl View for LayoutView {
 }
 
 /// Adds to the toolbar, at the right end of `room`. Gives the first mistake's offset if the user asks for it.
-fn extras(ui: &mut Ui, room: &mut Rect, first_mistake: Option<u64>, is_slow: bool) -> Option<u64> {
+fn extras(ui: &mut Ui, room: &mut Rect, first_mistake: Option<u64>) -> Option<u64> {
     let ui = &mut ui.new_child(UiBuilder::new().max_rect(*room).layout(Layout::right_to_left(Align::Center)));
     let link = |ui: &mut Ui| {
         ui.link(RichText::new("First mistake").size(12.0)).on_hover_text("Zoom in on it").clicked()
     };
-    let wanted = first_mistake.filter(|_| link(ui));
-    if is_slow {
-        ui.label(RichText::new("Running…").size(12.0).color(palette(ui).warning));
-    }
+    let wanted = first_mistake.filter(|_| room.width() >= 180.0 && link(ui));
     if wanted.is_some() {
         ui.ctx().request_repaint();
     }

@@ -49,6 +49,8 @@ fn write_run(
         return Ok(());
     };
     let text: String = glyphs[first..=last].iter().map(|glyph| glyph.chr).collect();
+    // The lines are already broken, and a plain space is what people search for.
+    let text = text.replace('\u{a0}', " ");
     let own_colour = if format.color == Color32::PLACEHOLDER { shape.fallback_color } else { format.color };
     let fill = Fill(shape.override_text_color.unwrap_or(own_colour).gamma_multiply(shape.opacity_factor));
 
@@ -82,7 +84,9 @@ pub fn styles(writer: &mut Writer<'_>) -> fmt::Result {
     if writer.fonts == Fonts::Known {
         return Ok(());
     }
-    writer.element(format_args!("<style>text{{white-space:pre;text-rendering:geometricPrecision}}"))?;
+    writer.element(format_args!(
+        "<style>text{{white-space:pre;font-variant-ligatures:none;text-rendering:geometricPrecision}}"
+    ))?;
     for (face, _) in FACES.iter().zip(writer.faces_used).filter(|&(_, used)| used) {
         let (family, weight, data) = (face.family, face.weight, BASE64_STANDARD.encode(face.woff2));
         writer.element(format_args!(

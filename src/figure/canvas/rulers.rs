@@ -58,10 +58,16 @@ pub fn around_rows(ui: &Ui, projection: &Projection, rect: Rect) {
         }
     }
     let bottom = plot.max.y.min(rows.screen(geometry.rows_with_guard()));
-    byte_ruler(ui, projection, bottom, |byte| format!("{} B", count(byte)));
+    byte_ruler(ui, projection, bottom, |byte| match byte.trailing_zeros() {
+        // A round size is shorter in its own unit, and still exact.
+        20..64 => format!("{} MiB", count(byte >> 20)),
+        14..20 => format!("{} KiB", count(byte >> 10)),
+        _ => format!("{} B", count(byte)),
+    });
 
-    let data = across.span(&(0..geometry.row_bytes())).intersection(plot.x_range());
-    let padding = across.span(&geometry.area_of(Region::Padding).bytes).intersection(plot.x_range());
+    let whole =
+        [0..geometry.row_bytes(), geometry.area_of(Region::Padding).bytes].map(|bytes| across.span(&bytes));
+    let [data, padding] = whole.map(|span| span.intersection(plot.x_range()));
     let names = [
         format!("row · {}", exact(geometry.row_bytes())),
         format!("padding · {}", exact(geometry.padding_bytes())),
@@ -69,9 +75,8 @@ pub fn around_rows(ui: &Ui, projection: &Projection, rect: Rect) {
     let mut free = rect.x_range();
     // The narrower bracket's label goes first, because the wider one has room to make way.
     for index in if data.span() < padding.span() { [0, 1] } else { [1, 0] } {
-        let span = [data, padding][index];
-        if span.span() > 0.0 {
-            let taken = bracket(ui, span, plot.min.y - 4.0, &names[index], free);
+        if [data, padding][index].span() > 0.0 {
+            let taken = bracket(ui, whole[index], plot.x_range(), plot.min.y - 4.0, &names[index], free);
             free = if index == 0 {
                 Rangef::new(taken.max + 10.0, free.max)
             } else {
@@ -87,13 +92,20 @@ fn exact(size: u64) -> String {
 }
 
 /// A bracket that opens downwards at `y`, with its name kept within `free`. Gives the name's place.
-fn bracket(ui: &Ui, span: Rangef, y: f32, name: &str, free: Rangef) -> Rangef {
+///
+/// An end that lies out of `view` has no tick, so that a part is not taken for the whole.
+fn bracket(ui: &Ui, whole: Rangef, view: Rangef, y: f32, name: &str, free: Rangef) -> Rangef {
     let (painter, palette) = (ui.painter(), palette(ui));
+    let span = whole.intersection(view);
     let (left, right) = (span.min + 0.5, (span.max - 1.5).max(span.min + 0.5));
-    painter.line(
-        vec![pos2(left, y), pos2(left, y - 4.0), pos2(right, y - 4.0), pos2(right, y)],
-        (1.0, palette.faint),
-    );
+    let tick = |end, x| view.expand(1.0).contains(end).then_some(pos2(x, y));
+    let points = [
+        tick(whole.min, left),
+        Some(pos2(left, y - 4.0)),
+        Some(pos2(right, y - 4.0)),
+        tick(whole.max, right),
+    ];
+    painter.line(points.into_iter().flatten().collect(), (1.0, palette.faint));
     let half = paint::text_width(painter, name, fonts::mono(11.0)) / 2.0;
     let at = pos2(span.center().min(free.max - half).max(free.min + half), y - 5.0);
     painter.text(at, Align2::CENTER_BOTTOM, name, fonts::mono(11.0), palette.muted).x_range()
@@ -127,11 +139,12 @@ pub fn around_line(ui: &Ui, projection: &Projection) {
     let points_per_row = line.points_per_unit * geometry.pitch_bytes() as f64;
     for row in ticks(rows.start..rows.end.min(geometry.rows()), points_per_row, label_points) {
         let start = geometry.offset(row, 0);
-        let span = line.span(&(start..start + geometry.row_bytes())).intersection(plot.x_range());
+        let whole = line.span(&(start..start + geometry.row_bytes()));
+        let span = whole.intersection(plot.x_range());
         let is_cut_short =
             span.span() < label_points.min((line.points_per_unit * geometry.row_bytes() as f64) as f32 - 1.0);
         if !is_cut_short && span.center() + label_points / 2.0 <= plot.max.x + 5.0 {
-            bracket(ui, span, band.min - 4.0, &name(row), plot.x_range());
+            bracket(ui, whole, plot.x_range(), band.min - 4.0, &name(row), plot.x_range());
         }
     }
 }

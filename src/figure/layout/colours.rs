@@ -98,9 +98,9 @@ impl<'a> Colours<'a> {
     }
 }
 
-/// The end of the ramp that is furthest from red in brightness, so that the two differ in greyscale too.
+/// Midway in brightness between red and unwritten bytes, so that the three differ in greyscale too.
 fn correct(palette: &Palette) -> Color32 {
-    palette.data_ramp[usize::from(!palette.is_dark)]
+    ramp(palette, if palette.is_dark { 0.0 } else { 0.6 })
 }
 
 /// The entries that this picture has.

@@ -4,10 +4,10 @@ mod colours;
 mod reach;
 mod warp;
 
-use egui::{Align2, Rect, StrokeKind, Ui, vec2};
+use egui::{Align2, Color32, Rect, StrokeKind, Ui, vec2};
 
 use self::colours::{Colours, Side};
-use super::canvas::{self, Canvas, Colouring, Drawn};
+use super::canvas::{self, Canvas, Colouring, Drawn, Projection};
 use super::theme::{GAP, palette};
 use super::{Figure, fonts, paint};
 use crate::labs::layout::{FetchWhole, ReadBack};
@@ -20,7 +20,7 @@ pub const TITLE_HEIGHT: f32 = 32.0;
 /// Where each part of the picture goes.
 pub struct Places {
     pub device: Rect,
-    pub host: Rect,
+    pub host: Option<Rect>,
     pub warp: Option<Rect>,
     /// For the window's CUDA listing.
     pub code: Option<Rect>,
@@ -45,7 +45,7 @@ impl Places {
         let is_wide = room.aspect_ratio() > 1.9;
         let with = |device, cards: Rect, split: fn(Rect, f32) -> (Rect, Rect), code| {
             let (host, warp) = if has_warp { split(cards, 0.42) } else { (cards, Rect::NOTHING) };
-            Self { device, host, warp: has_warp.then_some(warp), code }
+            Self { device, host: Some(host), warp: has_warp.then_some(warp), code }
         };
         match (has_code, is_image) {
             (true, true) => {
@@ -61,6 +61,11 @@ impl Places {
                 let (cards, code) = beside(bottom, if has_warp { 0.56 } else { 0.33 });
                 with(top, cards, beside, Some(code))
             }
+            (true, false) => {
+                // Three cards do not fit, and with this colouring the host's array says the least.
+                let (warp, code) = beside(bottom, 0.42);
+                Self { device: top, host: None, warp: Some(warp), code: Some(code) }
+            }
             (false, _) if is_wide => {
                 let (device, cards) = beside(room, if is_image { 0.56 } else { 0.72 });
                 with(device, cards, above, None)
@@ -69,7 +74,7 @@ impl Places {
                 let (device, host) = above(room, 0.56);
                 with(device, host, beside, None)
             }
-            _ => with(top, bottom, beside, None),
+            (false, false) => with(top, bottom, beside, None),
         }
     }
 }
@@ -93,7 +98,9 @@ pub fn draw_in(ui: &Ui, report: &LayoutReport, places: &Places, title_height: f3
     } else {
         Some(device(ui, report, rect))
     };
-    host(ui, report, places.host);
+    if let Some(rect) = places.host {
+        host(ui, report, rect);
+    }
     if let Some((rect, (member, warp))) = places.warp.zip(report.picked_warp()) {
         warp::card(ui, rect, &member, &warp);
     }
@@ -137,7 +144,6 @@ fn device(ui: &Ui, report: &LayoutReport, rect: Rect) -> Drawn {
     let rect = Rect::from_center_size(rect.center(), vec2(rect.width(), rect.height().min(picture_height)));
     let (rect, under) =
         rect.split_top_bottom_at_y(rect.max.y - paint::legend_height(ui, rect.width(), &legend));
-    paint::legend(ui, under.translate(vec2(0.0, 2.0)), &legend);
 
     let beyond = match seen
         .neighbour
@@ -162,8 +168,12 @@ fn device(ui: &Ui, report: &LayoutReport, rect: Rect) -> Drawn {
             warp::overlay(painter, projection, seen, &warp, palette);
         }
     });
+    // A few rows do not fill the room, and the legend stays with them.
+    let Projection { geometry, plot, rows, .. } = &drawn.projection;
+    let unused = (plot.max.y - rows.screen(geometry.rows_with_guard())).max(0.0);
+    paint::legend(ui, under.translate(vec2(0.0, 2.0 - unused * (1.0 - drawn.projection.unrolled))), &legend);
     if let Some(fault) = seen.fault {
-        stamp(ui, drawn.projection.plot, &format!("✕ {}", fault.runtime_name()));
+        stamp(ui, drawn.projection.plot, &format!("✕ {}", fault.runtime_name()), palette.mistake);
     }
     drawn
 }
@@ -175,7 +185,7 @@ fn host(ui: &Ui, report: &LayoutReport, rect: Rect) {
     if !room.is_positive() {
         return;
     } else if seen.fault.is_some() {
-        return stamp(ui, room, "Nothing: the copy fails too");
+        return stamp(ui, room, "Nothing: the copy fails too", palette.mistake);
     }
     if report.colour_by == ColourBy::Image {
         let image = vec2(seen.geometry().width() as f32, seen.geometry().rows() as f32);
@@ -190,11 +200,11 @@ fn host(ui: &Ui, report: &LayoutReport, rect: Rect) {
     canvas::thumbnail(ui, room, &seen.host, &colouring, true);
 }
 
-/// A mistake in words, in the middle of `rect`.
-fn stamp(ui: &Ui, rect: Rect, text: &str) {
+/// A few framed words in the middle of `rect`.
+pub fn stamp(ui: &Ui, rect: Rect, text: &str, colour: Color32) {
     let (painter, palette) = (ui.painter(), palette(ui));
-    let words = paint::paragraph(painter, text, fonts::strong(14.0), palette.mistake, rect.width() - 28.0, 2);
+    let words = paint::paragraph(painter, text, fonts::strong(14.0), colour, rect.width() - 28.0, 2);
     let frame = Rect::from_center_size(rect.center(), words.size() + vec2(28.0, 18.0));
-    painter.rect(frame, 8, palette.page, (1.5, palette.mistake), StrokeKind::Inside);
-    painter.galley(frame.min + vec2(14.0, 9.0), words, palette.mistake);
+    painter.rect(frame, 8, palette.page, (1.5, colour), StrokeKind::Inside);
+    painter.galley(frame.min + vec2(14.0, 9.0), words, colour);
 }

@@ -162,7 +162,9 @@ fn lucky(seen: &Observation) -> Option<Heading> {
         (_, ReadBack::Flat) if !is_linear => ("copy", "ignores the pitch"),
         _ => return None,
     };
-    let (reason, warning) = if geometry.rows() == 1 {
+    let is_second_row_wrong = settings.kernel.step_bytes(geometry) != geometry.pitch_bytes()
+        || (settings.read_back == ReadBack::Flat && geometry.padding_bytes() > 0);
+    let (reason, warning) = if is_second_row_wrong {
         ("there is just one row", "Add a second, and it goes wrong.".to_owned())
     } else if settings.kernel == RowRule::PitchAsElements {
         ("an element is one byte", "With any wider type it runs off the end.".to_owned())
@@ -183,7 +185,9 @@ fn warp(report: &LayoutReport) -> Option<Heading> {
     let (_, warp) = report.picked_warp()?;
     let (useful, fetched) = (exact(warp.useful_bytes()), exact(warp.fetched_bytes()));
     let title = match warp.runs.as_slice() {
-        _ if useful == fetched => format!("This warp is aligned, so it uses all {fetched} that it fetches"),
+        _ if useful == fetched => {
+            format!("This warp fills its sectors, so it uses all {fetched} that it fetches")
+        }
         [run] if run.start.is_multiple_of(SECTOR_BYTES) => {
             format!("This warp ends in mid-sector, so it fetches {fetched} to use {useful}")
         }
@@ -220,6 +224,15 @@ fn correct(seen: &Observation) -> Heading {
     );
     match (seen.settings.pitch, geometry.padding_bytes()) {
         (Pitch::Linear, _) => Heading::new(format!("Rows of {row} lie end to end, with no padding"), aligned),
+        _ if geometry.slices() > 1 => Heading::new(
+            format!(
+                "{} of {} lie {} apart, with rows {pitch} apart",
+                counted(geometry.slices(), "slice"),
+                counted(geometry.slice_rows(), "row"),
+                exact(geometry.slice_pitch_bytes())
+            ),
+            format!("Row y of slice z starts at z × slice pitch + y × pitch. Padding takes {waste} in all."),
+        ),
         (_, 0) => Heading::new(format!("A row of {row} needs no padding: the pitch equals it"), aligned),
         (Pitch::Driver, _) => Heading::new(
             format!("The driver pads each row of {row} to {pitch}, so that all start aligned"),

@@ -153,6 +153,9 @@ impl Report for LayoutReport {
             .then(|| format!(" · {}", bytes(geometry.slice_pitch_bytes())));
         let (correct, tone) = match fault {
             Some(_) => ("none readable".to_owned(), Tone::Mistake),
+            None if (*host_elements_correct, geometry.elements()) == (1, 1) => {
+                ("1 of 1".to_owned(), Tone::Good)
+            }
             None if *host_elements_correct == geometry.elements() => {
                 (format!("all {}", count(geometry.elements())), Tone::Good)
             }
