@@ -110,11 +110,13 @@ fn whole_program(id: Id, listing: &Listing<'_>, cx: &mut ViewContext<'_>) -> boo
             append_line(&mut job, ui, line, &fonts::mono(LARGEST_TYPE), listing.marks(line));
         }
         let height = screen.y - 180.0;
-        ScrollArea::both()
-            .max_height(height)
-            .min_scrolled_height(height)
-            .auto_shrink([false, true])
-            .show(ui, |ui| ui.add(Label::new(job).extend().selectable(true)));
+        ScrollArea::both().max_height(height).min_scrolled_height(height).auto_shrink([false, true]).show(
+            ui,
+            |ui| {
+                controls::scroll_by_keys(ui);
+                ui.add(Label::new(job).extend().selectable(true))
+            },
+        );
         ui.add_space(8.0);
         ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
             if ui.add(controls::accented(ui, "Copy the program")).clicked() {

@@ -31,14 +31,15 @@ pub fn show(ctx: &egui::Context, view: &dyn View) -> bool {
         .collect();
     let actions: Vec<_> = keys.iter().zip(ACTIONS).map(|(keys, action)| (keys.as_str(), action.1)).collect();
     let modal = Modal::new(Id::unique("shortcuts")).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
-        ui.set_width(800.0);
+        ui.set_width(840.0);
         ui.heading("Keyboard shortcuts");
-        ScrollArea::vertical().max_height(ctx.content_rect().height() - 150.0).show(ui, |ui| {
+        ScrollArea::vertical().max_height(ctx.content_rect().height() - 130.0).show(ui, |ui| {
+            controls::scroll_by_keys(ui);
             ui.columns_const(|[left, right]| {
                 group(left, "Everywhere", &actions);
-                group(left, "Controls", CONTROLS);
+                group(left, "Presenting", PRESENTING);
+                group(right, "Controls", CONTROLS);
                 group(right, view.title(), view.shortcuts());
-                group(right, "Presenting", PRESENTING);
             });
         });
         if ui.button("Close").clicked() {
@@ -53,8 +54,8 @@ fn group(ui: &mut Ui, title: &str, entries: &[(&str, &str)]) {
         return;
     }
     controls::section(ui, title);
-    ui.spacing_mut().interact_size.y = 18.0;
-    Grid::new(title).num_columns(2).min_col_width(128.0).spacing([10.0, 1.0]).show(ui, |ui| {
+    ui.spacing_mut().interact_size.y = 17.0;
+    Grid::new(title).num_columns(2).min_col_width(144.0).spacing([10.0, 1.0]).show(ui, |ui| {
         for &(keys, meaning) in entries {
             ui.monospace(keys);
             ui.add(egui::Label::new(RichText::new(meaning).color(palette(ui).muted)).wrap());

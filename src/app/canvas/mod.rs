@@ -19,7 +19,7 @@ const MAX_COPY_BYTES: u64 = size::MIB;
 
 /// The keys of a canvas, for [`super::View::shortcuts`].
 pub const SHORTCUTS: &[(&str, &str)] = &[
-    ("Arrows, Page Up, Page Down", "Move through the bytes, once the picture has the focus"),
+    ("Arrows, Page keys", "Move through the bytes, once the picture has the focus"),
     ("Home, End", "Go to the ends of the row; with Ctrl, of the buffer"),
     ("Shift", "Extend the selection, by key, click or drag"),
     ("+, −, 0", "Zoom in, zoom out, fit"),

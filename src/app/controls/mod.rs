@@ -10,7 +10,7 @@ pub use choice::{checkbox, coloured_checkbox, radio, radios, segmented};
 pub use element::element;
 pub use number::{Number, rail};
 
-use egui::{Button, Response, RichText, Role, Ui, WidgetInfo, vec2};
+use egui::{Button, Key, Response, RichText, Role, Ui, WidgetInfo, vec2};
 
 use crate::figure::theme::palette;
 use crate::figure::{fonts, glossary};
@@ -79,6 +79,18 @@ pub fn dialog_buttons<R>(ui: &mut Ui, own: impl FnOnce(&mut Ui) -> R) -> R {
         answer
     });
     row.inner
+}
+
+/// Lets the keyboard move the scroll area that `ui` is in, for a dialog of plain text.
+pub fn scroll_by_keys(ui: &Ui) {
+    let page = 0.9 * ui.clip_rect().height();
+    for (key, points) in
+        [(Key::ArrowUp, 40.0), (Key::ArrowDown, -40.0), (Key::PageUp, page), (Key::PageDown, -page)]
+    {
+        if ui.input(|input| input.key_pressed(key)) {
+            ui.scroll_with_delta(vec2(0.0, points));
+        }
+    }
 }
 
 /// Shows where the keyboard is, on a control that paints itself.

@@ -24,7 +24,7 @@ use crate::report::layout::{ColourBy, LayoutReport};
 use crate::report::{Content, Heading, Playback, Report, Snapshot, Source};
 
 /// A run shorter than this shows no sign of being busy, so that dragging a slider does not flicker.
-const QUIET_SECONDS: f64 = 0.25;
+const QUIET_SECONDS: f64 = 0.5;
 const STALE_OPACITY: f32 = 0.35;
 
 #[derive(Default)]
@@ -114,6 +114,7 @@ impl View for LayoutView {
         self.feed.request(cx.worker, self.choices.settings);
         if let Some(result) = self.feed.poll_run(cx.worker) {
             self.problem = result.map(|(seen, source)| self.show(seen, source)).err();
+            self.busy_since = None;
             cx.egui.request_repaint();
         }
         if let Some((report, _)) = &mut self.shown {
