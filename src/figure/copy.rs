@@ -37,14 +37,16 @@ pub fn draw(ui: &Ui, room: Rect, report: &CopyReport, title_height: f32) -> Ends
     let palette = palette(ui);
     let entries = legend(report, palette);
     let legend_top = room.max.y - paint::legend_height(ui, room.width(), &entries);
-    paint::legend(ui, room.with_min_y(legend_top), &entries);
+    let legend_room = room.with_min_y(legend_top);
     let (room, middle) = (room.with_max_y(legend_top - 2.0), room.center().x);
     let halves = Ends::from_fn(|side| {
         let half = side.pick(room.with_max_x(middle - GUTTER / 2.0), room.with_min_x(middle + GUTTER / 2.0));
         let (title, rect) = half.split_top_bottom_at_y(half.min.y + title_height);
         Half { title, drawn: buffer(ui, rect, report, side) }
     });
-    let destination = halves.destination.drawn.projection.plot;
+    let [source, destination] = Side::BOTH.map(|side| halves[side].drawn.projection.taken());
+    let unused = halves.source.drawn.projection.plot.max.y - source.max.y.max(destination.max.y);
+    paint::legend(ui, legend_room.translate(vec2(0.0, -unused)), &entries);
     let (tip, is_refused) =
         (egui::pos2(middle + 10.0, destination.center().y), report.seen.refusal.is_some());
     let stroke = Stroke::new(2.0, if is_refused { palette.mistake } else { palette.muted });

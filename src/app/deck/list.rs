@@ -34,6 +34,7 @@ impl Deck {
         ui.add_space(4.0);
         let mut edit = None;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            scroll_under_drag(ui);
             for index in 0..self.scenes.len() {
                 edit = ui.push_id(index, |ui| self.entry(ui, index, messages)).inner.or(edit.take());
             }
@@ -165,6 +166,21 @@ fn follow_with_focus(ui: &Ui, button: &Response, (index, symbol): (usize, &str),
     }
     if let Some(Edit::Move { to, .. }) = edit.filter(|_| button.clicked() && button.has_focus()) {
         ui.data_mut(|data| data.insert_temp(note(to), now + 1));
+    }
+}
+
+/// Scrolls the list while a scene is held near either end of it.
+fn scroll_under_drag(ui: &Ui) {
+    let pointer = ui.input(|input| input.pointer.latest_pos());
+    let Some(pointer) = pointer.filter(|_| egui::DragAndDrop::has_payload_of_type::<Dragged>(ui.ctx()))
+    else {
+        return;
+    };
+    let calm = ui.clip_rect().y_range().shrink(40.0);
+    let beyond = pointer.y.max(calm.min).min(calm.max) - pointer.y;
+    if beyond != 0.0 {
+        ui.scroll_with_delta_animation(vec2(0.0, 0.3 * beyond), egui::style::ScrollAnimation::none());
+        ui.ctx().request_repaint();
     }
 }
 

@@ -113,6 +113,12 @@ impl Projection {
         Self { geometry, plot, bytes, rows, line: bytes, unrolled: 0.0 }
     }
 
+    /// The part of the plot that the rows take. A few rows leave the rest empty, and the line is centred in all of it.
+    pub fn taken(&self) -> Rect {
+        let last = self.rows.screen(self.geometry.rows_with_guard()).min(self.plot.max.y);
+        self.plot.with_max_y(lerp(last..=self.plot.max.y, self.unrolled))
+    }
+
     pub fn is_line(&self) -> bool {
         self.unrolled >= 1.0
     }

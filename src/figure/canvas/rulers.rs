@@ -57,7 +57,7 @@ pub fn around_rows(ui: &Ui, projection: &Projection, rect: Rect) {
             );
         }
     }
-    let bottom = plot.max.y.min(rows.screen(geometry.rows_with_guard()));
+    let bottom = projection.taken().max.y;
     byte_ruler(ui, projection, bottom, |byte| match byte.trailing_zeros() {
         // A round size is shorter in its own unit, and still exact.
         20..64 => format!("{} MiB", count(byte >> 20)),

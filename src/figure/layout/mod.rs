@@ -7,7 +7,7 @@ mod warp;
 use egui::{Align2, Color32, Rect, StrokeKind, Ui, vec2};
 
 use self::colours::{Colours, Side};
-use super::canvas::{self, Canvas, Colouring, Drawn, Projection};
+use super::canvas::{self, Canvas, Colouring, Drawn};
 use super::theme::{GAP, palette};
 use super::{Figure, fonts, paint};
 use crate::labs::layout::{FetchWhole, ReadBack};
@@ -168,10 +168,8 @@ fn device(ui: &Ui, report: &LayoutReport, rect: Rect) -> Drawn {
             warp::overlay(painter, projection, seen, &warp, palette);
         }
     });
-    // A few rows do not fill the room, and the legend stays with them.
-    let Projection { geometry, plot, rows, .. } = &drawn.projection;
-    let unused = (plot.max.y - rows.screen(geometry.rows_with_guard())).max(0.0);
-    paint::legend(ui, under.translate(vec2(0.0, 2.0 - unused * (1.0 - drawn.projection.unrolled))), &legend);
+    let unused = drawn.projection.plot.max.y - drawn.projection.taken().max.y;
+    paint::legend(ui, under.translate(vec2(0.0, 2.0 - unused)), &legend);
     if let Some(fault) = seen.fault {
         stamp(ui, drawn.projection.plot, &format!("✕ {}", fault.runtime_name()), palette.mistake);
     }

@@ -10,6 +10,7 @@ use crate::report::mapping::{MappingReport, words};
 
 /// The row of [`words::moments`] that may be stale.
 const EARLY_ROW: usize = 2;
+const LABELS_WIDTH: f32 = 158.0;
 const LEAST_CELL_WIDTH: f32 = 30.0;
 
 pub fn draw(ui: &Ui, rect: Rect, report: &MappingReport, places: &mut Places) {
@@ -28,14 +29,15 @@ pub fn draw(ui: &Ui, rect: Rect, report: &MappingReport, places: &mut Places) {
         return;
     };
     let colour = palette.memory(buffer.kind());
-    let title = format!("Buffer {}, shared with a kernel that adds 1", buffer.spec.name());
+    let all = sharing.cpu_wrote.len().min(VALUE_COUNT);
+    let count = all.min(((rect.width() - LABELS_WIDTH - 28.0) / LEAST_CELL_WIDTH) as usize).max(1);
+    let part = if count < all { format!(" · first {count} of {all} values") } else { String::new() };
+    let title = format!("Buffer {}, shared with a kernel that adds 1{part}", buffer.spec.name());
     let inside = paint::card(ui, rect, &title, colour);
     places.sharing_title =
         Some(Rect::from_min_size(inside.min - vec2(0.0, 28.0), vec2(inside.width(), 22.0)));
 
-    let cells = inside.with_min_x(inside.min.x + 158.0);
-    let count =
-        sharing.cpu_wrote.len().min(VALUE_COUNT).min((cells.width() / LEAST_CELL_WIDTH) as usize).max(1);
+    let cells = inside.with_min_x(inside.min.x + LABELS_WIDTH);
     let step = vec2((cells.width() / count as f32).min(90.0), inside.height() / 4.0);
     let size = vec2(step.x - 3.0, (step.y - 3.0).min(52.0));
     for (row, (label, values)) in words::moments(sharing).into_iter().enumerate() {
@@ -51,7 +53,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &MappingReport, places: &mut Places) {
             &label,
             fonts::text(12.5),
             ink,
-            154.0,
+            LABELS_WIDTH - 4.0,
         );
         for (index, value) in values.iter().take(count).enumerate() {
             let cell = Rect::from_center_size(pos2(cells.min.x + step.x * (index as f32 + 0.5), y), size);

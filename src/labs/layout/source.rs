@@ -11,8 +11,9 @@ pub fn excerpt(seen: &Observation, is_brief: bool) -> (String, Option<&'static s
     let allocation = allocation(settings).replace("\n    ", "\n").replace("(void **)", "");
     let (pitch, place, copy) = (geometry.pitch_bytes(), place(settings.kernel), read_back(settings));
     let name = settings.element.c_name();
-    let (allocation, store) =
-        (format!("{allocation}  // pitch = {pitch}"), format!("{place} = value(x, y);"));
+    let answer =
+        if settings.pitch == Pitch::Driver { format!("  // pitch = {pitch}") } else { String::new() };
+    let (allocation, store) = (format!("{allocation}{answer}"), format!("{place} = value(x, y);"));
     let lines = if is_brief {
         format!("{allocation}\n{store}  // in the kernel\n{copy}")
     } else {
