@@ -86,7 +86,7 @@ pub fn lay_out(painter: &Painter, job: LayoutJob) -> Arc<Galley> {
         return galley;
     }
     let old = &galley.job;
-    let mut job = LayoutJob { wrap: old.wrap.clone(), halign: old.halign, ..LayoutJob::default() };
+    let mut job = LayoutJob { wrap: old.wrap, halign: old.halign, ..LayoutJob::default() };
     for section in &old.sections {
         let text = &old.text[usize::from(section.byte_range.start)..usize::from(section.byte_range.end)];
         job.append(&with_units_tied(text), section.leading_space, section.format.clone());
