@@ -111,11 +111,11 @@ impl Nvrtc {
 
     fn build(&self, program: Program, names: &[CString], target: &CStr) -> Option<Cubin> {
         let options = [target, c"--std=c++17", c"-default-device", c"-w"].map(CStr::as_ptr);
-        let named = names.iter().all(
+        let registered = names.iter().all(
             |name| call!(self, "nvrtcAddNameExpression", program => Program, name.as_ptr() => *const c_char),
         );
         let mut bytes = 0;
-        let compiled = named
+        let compiled = registered
             && call!(self, "nvrtcCompileProgram", program => Program, options.len() as c_int => c_int, options.as_ptr() => *const *const c_char)
             && call!(self, "nvrtcGetCUBINSize", program => Program, &raw mut bytes => *mut usize);
         let mut image = vec![0; bytes];

@@ -16,7 +16,6 @@ pub enum Op {
     /// A turn of a loop in the library, which counts against the limit but is no step.
     Tick,
     Move,
-    Coordinate(u8),
     // The commonest arithmetic has operations of its own, for speed.
     AddI32,
     AddU32,
@@ -26,6 +25,10 @@ pub enum Op {
     Mul64,
     AddF32,
     MulF32,
+    /// `b × c + d` in `int` or `unsigned`: the heart of most indices.
+    Index(Scalar),
+    /// Between `int` and `unsigned`.
+    Resign(Scalar),
     Arith(Arith, Scalar),
     /// `b × c + d`, rounded once on a GPU, as nvcc compiles it.
     MulAdd(Scalar),
@@ -86,6 +89,8 @@ pub enum Constant {
     Number(u64, History),
     GlobalAddress(usize),
     Function(usize),
+    /// Constant for a thread: set when its frame is made.
+    Coordinate(u8),
 }
 
 /// A frame's registers are its locals, then its temporaries, then its constants.
@@ -103,6 +108,8 @@ pub struct Routine {
     pub first_variable: usize,
     pub first_constant: usize,
     pub constants: Vec<Constant>,
+    /// The registers among those that hold coordinates, and which each holds.
+    pub coordinates: Vec<(usize, u8)>,
     pub instructions: Vec<Instruction>,
     /// A parameter of it may come to hold an allocation.
     pub may_lose_allocations: bool,
@@ -150,8 +157,11 @@ impl Routine {
                 Op::AddI32 | Op::AddU32 | Op::Add64 | Op::Arith(..) | Op::Offset => {
                     (&[earlier.b, earlier.c][..], false)
                 }
-                Op::Move | Op::Convert(..) | Op::ToPointer | Op::ToInteger => (&[earlier.b][..], false),
-                Op::Load(..) | Op::Coordinate(_) | Op::Call | Op::Native => (&[][..], false),
+                Op::Index(_) => (&[earlier.b, earlier.c, earlier.d][..], true),
+                Op::Move | Op::Resign(_) | Op::Convert(..) | Op::ToPointer | Op::ToInteger => {
+                    (&[earlier.b][..], false)
+                }
+                Op::Load(..) | Op::Call | Op::Native => (&[][..], false),
                 _ => continue,
             };
             if wanted.contains(&earlier.a) {

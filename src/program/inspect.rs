@@ -146,27 +146,24 @@ impl Machine {
             };
             return self.datum(ty, Value { bits, tag });
         }
-        let parts: Vec<(String, &Type, u64, Packing)> = match ty {
-            Type::Array(element, length) => {
-                let size = types.bytes(element).unwrap_or(u64::MAX).max(1);
-                let length = if let Length::Fixed(length) = length { *length } else { block.bytes / size };
-                (0..length.min(MOST_ELEMENTS))
-                    .map(|index| (format!("[{index}]"), &**element, index * size, Packing::Aligned))
-                    .collect()
-            }
-            _ => {
-                let members = types.layout(ty).into_iter().flat_map(|layout| &layout.members);
-                members
-                    .map(|member| {
-                        (
-                            member.name.trim_start_matches("__").to_owned(),
-                            &member.ty,
-                            member.offset,
-                            member.packing,
-                        )
-                    })
-                    .collect()
-            }
+        let parts: Vec<(String, &Type, u64, Packing)> = if let Type::Array(element, length) = ty {
+            let size = types.bytes(element).unwrap_or(u64::MAX).max(1);
+            let length = if let Length::Fixed(length) = length { *length } else { block.bytes / size };
+            (0..length.min(MOST_ELEMENTS))
+                .map(|index| (format!("[{index}]"), &**element, index * size, Packing::Aligned))
+                .collect()
+        } else {
+            let members = types.layout(ty).into_iter().flat_map(|layout| &layout.members);
+            members
+                .map(|member| {
+                    (
+                        member.name.trim_start_matches("__").to_owned(),
+                        &member.ty,
+                        member.offset,
+                        member.packing,
+                    )
+                })
+                .collect()
         };
         let shown = parts.len().min(*budget);
         *budget -= shown;
@@ -210,7 +207,9 @@ impl Machine {
         ids.truncate(MOST_BUFFERS);
         reached.extend(own);
         let mut buffers: Vec<Buffer> = ids.into_iter().map(|id| self.buffer(id, &mut reached)).collect();
-        buffers.iter_mut().for_each(|buffer| buffer.reachable = reached.contains(&buffer.id));
+        for buffer in &mut buffers {
+            buffer.reachable = reached.contains(&buffer.id);
+        }
         buffers
     }
 
@@ -268,7 +267,7 @@ impl Machine {
                 Some(last)
                     if (last.state, last.line, last.thread) == (writer.state, writer.line, writer.thread) =>
                 {
-                    last.bytes += writer.bytes
+                    last.bytes += writer.bytes;
                 }
                 _ => range.writers.push(writer),
             }

@@ -174,12 +174,11 @@ impl Checker {
             (_, own) => own,
         };
         let (pointer, ty) = (self.address(object), member.ty.clone().pointer());
-        let pointer = match pointer.bits() {
-            Some(bits) => Expr::constant(ty, bits.wrapping_add(member.offset), line),
-            None => {
-                let index = Box::new(number(Scalar::I64, member.offset, line));
-                Expr { kind: Kind::Offset { pointer: Box::new(pointer), index, scale: 1 }, ty, line }
-            }
+        let pointer = if let Some(bits) = pointer.bits() {
+            Expr::constant(ty, bits.wrapping_add(member.offset), line)
+        } else {
+            let index = Box::new(number(Scalar::I64, member.offset, line));
+            Expr { kind: Kind::Offset { pointer: Box::new(pointer), index, scale: 1 }, ty, line }
         };
         Expr { kind: Kind::Deref(Box::new(pointer), packing), ty: member.ty.clone(), line }
     }

@@ -131,12 +131,11 @@ impl Checker {
     pub(super) fn offset(&mut self, pointer: Expr, index: Expr, line: u32) -> Result<Expr> {
         let ty = pointer.ty.clone();
         let size = self.size_of(ty.pointee().unwrap_or(&Type::Void), line)?;
-        let (index, scale) = match size.bits() {
-            Some(bytes @ ..0x4000_0000) => (index, bytes as u32),
-            _ => {
-                let index = self.convert_number(index, Scalar::U64);
-                (self.arith(Arith::Mul, index, size, line), 1)
-            }
+        let (index, scale) = if let Some(bytes @ ..0x4000_0000) = size.bits() {
+            (index, bytes as u32)
+        } else {
+            let index = self.convert_number(index, Scalar::U64);
+            (self.arith(Arith::Mul, index, size, line), 1)
         };
         if let (Some(base), Some(index)) = (pointer.bits(), index.bits()) {
             return Ok(Expr::constant(ty, base.wrapping_add(index.wrapping_mul(scale.into())), line));

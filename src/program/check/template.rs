@@ -35,10 +35,10 @@ impl<'a> Deduction<'a> {
     }
 
     /// False when the name is a parameter that already stands for something else.
-    fn learn(&mut self, name: &str, value: TemplateValue) -> bool {
+    fn learn(&mut self, name: &str, value: &TemplateValue) -> bool {
         match self.parameters.iter().position(|parameter| &*parameter.name == name) {
             Some(index) if index >= self.given => {
-                *self.values[index].get_or_insert_with(|| value.clone()) == value
+                *self.values[index].get_or_insert_with(|| value.clone()) == *value
             }
             _ => true,
         }
@@ -46,7 +46,7 @@ impl<'a> Deduction<'a> {
 
     fn learn_number(&mut self, written: &ast::Expr, bits: u64) -> bool {
         match &written.kind {
-            ExprKind::Name(path) => self.learn(&path.name, TemplateValue::Number(Scalar::U64, bits)),
+            ExprKind::Name(path) => self.learn(&path.name, &TemplateValue::Number(Scalar::U64, bits)),
             _ => true,
         }
     }
@@ -118,7 +118,7 @@ impl Checker {
                     && self.unify(deduction, base, inner, &signature.result)
             }
             ([], _, Base::Named(ast::Path { name, arguments: None, .. })) => {
-                deduction.learn(name, TemplateValue::Type(ty.clone()))
+                deduction.learn(name, &TemplateValue::Type(ty.clone()))
             }
             ([], _, Base::Named(ast::Path { arguments: Some(written), .. })) => {
                 let Some((_, values)) = self.out.types.layout(ty).and_then(|layout| layout.template.as_ref())

@@ -3,7 +3,7 @@
 use super::{Draft, explained};
 use crate::backend::DriverError;
 use crate::memory::size::{self, MIB, count};
-use crate::program::machine::{Halt, Machine, Result, Sort, Stop, Tag, Touch, Value};
+use crate::program::machine::{Halt, Machine, Result, Sort, Tag, Touch, Value};
 use crate::program::{BufferId, Code, Home};
 
 /// A card maps memory in large pages, so only an access this far out is sure to fault.
@@ -26,12 +26,12 @@ pub enum Reach {
 
 impl Machine {
     /// The end of the process on the host, and of the kernel on the device.
-    pub fn fault(&self, finding: usize) -> Stop {
-        Box::new(if self.thread.on_device() {
+    pub fn fault<T>(&self, finding: usize) -> Result<T> {
+        Err(Box::new(if self.thread.on_device() {
             Halt::Fault(DriverError::ILLEGAL_ADDRESS, Some(finding))
         } else {
             Halt::Crash { status: 139, cause: "a segmentation fault" }
-        })
+        }))
     }
 
     fn stray(&mut self, finding: usize) -> Reach {
@@ -58,7 +58,7 @@ impl Machine {
     pub fn vet_access(&mut self, access: Access) -> Result<Reach> {
         let Some(id) = self.buffer_of(access.pointer) else {
             let finding = self.invalid_pointer(access.pointer, &self.deed(access));
-            return Err(self.fault(finding));
+            return self.fault(finding);
         };
         let (block, on_device) = (&self.memory[id], self.thread.on_device());
         let offset = block.offset_of(access.pointer.bits);
@@ -70,7 +70,7 @@ impl Machine {
                 || block.home.is_pageable() && on_device
                 || block.bytes >= FAR_BYTES;
             let finding = self.use_after_free(id, offset, access.bytes, |machine| machine.deed(access));
-            return if is_unmapped { Err(self.fault(finding)) } else { Ok(self.stray(finding)) };
+            return if is_unmapped { self.fault(finding) } else { Ok(self.stray(finding)) };
         }
         if on_device && block.home.is_pageable() && block.home != Home::Literal {
             self.vet_pageable(access, id, offset)?;
@@ -84,7 +84,7 @@ impl Machine {
             let finding = self.out_of_bounds(access, id, offset);
             let is_far = offset.unsigned_abs() > self.memory[id].bytes + FAR_BYTES
                 || self.memory[id].home == Home::Shared && offset.unsigned_abs() >= 1 << 18;
-            return if is_far { Err(self.fault(finding)) } else { Ok(self.stray(finding)) };
+            return if is_far { self.fault(finding) } else { Ok(self.stray(finding)) };
         }
         if on_device && access.pointer.bits & (access.align - 1) != 0 {
             let finding = self.misaligned(access, id, offset);
@@ -132,7 +132,7 @@ impl Machine {
         })
     }
 
-    pub fn bad_call(&mut self, callee: Value) -> Stop {
+    pub fn bad_call(&mut self, callee: Value) -> Result<()> {
         let finding = self.invalid_pointer(callee, &format!("{} calls a function", self.actor()));
         self.fault(finding)
     }
@@ -152,7 +152,7 @@ impl Machine {
             machine.with_origin(Draft::new(message, fix).bytes(id, offset, access.bytes), id)
         });
         // The host has a shadow of each symbol, so it does not crash there.
-        if is_symbol { Ok(self.stray(finding)) } else { Err(self.fault(finding)) }
+        if is_symbol { Ok(self.stray(finding)) } else { self.fault(finding) }
     }
 
     fn vet_pageable(&mut self, access: Access, id: BufferId, offset: i64) -> Result<()> {
@@ -186,7 +186,7 @@ impl Machine {
                 machine.with_origin(Draft::new(message, fix).bytes(id, offset, access.bytes), id),
             )
         });
-        Err(self.fault(finding))
+        self.fault(finding)
     }
 
     pub fn use_after_free(

@@ -4,6 +4,7 @@ mod access;
 mod copy;
 mod lifetime;
 mod pitch;
+mod rows;
 mod taint;
 mod width;
 
@@ -183,7 +184,9 @@ impl Machine {
         if line == self.line() {
             self.add_context(&mut related);
         }
-        related.iter().for_each(|(line, label)| self.diagnosis.relate(index, *line, label));
+        for (line, label) in &related {
+            self.diagnosis.relate(index, *line, label);
+        }
         self.diagnosis.count(index)
     }
 

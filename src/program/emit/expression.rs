@@ -57,6 +57,7 @@ impl Emitter<'_> {
             &Kind::GlobalAddress(id) => self.constant(Constant::GlobalAddress(id)),
             &Kind::Function(id) => self.constant(Constant::Function(id)),
             &Kind::Local(id) | &Kind::Address(id) => id as Register,
+            &Kind::Coordinate(index) => self.constant(Constant::Coordinate(index)),
             Kind::Current => self.current,
             Kind::Deref(inner, _) | Kind::Retype(inner) => return self.compute(inner, to),
             Kind::Read(place) => {
@@ -67,7 +68,9 @@ impl Emitter<'_> {
             Kind::Conditional(parts) => return self.choose(parts, to),
             Kind::Sequence(parts) => match parts.split_last() {
                 Some((last, earlier)) => {
-                    earlier.iter().for_each(|part| self.effect(part));
+                    for part in earlier {
+                        self.effect(part);
+                    }
                     return self.compute(last, to);
                 }
                 None => self.number(0),
@@ -91,7 +94,6 @@ impl Emitter<'_> {
     /// Computes the operands of an expression that is one instruction.
     fn operation(&mut self, expr: &Expr) -> (Op, [u32; 3]) {
         match &expr.kind {
-            Kind::Coordinate(index) => (Op::Coordinate(*index), [0; 3]),
             Kind::Negate(inner) => (Op::Negate(scalar(expr)), [self.value(inner), 0, 0]),
             Kind::Compare(op, a, b) => (Op::Compare(*op, scalar(a)), [self.value(a), self.value(b), 0]),
             Kind::Offset { pointer, index, scale } => {
@@ -112,9 +114,13 @@ impl Emitter<'_> {
         }
     }
 
-    /// nvcc fuses a floating product with the sum that uses it.
+    /// A product and the sum that uses it: an index, or what nvcc fuses.
     fn contracted(&mut self, op: Arith, a: &Expr, b: &Expr) -> Option<(Op, [u32; 3])> {
         let scalar = scalar(a);
+        if op == Arith::Add && matches!(scalar, Scalar::I32 | Scalar::U32) {
+            let ((x, y), addend) = factors(a).map(|pair| (pair, b)).or(factors(b).map(|pair| (pair, a)))?;
+            return Some((Op::Index(scalar), [self.value(x), self.value(y), self.value(addend)]));
+        }
         if !scalar.is_float() || self.function.side == Side::Host || !matches!(op, Arith::Add | Arith::Sub) {
             return None;
         }
@@ -152,6 +158,10 @@ impl Emitter<'_> {
             (&Type::Scalar(from), &Type::Scalar(wanted)) if keeps_bits(from, wanted) => {
                 return self.compute(inner, to);
             }
+            (
+                Type::Scalar(Scalar::I32 | Scalar::U32),
+                &Type::Scalar(wanted @ (Scalar::I32 | Scalar::U32)),
+            ) => Op::Resign(wanted),
             (&Type::Scalar(from), &Type::Scalar(wanted)) => Op::Convert(from, wanted),
             (Type::Scalar(_), _) => Op::ToPointer,
             _ => Op::ToInteger,

@@ -89,6 +89,13 @@ fn routine(checked: &Checked, function: &Function, first_variable: usize) -> Rou
         visible,
         first_variable,
         first_constant: registers as usize,
+        coordinates: constants
+            .iter()
+            .filter_map(|&(constant, marked)| match constant {
+                Constant::Coordinate(index) => Some(((marked - CONSTANT + registers) as usize, index)),
+                _ => None,
+            })
+            .collect(),
         constants: constants.into_iter().map(|(constant, _)| constant).collect(),
         instructions,
         may_lose_allocations: function.side == Side::Host && function.locals.iter().any(holds_result),
@@ -162,7 +169,9 @@ impl Emitter<'_> {
             }
             Stmt::Open(id) => self.visible[*id] = self.instructions.len()..usize::MAX,
             Stmt::Close(locals) => {
-                locals.iter().for_each(|&id| self.visible[id].end = self.instructions.len())
+                for &id in locals {
+                    self.visible[id].end = self.instructions.len();
+                }
             }
         }
     }

@@ -149,14 +149,14 @@ impl Machine {
         if !self.driver.on_card || self.runtime.cuda.has_faulted() {
             return Ok(());
         }
-        let line = self.line();
+        let source_line = self.line();
         let live = outside.backend().zip(self.driver.card.as_mut()).map(|(backend, card)| {
             let mut mirror = Mirror {
                 card,
                 backend,
                 memory: &self.memory,
                 program: &self.program,
-                line,
+                line: source_line,
                 patches: Vec::new(),
             };
             Answer { result: work(&mut mirror).map(|()| [0; 2]), patches: mirror.patches }

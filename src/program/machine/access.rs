@@ -99,7 +99,7 @@ impl Machine {
                 self.memory.copy((to, to_offset), (from, from_offset), bytes, self.stamp(Tag::PLAIN));
             }
             (Reach::Stray(tag), Reach::Bytes(to, offset)) => {
-                self.fill_at(to, offset, bytes, Value { bits: 0, tag })
+                self.fill_at(to, offset, bytes, Value { bits: 0, tag });
             }
             (_, Reach::Stray(_)) => {}
         }

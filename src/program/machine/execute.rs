@@ -85,7 +85,17 @@ impl Machine {
                     continue;
                 }
                 Op::Move => r[b],
-                Op::Coordinate(index) => Value::plain(self.thread.coordinates[usize::from(index)].into()),
+                Op::Index(scalar) => {
+                    let product = r[b].bits.wrapping_mul(r[c].bits);
+                    let sum = product.wrapping_add(r[d].bits);
+                    if (product | sum) >> 31 == 0 && multiplies_plainly(r[b], r[c]) {
+                        Value { bits: sum, tag: r[b].tag.max(r[c].tag).max(r[d].tag) }
+                    } else {
+                        let product = self.arith(Arith::Mul, scalar, r[b], r[c])?;
+                        self.arith(Arith::Add, scalar, product, r[d])?
+                    }
+                }
+                Op::Resign(to) => Value { bits: to.wrap(r[b].bits), ..r[b] },
                 Op::AddI32 => match (r[b].bits as i32).checked_add(r[c].bits as i32) {
                     Some(sum) => merged(i64::from(sum) as u64, r[b], r[c]),
                     None => self.arith(Arith::Add, Scalar::I32, r[b], r[c])?,

@@ -195,6 +195,7 @@ impl Machine {
                     let thread = &mut self.thread;
                     thread.start(crew.routine, &crew.entry, fresh, rank);
                     (thread.coordinates, thread.writer) = (coordinates, first_writer + rank);
+                    thread.set_coordinates(&crew.program.routines[crew.routine]);
                     thread.next_check = if thread.writer == self.control.followed { 0 } else { POLL_STEPS };
                     if !self.run_thread(crew.program, outside)? {
                         crew.waiting

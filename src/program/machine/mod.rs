@@ -180,6 +180,7 @@ fn constant_value(constant: Constant, memory: &Memory) -> Value {
             Value { bits, tag: Tag::new(Sort::Wrapped, line as usize) }
         }
         Constant::GlobalAddress(index) => memory[BufferId(index as u32)].pointer(BufferId(index as u32)),
+        Constant::Coordinate(_) => Value::ZERO,
         Constant::Function(index) => Value::plain(FUNCTIONS_ADDRESS + index as u64),
     }
 }

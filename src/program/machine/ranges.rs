@@ -50,7 +50,9 @@ impl FromIterator<Range<u64>> for Ranges {
         let mut sorted: Vec<_> = ranges.into_iter().collect();
         sorted.sort_by_key(|range| range.start);
         let mut set = Self::default();
-        sorted.into_iter().for_each(|range| set.push(range));
+        for range in sorted {
+            set.push(range);
+        }
         set
     }
 }

@@ -250,9 +250,9 @@ impl Storage {
         for (index, range) in pieces(range) {
             let page = self.page_mut(index, held);
             if range.len() == page.length {
-                page.mark_all(mark)
+                page.mark_all(mark);
             } else {
-                page.marks_mut(range, held).fill(mark)
+                page.marks_mut(range, held).fill(mark);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Halt, Machine, Result, Sort, Tag, Value, Wait};
 use crate::memory::size::count;
-use crate::program::code::{Instruction, Program};
+use crate::program::code::{Instruction, Program, Routine};
 use crate::program::{BufferId, Home, limits};
 
 const HOST_STACK_ADDRESS: u64 = 0x7ffd_0000_0000;
@@ -65,6 +65,14 @@ impl Thread {
         (self.rank, self.steps, self.reported) = (rank, 0, 0);
     }
 
+    /// Gives the innermost frame the coordinates that it uses.
+    #[inline]
+    pub(super) fn set_coordinates(&mut self, routine: &Routine) {
+        for &(register, index) in &routine.coordinates {
+            self.registers[self.frame.base + register].bits = self.coordinates[usize::from(index)].into();
+        }
+    }
+
     #[inline]
     pub fn on_device(&self) -> bool {
         self.writer != 0
@@ -91,7 +99,7 @@ impl Machine {
     pub(super) fn enter(&mut self, call: &Instruction) -> Result<()> {
         let base = self.thread.frame.base;
         let callee = self.thread.registers[base + call.b as usize];
-        let Some(routine) = self.routine_at(callee) else { return Err(self.bad_call(callee)) };
+        let Some(routine) = self.routine_at(callee) else { return self.bad_call(callee) };
         let most = if self.thread.on_device() { limits::DEVICE_CALL_DEPTH } else { limits::HOST_CALL_DEPTH };
         if self.thread.callers.len() >= most || self.thread.registers.len() > limits::REGISTERS {
             let depth = count(self.thread.callers.len() as u64);
@@ -113,6 +121,7 @@ impl Machine {
             entered_at: thread.steps,
         };
         thread.callers.push(std::mem::replace(&mut thread.frame, frame));
+        thread.set_coordinates(&self.program.routines[routine]);
         Ok(())
     }
 

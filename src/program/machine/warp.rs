@@ -71,7 +71,9 @@ pub fn release(threads: &mut [Thread], program: &Program) -> bool {
         .filter(|_| threads.iter().all(|thread| at_barrier(thread).is_some()))
     {
         let result = tally(vote, threads.iter().filter_map(at_barrier).map(|(value, _)| (0, value)));
-        threads.iter_mut().for_each(|thread| wake(thread, result, program));
+        for thread in threads {
+            wake(thread, result, program);
+        }
         return true;
     }
     // Lanes that wait for ones which will never come go on without them.

@@ -135,7 +135,7 @@ fn release(machine: &mut Machine, pointer: Value, by: &'static str) -> Result<Va
                 return Err(Box::new(Halt::Crash { status: 134, cause: "a corrupt heap" }));
             }
             None if pointer.bits == 0 => {}
-            _ => return Err(machine.fault(finding)),
+            _ => return machine.fault(finding),
         },
     }
     Ok(Value::ZERO)

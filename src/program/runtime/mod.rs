@@ -42,6 +42,10 @@ impl Call<'_> {
         if is_scaled { Value { tag: value.tag.max(Tag::new(Sort::Bytes, 0)), ..value } } else { value }
     }
 
+    pub fn add_detail(&mut self, words: &str) {
+        self.detail.extend([if self.detail.is_empty() { "" } else { ", " }, words]);
+    }
+
     pub fn bits(&self, index: usize) -> u64 {
         self.value(index).bits
     }

@@ -62,7 +62,7 @@ fn copy(machine: &mut Machine, call: &Call<'_>, may_be_short: bool) -> Result<Va
         (Some(id), Some(finding)) if machine.diagnosis.errors > errors => machine.excuse(id, finding),
         // A few bytes moved between types is the usual way to read a value's bits.
         _ if may_be_short && bytes.bits > 16 => {
-            machine.mark_shortfall(&destination, Some(&source), &Shape::flat(bytes))
+            machine.mark_shortfall(&destination, Some(&source), &Shape::flat(bytes));
         }
         _ => {}
     }
@@ -83,7 +83,7 @@ fn set(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
             machine.charge_bytes(bytes.bits / 16)?;
         }
         Reach::Stray(tag) => {
-            machine.buffer_of(to).into_iter().for_each(|id| machine.excuse(id, tag.number()))
+            machine.buffer_of(to).into_iter().for_each(|id| machine.excuse(id, tag.number()));
         }
     }
     Ok(to)

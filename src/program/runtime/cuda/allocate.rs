@@ -32,6 +32,7 @@ pub fn function(name: &str) -> Option<Function> {
 }
 
 /// What an allocator is asked for.
+#[derive(Clone, Copy)]
 struct Request {
     name: &'static str,
     home: Home,
@@ -70,7 +71,7 @@ fn pitched(machine: &mut Machine, call: &mut Call<'_>, name: &'static str) -> Ou
         Request { name, home: Home::Device, bytes, rows: Some(rows), flags: HostFlags::NONE, blame },
     )?;
     let pitch = allocated.and_then(|id| machine.memory[id].rows).map_or(0, |rows| rows.pitch_bytes);
-    call.detail += &format!(", pitch {} B", count(pitch));
+    call.add_detail(&format!("pitch {} B", count(pitch)));
     let tag = if pitch == 0 { Tag::PLAIN } else { machine.diagnosis.pitch_tag(pitch) };
     machine.give(call, 1, Scalar::U64, Value { bits: pitch, tag })
 }

@@ -65,7 +65,9 @@ pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Outcome {
         if outcome.is_err() || machine.runtime.cuda.has_faulted() {
             machine.diagnosis.lost_work = Some(cause);
         }
-        reachable(machine, &arguments).into_iter().for_each(|id| machine.excuse(id, cause));
+        for id in reachable(machine, &arguments) {
+            machine.excuse(id, cause);
+        }
     }
     for (value, ty) in arguments.iter().zip(&machine.program.clone().routines[routine].parameter_types) {
         if let (Some(id), Type::Struct(_), None) = (value.tag.buffer(), ty, &machine.grid) {
@@ -213,9 +215,9 @@ fn run(
     let mut touches = Vec::new();
     for &(id, line) in &grid.touched {
         let (storage, held) = machine.memory.storage(id);
-        let touched = storage.take_touches(held);
-        machine.add_use(id, &turn, &name, touched.clone(), line);
-        touches.push((id, touched));
+        let ranges = storage.take_touches(held);
+        machine.add_use(id, &turn, &name, ranges.clone(), line);
+        touches.push((id, ranges));
     }
     let real = machine.runtime.cuda.streams.real(stream);
     let ran = Ran {
@@ -230,11 +232,13 @@ fn run(
     let on_card = machine.mirror(call.outside, |card| card.launch(&ran, real));
     grid.touched.iter().for_each(|&(id, _)| machine.judge_walk(id));
     if let Some(cause) = machine.diagnosis.last_error.filter(|_| machine.diagnosis.errors > errors) {
-        touches.iter().for_each(|(id, _)| machine.excuse(*id, cause));
+        for (id, _) in &touches {
+            machine.excuse(*id, cause);
+        }
     }
     match (on_card, fault) {
         (Err(error), Some((_, finding, line))) | (Ok(()), Some((error, finding, line))) => {
-            set_fault(machine, error, finding, line)
+            set_fault(machine, error, finding, line);
         }
         (Err(error), None) if error.is_sticky() => set_fault(machine, error, None, machine.line()),
         (result, None) => result?,

@@ -154,8 +154,7 @@ impl Machine {
             (_, 2) => PER_THREAD,
             (stream, _) => stream,
         };
-        call.detail +=
-            &format!("{}stream {}", if call.detail.is_empty() { "" } else { ", " }, stream_number(stream));
+        call.add_detail(&format!("stream {}", stream_number(stream)));
         if self.runtime.cuda.streams.queues.get(stream).is_some_and(|queue| queue.is_live) {
             Ok(stream)
         } else {

@@ -158,10 +158,8 @@ fn copy(
     let (from_pageable, to_pageable) = (machine.is_pageable(from), machine.is_pageable(to));
     let is_upload = from_pageable && on_device(to);
     // A pageable upload waits for its stream, but not for itself. A device-to-device copy waits for nothing.
-    let completes = !is_upload
-        && (to_pageable
-            || !(on_device(to) || on_device(from)) && from_pageable
-            || !is_async && !(on_device(to) && on_device(from)));
+    let stays_on_device = on_device(to) && on_device(from);
+    let completes = !is_upload && (to_pageable || from_pageable || !(is_async || stays_on_device));
     if machine.runtime.cuda.has_faulted() && (completes || is_upload && !is_async) {
         return machine.wait_for_stream(stream);
     }
