@@ -80,7 +80,7 @@ pub struct Diagnosis {
     fills: Vec<width::Fill>,
     shortfalls: Vec<width::Shortfall>,
     blank_reads: Vec<taint::BlankRead>,
-    blank_read_numbers: HashMap<(Tag, u32), usize>,
+    blank_read_numbers: HashMap<(BufferId, u32, u64), usize>,
 }
 
 impl Diagnosis {

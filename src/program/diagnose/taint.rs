@@ -17,7 +17,10 @@ pub enum Purpose {
 }
 
 /// The first load of unwritten memory from one buffer on one line.
+#[derive(Clone, Copy)]
 pub struct BlankRead {
+    /// The bits of the value that nothing wrote. A mask or a shift can drop them all.
+    blank_bits: u64,
     /// Where the bytes were first allocated.
     origin: BufferId,
     is_padding: bool,
@@ -40,6 +43,26 @@ pub fn tag_of_conversion(tag: Tag, to: Scalar) -> Tag {
 }
 
 impl Diagnosis {
+    fn blank_tag(&mut self, read: BlankRead) -> Tag {
+        let next = self.blank_reads.len();
+        let number =
+            *self.blank_read_numbers.entry((read.origin, read.line, read.blank_bits)).or_insert(next);
+        if number == next {
+            self.blank_reads.push(read);
+        }
+        Tag::new(Sort::Blank, number)
+    }
+
+    /// The tag of a partly written word after a mask or a shift has moved its bits.
+    pub fn narrowed(&mut self, tag: Tag, change: impl FnOnce(u64) -> u64) -> Tag {
+        let read = self.blank_reads[tag.number()];
+        match change(read.blank_bits) {
+            0 => Tag::PLAIN,
+            _ if read.blank_bits == u64::MAX => tag,
+            blank_bits => self.blank_tag(BlankRead { blank_bits, ..read }),
+        }
+    }
+
     /// For integer arithmetic.
     pub fn tag_of_result(&mut self, op: Arith, a: Value, b: Value) -> Tag {
         let tag = a.tag.max(b.tag);
@@ -58,6 +81,15 @@ impl Diagnosis {
             Sort::Wrapped => is_additive || b.tag != tag && rounds(b),
             Sort::Repeated => is_additive && op != Arith::Shl || matches!(op, Arith::Div | Arith::Rem),
             Sort::Unmeasured => true,
+            Sort::Blank if op == Arith::And && a.tag.min(b.tag).is_defined() => {
+                return self.narrowed(tag, |bits| bits & if a.tag == tag { b.bits } else { a.bits });
+            }
+            Sort::Blank if op == Arith::Shr && b.tag.is_defined() => {
+                return self.narrowed(tag, |bits| (bits as i64 >> (b.bits & 63)) as u64);
+            }
+            Sort::Blank if op == Arith::Shl && b.tag.is_defined() => {
+                return self.narrowed(tag, |bits| bits << (b.bits & 63));
+            }
             sort => {
                 sort >= Sort::Unset && !(matches!(op, Arith::Mul | Arith::And) && (is_zero(a) || is_zero(b)))
             }
@@ -90,22 +122,27 @@ impl Machine {
             Sort::Filled => Tag::new(Sort::Repeated, tag.number()),
             Sort::LeftOut => explained(self.use_left_out(tag.number(), holder)),
             sort => {
-                let (line, reads) = (self.line(), &mut self.diagnosis.blank_reads);
-                let number = *self.diagnosis.blank_read_numbers.entry((tag, line)).or_insert(reads.len());
-                let copied_on = self.memory[holder].storage.mark_at(offset).line;
-                let (origin, is_padding) = (BufferId(tag.number() as u32), sort == Sort::Padding);
-                if number == reads.len() {
-                    reads.push(BlankRead {
-                        origin,
-                        is_padding,
-                        holder,
-                        offset,
-                        bytes: scalar.bytes(),
-                        line,
-                        copied_on,
-                    });
-                }
-                Tag::new(Sort::Blank, number)
+                let (storage, bytes) = (&self.memory[holder].storage, scalar.bytes());
+                let is_blank = |byte: &u64| !storage.mark_at(offset + byte).tag.is_defined();
+                let blank_bits =
+                    (0..bytes).filter(is_blank).fold(0u64, |bits, byte| bits | 0xff << (8 * byte));
+                let blank_bits = if blank_bits.count_ones() == 8 * bytes as u32 {
+                    u64::MAX
+                } else {
+                    scalar.wrap(blank_bits)
+                };
+                let (origin, is_padding, copied_on) =
+                    (BufferId(tag.number() as u32), sort == Sort::Padding, storage.mark_at(offset).line);
+                self.diagnosis.blank_tag(BlankRead {
+                    blank_bits,
+                    origin,
+                    is_padding,
+                    holder,
+                    offset,
+                    bytes,
+                    line: self.line(),
+                    copied_on,
+                })
             }
         }
     }
@@ -197,7 +234,7 @@ impl Machine {
     }
 
     fn use_blank(&mut self, number: usize, purpose: Purpose) -> usize {
-        let BlankRead { origin, is_padding, holder, offset, bytes, line, copied_on } =
+        let BlankRead { origin, is_padding, holder, offset, bytes, line, copied_on, .. } =
             self.diagnosis.blank_reads[number];
         if let Some(cause) = self.memory[origin].blame {
             return self.symptom(cause);

@@ -121,7 +121,9 @@ impl Machine {
             return None;
         }
         let counts_bytes = counts_bytes || is_whole;
-        if let Some(size) = sizes().chain(channels).find(|&factor| matches(factor)) {
+        // A count that `sizeof` went into can only have left out the channels.
+        let has_sizeof = shape.width.tag.at_least(Sort::Bytes);
+        if let Some(size) = sizes().filter(|_| !has_sizeof).chain(channels).find(|&factor| matches(factor)) {
             return Some((size, !counts_bytes || shape.rows > 1 && given % size != 0));
         }
         let widest = sizes().max().unwrap_or(1);

@@ -241,6 +241,12 @@ impl Machine {
                 self.wrapped(i128::from(value.bits as i64), bits)
             }
             Tag::PLAIN => Tag::PLAIN,
+            tag if tag.sort() == Sort::Blank
+                && !from.is_float()
+                && matches!(to, Scalar::I8 | Scalar::U8 | Scalar::I16 | Scalar::U16) =>
+            {
+                self.diagnosis.narrowed(tag, |bits| to.wrap(bits))
+            }
             tag => crate::program::diagnose::tag_of_conversion(tag, to),
         };
         Value { bits, tag }

@@ -124,7 +124,9 @@ fn release(machine: &mut Machine, pointer: Value, by: &'static str) -> Result<Va
     }
     match machine.vet_release(pointer, by) {
         Ok(id) => {
-            machine.check_host_use(id, 0..machine.memory[id].bytes, true);
+            if !machine.thread.on_device() {
+                machine.check_host_use(id, 0..machine.memory[id].bytes, true);
+            }
             machine.memory.free(id, by, machine.line());
         }
         Err(finding) => match machine.buffer_of(pointer).map(|id| &machine.memory[id]) {

@@ -5,7 +5,7 @@ use crate::backend::DriverError;
 use crate::memory::size::{self, count};
 use crate::program::diagnose::{Draft, Purpose};
 use crate::program::lockstep::Ran;
-use crate::program::machine::{Halt, Machine, Sort, Value};
+use crate::program::machine::{Halt, Machine, Origin, Sort, Value};
 use crate::program::scalar::Scalar;
 use crate::program::tree::Side;
 use crate::program::types::Type;
@@ -202,6 +202,15 @@ fn run(
         set_fault(machine, DriverError::ILLEGAL_ADDRESS, Some(finding), machine.line());
         return Ok(());
     }
+    // Device code has its own copy of the constants that it names, but not of one whose address it is handed.
+    let constants: Vec<BufferId> = arguments
+        .iter()
+        .filter_map(|argument| argument.tag.buffer())
+        .filter(|&id| {
+            machine.memory[id].home == Home::Literal && matches!(machine.memory[id].origin, Origin::Global(_))
+        })
+        .collect();
+    rehome(machine, &constants, Home::Static);
     machine.begin_grid(routine, shape, machine.runtime.cuda.call_count, shared);
     let fault = match machine.run_grid(arguments, call.outside).map_err(|stop| *stop) {
         Ok(()) => None,
@@ -209,6 +218,7 @@ fn run(
         // The kernel stays as it is, to be looked at.
         Err(other) => return Err(Box::new(other).into()),
     };
+    rehome(machine, &constants, Home::Literal);
     machine.end_block_output();
     let grid = machine.end_grid();
     let (turn, errors) = (machine.runtime.cuda.streams.enqueue(stream), machine.diagnosis.errors);
@@ -244,6 +254,13 @@ fn run(
         (result, None) => result?,
     }
     Ok(())
+}
+
+fn rehome(machine: &mut Machine, buffers: &[BufferId], home: Home) {
+    for &id in buffers {
+        machine.memory[id].home = home;
+        machine.memory[id].reopen();
+    }
 }
 
 fn set_fault(machine: &mut Machine, error: DriverError, finding: Option<usize>, line: u32) {
