@@ -65,12 +65,13 @@ impl DeviceSource {
             include_str!("../library/nvrtc.txt").lines().filter_map(|line| line.split_once(": "))
         {
             if words.contains(name) && !declared.contains(name) {
-                let rename = match name {
-                    "printf" => "#define printf __unprinted\n".to_owned(),
-                    _ if name.starts_with("cuda") => format!("#define {name} __own_{name}\n"),
-                    _ => String::new(),
+                // The arguments of `printf` are still evaluated, so that a fault in them happens on the card too.
+                let (before, after) = match name {
+                    "printf" => (String::new(), "\n#define printf __unprinted\n"),
+                    _ if name.starts_with("cuda") => (format!("#define {name} __own_{name}\n"), "\n"),
+                    _ => (String::new(), "\n"),
                 };
-                text.extend([&rename, definition, "\n"]);
+                text.extend([&before, definition, after]);
             }
         }
         let namespaces: HashSet<&str> = unit

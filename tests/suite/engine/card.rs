@@ -29,6 +29,18 @@ fn every_case_runs_on_the_card_and_the_mended_ones_agree_with_it() {
 
 #[test]
 #[ignore = "needs a card and NVRTC"]
+fn what_kernels_print_appears_once() {
+    let path = super::folder().join("correct/kernels.cu");
+    let run = on_card(&path, "-DFIXED=1");
+    assert_eq!(
+        (&run["stdout"], &run["gpu_agrees"]),
+        (&read(&path.with_extension("out")).into(), &true.into()),
+        "{run}"
+    );
+}
+
+#[test]
+#[ignore = "needs a card and NVRTC"]
 fn rounding_and_order_are_allowed_for_and_a_real_difference_is_not() {
     for agreement in ["rounding", "order", "different"] {
         let run = on_card(&super::folder().join(format!("lockstep/{agreement}.cu")), "-DFIXED=0");
