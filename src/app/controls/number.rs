@@ -53,8 +53,7 @@ impl<'a> Number<'a> {
             let refusal = ui.horizontal(|ui| self.field(ui)).inner;
             let range = self.range.clone();
             let slider = rail(ui, self.label, self.value, range, self.is_logarithmic);
-            if slider.changed() && self.is_bytes && self.is_logarithmic && slider.is_pointer_button_down_on()
-            {
+            if slider.changed() && self.is_bytes && self.is_logarithmic && is_pointed_at(&slider) {
                 *self.value = round_size(*self.value).clamp(*self.range.start(), *self.range.end());
             }
             if let Some(refusal) = refusal {
@@ -123,6 +122,11 @@ impl<'a> Number<'a> {
     }
 }
 
+/// A quick tap is pressed and released within one frame, so it is never seen held down.
+fn is_pointed_at(slider: &Response) -> bool {
+    slider.is_pointer_button_down_on() || slider.clicked()
+}
+
 /// The nearest power of two, so that dragging stops on sizes that people use.
 fn round_size(bytes: u64) -> u64 {
     if bytes == 0 { 0 } else { 1 << ((bytes as f64).log2().round() as u32).min(63) }
@@ -144,7 +148,7 @@ pub fn rail(
     let travel = rect.x_range().shrink(KNOB);
 
     let before = *value;
-    if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.is_pointer_button_down_on()) {
+    if let Some(pointer) = response.interact_pointer_pos().filter(|_| is_pointed_at(&response)) {
         let share = f64::from(egui::remap_clamp(pointer.x, travel, 0.0..=1.0));
         let at = egui::lerp(place(low)..=place(high), share);
         *value = ((if is_logarithmic { at.exp() - 1.0 } else { at }).round() as u64).clamp(low, high);
