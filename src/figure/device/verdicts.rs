@@ -36,11 +36,11 @@ pub fn draw(ui: &Ui, rect: Rect, verdicts: &[Verdict]) {
     for (index, (verdict, words)) in verdicts.iter().zip(blocks).enumerate() {
         let top = at.y;
         if top + 12.0 > inside.max.y {
-            let rest = format!("and {} more", verdicts.len() - index);
+            let left_out = format!("and {} more", verdicts.len() - index);
             ui.painter().text(
                 rect.right_top() + vec2(-14.0, 12.0),
                 Align2::RIGHT_TOP,
-                rest,
+                left_out,
                 fonts::text(12.0),
                 palette.faint,
             );
