@@ -14,10 +14,10 @@ use egui::{
 use super::fonts;
 use super::theme::{CARD_RADIUS, palette};
 
-/// Takes all the room that is left in `ui`.
+/// Takes all the room that is left in `ui`: at least a point each way, so that figures can divide by it.
 pub fn claim(ui: &mut Ui) -> Rect {
     let rect = ui.available_rect_before_wrap();
-    let rect = Rect::from_min_size(rect.min, rect.size().max(Vec2::ZERO));
+    let rect = Rect::from_min_size(rect.min, rect.size().max(Vec2::splat(1.0)));
     ui.advance_cursor_after_rect(rect);
     rect
 }

@@ -148,6 +148,19 @@ fn use_the_pointer(harness: &Harness<'_, App>, random: &mut Rng) {
 }
 
 #[test]
+fn every_tab_draws_with_no_room_left() {
+    let mut window = Window::on("Layout");
+    for size in [vec2(500.0, 300.0), vec2(300.0, 120.0)] {
+        window.0.set_size(size);
+        for &tab in &COMMAND_KEYS[6..] {
+            window.0.key_press_modifiers(Modifiers::COMMAND, tab);
+            window.settle();
+            assert!(window.0.state().snapshot().is_some());
+        }
+    }
+}
+
+#[test]
 fn random_use_never_panics() {
     let mut random = Rng::with_seed(number_from_environment("MEMLOUPE_UI_SEED").unwrap_or(1));
     let mut window = Window::for_any_text();
