@@ -220,7 +220,7 @@ impl Machine {
         self.report(Code::OutOfBounds, Some(id), |machine| {
             let (bytes, name) = (machine.memory[id].bytes, machine.name_of(id));
             let place = match offset {
-                ..0 => format!("{} before the start of {name}", size::bytes(offset.unsigned_abs())),
+                ..0 => format!("at a place {} before the start of {name}", size::bytes(offset.unsigned_abs())),
                 _ => format!("at offset {} of {name}, which has {} B", count(offset as u64), count(bytes)),
             };
             let fix = match machine.memory[id].home {

@@ -41,7 +41,9 @@ impl Fill {
 /// Whether a memset value reads as a number rather than as a pattern: all ones, infinity or poison.
 fn looks_like_number(value: i32) -> bool {
     match value {
-        0 | -1 | -128 | 0x3f | 0x55 | 0x5a | 0x77 | 0x7e | 0x7f => false,
+        0 | -1 | -128 | 0x3f | 0x5a | 0x7e | 0x7f => false,
+        // 0x11, 0x55, 0xaa and their kin.
+        _ if value % 0x11 == 0 => false,
         128.. => matches!(value, 150 | 180 | 200 | 250),
         _ => true,
     }

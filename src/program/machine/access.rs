@@ -101,7 +101,7 @@ impl Machine {
             (Reach::Stray(tag), Reach::Bytes(to, offset)) => {
                 self.fill_at(to, offset, bytes, Value { bits: 0, tag });
             }
-            (_, Reach::Stray(_)) => {}
+            (_, Reach::Stray(_)) => return Ok(()),
         }
         self.charge_bytes(bytes)
     }

@@ -47,10 +47,10 @@ fn damaged_programs_never_panic() {
     fuzz("program", 60, &seeds, change, runs);
 }
 
-/// Each of these once panicked or hung.
+/// One program a line, each at the edge of some arithmetic or type. An input that the fuzzer finds joins them.
 #[test]
-fn past_crashes_stay_mended() {
+fn extreme_programs_never_panic() {
     let ran: Vec<bool> =
-        read(&super::folder().join("crashes.txt")).lines().map(|line| runs(line.as_bytes())).collect();
+        read(&super::folder().join("extremes.txt")).lines().map(|line| runs(line.as_bytes())).collect();
     assert!(ran.contains(&true));
 }
