@@ -171,6 +171,7 @@ impl View for DeviceView {
         let room = ui.available_size();
         let needed = self.report().map_or(0.0, |(_, report)| figure::device::full_height(report, room.x));
         ScrollArea::vertical().id_salt(self.display.page as u8).auto_shrink(false).show(ui, |ui| {
+            controls::scroll_by_keys(ui);
             let rect = Rect::from_min_size(ui.cursor().min, vec2(room.x, room.y.max(needed)));
             paint::within(ui, rect, |ui| figure::of(&snapshot.content).draw(ui));
             ui.advance_cursor_after_rect(rect);

@@ -148,7 +148,7 @@ impl App {
             Message::Do(action) => self.perform(ctx, action),
             Message::ShowScene(index) => self.show_scene(index),
             Message::UpdateScene(index) => {
-                self.pinning = Some(Pinning { view: self.active, scene: Some(index) })
+                self.pinning = Some(Pinning { view: self.active, scene: Some(index) });
             }
             Message::ExportDeck => self.export.open("scenes", self.deck.scenes().to_vec()),
             Message::AddTour => self.add_tour(),

@@ -37,8 +37,8 @@ pub fn show(ctx: &egui::Context, view: &dyn View) -> bool {
             controls::scroll_by_keys(ui);
             ui.columns_const(|[left, right]| {
                 group(left, "Everywhere", &actions);
-                group(left, "Presenting", PRESENTING);
                 group(right, "Controls", CONTROLS);
+                group(right, "Presenting", PRESENTING);
                 group(right, view.title(), view.shortcuts());
             });
         });

@@ -81,7 +81,7 @@ pub fn dialog_buttons<R>(ui: &mut Ui, own: impl FnOnce(&mut Ui) -> R) -> R {
     row.inner
 }
 
-/// Lets the keyboard move the scroll area that `ui` is in, for a dialog of plain text.
+/// Lets the keyboard move the scroll area that `ui` is in, where it holds no control to move the focus to.
 pub fn scroll_by_keys(ui: &Ui) {
     let page = 0.9 * ui.clip_rect().height();
     for (key, points) in

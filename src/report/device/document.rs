@@ -23,20 +23,18 @@ pub fn card_name(card: &Checkup) -> String {
 }
 
 pub fn verdicts(card: &Checkup) -> Table {
+    const COLUMNS: &[&str] = &["Status", "Finding", "Evidence", "Likely cause"];
+    let shown = COLUMNS.len() - usize::from(card.verdicts.iter().all(|it| it.cause.is_none()));
     let rows = card.verdicts.iter().map(|it| {
-        vec![
+        let cells = [
             it.status.name().to_uppercase(),
             it.title.clone(),
             it.evidence.clone(),
             it.cause.clone().unwrap_or_default(),
-        ]
+        ];
+        cells[..shown].to_vec()
     });
-    Table {
-        title: "Verdicts",
-        columns: &["Status", "Finding", "Evidence", "Likely cause"],
-        numeric: &[],
-        rows: rows.collect(),
-    }
+    Table { title: "Verdicts", columns: &COLUMNS[..shown], numeric: &[], rows: rows.collect() }
 }
 
 pub fn figures(card: &Checkup) -> Table {
@@ -110,8 +108,10 @@ pub fn text(report: &DeviceReport) -> String {
         sections.push(text::one_line(&format!("{name}{}", check_heading(card).title)) + "\n");
         // A cause is too long to stand beside its evidence.
         let lines = verdicts(card).rows.into_iter().flat_map(|row| {
-            let cause = (!row[3].is_empty())
-                .then(|| vec![String::new(), "  likely cause".to_owned(), row[3].clone()]);
+            let cause = row
+                .get(3)
+                .filter(|cause| !cause.is_empty())
+                .map(|cause| vec![String::new(), "  likely cause".to_owned(), cause.clone()]);
             std::iter::once(row[..3].to_vec()).chain(cause)
         });
         sections.push(text::table(&lines.collect::<Vec<_>>(), &[]));
