@@ -24,7 +24,7 @@ fn change(random: &mut Rng, bytes: &mut Vec<u8>) {
     match (random.choice(&places).copied(), random.choice(&places).copied(), random.u8(..4)) {
         (Some(at), Some(other), 0) => pieces[at] = pieces[other],
         (Some(at), _, 1 | 2) => {
-            pieces[at] = words[random.usize(..if wants_number { 8 } else { words.len() })]
+            pieces[at] = words[random.usize(..if wants_number { 8 } else { words.len() })];
         }
         _ => return change_bytes(random, bytes, &words),
     }
