@@ -141,6 +141,9 @@ impl Checker {
                     "A bit-field must fit in an integer type, and its struct cannot be packed.",
                 );
             }
+            if width == Some(0) && declarator.name.is_some() {
+                return problem(line, "A bit-field with a name needs at least one bit.");
+            }
             let align = self.out.types.align(&ty).max(least_align);
             placer.place(declarator.name.clone().unwrap_or_default(), ty, bytes, align, width);
         }
