@@ -106,7 +106,7 @@ impl App {
             Action::PreviousScene => self.messages.extend(self.deck.neighbour(-1).map(Message::ShowScene)),
             Action::Present => self.toggle_presenting(ctx),
             Action::SwitchTheme => {
-                ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark })
+                ctx.set_theme(if ctx.theme() == Theme::Dark { Theme::Light } else { Theme::Dark });
             }
             Action::ShowShortcuts => self.shows_shortcuts = true,
             Action::Quit => ctx.send_viewport_cmd(egui::ViewportCommand::Close),

@@ -49,7 +49,7 @@ pub fn run(startup: Startup) -> eframe::Result {
     let mut viewport = egui::ViewportBuilder::default()
         .with_app_id("memloupe")
         .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([900.0, 560.0]);
+        .with_min_inner_size([880.0, 460.0]);
     if let Ok(icon) = eframe::icon_data::from_png_bytes(include_bytes!("../../assets/icon.png")) {
         viewport = viewport.with_icon(icon);
     }

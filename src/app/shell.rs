@@ -103,11 +103,11 @@ impl App {
 
     fn hand_to_a_view(&mut self, mut takes: impl FnMut(&mut dyn View) -> bool) {
         // Noting the settings first lets Undo bring back what is about to be replaced.
-        let taker = self.views.iter_mut().position(|view| {
+        let index = self.views.iter_mut().position(|view| {
             self.history.observe(view.as_ref());
             takes(view.as_mut())
         });
-        self.show_tab(taker.unwrap_or(self.active));
+        self.show_tab(index.unwrap_or(self.active));
     }
 
     pub(super) fn show_scene(&mut self, index: usize) {

@@ -21,7 +21,7 @@ impl App {
                 self.show_scene(first);
             }
             Err(problem) => {
-                self.messages.push(Message::Problem(format!("The tour cannot be opened: {problem}.")))
+                self.messages.push(Message::Problem(format!("The tour cannot be opened: {problem}.")));
             }
         }
     }

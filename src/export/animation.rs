@@ -11,8 +11,8 @@ const HOLD_LAST_CENTISECONDS: u16 = 200;
 /// The picture before the first step, and after each.
 pub fn frames(snapshot: &Snapshot) -> Result<impl ExactSizeIterator<Item = Snapshot>, Error> {
     let steps = snapshot.content.report().playback().ok_or(Error::NoPlayback)?.steps;
-    let shown = steps.clamp(1, MAX_STEPS) as u32;
-    Ok((0..shown + 1).map(move |frame| {
+    let shown = steps.clamp(1, MAX_STEPS) as u16;
+    Ok((0..=shown).map(move |frame| {
         let mut snapshot = snapshot.clone();
         snapshot
             .content

@@ -23,7 +23,7 @@ pub struct Drawing {
 impl Drawing {
     pub fn of(snapshot: &Snapshot, caption: &str, style: Style) -> Self {
         Self::new(snapshot.content.report().heading().title, style, |ui| {
-            page::standalone(ui, snapshot, caption)
+            page::standalone(ui, snapshot, caption);
         })
     }
 

@@ -51,7 +51,7 @@ fn face_index(family: &FontFamily) -> usize {
     match family {
         FontFamily::Proportional => 0,
         FontFamily::Monospace => 2,
-        _ => 1,
+        FontFamily::Name(_) => 1,
     }
 }
 

@@ -167,7 +167,7 @@ fn random_use_never_panics() {
     let mut used = BTreeSet::new();
     for _ in 0..number_from_environment("MEMLOUPE_UI_ACTIONS").unwrap_or(200) {
         let harness = &mut window.0;
-        if harness.query_by_label("File name").is_some() && random.bool() {
+        if harness.query_all_by_label("File name").next().is_some() && random.bool() {
             harness.key_press(Key::Escape);
         }
         match random.u8(..100) {
@@ -179,7 +179,7 @@ fn random_use_never_panics() {
                 _ = harness.set_size(pick(
                     &mut random,
                     &[vec2(500.0, 300.0), vec2(1024.0, 640.0), vec2(1440.0, 900.0), vec2(2560.0, 1440.0)],
-                ))
+                ));
             }
         }
         harness.step();

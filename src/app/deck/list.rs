@@ -111,7 +111,7 @@ impl Deck {
                 caption.font(fonts::text(12.0)).background_color(palette.card).desired_width(f32::INFINITY),
             );
             ui.ctx().accesskit_node_builder(caption.id, |node| {
-                node.set_label(format!("Caption of scene {number}"))
+                node.set_label(format!("Caption of scene {number}"));
             });
             self.revision += u64::from(caption.changed());
             edit

@@ -54,10 +54,10 @@ impl Display for Outline {
 }
 
 fn paint(f: &mut Formatter<'_>, attribute: &str, colour: Color32) -> fmt::Result {
-    let [r, g, b, a] = colour.to_srgba_unmultiplied();
-    write!(f, r##" {attribute}="#{r:02x}{g:02x}{b:02x}""##)?;
-    if a < u8::MAX {
-        write!(f, r#" {attribute}-opacity="{}""#, Number(f32::from(a) / 255.0))?;
+    let [red, green, blue, alpha] = colour.to_srgba_unmultiplied();
+    write!(f, r##" {attribute}="#{red:02x}{green:02x}{blue:02x}""##)?;
+    if alpha < u8::MAX {
+        write!(f, r#" {attribute}-opacity="{}""#, Number(f32::from(alpha) / 255.0))?;
     }
     Ok(())
 }
