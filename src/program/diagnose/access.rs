@@ -105,7 +105,13 @@ impl Machine {
     pub fn invalid_pointer(&mut self, pointer: Value, deed: &str) -> usize {
         let cause = match pointer.tag.sort() {
             Sort::Explained => Some(pointer.tag.number()),
-            _ => self.diagnosis.first(Code::LostAllocation).or(self.runtime.cuda.sticky_cause()),
+            _ => self.diagnosis.first(Code::LostAllocation).or(self.runtime.cuda.sticky_cause()).or_else(
+                || {
+                    // A null pointer has no identity, and one that failed a call is usually passed to the next.
+                    let is_null = pointer.tag.is_defined() && pointer.bits == 0;
+                    self.diagnosis.first(Code::InvalidPointer).filter(|_| is_null)
+                },
+            ),
         };
         if let Some(finding) = cause {
             return self.symptom(finding);
@@ -213,7 +219,19 @@ impl Machine {
         })
     }
 
+    /// A thread past the edge of one array is past the edge of the others for the same reason.
+    fn overrun_by_this_thread(&self) -> Option<usize> {
+        let thread = self.thread_of(self.thread.writer)?;
+        self.diagnosis.entries.iter().map(|entry| &entry.finding).position(|finding| {
+            finding.code == Code::OutOfBounds && finding.step == self.step() && finding.thread == Some(thread)
+        })
+    }
+
     fn out_of_bounds(&mut self, access: Access, id: BufferId, offset: i64) -> usize {
+        let is_known = self.diagnosis.entries.iter().any(|entry| entry.finding.line == self.line());
+        if !is_known && self.memory[id].rows.is_none() && self.memory[id].blame.is_none() {
+            self.memory[id].blame = self.overrun_by_this_thread();
+        }
         if let Some(cause) = self.memory[id].blame {
             return self.symptom(cause);
         }

@@ -279,7 +279,7 @@ impl Machine {
             return Ok(());
         };
         let id = end.buffer.unwrap_or_default();
-        refuse(status, self.report(Code::BadPitch, None, |machine| {
+        refuse(status, self.report(Code::BadPitch, Some(id), |machine| {
             let fix = "A pitch is in bytes and at least the row's width; a dense array's pitch is `width * sizeof(T)`, and its `ysize` its rows.";
             Draft::new(format!("In {}, {message}.", machine.name_of(id)), fix).bytes(id, end.offset as i64, width)
         }))

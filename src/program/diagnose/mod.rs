@@ -22,6 +22,9 @@ use super::{BufferId, ByteSpan, Code, Finding, Frame, Home, Note, Severity};
 
 const MOST_FINDINGS: usize = 100;
 const MOST_RELATED: usize = 3;
+/// A mistake, and what it leads to in the same buffer.
+const CONSEQUENCES: [(Code, Code); 2] =
+    [(Code::AlreadyRegistered, Code::WrongFree), (Code::UseAfterFree, Code::DoubleFree)];
 
 /// A finding before it has a place in the run.
 pub struct Draft {
@@ -155,6 +158,12 @@ impl Machine {
         draft: impl FnOnce(&Self) -> Draft,
     ) -> usize {
         let entries = &self.diagnosis.entries;
+        let is_cause = |entry: &Entry| {
+            buffer.is_some() && entry.buffer == buffer && CONSEQUENCES.contains(&(entry.finding.code, code))
+        };
+        if let Some(cause) = entries.iter().position(is_cause) {
+            return self.symptom(cause);
+        }
         let is_same = |entry: &Entry| {
             entry.finding.code == code
                 && (entry.finding.line == line || buffer.is_some() && entry.buffer == buffer)

@@ -165,6 +165,12 @@ impl Machine {
             Sort::Wrapped if matches!(purpose, Purpose::Address | Purpose::Size) => {
                 self.size_overflow(number as u32, purpose)
             }
+            // Moved as a word, but printed as the byte that it was set to.
+            Sort::Repeated
+                if purpose == Purpose::Print && self.diagnosis.fills[number].is_byte(value.bits) =>
+            {
+                return None;
+            }
             Sort::Repeated => self.use_repeated(number),
             Sort::Unset | Sort::Blank if let Some(cause) = self.diagnosis.lost_work => self.symptom(cause),
             Sort::Unset => self.use_unset(number, purpose),

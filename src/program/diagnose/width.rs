@@ -28,6 +28,10 @@ pub struct Shortfall {
 }
 
 impl Fill {
+    pub fn is_byte(self, bits: u64) -> bool {
+        bits == u64::from(self.byte)
+    }
+
     /// A comparison with the repeated pattern, or a test for zero, knows what a memset does.
     pub fn is_expected(self, scalar: Scalar, other: u64) -> bool {
         let pattern = u64::from_le_bytes([self.byte; 8]);
@@ -122,7 +126,9 @@ impl Machine {
         if is_whole && shape.is_pitched {
             return None;
         }
-        let counts_bytes = counts_bytes || is_whole;
+        // Rows that start inside the destination are a sub-rectangle, which is meant to leave the rest alone.
+        let is_inset = shape.is_pitched && ends[0].offset > 0;
+        let counts_bytes = counts_bytes || is_whole || is_inset;
         // A count that `sizeof` went into can only have left out the channels.
         let has_sizeof = shape.width.tag.at_least(Sort::Bytes);
         if let Some(size) = sizes().filter(|_| !has_sizeof).chain(channels).find(|&factor| matches(factor)) {
@@ -130,12 +136,19 @@ impl Machine {
         }
         let widest = sizes().max().unwrap_or(1);
         // Channels of a plain array, or a buffer with room to spare.
-        let channel_counts: &[u64] =
-            if shape.rows > 1 || widest == 1 && !counts_bytes { &[3, 4] } else { &[] };
+        let is_copy = ends.len() > 1;
+        let channel_counts: &[u64] = if shape.rows > 1 || widest == 1 && !counts_bytes {
+            &[3, 4]
+        } else if is_copy && spans.iter().all(|&span| span == spans[0]) {
+            &[3]
+        } else {
+            &[]
+        };
         match channel_counts.iter().copied().find(|&factor| matches(factor)) {
-            Some(factor) => {
-                Some((factor, factor == 3 && shape.rows > 1 && spans.iter().all(|&span| span != given)))
-            }
+            Some(factor) => Some((
+                factor,
+                is_copy && factor == 3 && shape.rows > 1 && spans.iter().all(|&span| span != given),
+            )),
             None => (widest > 1
                 && !counts_bytes
                 && !spans.contains(&given)

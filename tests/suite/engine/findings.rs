@@ -4,7 +4,10 @@ use memloupe::backend::SimProfile;
 use memloupe::backend::sim::Simulator;
 use memloupe::program::{Code, Severity, Source};
 
-use super::{folder, has_finding, marks, output, programs, read, run_on, simulate, small_programs, stripped};
+use super::{
+    folder, has_finding, marks, output, programs, programs_in, read, run_on, simulate, small_programs,
+    stripped,
+};
 
 #[test]
 fn each_case_gets_its_code_on_a_marked_line_and_no_other_error() {
@@ -42,6 +45,20 @@ fn small_programs_get_exactly_the_errors_that_they_are_marked_with() {
         assert_eq!(run.problem(), None, "{name}");
         assert!(marks.iter().all(|&mark| has_finding(&run, mark)), "{name}: {:#?}", run.findings);
         assert!(errors.all(|error| is_marked(error.code)), "{name}: {:#?}", run.findings);
+    }
+}
+
+#[test]
+fn a_mistake_is_one_error_and_its_mended_twin_has_none() {
+    for (name, text) in programs_in("twins.txt") {
+        let (mended, marks) = (simulate(stripped(&text, true)), marks(&text));
+        assert!(!mended.has_errors() && mended.problem().is_none(), "{name}: {:#?}", mended.findings);
+        if !marks.is_empty() {
+            let run = simulate(stripped(&text, false));
+            let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error);
+            assert!(marks.iter().any(|&mark| has_finding(&run, mark)), "{name}: {:#?}", run.findings);
+            assert_eq!(errors.count(), 1, "{name}: {:#?}", run.findings);
+        }
     }
 }
 

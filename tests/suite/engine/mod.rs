@@ -37,7 +37,12 @@ fn programs(name: &str) -> Vec<PathBuf> {
 
 /// The names and texts of the programs in `mistakes.txt`.
 fn small_programs() -> Vec<(String, String)> {
-    let all = read(&folder().join("mistakes.txt"));
+    programs_in("mistakes.txt")
+}
+
+/// The programs of a file that holds one after each line of dashes.
+fn programs_in(file: &str) -> Vec<(String, String)> {
+    let all = read(&folder().join(file));
     let parts = all.split("\n---- ").skip(1).map(|part| part.split_once('\n').unwrap());
     parts.map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
 }
