@@ -34,8 +34,12 @@ impl Shape {
         Self { width: bytes, rows: 1, slices: 1, is_pitched: false }
     }
 
+    pub fn total_rows(&self) -> u64 {
+        self.rows.saturating_mul(self.slices)
+    }
+
     pub fn bytes(&self) -> u64 {
-        self.width.bits.saturating_mul(self.rows).saturating_mul(self.slices)
+        self.width.bits.saturating_mul(self.total_rows())
     }
 
     /// From the first byte to the end of the last row. The shape is not empty.
@@ -46,7 +50,8 @@ impl Shape {
 
     pub fn row_offsets(&self, end: &End) -> impl Iterator<Item = u64> + use<> {
         let (rows, offset, pitch, slice_rows) = (self.rows, end.offset, end.pitch.bits, end.slice_rows);
-        (0..self.slices).flat_map(move |z| (0..rows).map(move |y| offset + (z * slice_rows + y) * pitch))
+        let start = move |z: u64, y| z.saturating_mul(slice_rows).saturating_add(y).saturating_mul(pitch);
+        (0..self.slices).flat_map(move |z| (0..rows).map(move |y| offset.saturating_add(start(z, y))))
     }
 }
 

@@ -49,14 +49,17 @@ impl Machine {
             ));
         }
         let touches_padding = || {
-            shape.row_offsets(end).take(1 << 16).any(|start| start % own + shape.width.bits > rows.row_bytes)
+            shape
+                .row_offsets(end)
+                .take(1 << 16)
+                .any(|start| (start % own).saturating_add(shape.width.bits) > rows.row_bytes)
         };
         let is_foreign = stride.is_some_and(|stride| stride.pitch != own && stride.pitch == given);
         let starts_astray = end.pointer.tag.sort() == Sort::Pointer && end.offset % own > rows.row_bytes;
         if shape.rows > 1 && given == own && own == rows.row_bytes && stride.is_none() {
             self.pitch_latent(id, rows);
         }
-        let is_wrong = shape.rows * shape.slices > 1
+        let is_wrong = shape.total_rows() > 1
             && (is_foreign
                 || !given.is_multiple_of(own) && (overruns || touches_padding())
                 || stride.is_none() && given > own && overruns);

@@ -163,7 +163,7 @@ impl Machine {
         match block.rows {
             Some(rows) => vec![rows.row_bytes.saturating_sub(end.offset % rows.pitch_bytes)],
             None if shape.is_pitched => {
-                vec![end.pitch.bits, block.bytes / (shape.rows * shape.slices).max(1)]
+                vec![end.pitch.bits, block.bytes / shape.total_rows().max(1)]
             }
             None => vec![block.bytes, block.bytes.saturating_sub(end.offset)],
         }

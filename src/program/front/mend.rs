@@ -1,4 +1,4 @@
-//! Puts back what Markdown ate from pasted code: underscores around keywords, and the `#` of directives.
+//! Mends pasted code: the underscores and `#` that Markdown ate, missing includes, and a console's pause.
 
 use super::{Kind, Remarks, Token};
 
@@ -67,6 +67,23 @@ fn lost_its_hash(tokens: &[Token]) -> bool {
         && !second.starts_line
         && (first.is("include") && (second.kind == Kind::Text || second.is("<") && third.kind == Kind::Word)
             || first.is("define") && second.kind == Kind::Word && !third.is_any(&["=", ";", ","]))
+}
+
+/// Programs from Windows end with `system("pause")` to keep their console open. Any other command is refused.
+pub fn drop_pauses(tokens: &mut Vec<Token>, remarks: &mut Remarks) {
+    let mut at = 0;
+    while let Some([name, open, command, close]) = tokens.get(at..at + 4) {
+        if name.is("system")
+            && open.is("(")
+            && command.text.eq_ignore_ascii_case("\"pause\"")
+            && close.is(")")
+        {
+            remarks.repair(name.line, "Skipped `system(\"pause\")`.".to_owned());
+            let zero = Token { kind: Kind::Number, text: "0".into(), ..name.clone() };
+            tokens.splice(at..at + 4, [zero]);
+        }
+        at += 1;
+    }
 }
 
 /// Every header is built in, so a missing one only needs saying. nvcc itself supplies CUDA's and most of C's.

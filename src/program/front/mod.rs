@@ -62,6 +62,7 @@ pub fn read(source: &str, defines: &[(String, String)], remarks: &mut Remarks) -
     let text = text::repair(source, remarks)?;
     let mut written = lex::tokens(&text, true)?;
     mend::underscores(&mut written, remarks);
+    mend::drop_pauses(&mut written, remarks);
     mend::note_missing_includes(&written, remarks);
 
     let host = parse_side(&written, defines, remarks)?;

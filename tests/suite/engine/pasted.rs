@@ -20,6 +20,7 @@ fn each_repair_gives_the_same_output_and_a_note() {
         (PLAIN.replace("#include <stdio.h>", ""), "#include <stdio.h>"),
         (PLAIN.replace(" <stdio.h>", ""), "lost its header"),
         (PLAIN.replace("#include", "include"), "`#include`"),
+        (PLAIN.replace("int main() {", "int main() { system(\"PAUSE\");"), "Skipped"),
         (PLAIN.replace("int main", "main"), "int main()"),
         (PLAIN.replace("__", ""), "`__global__`"),
         (PLAIN.replace("__global__", "**global**"), "`__global__`"),
