@@ -220,7 +220,7 @@ fn every_scene_of_the_tour_shows_as_it_was_recorded() {
             (window.heading(), window.snapshot().source),
             (scene.snapshot.content.report().heading(), scene.snapshot.source)
         );
-        assert!(!scene.caption.is_empty());
+        assert!(!scene.caption.is_empty() && window.snapshot().source.device.starts_with("NVIDIA"));
         window.press(Key::PageDown);
     }
 }
