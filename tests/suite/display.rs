@@ -49,9 +49,10 @@ fn launch(home: &Path) -> Running {
 #[ignore = "needs a display, xdotool and xwd"]
 fn the_window_draws_outlives_its_worker_and_leaves_none_behind() {
     let home = tempfile::tempdir().unwrap();
-    let app = launch(home.path());
+    let mut app = launch(home.path());
     let mut window = String::new();
     wait_until("the window opens", || {
+        assert_eq!(app.0.try_wait().unwrap(), None);
         window = xdotool(&["search", "--onlyvisible", "--pid", &app.0.id().to_string()]);
         !window.is_empty()
     });
