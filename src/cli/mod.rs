@@ -72,7 +72,11 @@ enum Command {
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, in roff
-    Man,
+    Man {
+        /// Write it into this folder instead, with a page for each command
+        #[arg(long, value_name = "FOLDER")]
+        into: Option<std::path::PathBuf>,
+    },
     #[command(hide = true)]
     Worker,
 }
@@ -109,7 +113,11 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "memloupe", &mut script);
             output::print(&script).map(|()| ExitCode::SUCCESS)
         }
-        Command::Man => {
+        Command::Man { into: Some(folder) } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .map(|()| ExitCode::SUCCESS)
+            .map_err(|error| Error::Input(format!("Cannot write into {}: {error}.", folder.display()))),
+        Command::Man { into: None } => {
             let mut page = Vec::new();
             clap_mangen::Man::new(Cli::command())
                 .render(&mut page)

@@ -53,3 +53,10 @@ fn completions_and_the_manual_know_the_commands() {
         assert!(run.status == 0 && run.stdout.contains("pitch") && run.stdout.contains("export"), "{args:?}");
     }
 }
+
+#[test]
+fn each_command_has_a_manual_page() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(memloupe(&["man", "--into", folder.path().to_str().unwrap()]).status, 0);
+    assert!(std::fs::read_to_string(folder.path().join("memloupe-pitch.1")).unwrap().contains("width"));
+}
