@@ -67,7 +67,12 @@ impl Args {
     fn source(&self, text: String) -> ProgramSource {
         let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         let defines = defines.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        ProgramSource { text, defines, arguments: self.arguments.clone(), max_steps: self.max_steps }
+        ProgramSource {
+            defines,
+            arguments: self.arguments.clone(),
+            max_steps: self.max_steps,
+            ..ProgramSource::new(text)
+        }
     }
 }
 

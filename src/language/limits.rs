@@ -2,7 +2,12 @@
 
 use crate::memory::size::{GIB, KIB, MIB};
 
+/// Of all files together.
 pub const SOURCE_BYTES: usize = 2 * MIB as usize;
+pub const FILES: usize = 500;
+pub const INCLUDE_DEPTH: usize = 200;
+/// Tokens that `#include` may read, counting a header afresh in each unit and each time that no guard stops it.
+pub const INCLUDED_TOKENS: usize = 4_000_000;
 /// Tokens that macro expansion may produce, intermediate ones included.
 pub const TOKENS: usize = 2_000_000;
 pub const TOKEN_BYTES: usize = 64 * KIB as usize;

@@ -8,6 +8,7 @@ mod front;
 pub mod limits;
 mod op;
 mod problem;
+pub mod project;
 pub mod shortcut;
 mod tree;
 pub mod types;
@@ -15,8 +16,9 @@ pub mod types;
 use std::sync::Arc;
 
 pub use device_source::DeviceSource;
-pub use front::Size;
+pub use front::{MissingHeader, Size};
 pub use problem::Problem;
+pub use project::{Project, ProjectFile};
 pub use tree::{Global, Local, Side};
 
 use crate::ledger::{Declarations, Remark};
@@ -35,22 +37,16 @@ pub struct Compilation {
     pub sizes: Vec<Size>,
 }
 
-/// `defines` are as with `-D`. Each also replaces the [`Size`] of the same name.
-pub fn compile(text: &str, defines: &[(String, String)]) -> Compilation {
+pub fn compile(project: &Project<'_>) -> Compilation {
     let mut remarks = Remarks::default();
     let mut declarations = Declarations::default();
     let work = || {
-        let unit = front::read(text, defines, &mut remarks)?;
+        let unit = front::read(project, &mut remarks)?;
         let checked = check::check(&unit, &remarks)?;
         let device_source = DeviceSource::extract(&unit, &checked, &remarks.spans);
         Ok(emit::emit(checked, device_source, &mut declarations))
     };
-    let program = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
-        let thread =
-            thread.map_err(|error| Problem::new(None, format!("The compiler could not start: {error}.")))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    });
+    let program = with_large_stack(work);
     declarations.spans = Arc::unwrap_or_clone(remarks.spans);
     Compilation {
         program,
@@ -58,4 +54,28 @@ pub fn compile(text: &str, defines: &[(String, String)]) -> Compilation {
         repairs: remarks.repairs,
         sizes: remarks.sizes,
     }
+}
+
+/// Follows the includes of `project`'s units, and asks `fetch` once for each name that they may mean.
+/// Gives the headers that were not found.
+pub fn gather(
+    project: &Project<'_>,
+    mut fetch: impl FnMut(&str) -> Option<String> + Send,
+) -> Vec<MissingHeader> {
+    let work = || {
+        let mut remarks = Remarks::default();
+        front::gather(project, &mut fetch, &mut remarks)?;
+        Ok(remarks.missing_headers)
+    };
+    // Whatever failed here fails again in the compilation, which reports it.
+    with_large_stack(work).unwrap_or_default()
+}
+
+fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Problem> + Send) -> Result<T, Problem> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(COMPILER_STACK_BYTES).spawn_scoped(scope, work);
+        let thread =
+            thread.map_err(|error| Problem::new(None, format!("The compiler could not start: {error}.")))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }

@@ -47,9 +47,19 @@ pub struct Place {
 pub struct Spans {
     places: Vec<Place>,
     known: HashMap<Place, Span>,
+    files: Vec<Name>,
 }
 
 impl Spans {
+    /// Names the next file.
+    pub fn add_file(&mut self, name: Name) {
+        self.files.push(name);
+    }
+
+    pub fn file_name(&self, span: Span) -> Option<&str> {
+        self.files.get(self.place(span)?.file as usize).map(|name| &**name)
+    }
+
     pub fn intern(&mut self, place: Place) -> Span {
         *self.known.entry(place).or_insert_with(|| {
             self.places.push(place);

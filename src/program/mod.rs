@@ -17,7 +17,7 @@ pub use contents::{BufferBytes, BufferTiles};
 pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, register};
 pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, Seen};
 pub use session::Session;
-pub use source::{ProgramSource, decode};
+pub use source::{ProgramSource, SourceFile, decode};
 pub use stored::*;
 
 pub use crate::language::limits::SOURCE_BYTES;

@@ -58,8 +58,7 @@ impl Session {
     pub(super) fn run(&mut self, job: RunProgram, cx: &mut Context<'_, ()>) -> Outcome<Run> {
         self.last = None;
         let RunProgram { source, faults, will_step } = job;
-        let Compilation { program, declarations, repairs, sizes } =
-            language::compile(&source.text, &source.defines);
+        let Compilation { program, declarations, repairs, sizes } = language::compile(&source.project());
         let mut run = describe::reading(&declarations, &repairs, &sizes);
         let program = match program {
             Ok(program) => program,
@@ -93,7 +92,7 @@ impl Session {
         cx: &mut Context<'_, ()>,
     ) -> Outcome<()> {
         self.last = None;
-        let Compilation { program, declarations, .. } = language::compile(&source.text, &source.defines);
+        let Compilation { program, declarations, .. } = language::compile(&source.project());
         let program = program.map_err(|problem| LabError::Refused(problem.message))?;
         let mut machine = start(program, declarations, recording.device(), &source);
         let mut checkpoints = Checkpoints::new(&machine);

@@ -4,12 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::Note;
 use crate::files;
+use crate::language::{Project, ProjectFile};
 
 /// A program and all that decides how it runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProgramSource {
+    /// The first file.
     pub text: String,
+    /// What the first file is called, without its folder. Empty for text that came from no file.
+    pub file_name: String,
+    /// The other units, and the headers that were found for them all.
+    pub other_files: Vec<SourceFile>,
+    /// As with `-I`, named like the files.
+    pub include_folders: Vec<String>,
     /// As with `-D`. Each also replaces the [`super::Define`] of the same name.
     pub defines: Vec<(String, String)>,
     /// What `main` finds in `argv` after the program's name.
@@ -18,9 +26,31 @@ pub struct ProgramSource {
     pub max_steps: Option<u64>,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SourceFile {
+    /// Its path from the first file's folder.
+    pub name: String,
+    pub text: String,
+    /// It is compiled by itself, and not only included.
+    pub is_unit: bool,
+}
+
 impl ProgramSource {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub(super) fn project(&self) -> Project<'_> {
+        let name = if self.file_name.is_empty() { Project::UNNAMED } else { &self.file_name };
+        let mut files = vec![ProjectFile { name, text: &self.text, is_unit: true }];
+        let others = self.other_files.iter();
+        files.extend(others.map(|file| ProjectFile {
+            name: &file.name,
+            text: &file.text,
+            is_unit: file.is_unit,
+        }));
+        Project { files, include_folders: &self.include_folders, defines: &self.defines }
     }
 }
 

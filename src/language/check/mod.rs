@@ -193,10 +193,7 @@ fn refuse_undeclared(unit: &ast::Unit, remarks: &Remarks) -> Result<()> {
         .take(40)
         .map(|(name, span)| format!("`{name}` (line {})", remarks.spans.line(*span)))
         .collect();
-    let source = match missing_headers {
-        [] => String::new(),
-        headers => format!(" Paste in what is needed from {}.", headers.join(" and ")),
-    };
+    let source = remarks.cite_missing_headers();
     problem(*span, format!("Nothing declares {}.{source}", names.join(", ")))
 }
 

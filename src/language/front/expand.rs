@@ -1,5 +1,6 @@
 //! Macro definitions and their expansion.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -10,10 +11,15 @@ use crate::ledger::Span;
 use crate::ledger::Spans;
 use crate::memory::size::count;
 
+/// The macros whose value the preprocessor works out.
+const COMPUTED: [&str; 6] = ["__LINE__", "__FILE__", "__FILE_NAME__", "__COUNTER__", "__DATE__", "__TIME__"];
+
 pub struct Macro {
     /// `None` for an object-like macro.
     parameters: Option<Vec<Name>>,
     variadic: bool,
+    /// Its body has a `__VA_OPT__`.
+    has_optional_parts: bool,
     pub body: Vec<Token>,
 }
 
@@ -21,7 +27,12 @@ impl Macro {
     /// Reads what follows the name in a `#define`.
     pub fn parse(span: Span, tokens: &[Token]) -> Result<Self> {
         if !tokens.first().is_some_and(|open| open.is("(") && !open.spaced) {
-            return Ok(Self { parameters: None, variadic: false, body: tokens.to_vec() });
+            return Ok(Self {
+                parameters: None,
+                variadic: false,
+                has_optional_parts: false,
+                body: tokens.to_vec(),
+            });
         }
         let Some(close) = tokens.iter().position(|token| token.is(")")) else {
             return problem(span, "This macro's parameters lack their `)`.");
@@ -41,11 +52,40 @@ impl Macro {
             );
         }
         let variadic = tokens[close - 1].is("...");
-        Ok(Self { parameters: Some(parameters), variadic, body: tokens[close + 1..].to_vec() })
+        let body = tokens[close + 1..].to_vec();
+        let has_optional_parts = variadic && body.iter().any(|token| token.is("__VA_OPT__"));
+        Ok(Self { parameters: Some(parameters), variadic, has_optional_parts, body })
     }
 
     pub fn is_object_like(&self) -> bool {
         self.parameters.is_none()
+    }
+
+    /// The body with what each `__VA_OPT__(...)` holds, or with an empty token in its place.
+    fn chosen_body(&self, keeps_optional_parts: bool) -> Cow<'_, [Token]> {
+        if !self.has_optional_parts {
+            return Cow::Borrowed(&self.body);
+        }
+        let mut chosen = Vec::new();
+        let mut body = self.body.iter();
+        while let Some(token) = body.next() {
+            if !token.is("__VA_OPT__") {
+                chosen.push(token.clone());
+                continue;
+            }
+            let mut depth = 1;
+            let part = body.by_ref().skip(1).take_while(|token| {
+                depth += i32::from(token.is("(")) - i32::from(token.is(")"));
+                depth > 0
+            });
+            let part: Vec<Token> = part.cloned().collect();
+            if keeps_optional_parts && !part.is_empty() {
+                chosen.extend(part);
+            } else {
+                chosen.push(Token::new(Kind::End, "", token.span));
+            }
+        }
+        Cow::Owned(chosen)
     }
 
     fn parameter(&self, token: &Token) -> Option<usize> {
@@ -59,21 +99,43 @@ pub struct Macros {
     pub spans: Arc<Spans>,
     /// The macros being expanded. A `Kind::End` token in the input closes the innermost.
     active: Vec<Name>,
-    produced: usize,
+    pub produced: usize,
+    /// The next value of `__COUNTER__`.
+    counter: u64,
+    /// The test of an `#if` is being expanded.
+    is_in_test: bool,
     depth: usize,
 }
 
 impl Macros {
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.table.contains_key(name) || COMPUTED.contains(&name) || lex::FEATURE_TESTS.contains(&name)
+    }
+
+    /// Expands the test of an `#if`, but for the operands of `defined` and its kin.
+    pub fn expand_test(&mut self, tokens: &[Token]) -> Result<Vec<Token>> {
+        self.is_in_test = true;
+        let expanded = self.expand(tokens);
+        self.is_in_test = false;
+        expanded
+    }
+
     pub fn expand(&mut self, tokens: &[Token]) -> Result<Vec<Token>> {
         let mut input: Vec<Token> = tokens.iter().rev().cloned().collect();
         let mut out = Vec::with_capacity(tokens.len());
-        while let Some(mut token) = self.next(&mut input) {
+        while let Some(token) = self.next(&mut input) {
+            if self.is_in_test && token.asks_the_preprocessor() && !self.table.contains_key(&token.text) {
+                let is_angled = input.iter().nth_back(1).is_some_and(|first| first.is("<"));
+                let is_literal = is_angled || !token.is("__has_include");
+                out.push(token);
+                if is_literal {
+                    self.copy_operand(&mut input, &mut out);
+                }
+                continue;
+            }
             let found = (token.kind == Kind::Word && !token.painted).then(|| self.table.get(&token.text));
             let Some(definition) = found.flatten().cloned() else {
-                if token.is("__LINE__") {
-                    token = Token::new(Kind::Number, &self.spans.line(token.span).to_string(), token.span);
-                }
-                out.push(token);
+                out.push(self.computed(&token).unwrap_or(token));
                 continue;
             };
             let mut arguments = Vec::new();
@@ -96,6 +158,38 @@ impl Macros {
             input.extend(body.into_iter().rev());
         }
         Ok(out)
+    }
+
+    /// The value of one of [`COMPUTED`]. The date is fixed, so that a run never depends on the clock.
+    fn computed(&mut self, name: &Token) -> Option<Token> {
+        let file = || self.spans.file_name(name.span).unwrap_or_default();
+        let (kind, text) = match &*name.text {
+            "__LINE__" => {
+                (Kind::Number, self.spans.place(name.span).map_or(0, |place| place.line).to_string())
+            }
+            "__FILE__" => (Kind::Text, lex::quote(file())),
+            "__FILE_NAME__" => (Kind::Text, lex::quote(file().rsplit('/').next().unwrap_or_default())),
+            "__COUNTER__" => {
+                self.counter += 1;
+                (Kind::Number, (self.counter - 1).to_string())
+            }
+            "__DATE__" => (Kind::Text, lex::quote("Jan  1 1970")),
+            "__TIME__" => (Kind::Text, lex::quote("00:00:00")),
+            _ => return None,
+        };
+        Some(Token { spaced: name.spaced, ..Token::new(kind, &text, name.span) })
+    }
+
+    /// Passes on one name, or all up to `)`, unexpanded.
+    fn copy_operand(&mut self, input: &mut Vec<Token>, out: &mut Vec<Token>) {
+        let mut is_open = false;
+        while let Some(token) = self.next(input) {
+            is_open = (is_open || token.is("(")) && !token.is(")");
+            out.push(Token { painted: true, ..token });
+            if !is_open {
+                return;
+            }
+        }
     }
 
     fn next(&mut self, input: &mut Vec<Token>) -> Option<Token> {
@@ -159,7 +253,16 @@ impl Macros {
     ) -> Result<Vec<Token>> {
         let mut out: Vec<Token> = Vec::new();
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; arguments.len()];
-        let mut body = definition.body.iter().peekable();
+        let mut has_rest = false;
+        if definition.has_optional_parts
+            && let Some(rest) = arguments.last()
+        {
+            let rest = self.expand_argument(name, rest)?;
+            has_rest = !rest.is_empty();
+            expanded[arguments.len() - 1] = Some(rest);
+        }
+        let body = definition.chosen_body(has_rest);
+        let mut body = body.iter().peekable();
         let (mut pasting, mut left_is_empty) = (false, true);
         while let Some(token) = body.next() {
             if token.is("##") {
@@ -181,6 +284,7 @@ impl Macros {
                     }
                     expanded[index].clone().unwrap_or_default()
                 }
+                _ if token.kind == Kind::End => Vec::new(),
                 _ => vec![Token { span: name.span, ..token.clone() }],
             };
             self.charge(name, piece.iter().map(|token| 1 + token.text.len() / 64).sum::<usize>() + 1)?;
@@ -240,9 +344,9 @@ fn within_length(text: &str, span: Span) -> Result<()> {
 }
 
 fn stringify(tokens: &[Token], span: Span) -> Result<Token> {
-    let text = spell(tokens).replace('\\', "\\\\").replace('"', "\\\"");
+    let text = lex::quote(&spell(tokens));
     within_length(&text, span)?;
-    Ok(Token::new(Kind::Text, &format!("\"{text}\""), span))
+    Ok(Token::new(Kind::Text, &text, span))
 }
 
 fn paste(left: &Token, right: &Token) -> Result<Token> {

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::{Kind, Remarks, Token};
+use super::{Kind, Name, Remarks, Token};
 
 const QUALIFIERS: [&str; 7] = ["global", "device", "host", "shared", "constant", "managed", "forceinline"];
 
-pub fn underscores(tokens: &mut Vec<Token>, remarks: &mut Remarks) {
+/// `declared` are the [`declared_words`] of every file.
+pub fn underscores(tokens: &mut Vec<Token>, declared: &HashSet<Name>, remarks: &mut Remarks) {
     let mut out: Vec<Token> = Vec::with_capacity(tokens.len());
-    let (mut rest, declared) = (&tokens[..], declared_words(tokens));
+    let mut rest = &tokens[..];
     while let [first, tail @ ..] = rest {
         let (word, tail) = match rest {
             [a, b, word, c, d, tail @ ..] if [a, b, c, d].iter().all(|star| star.is("*")) => (word, tail),
@@ -25,14 +26,22 @@ pub fn underscores(tokens: &mut Vec<Token>, remarks: &mut Remarks) {
             rest = tail;
             continue;
         }
-        if lost_its_hash(rest) {
+        out.push(first.clone());
+        rest = &rest[1..];
+    }
+    *tokens = out;
+}
+
+pub fn hashes(tokens: &mut Vec<Token>, remarks: &mut Remarks) {
+    let mut out: Vec<Token> = Vec::with_capacity(tokens.len());
+    for (at, first) in tokens.iter().enumerate() {
+        if lost_its_hash(&tokens[at..]) {
             remarks.repair(first.span, format!("Read `{0}` as `#{0}`.", first.text));
             out.push(Token { starts_line: true, ..Token::new(Kind::Punct, "#", first.span) });
             out.push(Token { starts_line: false, ..first.clone() });
         } else {
             out.push(first.clone());
         }
-        rest = &rest[1..];
     }
     *tokens = out;
 }
@@ -56,10 +65,10 @@ fn is_barrier(bare: &str, before: Option<&Token>, after: &[Token]) -> bool {
 }
 
 /// The words that the program gives a meaning of its own.
-fn declared_words(tokens: &[Token]) -> HashSet<&str> {
+pub fn declared_words(tokens: &[Token]) -> HashSet<Name> {
     let declares =
         |three: &&[Token]| three[0].is_any(&["define", "struct"]) || three[0].is("void") && three[2].is("(");
-    tokens.windows(3).filter(declares).map(|three| &*three[1].text).collect()
+    tokens.windows(3).filter(declares).map(|three| three[1].text.clone()).collect()
 }
 
 fn lost_its_hash(tokens: &[Token]) -> bool {
@@ -87,11 +96,11 @@ pub fn drop_pauses(tokens: &mut [Token], remarks: &mut Remarks) {
 }
 
 /// Every header is built in, so a missing one only needs saying. nvcc itself supplies CUDA's and most of C's.
-pub fn note_missing_includes(tokens: &[Token], remarks: &mut Remarks) {
+pub fn note_missing_includes(files: &[&[Token]], remarks: &mut Remarks) {
     const NEEDS: [(&str, &[&str]); 3] =
         [("printf", &["stdio", "cstdio", "iostream"]), ("cout", &["iostream"]), ("vector", &["vector"])];
     let mut included = Vec::new();
-    for three in tokens.windows(3).filter(|three| three[0].is("include")) {
+    for three in files.iter().flat_map(|tokens| tokens.windows(3)).filter(|three| three[0].is("include")) {
         included.push(if three[1].is("<") {
             &*three[2].text
         } else {
@@ -99,7 +108,10 @@ pub fn note_missing_includes(tokens: &[Token], remarks: &mut Remarks) {
         });
     }
     for (name, headers) in NEEDS {
-        let used = tokens.windows(2).find(|pair| pair[0].is(name) && pair[1].is_any(&["(", "<", "<<"]));
+        let used = files
+            .iter()
+            .flat_map(|tokens| tokens.windows(2))
+            .find(|pair| pair[0].is(name) && pair[1].is_any(&["(", "<", "<<"]));
         if let Some(pair) = used.filter(|_| !headers.iter().any(|header| included.contains(header))) {
             let header = headers[0].replace("stdio", "stdio.h");
             remarks.repair(pair[0].span, format!("Supplied the missing `#include <{header}>`."));

@@ -3,6 +3,8 @@
 pub mod ast;
 mod condition;
 mod expand;
+mod files;
+mod header;
 mod lex;
 mod literal;
 mod mend;
@@ -11,15 +13,19 @@ mod preprocess;
 mod sides;
 mod sizes;
 mod text;
+mod units;
 
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
+pub use header::MissingHeader;
 pub use lex::{Kind, Token};
 pub use parse::refuse_name;
 pub use sizes::Size;
+pub use units::UnitTokens;
 
 pub use super::problem::{Result, past_limit, problem, unsupported};
+use super::project::Project;
 pub use crate::ledger::Name;
 use crate::ledger::{Place, Remark, Span, Spans, status};
 
@@ -29,20 +35,29 @@ pub struct Remarks {
     pub spans: Arc<Spans>,
     pub repairs: Vec<Remark>,
     pub sizes: Vec<Size>,
-    /// Headers that the program includes, but that are not built in.
-    pub missing_headers: Vec<String>,
+    pub missing_headers: Vec<MissingHeader>,
 }
 
 impl Remarks {
+    /// A sentence to follow one about an undeclared name, with its leading space. Empty when no header is missing.
+    pub fn cite_missing_headers(&self) -> String {
+        const MOST_CITED: usize = 4;
+        let mut headers: Vec<&MissingHeader> = self.missing_headers.iter().collect();
+        headers.dedup_by(|later, earlier| later.library.is_some() && later.library == earlier.library);
+        let cite = |header: &&MissingHeader| format!("`{}` ({})", header.name, header.why());
+        let cited: Vec<String> = headers.iter().take(MOST_CITED).map(cite).collect();
+        if cited.is_empty() { String::new() } else { format!(" It may come from {}.", cited.join(" or ")) }
+    }
+
     /// Records a repair, once for each kind.
     fn repair(&mut self, span: impl Into<Option<Span>>, message: impl Into<String>) {
         Remark { span: span.into(), message: message.into() }.add_to(&mut self.repairs);
     }
 
     /// The same before the text has tokens.
-    fn repair_line(&mut self, line: u32, message: &str) {
+    fn repair_line(&mut self, place: Place, message: &str) {
         if self.repairs.iter().all(|known| known.message != message) {
-            let span = Arc::make_mut(&mut self.spans).intern(Place { file: 0, line, column: 0 });
+            let span = Arc::make_mut(&mut self.spans).intern(place);
             self.repair(span, message);
         }
     }
@@ -56,50 +71,47 @@ const HEADERS: [&str; 4] = [
     include_str!("../library/std.cuh"),
 ];
 
-/// Device code is read as for an H100.
-const ARCHITECTURE: (&str, &str) = ("__CUDA_ARCH__", "900");
+pub fn read(project: &Project<'_>, remarks: &mut Remarks) -> Result<ast::Unit> {
+    let (macros, library) = LIBRARY.as_ref().map_err(Clone::clone)?;
+    let units = units::preprocess(project, macros, remarks)?;
+    parse_units(&units, library, remarks)
+}
 
-pub fn read(source: &str, defines: &[(String, String)], remarks: &mut Remarks) -> Result<ast::Unit> {
-    let text = text::repair(source, remarks)?;
-    let mut written = lex::tokens(&text, Arc::make_mut(&mut remarks.spans))?;
-    mend::underscores(&mut written, remarks);
-    mend::drop_pauses(&mut written, remarks);
-    mend::note_missing_includes(&written, remarks);
+pub fn gather<'a>(
+    project: &Project<'a>,
+    fetch: &'a mut files::Fetch<'a>,
+    remarks: &'a mut Remarks,
+) -> Result<()> {
+    let (macros, _) = LIBRARY.as_ref().map_err(Clone::clone)?;
+    units::gather(project, fetch, macros, remarks);
+    Ok(())
+}
 
-    let variables = sizes::variable_names(&written);
-    let host = parse_side(&written, &variables, defines, remarks)?;
-    if !written.iter().any(|token| token.is(ARCHITECTURE.0)) {
+/// The checker takes one unit, so the units are joined, with each header once.
+fn parse_units(units: &[UnitTokens], library: &parse::Library, remarks: &mut Remarks) -> Result<ast::Unit> {
+    let join = |side: fn(&UnitTokens) -> &Vec<Token>| {
+        let mut joined: Vec<Token> = Vec::new();
+        for unit in units {
+            let seen: HashSet<Span> = joined.iter().filter_map(|token| token.span.written()).collect();
+            joined.extend(side(unit).iter().filter(|token| !seen.contains(&token.span)).cloned());
+        }
+        joined
+    };
+    let host = parse::unit(join(|unit| &unit.host), library, remarks)?;
+    if units.iter().all(|unit| unit.device.is_none()) {
         return Ok(host);
     }
-    let architecture = (ARCHITECTURE.0.to_owned(), ARCHITECTURE.1.to_owned());
-    Ok(sides::join(host, parse_side(&written, &variables, &[&[architecture], defines].concat(), remarks)?))
+    let device = join(|unit| unit.device.as_ref().unwrap_or(&unit.host));
+    Ok(sides::join(host, parse::unit(device, library, remarks)?))
 }
 
 /// The library's macros and declarations, which are the same for every program.
 static LIBRARY: LazyLock<Result<(expand::Macros, parse::Library)>> = LazyLock::new(|| {
-    let (mut remarks, mut tokens) = (Remarks::default(), Vec::new());
-    let mut preprocessor = preprocess::Preprocessor::new(expand::Macros::default(), &mut remarks);
-    for header in [&*status::declaration()].into_iter().chain(HEADERS) {
-        tokens.extend(preprocessor.run(&lex::built_in_tokens(header)?)?);
-    }
-    Ok((preprocessor.macros, parse::library(tokens)?))
+    let headers = [&*status::declaration()].into_iter().chain(HEADERS).collect::<Vec<_>>().join("\n");
+    let (macros, tokens) = preprocess::built_in(&headers)?;
+    Ok((macros, parse::library(tokens)?))
 });
 
 pub fn library() -> Result<&'static [ast::Item]> {
     Ok(&LIBRARY.as_ref().map_err(Clone::clone)?.1.items)
-}
-
-/// A definition of one of `variables` replaces its value, and is no macro.
-fn parse_side(
-    written: &[Token],
-    variables: &HashSet<Name>,
-    defines: &[(String, String)],
-    remarks: &mut Remarks,
-) -> Result<ast::Unit> {
-    let (macros, library) = LIBRARY.as_ref().map_err(Clone::clone)?;
-    let mut preprocessor = preprocess::Preprocessor::new(macros.clone(), remarks);
-    preprocessor.define_from_outside(defines.iter().filter(|(name, _)| !variables.contains(&**name)))?;
-    let mut tokens = preprocessor.run(written)?;
-    sizes::list_and_replace(&mut tokens, variables, defines, &mut remarks.sizes)?;
-    parse::unit(tokens, library, remarks)
 }

@@ -56,7 +56,7 @@ fn arithmetic(tokens: &[Token]) -> Option<i64> {
     let is_plain =
         |token: &Token| token.kind == Kind::Number || token.is_any(&["(", ")", "<<", "*", "+", "-", "/"]);
     let first = tokens.first().filter(|_| tokens.len() <= MOST_TOKENS && tokens.iter().all(is_plain))?;
-    condition::integer(tokens.to_vec(), first.span).ok()
+    condition::integer(tokens, first.span).ok()
 }
 
 /// An integer variable that starts at a number.
@@ -109,8 +109,8 @@ fn declaration(tokens: &[Token], start: usize, at: usize) -> Option<Declaration>
 /// The variables in text that is not yet preprocessed which a definition from outside may replace.
 ///
 /// A name that a directive defines or tests is meant as a macro.
-pub fn variable_names(written: &[Token]) -> HashSet<Name> {
-    let lines = written.chunk_by(|_, next| !next.starts_line);
+pub fn variable_names(files: &[&[Token]]) -> HashSet<Name> {
+    let lines = files.iter().flat_map(|tokens| tokens.chunk_by(|_, next| !next.starts_line));
     let (directives, text): (Vec<_>, Vec<_>) = lines.partition(|line| line[0].is("#"));
     let macros: HashSet<&Name> = directives
         .iter()
@@ -123,21 +123,34 @@ pub fn variable_names(written: &[Token]) -> HashSet<Name> {
     names.filter(|name| !macros.contains(name)).collect()
 }
 
-/// Lists those of `names` that are sizes, and gives those that `defines` has their new values.
+/// Lists those of `names` that are sizes in any of `units`, and gives those that `defines` has their new values.
 pub fn list_and_replace(
-    tokens: &mut Vec<Token>,
+    units: Vec<&mut Vec<Token>>,
     names: &HashSet<Name>,
     defines: &[(String, String)],
     sizes: &mut Vec<Size>,
 ) -> Result<()> {
-    let mut found = declarations(tokens);
-    found.retain(|declaration| names.contains(&declaration.name));
+    let found: Vec<Vec<Declaration>> = units.iter().map(|tokens| declarations(tokens)).collect();
     // Where a name is declared more than once, the size is its largest.
     let mut largest: HashMap<Name, f64> = HashMap::new();
-    for Declaration { name, value, .. } in &found {
+    for Declaration { name, value, .. } in found.iter().flatten() {
         largest.entry(name.clone()).and_modify(|known| *known = known.max(*value)).or_insert(*value);
     }
-    found.retain(|declaration| declaration.value >= largest[&declaration.name]);
+    for (tokens, mut found) in units.into_iter().zip(found) {
+        found.retain(|declaration| {
+            names.contains(&declaration.name) && declaration.value >= largest[&declaration.name]
+        });
+        replace(tokens, found, defines, sizes)?;
+    }
+    Ok(())
+}
+
+fn replace(
+    tokens: &mut Vec<Token>,
+    found: Vec<Declaration>,
+    defines: &[(String, String)],
+    sizes: &mut Vec<Size>,
+) -> Result<()> {
     let updated: HashSet<&Name> = tokens
         .windows(2)
         .filter_map(|pair| (0..2).find(|&side| pair[side].is_any(&UPDATES)).map(|side| &pair[1 - side].text))

@@ -1,23 +1,21 @@
 //! Undoes what editors, mail and forums do to source text. Every line keeps its number.
 
-use super::{Remarks, Result, past_limit, problem};
-use crate::language::limits;
-use crate::memory::size;
+use std::sync::Arc;
 
-pub fn repair(source: &str, remarks: &mut Remarks) -> Result<String> {
-    if source.len() > limits::SOURCE_BYTES {
-        let limit = size::bytes(limits::SOURCE_BYTES as u64);
-        return past_limit(None, format!("The source is longer than the limit of {limit}."));
-    }
+use super::{Remarks, Result, lex, problem};
+use crate::ledger::Place;
+
+pub fn repair(source: &str, file: u32, remarks: &mut Remarks) -> Result<String> {
     if source.contains('\0') {
+        let start = (file > 0).then(|| Arc::make_mut(&mut remarks.spans).intern(whole_line(file, 1)));
         return problem(
-            None,
+            start,
             "This is not source text: it holds zero bytes. UTF-16 needs a byte order mark.",
         );
     }
     let mut text = source.trim_start_matches('\u{feff}').to_owned();
     if text.len() < source.len() {
-        remarks.repair_line(1, "Dropped a byte order mark.");
+        remarks.repair_line(whole_line(file, 1), "Dropped a byte order mark.");
     }
     if text.contains('\r') {
         remarks.repair(None, "Read CRLF or CR line endings as plain ones.");
@@ -28,11 +26,15 @@ pub fn repair(source: &str, remarks: &mut Remarks) -> Result<String> {
         let entities = [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")];
         text = entities.iter().fold(text, |text, (entity, plain)| text.replace(entity, plain));
     }
-    Ok(plain_characters(&without_fences(&text, remarks), remarks))
+    Ok(plain_characters(&without_fences(&text, file, remarks), file, remarks))
+}
+
+fn whole_line(file: u32, line: u32) -> Place {
+    Place { file, line, column: 0 }
 }
 
 /// Blanks Markdown fences, the prose around them and the blocks that are not code.
-fn without_fences(text: &str, remarks: &mut Remarks) -> String {
+fn without_fences(text: &str, file: u32, remarks: &mut Remarks) -> String {
     let mut lines: Vec<&str> = text.split('\n').collect();
     let mut fences = Vec::new();
     let mut in_comment = false;
@@ -43,7 +45,10 @@ fn without_fences(text: &str, remarks: &mut Remarks) -> String {
         in_comment = (in_comment || line.starts_with("/*")) && !line.contains("*/");
     }
     let Some(&first) = fences.first() else { return text.to_owned() };
-    remarks.repair_line(first as u32 + 1, "Ignored Markdown fences and the text outside them.");
+    remarks.repair_line(
+        whole_line(file, first as u32 + 1),
+        "Ignored Markdown fences and the text outside them.",
+    );
     let is_code = |block: &[&str]| {
         block
             .iter()
@@ -74,10 +79,20 @@ enum Within {
 }
 
 /// Straightens typography, except inside comments and properly quoted strings.
-fn plain_characters(text: &str, remarks: &mut Remarks) -> String {
+fn plain_characters(text: &str, file: u32, remarks: &mut Remarks) -> String {
     let mut out = String::with_capacity(text.len());
     let (mut within, mut line, mut previous) = (Within::Code, 1, ' ');
-    for original in text.chars() {
+    let mut raw_until = 0;
+    for (at, original) in text.char_indices() {
+        if within == Within::Code && at >= raw_until && (previous, original) == ('R', '"') {
+            raw_until = lex::raw_string(&text[at..]).map_or(text.len(), |(_, length)| at + length);
+        }
+        if at < raw_until {
+            out.push(original);
+            line += u32::from(original == '\n');
+            previous = ' ';
+            continue;
+        }
         let replacement = match within {
             Within::Code => plain(original),
             Within::Quotes { quote, curly: true } => {
@@ -87,7 +102,7 @@ fn plain_characters(text: &str, remarks: &mut Remarks) -> String {
         };
         let mut c = original;
         if let Some((plain, message)) = replacement {
-            remarks.repair_line(line, message);
+            remarks.repair_line(whole_line(file, line), message);
             out.push_str(plain);
             c = plain.chars().next().unwrap_or(' ');
         } else {

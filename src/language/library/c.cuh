@@ -8,7 +8,6 @@
 #define __unix__ 1
 #define __x86_64__ 1
 #define __GNUC__ 13
-#define __FILE__ "program.cu"
 #define NULL nullptr
 #define offsetof(type, member) ((size_t)&((type *)0)->member)
 #define assert(test) ((test) ? (void)0 : __assertion_failed(#test))

@@ -8,6 +8,7 @@ mod fuzz;
 mod gcc;
 mod limits;
 mod pasted;
+mod projects;
 mod runtime;
 mod stepping;
 mod threads;

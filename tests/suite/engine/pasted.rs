@@ -67,7 +67,6 @@ fn what_is_not_supported_is_refused_by_name_on_its_line() {
         ("struct Timer { void start() {} };", "classes with methods"),
         ("class Timer { public: Timer() {} };", "classes with methods"),
         ("auto twice = [](int x) { return 2 * x; };", "lambdas"),
-        ("#include <thrust/sort.h>", "Thrust"),
         ("thrust::device_vector<int> v(4);", "Thrust"),
         ("texture<float, 2> picture;", "textures"),
         ("cudaTextureObject_t picture;", "textures"),

@@ -13,7 +13,6 @@ use std::collections::{HashMap, HashSet};
 pub use item::{Library, library, unit};
 pub use refusal::refuse_name;
 
-use super::ast::Expr;
 use super::{Kind, Name, Result, Token, past_limit, problem};
 use crate::language::limits;
 use crate::ledger::Span;
@@ -50,12 +49,6 @@ struct Parser {
     /// Operators chained so far in the statement being read.
     chain: usize,
     packs: Vec<Option<u64>>,
-}
-
-pub fn lone_expression(tokens: Vec<Token>, span: Span) -> Result<Expr> {
-    let mut parser = Parser::new(tokens, span)?;
-    let expr = parser.expression()?;
-    if parser.peek().kind == Kind::End { Ok(expr) } else { parser.expected("the end of the line") }
 }
 
 impl Parser {
