@@ -16,5 +16,10 @@ pub const DEVICE_REGISTERS: usize = 1 << 16;
 pub const CUDA_CALLS: u64 = 1_000_000;
 pub const ALLOCATIONS: usize = 2_000_000;
 pub const OUTPUT_BYTES: usize = 16 * MIB as usize;
+/// Of the files that a program is given and makes, together.
+pub const FILE_BYTES: u64 = 128 * MIB;
+pub const FILES: usize = 1_000;
+/// The usual `ulimit -n` on Linux.
+pub const OPEN_FILES: usize = 1_024;
 /// What the bytes that a program touches, and the record of who touched them, may take.
 pub const TRACKED_BYTES: u64 = 4 * GIB;

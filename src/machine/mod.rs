@@ -20,6 +20,7 @@ mod control;
 mod cost;
 mod driver;
 mod evidence;
+mod file_system;
 mod halt;
 mod host;
 mod kernel;
@@ -42,6 +43,7 @@ use std::sync::Arc;
 pub use builtin::Output;
 pub use control::{Goal, Statement};
 pub use driver::{CardWork, Doubt, Driver, Model, Patch, Question, Ran};
+pub use file_system::{FailedOpen, FileSystem, STANDARD_INPUT};
 pub use halt::Halt;
 pub use kernel::Sampled;
 pub use memory::{Mark, Memory, Storage, stored_pointers};
@@ -72,6 +74,8 @@ const FUNCTIONS_ADDRESS: u64 = 0x5500_0000_0000 - (1 << 32);
 pub struct Options {
     /// What `main` finds in `argv` after the program's name.
     pub arguments: Vec<String>,
+    /// The files that it can read, by path.
+    pub inputs: Vec<(String, Arc<[u8]>)>,
     /// Replaces [`limits::STEPS`].
     pub max_steps: Option<u64>,
 }
@@ -90,6 +94,7 @@ pub struct Machine {
     pub ledger: Ledger,
     pub memory: Memory,
     pub output: Output,
+    pub files: FileSystem,
     /// Remarks on how the program was run.
     pub notes: Vec<Remark>,
     /// The last frames of functions that lost an allocation.
@@ -142,6 +147,7 @@ impl Machine {
             ledger,
             memory,
             output: Output::default(),
+            files: FileSystem::new(&options.inputs),
             notes: Vec::new(),
             returned: Vec::new(),
             sampled: None,

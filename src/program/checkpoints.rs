@@ -3,7 +3,7 @@
 //! Copies share the pages that did not change between them. When they take too much, they are thinned out,
 //! least near the moment that was last looked at.
 
-use crate::machine::{Goal, Machine};
+use crate::machine::{Goal, Machine, limits};
 use crate::memory::size::GIB;
 
 const MOST_BYTES: u64 = GIB;
@@ -12,6 +12,8 @@ struct Checkpoint {
     machine: Machine,
     /// About how many bytes of pages no later checkpoint shares.
     page_bytes: u64,
+    /// The same for the contents of files.
+    file_bytes: u64,
 }
 
 /// In the order of the run. The first is its start.
@@ -19,7 +21,7 @@ pub struct Checkpoints(Vec<Checkpoint>);
 
 impl Checkpoints {
     pub fn new(start: &Machine) -> Self {
-        Self(vec![Checkpoint { machine: start.clone(), page_bytes: 0 }])
+        Self(vec![Checkpoint { machine: start.clone(), page_bytes: 0, file_bytes: 0 }])
     }
 
     /// A copy of the last one that has yet to pass a goal.
@@ -38,15 +40,19 @@ impl Checkpoints {
         let usage = previous.machine.memory.usage;
         let left_since = machine.memory.usage.left_bytes.saturating_sub(usage.left_bytes);
         previous.page_bytes = left_since.min(usage.held_bytes);
+        previous.file_bytes = machine.files.left_bytes.saturating_sub(previous.machine.files.left_bytes);
         // A replay's pages are its own, and shared with no checkpoint after it.
         let is_last = index == self.0.len();
         let page_bytes = if is_last { 0 } else { left_since.min(machine.memory.usage.held_bytes) };
-        self.0.insert(index, Checkpoint { machine: machine.clone(), page_bytes });
+        self.0.insert(index, Checkpoint { machine: machine.clone(), page_bytes, file_bytes: 0 });
         while self.bytes() > MOST_BYTES && self.drop_least_useful(machine.work()) {}
     }
 
     fn bytes(&self) -> u64 {
-        self.0.iter().map(|checkpoint| checkpoint.page_bytes + checkpoint.machine.own_bytes()).sum()
+        self.0
+            .iter()
+            .map(|checkpoint| checkpoint.page_bytes + checkpoint.file_bytes + checkpoint.machine.own_bytes())
+            .sum()
     }
 
     /// Drops the one that leaves the smallest gap for its distance from `focus`. Says whether any could go.
@@ -60,6 +66,7 @@ impl Checkpoints {
         let previous = &mut self.0[index - 1];
         previous.page_bytes =
             (previous.page_bytes + dropped.page_bytes).min(previous.machine.memory.usage.held_bytes);
+        previous.file_bytes = (previous.file_bytes + dropped.file_bytes).min(limits::FILE_BYTES);
         true
     }
 }

@@ -17,8 +17,9 @@ pub use contents::{BufferBytes, BufferTiles};
 pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, register};
 pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, Seen};
 pub use session::Session;
-pub use source::{ProgramSource, SourceFile, decode};
+pub use source::{InputFile, ProgramSource, SourceFile, decode};
 pub use stored::*;
 
 pub use crate::language::limits::SOURCE_BYTES;
+pub use crate::machine::STANDARD_INPUT;
 pub use crate::machine::limits::STEPS;

@@ -34,7 +34,8 @@ fn start(
     device: Device,
     source: &ProgramSource,
 ) -> Machine {
-    let options = Options { arguments: source.arguments.clone(), max_steps: source.max_steps };
+    let inputs = source.inputs.iter().map(|input| (input.path.clone(), input.bytes.clone())).collect();
+    let options = Options { inputs, arguments: source.arguments.clone(), max_steps: source.max_steps };
     Machine::new(Rc::new(program), declarations, Rc::new(device), options, Box::new(Diagnosis::default()))
 }
 

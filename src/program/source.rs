@@ -1,5 +1,7 @@
 //! A program as the user gives it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Note;
@@ -22,6 +24,8 @@ pub struct ProgramSource {
     pub defines: Vec<(String, String)>,
     /// What `main` finds in `argv` after the program's name.
     pub arguments: Vec<String>,
+    /// The files that it may read.
+    pub inputs: Vec<InputFile>,
     /// Replaces the limit on the steps that a run may take.
     pub max_steps: Option<u64>,
 }
@@ -34,6 +38,27 @@ pub struct SourceFile {
     pub text: String,
     /// It is compiled by itself, and not only included.
     pub is_unit: bool,
+}
+
+/// A file that a program is given to read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct InputFile {
+    /// What the program opens it by.
+    pub path: String,
+    #[serde(with = "shared_bytes")]
+    pub bytes: Arc<[u8]>,
+}
+
+mod shared_bytes {
+    use std::sync::Arc;
+
+    pub fn serialize<S: serde::Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytes)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Arc<[u8]>, D::Error> {
+        serde_bytes::deserialize(deserializer).map(Vec::<u8>::into)
+    }
 }
 
 impl ProgramSource {

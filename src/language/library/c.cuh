@@ -351,3 +351,11 @@ int __builtin_clz(unsigned);
 int __builtin_clzll(unsigned long);
 int __builtin_ctz(unsigned);
 int __builtin_ctzll(unsigned long);
+
+long __file_open(const char *path, int flags);
+long __file_read(int descriptor, void *to, size_t bytes);
+long __file_write(int descriptor, const void *from, size_t bytes);
+long __file_seek(int descriptor, long offset, int whence);
+long __file_close(int descriptor);
+long __file_remove(const char *path);
+long __file_rename(const char *from, const char *to);

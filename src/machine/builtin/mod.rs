@@ -4,6 +4,7 @@
 
 mod atomics;
 mod cuda;
+mod files;
 mod format;
 mod heap;
 mod math;
@@ -83,6 +84,7 @@ pub enum BuiltIn {
 
 pub fn named(name: &str) -> Option<BuiltIn> {
     let tables = [
+        files::named,
         heap::named,
         output::named,
         process::named,

@@ -7,7 +7,7 @@ use crate::memory::size::count;
 use crate::program::{Coverage, Ending, Gap, Note, Problem, Run};
 
 pub fn gap(machine: &Machine, run: &Run) -> Option<Gap> {
-    sampled_launch(machine).or_else(|| early_exit(machine, run))
+    sampled_launch(machine).or_else(|| super::files::gap(machine, run)).or_else(|| early_exit(machine, run))
 }
 
 fn sampled_launch(machine: &Machine) -> Option<Gap> {

@@ -4,6 +4,7 @@ mod bytes;
 mod calls;
 mod convert;
 mod coverage;
+mod files;
 mod findings;
 mod outcome;
 mod smaller;

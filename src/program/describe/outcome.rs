@@ -1,6 +1,6 @@
 //! What reading a source and running it gave.
 
-use super::{calls, coverage, findings, smaller};
+use super::{calls, coverage, files, findings, smaller};
 use crate::language::{self, Size};
 use crate::ledger::{Declarations, Remark, Span};
 use crate::machine::{Halt, Machine};
@@ -57,6 +57,8 @@ pub fn outcome(machine: &Machine, halt: &Halt, sizes: &[Size], run: &mut Run) {
         let message = "What a kernel printed is lost, because the host never waited for it: call `cudaDeviceSynchronize`.";
         run.notes.push(Note { line: 0, message: message.to_owned() });
     }
+    run.notes.extend(files::notes(machine));
+    run.written_files = files::written(machine);
     run.gap = coverage::gap(machine, run);
     run.notes.extend(coverage::idle_kernels(machine, run));
     let met_limit = matches!(halt, Halt::Problem(problem) if problem.is_limit);

@@ -9,7 +9,7 @@ mod state;
 pub use finding::{Absentee, ByteSpan, Code, Cure, Finding, Race, RacingAccess, Severity, Touch};
 pub use run::{
     Agreement, Call, Comparison, Coverage, Define, Ending, Gap, LaunchShape, Note, Problem, Run, Smaller,
-    Step, Timeline,
+    Step, Timeline, WrittenFile,
 };
 pub use state::{
     Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pending, Pointer, Position,

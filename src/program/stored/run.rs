@@ -157,6 +157,15 @@ pub struct Smaller {
     pub value: u64,
 }
 
+/// A file that a program made or changed. It lies in the worker's memory until the user saves it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WrittenFile {
+    pub path: String,
+    pub bytes: u64,
+    /// False when blocks that were not run would have written some of it.
+    pub is_computed: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Run {
@@ -179,6 +188,7 @@ pub struct Run {
     pub held_back_a_kernel: bool,
     pub gap: Option<Gap>,
     pub smaller: Option<Smaller>,
+    pub written_files: Vec<WrittenFile>,
 }
 
 impl Run {

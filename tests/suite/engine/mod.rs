@@ -3,6 +3,7 @@
 mod card;
 mod command;
 mod coverage;
+mod files;
 mod findings;
 mod fuzz;
 mod gcc;
