@@ -4,7 +4,7 @@ use super::code::Code;
 use super::finding::{Draft, Finding};
 use super::findings::{Entry, Findings, MOST_RELATED};
 use crate::ledger::event::{Evidence, Position};
-use crate::ledger::{BufferId, Cause, Home, Ledger, Sort, Span, Tag};
+use crate::ledger::{BufferId, Cause, Home, Ledger, NamedLine, Sort, Span, Tag};
 
 const MOST_FINDINGS: usize = 100;
 
@@ -23,8 +23,8 @@ impl Context<'_> {
         self.position().span
     }
 
-    pub fn line(&self, span: Span) -> u32 {
-        self.ledger.line(span)
+    pub fn line(&self, span: Span) -> NamedLine {
+        self.ledger.named_line(span)
     }
 
     pub fn share_a_line(&self, a: Span, b: Span) -> bool {

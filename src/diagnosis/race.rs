@@ -93,7 +93,10 @@ pub fn describe(cx: &Context<'_>, race: &Race, story: RaceStory) -> Draft {
 fn fix(cx: &Context<'_>, story: RaceStory) -> String {
     let [first, second] = story.accesses.map(|access| cx.line(access.span));
     let place = |barrier: &str| match story.accesses[0].touch {
-        _ if first < second => format!("Put {barrier} between lines {first} and {second}"),
+        _ if first.line.file != second.line.file => {
+            format!("Put {barrier} after line {first}, before line {second} runs")
+        }
+        _ if first < second => format!("Put {barrier} between lines {} and {second}", first.line.number),
         _ if first > second => {
             format!("Put {barrier} after line {first}, before line {second} runs again")
         }

@@ -170,8 +170,8 @@ fn spell(tokens: &[Token], namespaces: &HashSet<&str>, is_exported: bool, spans:
             continue;
         }
         let is_shift = token.is(">") && !token.spaced && index > 0 && tokens[index - 1].is(">");
-        if spans.line(token.span) != line && !is_shift {
-            line = spans.line(token.span);
+        if spans.line(token.span).number != line && !is_shift {
+            line = spans.line(token.span).number;
             text.extend(["\n#line ", &line.to_string(), "\n"]);
         }
         let neighbours = [index.wrapping_sub(1), index + 1].map(|index| tokens.get(index));

@@ -31,7 +31,7 @@ pub use device::Device;
 pub use kernel::{Kinship, LANES, LaunchShape, Race, RacingAccess, ThreadId};
 pub use provenance::{BlankRead, Provenance, Stride, Wrap, WrongStep};
 pub use ranges::{Ranges, Touch, Touches};
-pub use span::{Name, Place, Remark, Span, Spans};
+pub use span::{Name, NamedLine, Place, Remark, SourceLine, Span, Spans, short_names};
 pub use streams::{Clock, StreamId, Streams, Turn, Use};
 pub use tag::{BufferId, Cause, Sort, Tag, Value};
 pub use transfer::{End, Shape, Supply, Transfer};
@@ -90,9 +90,13 @@ impl Ledger {
         }
     }
 
-    /// Counted from 1; 0 in the built-in library.
-    pub fn line(&self, span: Span) -> u32 {
+    pub fn line(&self, span: Span) -> SourceLine {
         self.declarations.spans.line(span)
+    }
+
+    /// For a sentence.
+    pub fn named_line(&self, span: Span) -> NamedLine {
+        self.declarations.spans.named_line(span)
     }
 
     pub fn variable(&self, id: VariableId) -> &Variable {

@@ -1,7 +1,8 @@
 //! Places in source files, interned so that every token, instruction and byte can carry one.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 pub type Name = Arc<str>;
 
@@ -43,17 +44,81 @@ pub struct Place {
     pub column: u32,
 }
 
+/// A line of one of the program's files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SourceLine {
+    /// As in [`Place`].
+    pub file: u32,
+    /// Counted from 1; 0 in [`SourceLine::NONE`].
+    pub number: u32,
+}
+
+impl SourceLine {
+    /// For the library's code, and for what concerns the whole program.
+    pub const NONE: Self = Self { file: 0, number: 0 };
+
+    pub fn in_first_file(number: u32) -> Self {
+        Self { file: 0, number }
+    }
+
+    pub fn is_none(self) -> bool {
+        self.number == 0
+    }
+
+    /// `files` are what [`short_names`] gave.
+    pub fn named(self, files: &[String]) -> NamedLine {
+        NamedLine { line: self, file: files.get(self.file as usize).filter(|_| !self.is_none()).cloned() }
+    }
+}
+
+/// To follow the word "line": `12`, or in a program of several files `12 of util.cu`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NamedLine {
+    pub line: SourceLine,
+    file: Option<String>,
+}
+
+impl NamedLine {
+    /// Where there is little room: `line 12` or `util.cu:12`.
+    pub fn label(&self) -> String {
+        if self.file.is_some() { self.brief() } else { format!("line {self}") }
+    }
+
+    /// In a column of lines: `12` or `util.cu:12`.
+    pub fn brief(&self) -> String {
+        self.file.as_ref().map_or_else(|| self.to_string(), |file| format!("{file}:{}", self.line.number))
+    }
+}
+
+impl fmt::Display for NamedLine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.line.number)?;
+        self.file.iter().try_for_each(|file| write!(out, " of {file}"))
+    }
+}
+
+/// What to call each file in a sentence: its last part, unless another has the same. Empty for a lone file.
+pub fn short_names(names: &[impl AsRef<str>]) -> Vec<String> {
+    let last_parts: Vec<&str> = names.iter().filter_map(|name| name.as_ref().rsplit('/').next()).collect();
+    let is_shared = |part: &str| last_parts.iter().filter(|other| **other == part).count() > 1;
+    let short =
+        names.iter().zip(&last_parts).map(|(name, part)| if is_shared(part) { name.as_ref() } else { part });
+    short.filter(|_| names.len() > 1).map(str::to_owned).collect()
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Spans {
     places: Vec<Place>,
     known: HashMap<Place, Span>,
     files: Vec<Name>,
+    short_names: OnceLock<Vec<String>>,
 }
 
 impl Spans {
     /// Names the next file.
     pub fn add_file(&mut self, name: Name) {
         self.files.push(name);
+        self.short_names.take();
     }
 
     pub fn file_name(&self, span: Span) -> Option<&str> {
@@ -72,14 +137,20 @@ impl Spans {
         self.places.get(span.number().checked_sub(1)?).copied()
     }
 
-    /// Counted from 1; 0 for [`Span::BUILT_IN`].
-    pub fn line(&self, span: Span) -> u32 {
-        self.place(span).map_or(0, |place| place.line)
+    pub fn line(&self, span: Span) -> SourceLine {
+        self.place(span).map_or(SourceLine::NONE, |place| SourceLine { file: place.file, number: place.line })
+    }
+
+    pub fn short_names(&self) -> &[String] {
+        self.short_names.get_or_init(|| short_names(&self.files))
+    }
+
+    pub fn named_line(&self, span: Span) -> NamedLine {
+        self.line(span).named(self.short_names())
     }
 
     pub fn share_a_line(&self, a: Span, b: Span) -> bool {
-        let line = |span| self.place(span).map(|place| (place.file, place.line));
-        line(a) == line(b)
+        self.line(a) == self.line(b)
     }
 }
 

@@ -6,7 +6,7 @@ use super::driver::Driver;
 use super::kernel::Budget;
 use super::{Halt, Machine, Result, cost, limits, slice};
 use crate::language::Problem;
-use crate::ledger::{LANES, Span, ThreadId};
+use crate::ledger::{LANES, SourceLine, Span, ThreadId};
 use crate::memory::size::{self, count};
 
 /// Host statements, and a kernel's work, between two looks at the limits and at cancellation.
@@ -25,7 +25,7 @@ pub enum Goal {
     Thread(ThreadId, u64),
     /// The first host statement on a line that comes after a step.
     Line {
-        line: u32,
+        line: SourceLine,
         after: u64,
     },
 }

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BufferId, ByteRange, Cell, Position, ProgramSource, ProgramState, Run, Session, ThreadId, Timeline,
-    describe,
+    BufferId, ByteRange, Cell, Position, ProgramSource, ProgramState, Run, Session, SourceLine, ThreadId,
+    Timeline, describe,
 };
 use crate::labs::{Context, Faults, Job, LabError, Order, Outcome, Registry};
 use crate::machine::Goal;
@@ -42,7 +42,7 @@ pub struct FollowThread {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FindStep {
     pub source: ProgramSource,
-    pub line: u32,
+    pub line: SourceLine,
     pub after: u64,
 }
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::lockstep::Recording;
 use super::{
     Buffer, BufferBytes, BufferId, Bytes, Cell, Code, Datum, Ending, FindStep, Finding, FollowThread, Home,
-    Inspect, Overview, Position, ProgramSource, ProgramState, Run, RunProgram, Session, Target, ThreadId,
-    ThreadStep,
+    Inspect, Overview, Position, ProgramSource, ProgramState, Run, RunProgram, Session, SourceLine, Target,
+    ThreadId, ThreadStep,
 };
 use crate::backend::DeviceInfo;
 use crate::labs::{Context, Faults, Job, Order, Outcome, Registry};
@@ -266,7 +266,7 @@ impl Job for RunAndLook {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SeekLine {
     pub source: ProgramSource,
-    pub line: u32,
+    pub line: SourceLine,
     pub from: Position,
     /// The step of the host at `from`.
     pub host_step: u64,
@@ -307,7 +307,7 @@ impl Job for SeekLine {
 fn seek_in_thread(
     source: &ProgramSource,
     thread: ThreadId,
-    line: u32,
+    line: SourceLine,
     after: Option<u64>,
     session: &mut Session,
     cx: &mut Context<'_, ()>,

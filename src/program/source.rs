@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Note;
+use super::{Note, SourceLine};
 use crate::files;
 use crate::language::{Project, ProjectFile};
 
@@ -66,6 +66,19 @@ impl ProgramSource {
         Self { text: text.into(), ..Self::default() }
     }
 
+    /// Empty for a file that it does not have.
+    pub fn text_of(&self, file: u32) -> &str {
+        match file.checked_sub(1) {
+            None => &self.text,
+            Some(other) => self.other_files.get(other as usize).map_or("", |file| &file.text),
+        }
+    }
+
+    /// The text of each file, in the order by which a [`SourceLine`] counts them.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&*self.text).chain(self.other_files.iter().map(|file| &*file.text))
+    }
+
     pub(super) fn project(&self) -> Project<'_> {
         let name = if self.file_name.is_empty() { Project::UNNAMED } else { &self.file_name };
         let mut files = vec![ProjectFile { name, text: &self.text, is_unit: true }];
@@ -85,9 +98,12 @@ pub fn decode(bytes: &[u8]) -> (String, Vec<Note>) {
     let encoding = decoded.encoding;
     let mut notes = Vec::new();
     if !decoded.is_utf8() {
-        notes.push(Note { line: 0, message: format!("Read the file as {encoding}.") });
+        notes.push(Note::general(format!("Read the file as {encoding}.")));
     } else if decoded.has_mark {
-        notes.push(Note { line: 1, message: "Dropped a byte order mark.".to_owned() });
+        notes.push(Note {
+            line: SourceLine::in_first_file(1),
+            message: "Dropped a byte order mark.".to_owned(),
+        });
     }
     if decoded.is_lossy {
         let readable = decoded.text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
@@ -95,7 +111,10 @@ pub fn decode(bytes: &[u8]) -> (String, Vec<Note>) {
             "The file has bytes that are not {encoding}, first on this line, and each is read as U+FFFD. \
              Convert the file to UTF-8 to keep those characters."
         );
-        notes.push(Note { line: 1 + readable.matches('\n').count() as u32, message });
+        notes.push(Note {
+            line: SourceLine::in_first_file(1 + readable.matches('\n').count() as u32),
+            message,
+        });
     }
     (decoded.text, notes)
 }

@@ -97,7 +97,7 @@ fn an_element_is_named_as_it_was_declared() {
 fn barrier_line(report: &ProgramReport) -> u32 {
     let cure = report.annotations().into_iter().find(|it| it.meaning == Meaning::Fix).unwrap();
     assert!(cure.words.ends_with("belongs here"), "{cure:?}");
-    cure.line
+    cure.line.number
 }
 
 #[test]
@@ -124,7 +124,7 @@ for (int round = 0; round < 3; round++) {
 #[test]
 fn threads_at_different_barriers_are_both_named() {
     let shown = report_of(ProgramSource::new(lesson("barrier-in-branch")));
-    let parties = shown.shown_encounter().unwrap().parties.map(|party| (party.name, party.line));
+    let parties = shown.shown_encounter().unwrap().parties.map(|party| (party.name, party.line.number));
     assert_eq!(parties, [("thread 0".to_owned(), 9), ("thread 32".to_owned(), 12)]);
     assert_eq!(barrier_line(&shown), 13);
     assert!(drawn(shown, PageSize::Wide).contains("never comes to line 12"));
@@ -195,11 +195,11 @@ fn earlier_work_of_its_stream_is_over_for_a_thread() {
     let text = launching("1, 8", "v[threadIdx.x] = 1;").replace("    k<<<", "    k<<<1, 8>>>(d);\n    k<<<");
     let mut window = pasted(&text);
     window.click("Run to line 10");
-    assert!(report(&window).moment.state.pending.iter().any(|work| work.line == 9));
+    assert!(report(&window).moment.state.pending.iter().any(|work| work.line.number == 9));
     window.click("Follow a thread");
     window.click("Follow it");
     let shown = report(&window);
-    assert_eq!(shown.call(shown.moment.thread().unwrap().thread.call).unwrap().line, 9);
+    assert_eq!(shown.call(shown.moment.thread().unwrap().thread.call).unwrap().line.number, 9);
     assert!(!drawn(shown, PageSize::Wide).contains("may still be"));
 }
 

@@ -108,7 +108,7 @@ fn it_steps_by_statement_by_call_and_to_a_line() {
     ];
     for (control, line) in steps {
         window.click(control);
-        assert_eq!(report(&window).moment.state.line, line, "after {control}");
+        assert_eq!(report(&window).moment.state.line.number, line, "after {control}");
     }
     assert_eq!(report(&window).moment.state.pending[0].name, "square");
     window.click("Run to the end");
@@ -129,7 +129,7 @@ fn a_chosen_thread_is_followed_through_its_kernel_and_out() {
     assert_eq!(window.heading().title, "Thread 5 of block 0 is at line 4");
     assert!(window.shows("int i = 5") && window.shows("Thread step 1 of 2"));
     window.press(Key::F9);
-    assert_eq!((report(&window).moment.thread(), report(&window).moment.state.line), (None, 10));
+    assert_eq!((report(&window).moment.thread(), report(&window).moment.state.line.number), (None, 10));
     window.click("Run to line 4");
     assert_eq!(window.heading().title, "Thread 0 of block 0 is at line 4");
 }
@@ -284,5 +284,8 @@ fn stepping_after_a_kernel_fault_costs_no_further_worker() {
     let generation = window.0.state().worker().generation();
     window.click("Step back");
     window.click("Step back");
-    assert_eq!((report(&window).moment.state.line, window.0.state().worker().generation()), (8, generation));
+    assert_eq!(
+        (report(&window).moment.state.line.number, window.0.state().worker().generation()),
+        (8, generation)
+    );
 }

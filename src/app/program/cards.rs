@@ -48,7 +48,8 @@ pub fn finding(
     let fix = format!("Fix: {}", finding.fix);
     card(ui, colour, |ui| {
         ui.horizontal(|ui| {
-            let label = RichText::new(finding_label(finding)).font(fonts::mono(12.5)).color(colour);
+            let label =
+                RichText::new(finding_label(&report.run, finding)).font(fonts::mono(12.5)).color(colour);
             if ui.link(label).on_hover_ui(|ui| sentence(ui, &finding.message, palette(ui).text)).clicked() {
                 commands.push(Command::Focus(index));
             }
@@ -112,7 +113,7 @@ fn links(ui: &mut Ui, index: usize, finding: &Finding, report: &ProgramReport, c
         finding.related_lines.iter().enumerate().take(3).filter(|&(_, &line)| !is_told(line))
     {
         let label = finding.related_labels.get(place).map(|label| format!(": {label}")).unwrap_or_default();
-        if link(ui, &format!("Line {line}{label}")).clicked() {
+        if link(ui, &format!("Line {}{label}", report.run.named(line))).clicked() {
             commands.push(Command::Reveal(line));
         }
     }

@@ -10,7 +10,7 @@ use crate::app::actions::Action;
 use crate::app::{Message, ViewContext};
 use crate::memory::size;
 use crate::program::lessons::Lesson;
-use crate::program::{BufferId, Position, SOURCE_BYTES, ThreadId, ThreadStep};
+use crate::program::{BufferId, Position, SOURCE_BYTES, SourceLine, ThreadId, ThreadStep};
 use crate::report::Selection;
 use crate::report::program::OpenBuffer;
 
@@ -18,14 +18,14 @@ use crate::report::program::OpenBuffer;
 pub enum Command {
     Move(Move),
     GoTo(Position),
-    RunToLine(u32),
+    RunToLine(SourceLine),
     RunToCursor,
     /// Follows a thread up to a line.
-    Follow(ThreadId, u32),
+    Follow(ThreadId, SourceLine),
     /// The same for a thread of a race, whose bytes stay open.
-    FollowRival(ThreadId, u32),
+    FollowRival(ThreadId, SourceLine),
     /// Scrolls the editor to a line.
-    Reveal(u32),
+    Reveal(SourceLine),
     /// Goes to a finding, by its index.
     Focus(usize),
     NextFinding,

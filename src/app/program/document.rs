@@ -53,7 +53,7 @@ impl Document {
             (!had_crlf && text.contains('\r'), "Read CR line endings as plain ones."),
         ];
         let repairs = repairs.iter().filter(|(was_made, _)| *was_made);
-        let repairs = repairs.map(|&(_, message)| Note { line: 0, message: message.to_owned() }).collect();
+        let repairs = repairs.map(|&(_, message)| Note::general(message)).collect();
         let text = plain_line_ends(plain);
         Self {
             origin,

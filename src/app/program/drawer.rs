@@ -8,7 +8,7 @@ use crate::app::controls;
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
 use crate::memory::size;
-use crate::program::{Call, Ending, Note, Position};
+use crate::program::{Call, Ending, Note, Position, Run, SourceLine};
 use crate::report::program::{ProgramReport, agreement, ending_words, sample_words};
 use crate::report::{Tone, text};
 
@@ -73,7 +73,7 @@ impl Drawer {
             }
             Tab::Calls => paint::within(ui, room, |ui| self.calls(ui, report, commands)),
             Tab::Output => paint::within(ui, room, |ui| output(ui, report)),
-            Tab::Notes => paint::within(ui, room, |ui| show_notes(ui, &notes, commands)),
+            Tab::Notes => paint::within(ui, room, |ui| show_notes(ui, &report.run, &notes, commands)),
         }
     }
 
@@ -81,11 +81,12 @@ impl Drawer {
         let (run, made) = (&report.run, report.moment.state.call_count);
         let unlisted = run.call_count.saturating_sub(run.calls.len() as u64);
         let last_row = match &run.ending {
-            _ if unlisted > 0 => Some((0, format!("and {} more", size::count(unlisted)), "")),
+            _ if unlisted > 0 => Some((SourceLine::NONE, format!("and {} more", size::count(unlisted)), "")),
             Ending::Crashed { line, cause, .. } => Some((*line, cause.clone(), "fault")),
             Ending::Stopped(problem) => Some((problem.line, problem.message.replace('`', ""), "stopped")),
-            _ => run.calls.is_empty().then(|| (0, "No CUDA calls".to_owned(), "")),
+            _ => run.calls.is_empty().then(|| (SourceLine::NONE, "No CUDA calls".to_owned(), "")),
         };
+        let gutter = Gutter::of(ui, run);
         let mut area = list("calls");
         if self.scrolled_to.replace(made) != Some(made) {
             area = area
@@ -96,11 +97,12 @@ impl Drawer {
             for index in rows {
                 let at = match (run.calls.get(index), &last_row) {
                     (Some(call), _) => {
-                        call_row(ui, call, index as u64, made).then(|| call.step.saturating_add(1))
+                        call_row(ui, &gutter, call, index as u64, made).then(|| call.step.saturating_add(1))
                     }
                     (None, Some((line, words, result))) => {
                         let colour = if result.is_empty() { palette(ui).faint } else { palette(ui).mistake };
-                        row(ui, *line, (words, colour), (result, colour), false).then_some(run.timeline.count)
+                        row(ui, &gutter, *line, (words, colour), (result, colour), false)
+                            .then_some(run.timeline.count)
                     }
                     (None, None) => None,
                 };
@@ -114,8 +116,34 @@ fn list(name: &str) -> ScrollArea {
     ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(0.0)
 }
 
+/// The room before the calls, for their lines.
+struct Gutter<'a> {
+    run: &'a Run,
+    width: f32,
+}
+
+impl<'a> Gutter<'a> {
+    fn of(ui: &Ui, run: &'a Run) -> Self {
+        let name_chars =
+            |call: &Call| run.file_names.get(call.line.file as usize).map(|name| name.chars().count() + 1);
+        let longest = run.calls.iter().filter_map(name_chars).max().unwrap_or(0);
+        let names_width = longest as f32 * paint::text_width(ui.painter(), "m", fonts::mono(11.5));
+        Self { run, width: 38.0 + names_width.min(ui.available_width() * 0.22) }
+    }
+
+    /// The line, less the start of its file's name if that does not fit.
+    fn words(&self, ui: &Ui, line: SourceLine) -> String {
+        let whole: Vec<char> = self.run.named(line).brief().chars().collect();
+        let room = ((self.width - 4.0) / paint::text_width(ui.painter(), "m", fonts::mono(11.5))) as usize;
+        if whole.len() < room || self.run.file_names.is_empty() {
+            return whole.iter().collect();
+        }
+        std::iter::once(&'…').chain(&whole[whole.len() + 2 - room.max(2)..]).collect()
+    }
+}
+
 /// Calls still to come are faint.
-fn call_row(ui: &mut Ui, call: &Call, index: u64, made: u64) -> bool {
+fn call_row(ui: &mut Ui, gutter: &Gutter<'_>, call: &Call, index: u64, made: u64) -> bool {
     let palette = palette(ui);
     let (ink, verdict) = match (index < made, call.result == "cudaSuccess") {
         (true, true) => (palette.text, palette.muted),
@@ -127,22 +155,29 @@ fn call_row(ui: &mut Ui, call: &Call, index: u64, made: u64) -> bool {
     let words = format!("{}{}{}{}", call.name, brackets[0], call.detail, brackets[1]);
     let sample = sample_words(call).filter(|_| call.result == "cudaSuccess");
     let result = sample.as_deref().map_or((call.result.as_str(), verdict), |words| (words, palette.warning));
-    row(ui, call.line, (&words, ink), result, index + 1 == made)
+    row(ui, gutter, call.line, (&words, ink), result, index + 1 == made)
 }
 
 /// Gives whether it was clicked.
-fn row(ui: &mut Ui, line: u32, words: (&str, Color32), result: (&str, Color32), is_latest: bool) -> bool {
+fn row(
+    ui: &mut Ui,
+    gutter: &Gutter<'_>,
+    line: SourceLine,
+    words: (&str, Color32),
+    result: (&str, Color32),
+    is_latest: bool,
+) -> bool {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
     let (painter, palette, font) = (ui.painter(), palette(ui), fonts::mono(11.5));
     if is_latest || response.hovered() {
         painter.rect_filled(rect, 4, palette.raised);
     }
-    let inside = Rect::from_min_max(rect.min + vec2(38.0, 0.0), rect.max - vec2(10.0, 0.0));
-    if line > 0 {
+    let inside = Rect::from_min_max(rect.min + vec2(gutter.width, 0.0), rect.max - vec2(10.0, 0.0));
+    if !line.is_none() {
         painter.text(
             inside.left_center() - vec2(10.0, 0.0),
             Align2::RIGHT_CENTER,
-            line,
+            gutter.words(ui, line),
             font.clone(),
             palette.faint,
         );
@@ -165,9 +200,10 @@ fn row(ui: &mut Ui, line: u32, words: (&str, Color32), result: (&str, Color32), 
         words.1,
         taken.min.x - inside.min.x - 8.0,
     );
+    let line = gutter.run.named(line);
     let whole = format!("{} {}", words.0, result.0);
     response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Line {line}: {whole}")));
-    response.on_hover_text(whole).clicked()
+    response.on_hover_text(format!("Line {line}: {whole}")).clicked()
 }
 
 /// What has not been printed yet is faint.
@@ -198,22 +234,23 @@ fn output(ui: &mut Ui, report: &ProgramReport) {
 
 fn notes(report: &ProgramReport) -> Vec<(Note, Tone)> {
     let run = &report.run;
-    let card = agreement(run).map(|(message, tone)| (Note { line: 0, message }, tone));
+    let card = agreement(run).map(|(message, tone)| (Note::general(message), tone));
     let is_odd = run.ending != Ending::Exited { status: 0 };
-    let ending = ending_words(run).filter(|_| is_odd).map(|message| (Note { line: 0, message }, Tone::Plain));
+    let ending = ending_words(run).filter(|_| is_odd).map(|message| (Note::general(message), Tone::Plain));
     let remarks = run.repairs.iter().chain(&run.notes).take(200).map(|note| (note.clone(), Tone::Plain));
     let gap = run.gap.iter().map(|gap| Note { line: gap.reason.line, message: gap.reason.message.clone() });
     gap.map(|note| (note, Tone::Warning)).chain(card).chain(ending).chain(remarks).collect()
 }
 
-fn show_notes(ui: &mut Ui, notes: &[(Note, Tone)], commands: &mut Vec<Command>) {
+fn show_notes(ui: &mut Ui, run: &Run, notes: &[(Note, Tone)], commands: &mut Vec<Command>) {
     if notes.is_empty() {
         return controls::hint(ui, "The source needed no repairs.");
     }
     list("notes").show(ui, |ui| {
         for (note, tone) in notes {
             ui.horizontal_wrapped(|ui| {
-                if note.line > 0 && ui.link(RichText::new(format!("Line {}", note.line)).size(12.0)).clicked()
+                if !note.line.is_none()
+                    && ui.link(RichText::new(format!("Line {}", run.named(note.line))).size(12.0)).clicked()
                 {
                     commands.push(Command::Reveal(note.line));
                 }

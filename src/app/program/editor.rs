@@ -15,7 +15,7 @@ use crate::app::paste;
 use crate::figure::program::{listing, syntax};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
-use crate::program::SOURCE_BYTES;
+use crate::program::{SOURCE_BYTES, SourceLine};
 use crate::report::program::{Annotation, LineMark, Meaning, ProgramReport};
 
 const GUTTER: f32 = 54.0;
@@ -25,16 +25,17 @@ const INDENT: &str = "    ";
 pub struct Editor {
     /// The last text that was coloured, under its text size and theme.
     coloured: Option<((u32, bool), LayoutJob)>,
-    /// A line to scroll to, once it has been laid out.
+    /// The file on screen.
+    pub file: u32,
+    /// A line of it to scroll to, once it has been laid out.
     reveal: Option<u32>,
-    /// Counted from 1.
-    pub cursor_line: Option<u32>,
+    pub cursor_line: Option<SourceLine>,
     is_new: bool,
 }
 
 /// Where a line of the source lies. It takes several rows when it wraps.
 struct LinePlace {
-    number: u32,
+    at: SourceLine,
     height: Rangef,
     /// The right end of its first row, at mid-height.
     end: Pos2,
@@ -47,8 +48,16 @@ impl Editor {
         Id::unique("program editor")
     }
 
-    pub fn reveal(&mut self, line: u32) {
-        self.reveal = Some(line.max(1));
+    pub fn reveal(&mut self, line: SourceLine) {
+        self.turn_to(line.file);
+        self.reveal = Some(line.number.max(1));
+    }
+
+    /// Shows another of the program's files. The undo history goes, since it holds the text of this one.
+    pub fn turn_to(&mut self, file: u32) {
+        if file != self.file {
+            *self = Self { file, is_new: true, ..Self::default() };
+        }
     }
 
     /// Forgets the undo history, which must not bring one program's text into another's file.
@@ -73,9 +82,10 @@ impl Editor {
         commands.extend(refuse_overflow(ui, text).then_some(Command::RefuseText));
         let room = ui.available_size();
         let size = text_size(room);
-        let annotations = report.map(ProgramReport::annotations).unwrap_or_default();
+        let mut annotations = report.map(ProgramReport::annotations).unwrap_or_default();
+        annotations.retain(|annotation| annotation.line.file == self.file);
         let scrolled = ScrollArea::vertical()
-            .id_salt("source")
+            .id_salt(("source", self.file))
             .auto_shrink(false)
             .min_scrolled_height(0.0)
             .show(ui, |ui| {
@@ -102,9 +112,10 @@ impl Editor {
                 ui.ctx().accesskit_node_builder(Self::id(), |node| node.set_label("Source code"));
                 if let Some(range) = output.cursor_range {
                     let before = text.chars().take(range.primary.index.0);
-                    self.cursor_line = Some(1 + before.filter(|&c| c == '\n').count() as u32);
+                    let number = 1 + before.filter(|&c| c == '\n').count() as u32;
+                    self.cursor_line = Some(SourceLine { file: self.file, number });
                 }
-                let lines = lines(&output.galley, output.galley_pos);
+                let lines = lines(self.file, &output.galley, output.galley_pos);
                 if let Some(line) = self.reveal.take().and_then(|number| lines.get(number as usize - 1)) {
                     let height = subject(line, &lines, &annotations, room.y, size);
                     let rect = Rect::from_x_y_ranges(ui.max_rect().x_range(), height);
@@ -148,7 +159,8 @@ fn make_room(galley: &mut Galley, annotations: &[Annotation], height: f32) {
     for row in &mut galley.rows {
         row.pos.y += shift;
         if row.ends_with_newline {
-            shift += annotations.iter().filter(|annotation| annotation.line == line).count() as f32 * height;
+            shift += annotations.iter().filter(|annotation| annotation.line.number == line).count() as f32
+                * height;
             line += 1;
         }
     }
@@ -165,10 +177,9 @@ fn subject(
     room: f32,
     size: f32,
 ) -> Rangef {
-    let is_annotated =
-        |line: &&LinePlace| annotations.iter().any(|annotation| annotation.line == line.number);
+    let is_annotated = |line: &&LinePlace| annotations.iter().any(|annotation| annotation.line == line.at);
     let all = lines.iter().filter(is_annotated).fold(line.height, |all, line| {
-        let under = annotations.iter().filter(|annotation| annotation.line == line.number).count() as f32;
+        let under = annotations.iter().filter(|annotation| annotation.line == line.at).count() as f32;
         let bottom = line.height.max + under * listing::annotation_height(size);
         Rangef::new(all.min.min(line.height.min), all.max.max(bottom))
     });
@@ -179,12 +190,12 @@ fn subject(
 fn annotate(ui: &Ui, lines: &[LinePlace], annotations: &[Annotation], size: f32) {
     let height = listing::annotation_height(size);
     for (index, annotation) in annotations.iter().enumerate() {
-        let Some(line) = lines.get((annotation.line as usize).wrapping_sub(1)) else { continue };
+        let Some(line) = lines.get((annotation.line.number as usize).wrapping_sub(1)) else { continue };
         let above = annotations[..index].iter().filter(|other| other.line == annotation.line).count();
         let top = line.height.max - lift(size) + above as f32 * height;
         let row = Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + height);
         listing::annotate(ui.painter(), palette(ui), row, line.left, annotation, size);
-        paint::announce(ui, row, &format!("Line {}: {}", line.number, annotation.words.replace('`', "")));
+        paint::announce(ui, row, &format!("Line {}: {}", line.at.number, annotation.words.replace('`', "")));
     }
 }
 
@@ -247,12 +258,12 @@ fn line_break(before: &str) -> String {
     format!("\n{indent}{}", if line.trim_end().ends_with('{') { INDENT } else { "" })
 }
 
-fn lines(galley: &Galley, origin: Pos2) -> Vec<LinePlace> {
+fn lines(file: u32, galley: &Galley, origin: Pos2) -> Vec<LinePlace> {
     let rows_of_lines = galley.rows.split_inclusive(|row| row.ends_with_newline);
     let line = |(number, rows): (u32, &[egui::epaint::text::PlacedRow])| {
         let [first, last] = [rows.first()?, rows.last()?].map(|row| row.rect().translate(origin.to_vec2()));
         Some(LinePlace {
-            number,
+            at: SourceLine { file, number },
             height: Rangef::new(first.min.y, last.max.y),
             end: first.right_center(),
             left: first.min.x + listing::indentation(&rows[0]),
@@ -273,11 +284,11 @@ fn gutter(
     let marks = report.map(ProgramReport::line_marks).unwrap_or_default();
     let mut backdrop = Vec::new();
     for line in lines.iter().filter(|line| line.height.intersects(ui.clip_rect().y_range())) {
-        let own: Vec<&LineMark> = marks.iter().filter(|mark| mark.line == line.number).collect();
+        let own: Vec<&LineMark> = marks.iter().filter(|mark| mark.line == line.at).collect();
         let lift = lift(size);
         let (band, middle) =
             (Rect::from_x_y_ranges(across, line.height).translate(vec2(0.0, -lift)), line.end.y - lift);
-        let is_next = report.and_then(ProgramReport::next_line) == Some(line.number);
+        let is_next = report.and_then(ProgramReport::next_line) == Some(line.at);
         backdrop.push(listing::line_backdrop(
             palette,
             band,
@@ -290,19 +301,19 @@ fn gutter(
         }
 
         let number = band.with_max_x(across.min + GUTTER - 6.0);
-        let response = ui.interact(number, Editor::id().with(line.number), Sense::CLICK);
-        let name = format!("Run to line {}", line.number);
+        let response = ui.interact(number, Editor::id().with(line.at.number), Sense::CLICK);
+        let name = format!("Run to line {}", line.at.number);
         response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, &name));
         let colour = if response.hovered() || is_next { palette.accent } else { palette.faint };
         painter.text(
             pos2(number.max.x - 8.0, middle),
             Align2::RIGHT_CENTER,
-            line.number,
+            line.at.number,
             fonts::mono(size - 1.0),
             colour,
         );
         if response.clicked() {
-            commands.push(Command::RunToLine(line.number));
+            commands.push(Command::RunToLine(line.at));
         }
         response.on_hover_cursor(egui::CursorIcon::PointingHand).on_hover_ui(|ui| {
             for mark in own.iter().take(6) {
@@ -313,7 +324,7 @@ fn gutter(
                 };
                 sentence(ui, &mark.words, colour);
             }
-            ui.weak(format!("Click to run to line {}", line.number));
+            ui.weak(format!("Click to run to line {}", line.at.number));
         });
     }
     backdrop

@@ -7,7 +7,7 @@ use crate::labs::{Faults, LabError};
 use crate::memory::TileRequest;
 use crate::program::{
     BufferId, BufferTiles, Bytes, Ending, FollowThread, Look, Moment, Position, ProgramSource, RunAndLook,
-    SeekLine, Seen, ThreadId,
+    SeekLine, Seen, SourceLine, ThreadId,
 };
 use crate::report::program::{OpenBuffer, ProgramReport, sample_words};
 use crate::report::{self, Snapshot};
@@ -41,7 +41,7 @@ pub struct Feed {
     attempt: Option<Attempt<RunAndLook>>,
     look: Slot<Look>,
     follow: Option<Ticket<FollowThread>>,
-    seek: Option<(u32, Ticket<SeekLine>)>,
+    seek: Option<(SourceLine, Ticket<SeekLine>)>,
     tiles: (Slot<BufferTiles>, Vec<TileRequest>),
     writer: (Slot<Bytes>, Option<u64>),
     keep: Option<(Snapshot, Ticket<Look>)>,
@@ -233,7 +233,7 @@ impl Feed {
     }
 
     /// Goes to the next time that `line` runs: on the host, or else in one of `threads`.
-    pub fn seek(&mut self, worker: &Worker, line: u32, from: Position, threads: Vec<ThreadId>) {
+    pub fn seek(&mut self, worker: &Worker, line: SourceLine, from: Position, threads: Vec<ThreadId>) {
         let Some(report) = self.report().filter(|_| !self.is_running()) else { return };
         let (source, host_step) = (report.source.clone(), report.moment.state.step);
         self.seek = Some((line, worker.submit(&SeekLine { source, line, from, host_step, threads })));
@@ -245,6 +245,7 @@ impl Feed {
         match result {
             Ok(Some(at)) => self.go_to(worker, document, at),
             Ok(None) => {
+                let line = self.report()?.run.named(line);
                 return Some(format!(
                     "Neither the host nor a kernel's first thread runs a statement on line {line}."
                 ));

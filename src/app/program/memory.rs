@@ -206,7 +206,13 @@ fn answer_lanes(ui: &Ui, lanes: &Lanes, report: &ProgramReport) -> Option<Comman
     let seen_at = report.focused_finding()?.within_kernel();
     let mut chosen = None;
     for (index, (party, rect)) in encounter.parties.iter().zip(boxes).enumerate() {
-        let words = format!("{} of {} {} on line {}", party.name, party.block, party.action(), party.line);
+        let words = format!(
+            "{} of {} {} on line {}",
+            party.name,
+            party.block,
+            party.action(),
+            report.run.named(party.line)
+        );
         let response = ui.interact(*rect, ui.scope_id().with(("lane", index)), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &words));
         if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(&words).clicked() {
@@ -221,7 +227,7 @@ fn answer_lanes(ui: &Ui, lanes: &Lanes, report: &ProgramReport) -> Option<Comman
 
 fn writer_link(ui: &mut Ui, writer: &Writer) -> Option<Command> {
     let (words, command) = match writer.thread {
-        _ if writer.line == 0 => return None,
+        _ if writer.line.is_none() => return None,
         Some(thread) => ("Follow its writer", Command::Follow(thread, writer.line)),
         None => ("Show its line", Command::Reveal(writer.line)),
     };

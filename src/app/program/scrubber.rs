@@ -8,7 +8,7 @@ use super::steps;
 use crate::figure::program::severity_colour;
 use crate::figure::theme::palette;
 use crate::memory::size;
-use crate::program::{Finding, Position, Severity, ThreadId, ThreadStep};
+use crate::program::{Finding, Position, Run, Severity, ThreadId, ThreadStep};
 use crate::report::program::ProgramReport;
 
 const KNOB: f32 = 7.0;
@@ -68,24 +68,24 @@ fn host_marks(report: &ProgramReport) -> Vec<Mark> {
     let calls = steps::after_calls(run).zip(&run.calls);
     let calls = calls.map(|(step, call)| Mark {
         step,
-        words: format!("Line {}: {}", call.line, call.name),
+        words: format!("Line {}: {}", run.named(call.line), call.name),
         severity: None,
     });
     let findings = run.findings.iter().enumerate().rev();
-    let findings = findings.map(|(index, finding)| finding_mark(finding, run.telling_step(Some(index))));
+    let findings = findings.map(|(index, finding)| finding_mark(run, finding, run.telling_step(Some(index))));
     calls.chain(findings).collect()
 }
 
 fn thread_marks(report: &ProgramReport, thread: ThreadId) -> Vec<Mark> {
     let mark = |finding: &Finding| {
         let at = finding.within_kernel().filter(|at| at.thread == thread)?;
-        Some(finding_mark(finding, at.step))
+        Some(finding_mark(&report.run, finding, at.step))
     };
     report.run.findings.iter().rev().filter_map(mark).collect()
 }
 
-fn finding_mark(finding: &Finding, step: u64) -> Mark {
-    let words = format!("Line {}: {}", finding.line, finding.code.name());
+fn finding_mark(run: &Run, finding: &Finding, step: u64) -> Mark {
+    let words = format!("Line {}: {}", run.named(finding.line), finding.code.name());
     Mark { step, words, severity: Some(finding.severity) }
 }
 

@@ -16,11 +16,11 @@ impl Rule<'_> for Leak {
         if exited.status != 0 || cx.ledger.fault.is_some() {
             return None;
         }
-        let mut by_line = BTreeMap::<u32, Vec<BufferId>>::new();
+        let mut by_line = BTreeMap::<_, Vec<BufferId>>::new();
         for (id, buffer) in cx.ledger.buffers.iter() {
             let is_programs = buffer.allocator().is_some_and(|allocator| allocator != Allocator::Container);
             if is_programs && buffer.is_live() && cx.blamed_for(id).is_none() {
-                by_line.entry(cx.line(buffer.span)).or_default().push(id);
+                by_line.entry(cx.ledger.line(buffer.span)).or_default().push(id);
             }
         }
         for leaked in by_line.into_values().take(MOST_LINES) {

@@ -6,7 +6,7 @@ use crate::figure::canvas;
 use crate::figure::paint::Swatch;
 use crate::figure::theme::Palette;
 use crate::memory::{self, Cell, Contents, Marks, TileRequest};
-use crate::program::{BufferBytes, ByteState, Writer};
+use crate::program::{BufferBytes, ByteState, NamedLine, Run, Writer};
 use crate::report::program::ByteColours;
 
 const SERIES: usize = 4;
@@ -51,15 +51,15 @@ pub struct Key<'a> {
     /// Every mark that occurs in the buffer.
     marks: Marks,
     /// The lines that wrote, in order.
-    lines: Vec<u32>,
+    lines: Vec<NamedLine>,
 }
 
 impl<'a> Key<'a> {
-    pub fn of(bytes: &'a BufferBytes, colours: ByteColours, palette: &'a Palette) -> Self {
+    pub fn of(run: &Run, bytes: &'a BufferBytes, colours: ByteColours, palette: &'a Palette) -> Self {
         let (range, marks) = survey(&bytes.contents);
         let mut key = Self { bytes, colours, palette, range, marks, lines: Vec::new() };
         if colours == ByteColours::Line {
-            key.lines = key.writers().map(|writer| writer.line).collect();
+            key.lines = key.writers().map(|writer| run.named(writer.line)).collect();
             key.lines.sort_unstable();
             key.lines.dedup();
         }
@@ -80,7 +80,7 @@ impl<'a> Key<'a> {
     fn of_writer(&self, writer: &Writer) -> Color32 {
         match writer.thread {
             _ if self.colours == ByteColours::Line => {
-                self.series(self.lines.partition_point(|&line| line < writer.line))
+                self.series(self.lines.partition_point(|named| named.line < writer.line))
             }
             Some(thread) => {
                 self.series(thread.block.iter().zip([1, 2, 3]).map(|(&at, step)| at as usize * step).sum())
@@ -181,8 +181,9 @@ impl<'a> Key<'a> {
     fn line_entries(&self) -> Vec<(Swatch, String)> {
         let entry = |index: usize| {
             let lines: Vec<_> = self.lines.iter().skip(index).step_by(SERIES).collect();
-            let name =
-                |line: &&u32| if **line == 0 { "before main".to_owned() } else { format!("line {line}") };
+            let name = |named: &&NamedLine| {
+                if named.line.is_none() { "before main".to_owned() } else { named.label() }
+            };
             let named: Vec<_> = lines.iter().take(MOST_LINES_NAMED).map(name).collect();
             let rest = if lines.len() > MOST_LINES_NAMED { ", …" } else { "" };
             (Swatch::Solid(self.series(index)), format!("{}{rest}", named.join(", ")))

@@ -9,7 +9,7 @@ use crate::figure::fonts;
 use crate::figure::paint::{self, Swatch};
 use crate::figure::theme::{Palette, palette};
 use crate::memory::{Cell, Contents, Marks, size};
-use crate::program::{Buffer, ByteSpan, Finding};
+use crate::program::{Buffer, ByteSpan, Finding, NamedLine};
 use crate::report::program::{ByteColours, ProgramReport, element_name, writer_words};
 
 /// The room for controls beside the title.
@@ -28,7 +28,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, tools_height: Option<f3
         ui.painter(),
         inside.min,
         Align2::LEFT_TOP,
-        &title(buffer),
+        &title(report, buffer),
         font,
         buffer_colour(palette, buffer),
         width,
@@ -36,7 +36,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, tools_height: Option<f3
     inside.min.y += 24.0 + tools_height.unwrap_or(0.0);
 
     let colours = if bytes.knows_all_writers() { opened.colours } else { ByteColours::Value };
-    let key = Key::of(bytes, colours, palette);
+    let key = Key::of(&report.run, bytes, colours, palette);
     let finding = report.outlined_finding().and_then(|finding| Some((finding, finding.bytes?)));
     let finding = finding.filter(|(_, span)| span.buffer == buffer.id);
     let outlined = finding.map(|(finding, span)| {
@@ -129,18 +129,18 @@ pub fn outline_words(report: &ProgramReport, finding: &Finding, span: ByteSpan, 
     if finding.race.is_some() {
         format!("Both threads touch {}", element_name(&report.moment.state, buffer, span))
     } else {
-        span_words(finding.line, span, buffer)
+        span_words(&report.run.named(finding.line), span, buffer)
     }
 }
 
-fn title(buffer: &Buffer) -> String {
+fn title(report: &ProgramReport, buffer: &Buffer) -> String {
     let element = buffer.element.as_ref().map(|element| format!(" of {element}")).unwrap_or_default();
-    let (name, kind) = (buffer_name(buffer), buffer_kind(buffer));
+    let (name, kind) = (buffer_name(&report.run, buffer), buffer_kind(buffer));
     format!("{name} · {kind} · {}{element} at {}", size::exact_bytes(buffer.bytes), buffer.address)
 }
 
 /// Where a finding's bytes lie.
-fn span_words(line: u32, span: ByteSpan, buffer: &Buffer) -> String {
+fn span_words(line: &NamedLine, span: ByteSpan, buffer: &Buffer) -> String {
     let end = i128::from(span.offset) + i128::from(span.bytes);
     match (u64::try_from(span.offset), u64::try_from(end - i128::from(buffer.bytes))) {
         (Err(_), _) => format!("Line {line} starts {} before it", size::bytes(span.offset.unsigned_abs())),

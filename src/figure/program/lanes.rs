@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Painter, Rangef, Rect, Shape, Stroke, StrokeKind, Ui
 use super::{GAP, magnify, syntax};
 use crate::figure::theme::{CARD_RADIUS, Palette, palette};
 use crate::figure::{fonts, paint};
-use crate::program::{Cure, Race, Touch};
+use crate::program::{Cure, Race, SourceLine, Touch};
 use crate::report::program::{Encounter, Party, ProgramReport};
 use crate::report::text;
 
@@ -202,7 +202,7 @@ impl<'a> Plan<'a> {
             painter.vline(x, self.lane(index).y_range(), (3.0, palette.mistake));
             let ends = [pos2(x, other.min.y), pos2(x, other.max.y)];
             painter.extend(Shape::dashed_line(&ends, (1.5, palette.mistake), 3.0, 3.0));
-            let words = format!("never comes to line {}", party.line);
+            let words = format!("never comes to {}", self.report.run.named(party.line).label());
             let words =
                 if party.line == self.encounter.parties[1 - index].line { "never comes" } else { &words };
             self.plate(
@@ -222,13 +222,16 @@ impl<'a> Plan<'a> {
     }
 
     /// A bar across both lanes at one end of the track: the barrier on that line, or else the kernel's `edge`.
-    fn boundary(&self, anchor: Align2, barrier: Option<u32>, edge: &str) {
+    fn boundary(&self, anchor: Align2, barrier: Option<SourceLine>, edge: &str) {
         let Self { painter, palette, track, .. } = *self;
         let x = anchor.pos_in_rect(&track).x;
         let stroke = if barrier.is_some() { (3.0, palette.text) } else { (1.5, palette.faint) };
         painter.vline(x, track.y_range(), stroke);
         let colour = if barrier.is_some() { palette.text } else { palette.muted };
-        let words = &barrier.map_or_else(|| edge.to_owned(), |line| format!("barrier, line {line}"));
+        let words = &barrier.map_or_else(
+            || edge.to_owned(),
+            |line| format!("barrier, {}", self.report.run.named(line).label()),
+        );
         let width = track.width() / 2.0 - 68.0;
         let font = paint::fitted(painter, words, fonts::text(11.5), width, 9.0);
         paint::label(painter, pos2(x, self.head_y()), anchor, words, font, colour, width);
@@ -262,7 +265,10 @@ impl<'a> Plan<'a> {
         let inside = rect.shrink2(vec2(8.0, 0.0));
         let has_statement = rect.height() > LOW_LANE;
         let y = inside.center().y - if has_statement { 8.5 } else { 0.0 };
-        let line = format!("line {}", party.line);
+        let leaves_room =
+            |words: &String| paint::text_width(painter, words, fonts::text(11.0)) < inside.width() * 0.45;
+        let line = Some(self.report.run.named(party.line).label()).filter(leaves_room);
+        let line = line.unwrap_or_else(|| format!("line {}", party.line.number));
         let at = pos2(inside.max.x, y);
         let line = painter.text(at, Align2::RIGHT_CENTER, line, fonts::text(11.0), palette.muted);
         let width = line.min.x - inside.min.x - 6.0;

@@ -8,12 +8,14 @@ use egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2
 use super::syntax;
 use crate::figure::theme::{CARD_RADIUS, Palette, palette};
 use crate::figure::{fonts, paint};
+use crate::program::SourceLine;
 use crate::report::program::{Annotation, LineMark, Meaning, ProgramReport};
 use crate::report::text;
 
 const GUTTER: f32 = 46.0;
 /// Marks lines that are left out.
 const BREAK_HEIGHT: f32 = 7.0;
+const FILE_NAME_HEIGHT: f32 = 19.0;
 const LONGEST_LINE_CHARS: usize = 400;
 
 pub fn mark_colour(palette: &Palette, meaning: Meaning) -> Color32 {
@@ -109,27 +111,42 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
     let annotations = report.annotations();
     let taken = vec2(GUTTER + 6.0, 12.0 + output(ui, rect, size, report));
     let lines = choose(ui, rect.size() - taken, size, report, &marks, &annotations);
-    let (mut y, mut previous) = (rect.min.y + 8.0, None);
-    for (&number, galley) in &lines {
-        if previous.is_some_and(|previous| previous + 1 < number) {
+    let mut y = rect.min.y + 8.0;
+    let mut previous: Option<SourceLine> = None;
+    for (&line, galley) in &lines {
+        let file_name = report.run.file_names.get(line.file as usize);
+        if let Some(name) = file_name.filter(|_| previous.is_none_or(|previous| previous.file != line.file)) {
+            let at = pos2(rect.min.x + 10.0, y + FILE_NAME_HEIGHT / 2.0);
+            let name = text::one_line(name);
+            paint::label(
+                painter,
+                at,
+                Align2::LEFT_CENTER,
+                &name,
+                fonts::strong(11.0),
+                palette.muted,
+                rect.width() - 20.0,
+            );
+            y += FILE_NAME_HEIGHT;
+        } else if previous.is_some_and(|previous| previous.number + 1 < line.number) {
             let ends = [GUTTER - 22.0, GUTTER - 6.0].map(|x| pos2(rect.min.x + x, y + BREAK_HEIGHT / 2.0));
             painter.extend(Shape::dotted_line(&ends, palette.faint, 5.0, 0.9));
             y += BREAK_HEIGHT;
         }
-        previous = Some(number);
-        let mark = marks.iter().find(|mark| mark.line == number);
+        previous = Some(line);
+        let mark = marks.iter().find(|mark| mark.line == line);
         let band = Rect::from_x_y_ranges(rect.x_range(), y - 1.0..=y + galley.size().y + 1.0);
         let middle = y + galley.rows.first().map_or(size, |row| row.size.y) / 2.0;
-        let is_next = next_line(report) == Some(number);
+        let is_next = next_line(report) == Some(line);
         painter.add(line_backdrop(palette, band, middle, mark.map(|mark| mark.meaning), is_next));
         let at = pos2(rect.min.x + GUTTER - 8.0, middle);
-        painter.text(at, Align2::RIGHT_CENTER, number, fonts::mono(size - 0.5), palette.faint);
+        painter.text(at, Align2::RIGHT_CENTER, line.number, fonts::mono(size - 0.5), palette.faint);
         painter.galley(pos2(rect.min.x + GUTTER, y), galley.clone(), palette.text);
         if let Some(mark) = mark {
             redefinition(painter, palette, pos2(rect.min.x + GUTTER + galley.size().x, middle), mark, size);
         }
         y += height_of(galley);
-        for annotation in annotations.iter().filter(|annotation| annotation.line == number) {
+        for annotation in annotations.iter().filter(|annotation| annotation.line == line) {
             let row = Rect::from_x_y_ranges(rect.x_range(), y - 1.0..=y - 1.0 + annotation_height(size));
             let left = rect.min.x + GUTTER + galley.rows.first().map_or(0.0, indentation);
             annotate(painter, palette, row, left, annotation, size);
@@ -143,7 +160,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
 }
 
 /// On a slide about a finding, the line after it would only distract.
-fn next_line(report: &ProgramReport) -> Option<u32> {
+fn next_line(report: &ProgramReport) -> Option<SourceLine> {
     let is_about_finding =
         report.finding.is_some() && report.moment.at == report.run.telling_position(report.finding);
     report.next_line().filter(|_| !is_about_finding)
@@ -187,7 +204,7 @@ fn choose(
     report: &ProgramReport,
     marks: &[LineMark],
     annotations: &[Annotation],
-) -> BTreeMap<u32, Arc<Galley>> {
+) -> BTreeMap<SourceLine, Arc<Galley>> {
     // The lines around a race tell more than its launch.
     let weakest = if annotations.is_empty() { Meaning::Redefined } else { Meaning::Mistake };
     let mut marks: Vec<_> = marks.iter().filter(|mark| mark.meaning <= weakest).take(64).collect();
@@ -200,24 +217,36 @@ fn choose(
         .chain(next_line(report))
         .chain(marks.iter().map(|mark| mark.line))
         .collect();
-    let mut lines: Vec<_> = (1_u32..).zip(report.source.text.lines()).collect();
-    let urgency = |number: u32| {
-        let distances = centres.iter().enumerate().map(|(rank, centre)| (centre.abs_diff(number), rank));
-        distances.min().unwrap_or((1, number as usize))
+    let lines_of = |(file, text)| {
+        (1..).zip(str::lines(text)).map(move |(number, text)| (SourceLine { file, number }, text))
     };
-    lines.sort_by_cached_key(|&(number, text)| (text.starts_with("#include"), urgency(number)));
+    let mut lines: Vec<_> = (0..).zip(report.source.texts()).flat_map(lines_of).collect();
+    let urgency = |line: SourceLine| {
+        let in_its_file = centres.iter().enumerate().filter(|(_, centre)| centre.file == line.file);
+        let distances = in_its_file.map(|(rank, centre)| (centre.number.abs_diff(line.number), rank));
+        distances.min().unwrap_or((u32::MAX, 0))
+    };
+    lines.sort_by_cached_key(|&(line, text)| (text.starts_with("#include"), urgency(line)));
+    lines.retain(|(line, _)| {
+        centres.iter().any(|centre| centre.file == line.file) || centres.is_empty() && line.file == 0
+    });
 
-    let (mut chosen, mut height) = (BTreeMap::new(), -BREAK_HEIGHT);
-    for (number, text) in lines {
-        let max_rows = if centres.contains(&number) { 3 } else { 1 };
+    let mut chosen: BTreeMap<SourceLine, Arc<Galley>> = BTreeMap::new();
+    let mut height = -BREAK_HEIGHT;
+    for (line, text) in lines {
+        let max_rows = if centres.contains(&line) { 3 } else { 1 };
         let galley = set_line(ui, text, size, room.x, max_rows);
-        let neighbours = [number - 1, number + 1].iter().filter(|line| chosen.contains_key(*line)).count();
+        let beside = [line.number - 1, line.number + 1].map(|number| SourceLine { number, ..line });
+        let neighbours = beside.iter().filter(|other| chosen.contains_key(*other)).count();
         height += height_of(&galley) + BREAK_HEIGHT * (1.0 - neighbours as f32);
-        height += annotated.clone().filter(|&line| line == number).count() as f32 * annotation_height(size);
+        height += annotated.clone().filter(|&own| own == line).count() as f32 * annotation_height(size);
+        if !report.run.file_names.is_empty() && chosen.keys().all(|other| other.file != line.file) {
+            height += FILE_NAME_HEIGHT;
+        }
         if height > room.y {
             break;
         }
-        chosen.insert(number, galley);
+        chosen.insert(line, galley);
     }
     chosen
 }

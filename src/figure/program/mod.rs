@@ -16,7 +16,7 @@ use egui::{Color32, Galley, Rect, Ui, vec2};
 use super::theme::{CARD_RADIUS, Palette, palette};
 use super::{Figure, fonts, paint};
 use crate::memory::HostFlags;
-use crate::program::{Buffer, Finding, Home, Severity};
+use crate::program::{Buffer, Finding, Home, Run, Severity};
 use crate::report::program::ProgramReport;
 
 const GAP: f32 = 10.0;
@@ -67,7 +67,9 @@ impl Remark {
         let (palette, finding) = (palette(ui), report.outlined_finding());
         let lesson = report.lesson.as_ref();
         let (title, colour) = match (finding, lesson) {
-            (Some(finding), _) => (finding_label(finding), severity_colour(palette, finding.severity)),
+            (Some(finding), _) => {
+                (finding_label(&report.run, finding), severity_colour(palette, finding.severity))
+            }
             (None, Some(lesson)) if lesson.is_fixed => (format!("{} · fixed", lesson.title), palette.good),
             (None, Some(lesson)) => (lesson.title.clone(), palette.accent),
             (None, None) => return None,
@@ -116,9 +118,9 @@ pub fn barred_card(ui: &Ui, rect: Rect, colour: Color32) -> egui::Shape {
     ])
 }
 
-pub fn finding_label(finding: &Finding) -> String {
+pub fn finding_label(run: &Run, finding: &Finding) -> String {
     let kind = if finding.severity == Severity::Note { " · note" } else { "" };
-    format!("{} · line {}{kind}", finding.code.name(), finding.line)
+    format!("{} · line {}{kind}", finding.code.name(), run.named(finding.line))
 }
 
 pub fn severity_colour(palette: &Palette, severity: Severity) -> Color32 {
@@ -142,6 +144,6 @@ pub fn buffer_kind(buffer: &Buffer) -> String {
     words.join(", ")
 }
 
-pub fn buffer_name(buffer: &Buffer) -> String {
-    if buffer.name.is_empty() { format!("from line {}", buffer.line) } else { buffer.name.clone() }
+pub fn buffer_name(run: &Run, buffer: &Buffer) -> String {
+    if buffer.name.is_empty() { format!("from line {}", run.named(buffer.line)) } else { buffer.name.clone() }
 }

@@ -191,7 +191,7 @@ fn refuse_undeclared(unit: &ast::Unit, remarks: &Remarks) -> Result<()> {
     let names: Vec<String> = missing
         .iter()
         .take(40)
-        .map(|(name, span)| format!("`{name}` (line {})", remarks.spans.line(*span)))
+        .map(|(name, span)| format!("`{name}` (line {})", remarks.spans.named_line(*span)))
         .collect();
     let source = remarks.cite_missing_headers();
     problem(*span, format!("Nothing declares {}.{source}", names.join(", ")))

@@ -164,9 +164,7 @@ impl Macros {
     fn computed(&mut self, name: &Token) -> Option<Token> {
         let file = || self.spans.file_name(name.span).unwrap_or_default();
         let (kind, text) = match &*name.text {
-            "__LINE__" => {
-                (Kind::Number, self.spans.place(name.span).map_or(0, |place| place.line).to_string())
-            }
+            "__LINE__" => (Kind::Number, self.spans.line(name.span).number.to_string()),
             "__FILE__" => (Kind::Text, lex::quote(file())),
             "__FILE_NAME__" => (Kind::Text, lex::quote(file().rsplit('/').next().unwrap_or_default())),
             "__COUNTER__" => {

@@ -86,7 +86,7 @@ pub fn timer(machine: &Machine) -> Value {
 
 fn assertion_failed(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     let test = text_at(machine, call.value(0), 4096, Purpose::Print)?;
-    let line = machine.ledger.line(machine.span());
+    let line = machine.ledger.named_line(machine.span());
     machine
         .output
         .stderr

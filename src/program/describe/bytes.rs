@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::ledger::{BufferId, Sort};
 use crate::machine::{Machine, Mark, Storage};
 use crate::memory::size::MIB;
-use crate::program::{ByteRange, ByteState, Cell, Writer};
+use crate::program::{ByteRange, ByteState, Cell, SourceLine, Writer};
 
 const MOST_CELLS: u32 = 4096;
 /// A cell that covers many rows looks at this many of them.
@@ -42,7 +42,7 @@ pub fn byte_range(machine: &Machine, id: BufferId, offset: u64, bytes: u64) -> O
             offset: run.start,
             bytes: run.end - run.start,
             state,
-            line: if is_known { machine.ledger.line(mark.span) } else { 0 },
+            line: if is_known { machine.ledger.line(mark.span) } else { SourceLine::NONE },
             thread: machine.thread_of(mark.writer).filter(|_| is_known).map(Into::into),
         };
         match range.writers.last_mut() {
@@ -115,7 +115,7 @@ impl Tally {
 
 fn cell(machine: &Machine, storage: &Storage, ranges: impl Iterator<Item = Range<u64>>) -> Cell {
     let mut tally = Tally::default();
-    let mut line = 0;
+    let mut line = SourceLine::NONE;
     let mut sample = Vec::new();
     for range in ranges {
         let known = sample.len();
@@ -123,7 +123,7 @@ fn cell(machine: &Machine, storage: &Storage, ranges: impl Iterator<Item = Range
         storage.read(range.start, &mut sample[known..]);
         storage.runs(range, |run, mark| {
             tally.add(state(mark), run.end - run.start);
-            if line == 0 && state(mark) != ByteState::NotComputed {
+            if line.is_none() && state(mark) != ByteState::NotComputed {
                 line = machine.ledger.line(mark.span);
             }
         });

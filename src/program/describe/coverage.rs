@@ -71,5 +71,5 @@ pub fn idle_kernels(machine: &Machine, run: &Run) -> Option<Note> {
         let others = names.split_off(MOST_NAMED).len();
         names.push(format!("and {others} more"));
     }
-    Some(Note { line: 0, message: format!("Never launched, so not checked: {}.", names.join(", ")) })
+    Some(Note::general(format!("Never launched, so not checked: {}.", names.join(", "))))
 }

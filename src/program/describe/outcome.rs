@@ -4,10 +4,10 @@ use super::{calls, coverage, files, findings, smaller};
 use crate::language::{self, Size};
 use crate::ledger::{Declarations, Remark, Span};
 use crate::machine::{Halt, Machine};
-use crate::program::{Define, Ending, Note, Problem, Run, Step, Timeline};
+use crate::program::{Define, Ending, Note, Problem, Run, SourceLine, Step, Timeline};
 
-fn line(declarations: &Declarations, span: Option<Span>) -> u32 {
-    span.map_or(0, |span| declarations.spans.line(span))
+fn line(declarations: &Declarations, span: Option<Span>) -> SourceLine {
+    span.map_or(SourceLine::NONE, |span| declarations.spans.line(span))
 }
 
 fn note(declarations: &Declarations, remark: &Remark) -> Note {
@@ -29,6 +29,7 @@ pub fn reading(declarations: &Declarations, repairs: &[Remark], sizes: &[Size]) 
     };
     Run {
         repairs: repairs.iter().map(|repair| note(declarations, repair)).collect(),
+        file_names: declarations.spans.short_names().to_vec(),
         defines: sizes.iter().map(define).collect(),
         ..Run::default()
     }
@@ -55,7 +56,7 @@ pub fn outcome(machine: &Machine, halt: &Halt, sizes: &[Size], run: &mut Run) {
     run.notes.extend(machine.notes.iter().map(|remark| note(declarations, remark)));
     if !machine.output.from_device.is_empty() && run.problem().is_none() {
         let message = "What a kernel printed is lost, because the host never waited for it: call `cudaDeviceSynchronize`.";
-        run.notes.push(Note { line: 0, message: message.to_owned() });
+        run.notes.push(Note::general(message));
     }
     run.notes.extend(files::notes(machine));
     run.written_files = files::written(machine);

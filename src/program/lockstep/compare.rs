@@ -145,7 +145,7 @@ impl Comparer<'_> {
             "{} of {} values differ in the buffer from line {}: at offset {} the card has {} and the model {}.",
             count(tally.differences.len() as u64),
             count(tally.elements),
-            self.model.ledger.line(self.model.ledger[id].span),
+            self.model.ledger.named_line(self.model.ledger[id].span),
             count(first.offset),
             scalar.show(scalar.wrap(first.card)),
             scalar.show(scalar.wrap(first.model)),

@@ -3,7 +3,7 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{BufferId, ThreadId, ThreadStep};
+use super::{BufferId, SourceLine, ThreadId, ThreadStep};
 pub use crate::diagnosis::Code;
 
 /// A code is stored by its name, which never changes.
@@ -47,7 +47,7 @@ pub enum Touch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RacingAccess {
     pub thread: ThreadId,
-    pub line: u32,
+    pub line: SourceLine,
     pub touch: Touch,
 }
 
@@ -69,15 +69,15 @@ pub struct Race {
     /// In the order that the program means them to have.
     pub accesses: [RacingAccess; 2],
     /// The lines of the barriers that both accesses lie between. `None` is the kernel's start, or its end.
-    pub barrier_before: Option<u32>,
-    pub barrier_after: Option<u32>,
+    pub barrier_before: Option<SourceLine>,
+    pub barrier_after: Option<SourceLine>,
     pub cure: Cure,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Absentee {
     pub thread: ThreadId,
-    pub line: u32,
+    pub line: SourceLine,
     /// It waits on that line, rather than running on through it.
     pub is_waiting: bool,
 }
@@ -86,13 +86,12 @@ pub struct Absentee {
 pub struct Finding {
     pub code: Code,
     pub severity: Severity,
-    /// Counted from 1.
-    pub line: u32,
+    pub line: SourceLine,
     /// In characters, counted from 1; 0 when it was not recorded.
     #[serde(default)]
     pub column: u32,
     /// Up to three lines where the bad value came from or a symptom appeared.
-    pub related_lines: Vec<u32>,
+    pub related_lines: Vec<SourceLine>,
     /// What each of `related_lines` has to do with it.
     #[serde(default)]
     pub related_labels: Vec<String>,

@@ -2,30 +2,37 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSpan, Finding, Severity};
+use super::{ByteSpan, Finding, NamedLine, Severity, SourceLine};
 
 /// Why a source cannot be run, or run to its end: a mistake in it, something unsupported, or a limit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[error("line {line}: {message}")]
+#[error("line {}: {message}", .line.number)]
 pub struct Problem {
-    /// Counted from 1; 0 when no line is to blame.
-    pub line: u32,
+    /// [`SourceLine::NONE`] when no line is to blame.
+    pub line: SourceLine,
     pub message: String,
 }
 
 /// A repair made to pasted text, or a remark on how the program was run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
-    /// Counted from 1; 0 when it concerns the whole program.
-    pub line: u32,
+    /// [`SourceLine::NONE`] when it concerns the whole program.
+    pub line: SourceLine,
     pub message: String,
+}
+
+impl Note {
+    /// About the whole program.
+    pub fn general(message: impl Into<String>) -> Self {
+        Self { line: SourceLine::NONE, message: message.into() }
+    }
 }
 
 /// A `#define` or a variable that is set to one number. A definition from outside replaces it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Define {
     pub name: String,
-    pub line: u32,
+    pub line: SourceLine,
     /// The value in the source.
     pub written: f64,
     /// The value in this run.
@@ -42,7 +49,7 @@ pub enum Ending {
     /// A real process would have died here, of a segmentation fault (139), `abort` (134) or the like.
     Crashed {
         status: i32,
-        line: u32,
+        line: SourceLine,
         cause: String,
     },
     /// It was not run: it is not valid, or not supported.
@@ -75,7 +82,7 @@ impl LaunchShape {
 pub struct Call {
     /// The host step that makes it.
     pub step: u64,
-    pub line: u32,
+    pub line: SourceLine,
     /// The function, or the kernel.
     pub name: String,
     /// Its arguments in words, such as `1,024 B, host to device`.
@@ -90,7 +97,7 @@ pub struct Call {
 /// A statement about to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
-    pub line: u32,
+    pub line: SourceLine,
     /// How many calls deep it is; 1 in `main` or in the kernel itself.
     pub depth: u32,
 }
@@ -188,11 +195,18 @@ pub struct Run {
     pub held_back_a_kernel: bool,
     pub gap: Option<Gap>,
     pub smaller: Option<Smaller>,
+    /// What sentences call each source file. Empty when there is only one.
+    pub file_names: Vec<String>,
     pub written_files: Vec<WrittenFile>,
 }
 
 impl Run {
     pub const LISTED_CALLS: usize = 5_000;
+
+    /// To follow the word "line".
+    pub fn named(&self, line: SourceLine) -> NamedLine {
+        line.named(&self.file_names)
+    }
 
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity == Severity::Error)

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::SourceLine;
 use crate::memory::{Address, HostFlags};
 
 /// One thread of one launch.
@@ -140,7 +141,7 @@ pub struct Buffer {
     pub home: Home,
     /// Such as `cudaMallocPitch`; empty for a variable.
     pub allocator: String,
-    pub line: u32,
+    pub line: SourceLine,
     pub address: Address,
     pub bytes: u64,
     pub rows: Option<Rows>,
@@ -150,7 +151,7 @@ pub struct Buffer {
     pub flags: HostFlags,
     /// The page-locked parts of pageable memory, as offset and length.
     pub registered: Vec<(u64, u64)>,
-    pub freed_on_line: Option<u32>,
+    pub freed_on_line: Option<SourceLine>,
     /// Whether any variable or live buffer points into it.
     pub reachable: bool,
     /// The first 64 pointers stored in it.
@@ -183,7 +184,7 @@ pub struct Variable {
 #[serde(default)]
 pub struct Frame {
     pub function: String,
-    pub line: u32,
+    pub line: SourceLine,
     pub on_device: bool,
     pub variables: Vec<Variable>,
 }
@@ -194,7 +195,7 @@ pub struct Frame {
 pub struct Pending {
     /// Its index among the run's calls.
     pub call: u64,
-    pub line: u32,
+    pub line: SourceLine,
     pub name: String,
     /// 0 is the default stream; the others count up as they are made.
     pub stream: u32,
@@ -208,7 +209,7 @@ pub struct ProgramState {
     /// The host step; within a kernel, that of its launch.
     pub step: u64,
     /// The line about to run; at the end, the last one that ran.
-    pub line: u32,
+    pub line: SourceLine,
     pub ended: bool,
     pub globals: Vec<Variable>,
     /// `main` first. A followed thread's frames come after the host's. At the end, the frames as they last were.
@@ -243,7 +244,7 @@ pub struct Writer {
     pub bytes: u64,
     pub state: ByteState,
     /// 0 when nothing did.
-    pub line: u32,
+    pub line: SourceLine,
     pub thread: Option<ThreadId>,
 }
 
@@ -269,6 +270,6 @@ pub struct Cell {
     pub not_computed: u8,
     /// The mean of its bytes.
     pub mean: u8,
-    /// The line that wrote its first written byte, or 0.
-    pub line: u32,
+    /// The line that wrote its first written byte, if any did.
+    pub line: SourceLine,
 }

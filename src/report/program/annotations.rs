@@ -1,12 +1,12 @@
 //! What is written under the source lines of a race: who does what there, and where the cure belongs.
 
 use super::{Encounter, Meaning, ProgramReport, barrier_place};
-use crate::program::{Cure, Race, Touch};
+use crate::program::{Cure, Race, SourceLine, Touch};
 
 /// A row of its own under a line. Names are between backticks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Annotation {
-    pub line: u32,
+    pub line: SourceLine,
     pub meaning: Meaning,
     pub words: String,
 }
@@ -23,22 +23,23 @@ impl ProgramReport {
             annotate(party.line, Meaning::Mistake, format!("{}{block} {}{place}", party.name, party.action()))
         });
         let cure = match encounter.race {
-            Some(race) => Some(cure(&self.source.text, &encounter, race)),
+            Some(race) => Some(cure(self, &encounter, race)),
             None => self.common_barrier(&encounter),
         };
         parties.chain(cure.map(|(line, words)| annotate(line, Meaning::Fix, words))).collect()
     }
 
     /// For barriers of a whole block in the branches of one `if`.
-    fn common_barrier(&self, encounter: &Encounter) -> Option<(u32, String)> {
+    fn common_barrier(&self, encounter: &Encounter) -> Option<(SourceLine, String)> {
         let lines = encounter.parties.each_ref().map(|party| party.line);
         let are_barriers = lines.iter().all(|&line| self.line(line).contains("__syncthreads("));
-        let line = barrier_place::after_branches(&self.source.text, lines).filter(|_| are_barriers)?;
-        Some((line, "one `__syncthreads()` for both belongs here".to_owned()))
+        let file = Some(lines[0].file).filter(|&file| are_barriers && file == lines[1].file)?;
+        let number = barrier_place::after_branches(self.source.text_of(file), lines.map(|line| line.number))?;
+        Some((SourceLine { file, number }, "one `__syncthreads()` for both belongs here".to_owned()))
     }
 }
 
-fn cure(text: &str, encounter: &Encounter, race: Race) -> (u32, String) {
+fn cure(report: &ProgramReport, encounter: &Encounter, race: Race) -> (SourceLine, String) {
     let [first, second] = race.accesses;
     let name = encounter.cure_words();
     match race.cure {
@@ -46,10 +47,20 @@ fn cure(text: &str, encounter: &Encounter, race: Race) -> (u32, String) {
             (first.line, format!("split it: read, {name}, then write"))
         }
         Cure::Barrier | Cure::WarpBarrier => {
-            match barrier_place::after_line(text, first.line, second.line, race.cure == Cure::Barrier) {
-                Some(line) => (line, format!("{name} belongs here")),
+            let file = first.line.file;
+            let text = report.source.text_of(file);
+            let place = barrier_place::after_line(
+                text,
+                first.line.number,
+                second.line.number,
+                race.cure == Cure::Barrier,
+            );
+            match place.filter(|_| file == second.line.file) {
+                Some(number) => (SourceLine { file, number }, format!("{name} belongs here")),
                 None if first.line == second.line => (first.line, format!("{name} before the next access")),
-                None => (first.line, format!("{name} between this and line {}", second.line)),
+                None => {
+                    (first.line, format!("{name} between this and line {}", report.run.named(second.line)))
+                }
             }
         }
         Cure::Fence => (first.line, format!("{name} after this, before the signal")),

@@ -9,7 +9,11 @@ pub fn writer_words(report: &ProgramReport, writer: &Writer) -> String {
         ByteState::NotComputed => return "Not computed: a block that was not run may write it".to_owned(),
         ByteState::Written | ByteState::Tainted => {}
     }
-    let when = if writer.line == 0 { "before main".to_owned() } else { format!("on line {}", writer.line) };
+    let when = if writer.line.is_none() {
+        "before main".to_owned()
+    } else {
+        format!("on line {}", report.run.named(writer.line))
+    };
     let who = writer.thread.map(|thread| {
         let kernel = report.call(thread.call).map(|call| format!(" in {}", call.name));
         format!(" by {thread}{}", kernel.unwrap_or_default())

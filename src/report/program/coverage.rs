@@ -28,7 +28,8 @@ fn blocks(run: &Run) -> Option<String> {
 
 fn stop(run: &Run) -> Option<String> {
     let Ending::Stopped(problem) = &run.ending else { return None };
-    let place = if problem.line == 0 { String::new() } else { format!(" on line {}", problem.line) };
+    let place =
+        if problem.line.is_none() { String::new() } else { format!(" on line {}", run.named(problem.line)) };
     Some(format!("the run stopped{place}"))
 }
 

@@ -3,7 +3,7 @@
 use super::ProgramReport;
 use crate::memory::size;
 use crate::program::{
-    Absentee, Buffer, ByteSpan, Cure, Finding, Position, ProgramState, Race, ThreadId, Touch,
+    Absentee, Buffer, ByteSpan, Cure, Finding, Position, ProgramState, Race, SourceLine, ThreadId, Touch,
 };
 
 const WAITS: &str = "waits";
@@ -24,7 +24,7 @@ pub struct Party {
     pub name: String,
     /// `block (1, 2)`.
     pub block: String,
-    pub line: u32,
+    pub line: SourceLine,
     /// `writes`.
     pub verb: &'static str,
     /// `s[16]`, or empty.
@@ -32,7 +32,7 @@ pub struct Party {
 }
 
 impl Party {
-    fn new(thread: ThreadId, line: u32, verb: &'static str, element: &str) -> Self {
+    fn new(thread: ThreadId, line: SourceLine, verb: &'static str, element: &str) -> Self {
         let whole = thread.to_string();
         let (name, block) = whole.split_once(" of ").unwrap_or((&whole, ""));
         Self {

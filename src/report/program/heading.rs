@@ -8,7 +8,7 @@ use crate::report::{Heading, Tone};
 pub fn of(report: &ProgramReport) -> Heading {
     let run = &report.run;
     if let Ending::Refused(problem) = &run.ending {
-        return Heading::new(about("The program cannot be run", problem), with_advice(run, problem));
+        return Heading::new(about(run, "The program cannot be run", problem), with_advice(run, problem));
     }
     if let Some(at) = report.moment.thread() {
         return in_thread(report, at);
@@ -18,15 +18,19 @@ pub fn of(report: &ProgramReport) -> Heading {
     match (report.shown_finding(), &run.ending) {
         (Some(finding), _) => Heading::new(finding.code.title(), &finding.message),
         (None, Ending::Stopped(problem)) if report.is_at_end() && run.gap.is_none() => {
-            Heading::new(about("The run was stopped", problem), with_advice(run, problem))
+            Heading::new(about(run, "The run was stopped", problem), with_advice(run, problem))
         }
         (None, _) if report.is_at_end() || (step == telling_step && report.finding.is_none()) => verdict(run),
         (None, _) => on_host(report),
     }
 }
 
-fn about(words: &str, problem: &Problem) -> String {
-    if problem.line == 0 { words.to_owned() } else { format!("{words}: see line {}", problem.line) }
+fn about(run: &Run, words: &str, problem: &Problem) -> String {
+    if problem.line.is_none() {
+        words.to_owned()
+    } else {
+        format!("{words}: see line {}", run.named(problem.line))
+    }
 }
 
 /// Which size to shrink, for a run that met a limit.
@@ -49,7 +53,9 @@ fn verdict(run: &Run) -> Heading {
         return Heading::new(title, with_advice(run, &gap.reason));
     }
     let title = match (&run.ending, errors, notes) {
-        (Ending::Crashed { line, .. }, 0, _) => format!("The program ends abnormally on line {line}"),
+        (Ending::Crashed { line, .. }, 0, _) => {
+            format!("The program ends abnormally on line {}", run.named(*line))
+        }
         (_, 0, 0) => "No memory mistakes found".to_owned(),
         (_, 0, _) => format!("No memory mistakes found, and {}", size::counted(notes, "note")),
         _ if run.coverage() == Coverage::Whole => {
@@ -71,7 +77,8 @@ pub fn ending_words(run: &Run) -> Option<String> {
     match &run.ending {
         Ending::Exited { status } => Some(format!("The program exits with status {status}.")),
         Ending::Crashed { status, line, cause } => Some(format!(
-            "The program dies on line {line} with status {status}: {}.",
+            "The program dies on line {} with status {status}: {}.",
+            run.named(*line),
             cause.trim_end_matches('.')
         )),
         Ending::Stopped(problem) => Some(problem.message.clone()),
@@ -96,8 +103,10 @@ pub fn agreement(run: &Run) -> Option<(String, Tone)> {
         Agreement::Rounding => agrees(", but for float rounding"),
         Agreement::Order => agrees(", but for the order of its threads"),
         Agreement::Different => {
-            let how =
-                comparison.difference.as_ref().map(|note| format!("Line {}: {}", note.line, note.message));
+            let how = comparison
+                .difference
+                .as_ref()
+                .map(|note| format!("Line {}: {}", run.named(note.line), note.message));
             (format!("The card differs from the model. {}", how.unwrap_or_default()), Tone::Warning)
         }
     })
@@ -111,13 +120,25 @@ fn on_host(report: &ProgramReport) -> Heading {
         Some(None) => format!("{} made so far.", size::counted(state.call_count, "CUDA call")),
         Some(Some(call)) if call.launch.is_some() => {
             let sample = sample_words(call).map(|words| format!(" Only {words}.")).unwrap_or_default();
-            format!("Line {} launched {} ({}): {}.{sample}", call.line, call.name, call.detail, call.result)
+            format!(
+                "Line {} launched {} ({}): {}.{sample}",
+                report.run.named(call.line),
+                call.name,
+                call.detail,
+                call.result
+            )
         }
         Some(Some(call)) => {
-            format!("On line {}, {}({}) returned {}.", call.line, call.name, call.detail, call.result)
+            format!(
+                "On line {}, {}({}) returned {}.",
+                report.run.named(call.line),
+                call.name,
+                call.detail,
+                call.result
+            )
         }
     };
-    Heading::new(format!("Line {} is next, in {function}", state.line), detail)
+    Heading::new(format!("Line {} is next, in {function}", report.run.named(state.line)), detail)
 }
 
 fn in_thread(report: &ProgramReport, at: ThreadStep) -> Heading {
@@ -128,10 +149,15 @@ fn in_thread(report: &ProgramReport, at: ThreadStep) -> Heading {
     let place = if has_finished {
         "has finished".to_owned()
     } else {
-        format!("is at line {}", report.moment.state.line)
+        format!("is at line {}", report.run.named(report.moment.state.line))
     };
     let launch = report.call(at.thread.call).map(|call| {
-        format!("It is one thread of {} ({}), launched on line {}.", call.name, call.detail, call.line)
+        format!(
+            "It is one thread of {} ({}), launched on line {}.",
+            call.name,
+            call.detail,
+            report.run.named(call.line)
+        )
     });
     let is_party = |finding: &&Finding| {
         let mut racing = finding.race.iter().flat_map(|race| race.accesses);

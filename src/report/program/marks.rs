@@ -1,7 +1,7 @@
 //! The source lines that stand out, and why.
 
 use super::ProgramReport;
-use crate::program::{Ending, Severity};
+use crate::program::{Ending, Severity, SourceLine};
 
 /// From the strongest claim on a line to the weakest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,7 +23,7 @@ pub enum Meaning {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LineMark {
-    pub line: u32,
+    pub line: SourceLine,
     pub meaning: Meaning,
     pub words: String,
 }
@@ -64,7 +64,7 @@ impl ProgramReport {
             );
         }
         for &line in self.lesson.iter().flat_map(|lesson| &lesson.fix_lines) {
-            mark(line, Meaning::Fix, "part of the fix");
+            mark(SourceLine::in_first_file(line), Meaning::Fix, "part of the fix");
         }
         for define in run.defines.iter().filter(|define| define.value.to_bits() != define.written.to_bits()) {
             mark(define.line, Meaning::Redefined, &format!("set to {}", define.value));
@@ -73,22 +73,23 @@ impl ProgramReport {
         for note in run.repairs.iter().chain(&run.notes).chain(difference) {
             mark(note.line, Meaning::Remark, &note.message);
         }
-        marks.retain(|mark| mark.line > 0);
+        marks.retain(|mark| !mark.line.is_none());
         marks.sort_by_key(|mark| (mark.line, mark.meaning));
         marks
     }
 
     /// The line to bring into view: a problem's, a finding's or a fix's where those are the subject.
-    pub fn line_of_interest(&self) -> u32 {
+    pub fn line_of_interest(&self) -> SourceLine {
         let is_telling = self.moment.at == self.run.telling_position(self.finding);
         let problem = self.run.problem().filter(|_| self.is_at_end()).map(|problem| problem.line);
         let fix = self.lesson.as_ref().and_then(|lesson| lesson.fix_lines.first().copied());
+        let fix = fix.map(SourceLine::in_first_file);
         let subject = self.focused_finding().map(|finding| finding.line).or(fix);
         problem.or(subject.filter(|_| is_telling)).unwrap_or(self.moment.state.line)
     }
 
     /// The line about to run, unless the run is over.
-    pub fn next_line(&self) -> Option<u32> {
-        Some(self.moment.state.line).filter(|&line| line > 0 && !self.is_at_end())
+    pub fn next_line(&self) -> Option<SourceLine> {
+        Some(self.moment.state.line).filter(|&line| !line.is_none() && !self.is_at_end())
     }
 }

@@ -23,8 +23,8 @@ use super::{Heading, Report, Viewpoint};
 
 use crate::program::lessons::Lesson;
 use crate::program::{
-    Buffer, BufferBytes, BufferId, Call, Finding, Look, Moment, Position, ProgramSource, Run, ThreadStep,
-    Timeline,
+    Buffer, BufferBytes, BufferId, Call, Finding, Look, Moment, Position, ProgramSource, Run, SourceLine,
+    ThreadStep, Timeline,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,9 @@ pub struct ProgramReport {
     /// The file, or the lesson.
     pub name: String,
     pub source: ProgramSource,
+    /// Where each source file lies, while that is known. It is never stored.
+    #[serde(skip)]
+    pub paths: Vec<String>,
     pub lesson: Option<LessonShown>,
     pub run: Run,
     /// The finding in focus, as an index into the run's.
@@ -148,9 +151,15 @@ impl ProgramReport {
         self.run.calls.get(usize::try_from(index).ok()?)
     }
 
-    /// Counted from 1; empty past the end.
-    pub fn line(&self, number: u32) -> &str {
-        self.source.text.lines().nth((number as usize).wrapping_sub(1)).unwrap_or_default()
+    /// Empty past the end.
+    pub fn line(&self, line: SourceLine) -> &str {
+        self.source.text_of(line.file).lines().nth((line.number as usize).wrapping_sub(1)).unwrap_or_default()
+    }
+
+    /// A source file as the user would name it.
+    pub fn path_of(&self, file: u32) -> &str {
+        let carried = (file as usize).checked_sub(1).and_then(|other| self.source.other_files.get(other));
+        self.paths.get(file as usize).or(carried.map(|file| &file.name)).unwrap_or(&self.name)
     }
 
     /// Call when the moment has changed: a finding may have selected a byte past the buffer's end.

@@ -2,28 +2,37 @@
 
 use std::ops::Range;
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::files::SimpleFile;
+use codespan_reporting::diagnostic::{Diagnostic, Label, LabelStyle};
+use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term::{self, Config};
 
 use super::{ProgramReport, agreement, ending_words};
 use crate::memory::size;
-use crate::program::{Coverage, Finding, Note, Problem, Severity, Smaller};
-use crate::report::text::printable;
+use crate::program::{Coverage, Finding, Note, Problem, Severity, Smaller, SourceLine};
+use crate::report::text::{one_line, printable};
 
 /// Longer lines are cut in excerpts.
 const LINE_CHARS: usize = 200;
 
-/// The source as it is quoted, and where each line's code lies in it.
+/// The source as it is quoted, and where each line's code lies in each file.
 struct Listing {
-    file: SimpleFile<String, String>,
-    lines: Vec<Range<usize>>,
+    files: SimpleFiles<String, String>,
+    lines: Vec<Vec<Range<usize>>>,
 }
 
 impl Listing {
     fn of(report: &ProgramReport) -> Self {
-        let (mut text, mut lines) = (String::new(), Vec::new());
-        for line in report.source.text.replace("\r\n", "\n").split(['\n', '\r']) {
+        let mut listing = Self { files: SimpleFiles::new(), lines: Vec::new() };
+        for (file, text) in (0..).zip(report.source.texts()) {
+            listing.add(report.path_of(file), text);
+        }
+        listing
+    }
+
+    fn add(&mut self, name: &str, source: &str) {
+        let mut text = String::new();
+        let mut lines = Vec::new();
+        for line in source.replace("\r\n", "\n").split(['\n', '\r']) {
             let line: String = line
                 .replace('\t', "    ")
                 .trim_end()
@@ -34,16 +43,19 @@ impl Listing {
             lines.push(text.len() + line.len() - line.trim_start().len()..text.len() + line.len());
             text.extend([&line, "\n"]);
         }
-        Self { file: SimpleFile::new(report.name.clone(), text), lines }
+        self.files.add(one_line(name), text);
+        self.lines.push(lines);
     }
 
-    fn span(&self, line: u32) -> Option<Range<usize>> {
-        self.lines.get((line as usize).checked_sub(1)?).cloned()
+    fn label(&self, style: LabelStyle, line: SourceLine) -> Option<Label<usize>> {
+        let file = line.file as usize;
+        let range = self.lines.get(file)?.get((line.number as usize).checked_sub(1)?)?;
+        Some(Label::new(style, file, range.clone()))
     }
 
-    fn render(&self, diagnostic: &Diagnostic<()>) -> String {
+    fn render(&self, diagnostic: &Diagnostic<usize>) -> String {
         let config = Config { start_context_lines: 0, end_context_lines: 0, ..Config::default() };
-        term::emit_into_string(&config, &self.file, diagnostic)
+        term::emit_into_string(&config, &self.files, diagnostic)
             .unwrap_or_else(|_| format!("{}\n", diagnostic.message))
     }
 
@@ -52,10 +64,10 @@ impl Listing {
             if finding.severity == Severity::Error { Diagnostic::error() } else { Diagnostic::note() };
         let times =
             if finding.count > 1 { format!("{} times", size::count(finding.count)) } else { String::new() };
-        let primary = self.span(finding.line).map(|span| Label::primary((), span).with_message(times));
+        let primary = self.label(LabelStyle::Primary, finding.line).map(|label| label.with_message(times));
         let related = finding.related_lines.iter().zip(&finding.related_labels);
         let related = related
-            .filter_map(|(&line, label)| Some(Label::secondary((), self.span(line)?).with_message(label)));
+            .filter_map(|(&line, label)| Some(self.label(LabelStyle::Secondary, line)?.with_message(label)));
         let diagnostic = diagnostic.with_code(finding.code.name()).with_message(&finding.message);
         self.render(
             &diagnostic
@@ -65,7 +77,7 @@ impl Listing {
     }
 
     fn problem(&self, problem: &Problem, smaller: Option<&Smaller>) -> String {
-        let label = self.span(problem.line).map(|span| Label::primary((), span));
+        let label = self.label(LabelStyle::Primary, problem.line);
         let advice = smaller
             .map(|Smaller { name, value }| format!("fix: Shrink `{name}`, as with `-D {name}={value}`."));
         let diagnostic = Diagnostic::error().with_message(&problem.message);
@@ -79,11 +91,11 @@ impl ProgramReport {
         self.at_line(problem.line, &problem.message)
     }
 
-    fn at_line(&self, line: u32, message: &str) -> String {
-        if line == 0 {
+    fn at_line(&self, line: SourceLine, message: &str) -> String {
+        if line.is_none() {
             format!("{}: {message}", self.name)
         } else {
-            format!("{}:{line}: {message}", self.name)
+            format!("{}:{}: {message}", self.path_of(line.file), line.number)
         }
     }
 }

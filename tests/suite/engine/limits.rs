@@ -61,7 +61,7 @@ fn only_a_loop_that_cannot_end_is_stopped_before_the_limit() {
     let source = |text: &str| ProgramSource { max_steps: Some(2_000_000), ..ProgramSource::new(text) };
     let stuck = super::simulate(source("int i = 0, n = 5, sum = 0;\nwhile (i < n) {\n    sum += i;\n}"));
     assert!(
-        stuck.problem().is_some_and(|found| found.line == 2) && stuck.timeline.count < 200_000,
+        stuck.problem().is_some_and(|found| found.line.number == 2) && stuck.timeline.count < 200_000,
         "{:?}",
         stuck.ending
     );

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use memloupe::backend::Backend;
 use memloupe::backend::sim::Simulator;
 use memloupe::labs::run_alone;
-use memloupe::program::{Code, Ending, Problem, ProgramSource, Run, RunProgram, Session};
+use memloupe::program::{Code, Ending, Problem, ProgramSource, Run, RunProgram, Session, SourceLine};
 
 /// `MEMLOUPE_TEST_PROGRAMS` names the folder when the tests were built on another machine.
 fn folder() -> PathBuf {
@@ -69,6 +69,7 @@ fn marks(text: &str) -> Vec<(u32, Code)> {
 }
 
 fn has_finding(run: &Run, (line, code): (u32, Code)) -> bool {
+    let line = SourceLine::in_first_file(line);
     run.findings.iter().any(|finding| {
         finding.code == code && (finding.line == line || finding.related_lines.contains(&line))
     })

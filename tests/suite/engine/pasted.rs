@@ -83,7 +83,7 @@ fn what_is_not_supported_is_refused_by_name_on_its_line() {
     ];
     for (text, name) in refused {
         let found = problem(ProgramSource::new(format!("int before;\n{text}")));
-        assert!(found.line == 2 && found.message.contains(name), "{text}: {found}");
+        assert!(found.line.number == 2 && found.message.contains(name), "{text}: {found}");
     }
 }
 

@@ -4,7 +4,7 @@ use memloupe::backend::sim::Simulator;
 use memloupe::labs::{Job, run_alone};
 use memloupe::program::{
     ByteState, Bytes, Datum, FindStep, FollowThread, Inspect, Overview, Position, ProgramSource,
-    ProgramState, RunProgram, Session, Target, ThreadId, ThreadStep,
+    ProgramState, RunProgram, Session, SourceLine, Target, ThreadId, ThreadStep,
 };
 
 const TEXT: &str = "__global__ void fill(int *v) {
@@ -39,13 +39,19 @@ impl Bench {
 fn stepping_back_gives_what_stepping_forward_gave() {
     let mut bench = Bench::default();
     let forward: Vec<_> = (0..7).map(|step| bench.at(Position::Host(step))).collect();
-    assert_eq!(forward.iter().map(|moment| moment.line).collect::<Vec<_>>(), [7, 8, 9, 10, 11, 12, 13]);
+    assert_eq!(
+        forward.iter().map(|moment| moment.line.number).collect::<Vec<_>>(),
+        [7, 8, 9, 10, 11, 12, 13]
+    );
     assert_eq!(forward.iter().map(|moment| moment.pending.len()).collect::<Vec<_>>(), [0, 0, 0, 0, 1, 0, 0]);
     for step in (0..7).rev() {
         assert_eq!(bench.at(Position::Host(step)), forward[step as usize]);
     }
-    assert_eq!(bench.ask(|source| FindStep { source, line: 11, after: 0 }), Some(4));
-    assert_eq!(bench.ask(|source| FindStep { source, line: 8, after: 1 }), None);
+    assert_eq!(
+        bench.ask(|source| FindStep { source, line: SourceLine::in_first_file(11), after: 0 }),
+        Some(4)
+    );
+    assert_eq!(bench.ask(|source| FindStep { source, line: SourceLine::in_first_file(8), after: 1 }), None);
 }
 
 #[test]
@@ -78,22 +84,28 @@ fn an_enum_shows_by_name_and_a_vector_ends_with_its_block() {
         shown,
         ["cudaErrorInvalidDevice", "cudaSuccess"].map(|name| ("cudaError_t", Datum::Text(name.to_owned())))
     );
-    assert_eq!(moment.buffers.iter().map(|buffer| buffer.freed_on_line).collect::<Vec<_>>(), [Some(1)]);
+    assert_eq!(
+        moment.buffers.iter().map(|buffer| buffer.freed_on_line.map(|line| line.number)).collect::<Vec<_>>(),
+        [Some(1)]
+    );
 }
 
 #[test]
 fn a_thread_can_be_followed_and_a_byte_names_its_writer() {
     let mut bench = Bench::default();
     let steps = bench.ask(|source| FollowThread { source, thread: THREAD }).steps;
-    assert_eq!(steps.iter().map(|step| step.line).collect::<Vec<_>>(), [2, 3, 4]);
+    assert_eq!(steps.iter().map(|step| step.line.number).collect::<Vec<_>>(), [2, 3, 4]);
     let inside = bench.at(Position::Thread(ThreadStep { thread: THREAD, step: 2 }));
-    assert_eq!((inside.line, &inside.frames[1].variables[1].value), (4, &Datum::Text("5".to_owned())));
+    assert_eq!((inside.line.number, &inside.frames[1].variables[1].value), (4, &Datum::Text("5".to_owned())));
 
     let (at, buffer) = (Position::Host(4), inside.buffers[0].id);
     let range = bench.ask(|source| Bytes { source, at, buffer, offset: 20, bytes: 100 });
     assert_eq!((range.bytes[0], range.bytes.len()), (50, 12));
-    let writers: Vec<_> =
-        range.writers.iter().map(|writer| (writer.bytes, writer.state, writer.line, writer.thread)).collect();
+    let writers: Vec<_> = range
+        .writers
+        .iter()
+        .map(|writer| (writer.bytes, writer.state, writer.line.number, writer.thread))
+        .collect();
     assert_eq!(writers, [(4, ByteState::Written, 4, Some(THREAD)), (8, ByteState::Unwritten, 0, None)]);
     let cells = bench.ask(|source| Overview { source, at, buffer, row_bytes: 16, columns: 1, rows: 2 });
     assert_eq!([cells[0].written, cells[1].written], [255, 127]);
@@ -124,7 +136,7 @@ fn a_replay_from_a_checkpoint_reaches_the_same_moments() {
             let range =
                 bench.ask(|_| Bytes { source: source.clone(), at, buffer, offset: 4 * 137, bytes: 4 });
             assert_eq!(
-                (u64::from(state.line), range.bytes),
+                (u64::from(state.line.number), range.bytes),
                 (2 + step, (round + step).to_le_bytes()[..4].to_vec())
             );
             assert_eq!(state.pending, []);

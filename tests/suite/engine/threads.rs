@@ -53,9 +53,9 @@ fn a_race_names_both_accesses_and_the_barriers_around_them() {
     ));
     let [finding] = &run.findings[..] else { panic!("{:?}", run.findings) };
     let race = finding.race.unwrap();
-    let accesses = race.accesses.map(|access| (access.thread.thread[0], access.line, access.touch));
+    let accesses = race.accesses.map(|access| (access.thread.thread[0], access.line.number, access.touch));
     assert_eq!(accesses, [(50, 4, Touch::Write), (2, 5, Touch::Read)]);
-    assert_eq!((race.barrier_before, race.barrier_after), (Some(3), Some(6)));
+    assert_eq!([race.barrier_before, race.barrier_after].map(|line| line.unwrap().number), [3, 6]);
     assert_eq!(finding.bytes.map(|span| (span.offset, span.bytes)), Some((12, 4)));
     assert!(finding.within_kernel().is_some());
 }

@@ -9,7 +9,7 @@ use crate::figure::program::bytes::outline_words;
 use crate::figure::program::{buffer_colour, buffer_kind, buffer_name, severity_colour};
 use crate::figure::{fonts, paint};
 use crate::memory::{Element, size};
-use crate::program::{Buffer, BufferId};
+use crate::program::{Buffer, BufferId, Run};
 
 /// The heights from which a box has a strip of bytes under its name, and then a line of detail too.
 pub const TWO_ROWS: f32 = 38.0;
@@ -77,7 +77,8 @@ pub fn draw<'a>(scene: &Scene<'_>, rect: Rect, block: Block<'a>, spots: &mut Vec
     }
 
     let pictures = if has_picture { share_out(picture, &block) } else { Vec::new() };
-    let subject = |buffer: &Buffer| Subject::Buffer { words: spoken(buffer), buffer: buffer.id };
+    let subject =
+        |buffer: &Buffer| Subject::Buffer { words: spoken(&scene.report.run, buffer), buffer: buffer.id };
     spots.push(Spot { rect, subject: subject(block.first) });
     for (member, &(_, rect)) in block.members.iter().zip(&pictures) {
         preview::draw(scene, rect, member);
@@ -103,7 +104,7 @@ fn draw_title(scene: &Scene<'_>, row: Rect, block: &Block<'_>, colour: Color32) 
     let (Scene { painter, palette, .. }, first) = (*scene, block.first);
     let (ink, colour) =
         if block.is_freed() { (palette.faint, palette.faint) } else { (palette.text, colour) };
-    let (at, name) = (row.left_center(), buffer_name(first));
+    let (at, name) = (row.left_center(), buffer_name(&scene.report.run, first));
     let name =
         paint::label(painter, at, Align2::LEFT_CENTER, &name, fonts::strong(12.5), ink, row.width() * 0.5);
     let bytes = match block.members.as_slice() {
@@ -114,7 +115,7 @@ fn draw_title(scene: &Scene<'_>, row: Rect, block: &Block<'_>, colour: Color32) 
         all => size::counted(all.len() as u64, "buffer"),
     };
     let kind = match first.freed_on_line {
-        Some(line) if block.is_freed() => format!("freed on line {line}"),
+        Some(line) if block.is_freed() => format!("freed on {}", scene.report.run.named(line).label()),
         _ => buffer_kind(first),
     };
     let (words, room) = (format!("{kind} · {bytes}"), row.max.x - name.max.x - 8.0);
@@ -142,7 +143,10 @@ fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
                 .into_iter()
                 .find(|(uses, _)| *uses)?
                 .1;
-            Some((format!("Line {} may still be {verb} it", work.line), palette.accent))
+            Some((
+                format!("Line {} may still be {verb} it", scene.report.run.named(work.line)),
+                palette.accent,
+            ))
         })
     };
     concerned.or_else(busy)
@@ -158,12 +162,16 @@ fn detail(scene: &Scene<'_>, block: &Block<'_>) -> String {
         return format!("{slices}{} of {width}{pitch}", size::counted(rows.rows, "row"));
     }
     let values = (block.members.len() == 1).then(|| first_values(scene, buffer)).flatten();
-    format!("{}{}", origin(buffer), values.map(|values| format!(" · {values}")).unwrap_or_default())
+    format!(
+        "{}{}",
+        origin(&scene.report.run, buffer),
+        values.map(|values| format!(" · {values}")).unwrap_or_default()
+    )
 }
 
-fn origin(buffer: &Buffer) -> String {
+fn origin(run: &Run, buffer: &Buffer) -> String {
     let maker = if buffer.allocator.is_empty() { "declared" } else { &buffer.allocator };
-    format!("{maker} on line {}", buffer.line)
+    format!("{maker} on {}", run.named(buffer.line).label())
 }
 
 fn first_values(scene: &Scene<'_>, buffer: &Buffer) -> Option<String> {
@@ -176,8 +184,10 @@ fn first_values(scene: &Scene<'_>, buffer: &Buffer) -> Option<String> {
     (!values.is_empty()).then(|| format!("{}{rest}", values.join(", ")))
 }
 
-fn spoken(buffer: &Buffer) -> String {
-    let freed = buffer.freed_on_line.map(|line| format!(", freed on line {line}")).unwrap_or_default();
-    let (name, kind, bytes) = (buffer_name(buffer), buffer_kind(buffer), size::exact_bytes(buffer.bytes));
-    format!("{name}: {bytes} of {kind} memory at {}, {}{freed}", buffer.address, origin(buffer))
+fn spoken(run: &Run, buffer: &Buffer) -> String {
+    let freed =
+        buffer.freed_on_line.map(|line| format!(", freed on line {}", run.named(line))).unwrap_or_default();
+    let (name, kind, bytes) =
+        (buffer_name(run, buffer), buffer_kind(buffer), size::exact_bytes(buffer.bytes));
+    format!("{name}: {bytes} of {kind} memory at {}, {}{freed}", buffer.address, origin(run, buffer))
 }

@@ -35,7 +35,8 @@ pub fn draw(scene: &Scene<'_>, rect: Rect) {
         let row = Rect::from_min_size(corner, vec2(inside.width(), ROW_HEIGHT - 2.0));
         painter.rect_filled(row, 4, palette.tint(palette.accent, 0.18));
         let row = row.shrink2(vec2(6.0, 0.0));
-        let (words, font) = (format!("{} {}", work.line, work.name), fonts::mono(11.0));
+        let (words, font) =
+            (format!("{} {}", scene.report.run.named(work.line).brief(), work.name), fonts::mono(11.0));
         let taken = paint::label(
             painter,
             row.left_center(),
