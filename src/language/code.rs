@@ -59,8 +59,10 @@ pub struct Routine {
     pub first_variable: VariableId,
     pub first_constant: usize,
     pub constants: Vec<Constant>,
-    /// The registers among those that hold coordinates, and which each holds.
-    pub coordinates: Vec<(usize, u8)>,
+    /// The registers among those that hold an axis of `threadIdx`, and which each holds.
+    pub thread_indices: Vec<(usize, usize)>,
+    /// The same for the nine axes of `blockIdx`, `blockDim` and `gridDim`.
+    pub block_coordinates: Vec<(usize, usize)>,
     pub instructions: Vec<Instruction>,
     /// A parameter of it may come to hold an allocation.
     pub may_lose_allocations: bool,

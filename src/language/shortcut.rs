@@ -12,12 +12,12 @@ macro_rules! with_common_arithmetic {
             MulI32 Arith(Arith::Mul, Scalar::I32), DivI32 Arith(Arith::Div, Scalar::I32),
             RemI32 Arith(Arith::Rem, Scalar::I32), AndI32 Arith(Arith::And, Scalar::I32),
             ShlI32 Arith(Arith::Shl, Scalar::I32), ShrI32 Arith(Arith::Shr, Scalar::I32),
-            XorI32 Arith(Arith::Xor, Scalar::I32),
+            XorI32 Arith(Arith::Xor, Scalar::I32), OrI32 Arith(Arith::Or, Scalar::I32),
             AddU32 Arith(Arith::Add, Scalar::U32), SubU32 Arith(Arith::Sub, Scalar::U32),
             MulU32 Arith(Arith::Mul, Scalar::U32), DivU32 Arith(Arith::Div, Scalar::U32),
             RemU32 Arith(Arith::Rem, Scalar::U32), AndU32 Arith(Arith::And, Scalar::U32),
             ShlU32 Arith(Arith::Shl, Scalar::U32), ShrU32 Arith(Arith::Shr, Scalar::U32),
-            XorU32 Arith(Arith::Xor, Scalar::U32),
+            XorU32 Arith(Arith::Xor, Scalar::U32), OrU32 Arith(Arith::Or, Scalar::U32),
             AddI64 Arith(Arith::Add, Scalar::I64), SubI64 Arith(Arith::Sub, Scalar::I64),
             MulI64 Arith(Arith::Mul, Scalar::I64),
             AddU64 Arith(Arith::Add, Scalar::U64), SubU64 Arith(Arith::Sub, Scalar::U64),
@@ -32,7 +32,8 @@ macro_rules! with_common_arithmetic {
             I32ToF32 Convert(Scalar::I32, Scalar::F32), I32ToF64 Convert(Scalar::I32, Scalar::F64),
             F32ToI32 Convert(Scalar::F32, Scalar::I32), F32ToF64 Convert(Scalar::F32, Scalar::F64),
             F64ToF32 Convert(Scalar::F64, Scalar::F32), U8ToF32 Convert(Scalar::U8, Scalar::F32),
-            I32ToU8 Convert(Scalar::I32, Scalar::U8), U64ToI32 Convert(Scalar::U64, Scalar::I32)
+            I32ToU8 Convert(Scalar::I32, Scalar::U8), U64ToI32 Convert(Scalar::U64, Scalar::I32),
+            U32ToF32 Convert(Scalar::U32, Scalar::F32)
         }
     };
 }
@@ -86,7 +87,7 @@ macro_rules! match_shortcut {
 }
 pub(crate) use match_shortcut;
 
-pub(super) fn of_one(op: Op) -> Shortcut {
+pub fn of_one(op: Op) -> Shortcut {
     match op {
         Op::Step => Shortcut::Step,
         Op::Move => Shortcut::Move,

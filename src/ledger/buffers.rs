@@ -18,6 +18,7 @@ pub struct Buffers {
     by_address: BTreeMap<u64, BufferId>,
     /// Variables whose functions have returned, oldest first.
     returned: VecDeque<BufferId>,
+    last_added: Option<BufferId>,
 }
 
 impl Index<BufferId> for Buffers {
@@ -54,7 +55,13 @@ impl Buffers {
         let id = BufferId(self.all.len() as u32);
         self.by_address.insert(buffer.address, id);
         self.all.push(buffer);
+        self.last_added = Some(id);
         id
+    }
+
+    /// The host step that made the newest allocation or global.
+    pub fn last_allocation_step(&self) -> Option<u64> {
+        Some(self[self.last_added?].step)
     }
 
     pub fn release(&mut self, id: BufferId, released: Released) {

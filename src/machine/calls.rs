@@ -85,10 +85,11 @@ impl Machine {
         if routine.may_lose_allocations {
             self.look_for_orphans(entry, result);
         }
-        for id in self.host.owned.split_off(entry.first_owned) {
-            self.release_variable(id, frame.span_of(instruction));
+        for index in entry.first_owned..self.host.owned.len() {
+            self.release_variable(self.host.owned[index], frame.span_of(instruction));
         }
         let host = &mut self.host;
+        host.owned.truncate(entry.first_owned);
         host.entries.pop();
         host.registers.truncate(frame.base);
         host.stack.frame = host.stack.callers.pop().unwrap_or_default();
@@ -135,11 +136,10 @@ impl Machine {
         for index in 0..given {
             warp.registers.copy(caller.top + index, first + index);
         }
-        for index in (given..routine.locals.len()).chain(routine.first_constant..entry.len()) {
-            warp.registers.set_uniform(caller.top + index, entry[index]);
-        }
+        warp.registers.set_all_uniform(caller.top + given, &entry[given..routine.locals.len()]);
+        warp.registers.set_all_uniform(caller.top + routine.first_constant, &entry[routine.first_constant..]);
         warp.path.stack.push(number, entry.len(), caller.span_of(call));
-        warp.work += 2 * entry.len() as u64;
+        warp.work += cost::SLOW_INSTRUCTION + entry.len() as u64;
         if warp.is_overdue() {
             warp.path.state = State::Aside;
         }
@@ -148,17 +148,11 @@ impl Machine {
     }
 
     pub(super) fn leave_on_device(&mut self, instruction: &Instruction) {
-        let span = self.span();
+        self.release_variables_of_lanes();
         let Some(grid) = &mut self.grid else { return };
         let warp = &mut grid.warps[grid.running];
         let frame = warp.path.stack.frame;
         let lanes = warp.path.lanes;
-        let depth = warp.path.stack.callers.len();
-        let ended: Vec<_> =
-            warp.owned.extract_if(.., |owned| owned.depth == depth && lanes >> owned.lane & 1 == 1).collect();
-        for owned in &ended {
-            warp.unplace_variable(owned.lane, self.ledger[owned.buffer].address);
-        }
         if let Some(caller) = warp.path.stack.callers.pop() {
             warp.path.stack.frame = caller;
             let result = caller.base + caller.instruction(&self.program).a as usize;
@@ -171,6 +165,22 @@ impl Machine {
             }
             warp.live &= !lanes;
             warp.path.lanes = 0;
+        }
+    }
+
+    /// Ends the variables that the running lanes have in their innermost frame.
+    fn release_variables_of_lanes(&mut self) {
+        let Some(warp) = self.grid.as_mut().map(|grid| grid.warp_mut()).filter(|warp| !warp.owned.is_empty())
+        else {
+            return;
+        };
+        let span = warp.path.stack.span(&self.program);
+        let lanes = warp.path.lanes;
+        let depth = warp.path.stack.callers.len();
+        let ended: Vec<_> =
+            warp.owned.extract_if(.., |owned| owned.depth == depth && lanes >> owned.lane & 1 == 1).collect();
+        for owned in &ended {
+            warp.unplace_variable(owned.lane, self.ledger[owned.buffer].address);
         }
         for owned in ended {
             self.release_variable(owned.buffer, span);

@@ -11,6 +11,8 @@ pub const SLOW_INSTRUCTION: u64 = 12;
 pub const WARP_INSTRUCTION: u64 = 5;
 /// Each run of neighbouring addresses in a warp's access.
 pub const RUN: u64 = 10;
+/// One lane's load from a variable of its own. A store takes twice as much.
+pub const OWN_ACCESS: u64 = 2;
 /// Comparing one lane's access with earlier ones.
 pub const RACE_CHECK: u64 = 10;
 /// Starting a warp, or choosing which of its lanes run next.

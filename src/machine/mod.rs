@@ -24,6 +24,7 @@ mod file_system;
 mod halt;
 mod host;
 mod kernel;
+mod lanes;
 pub mod limits;
 mod memory;
 mod operate;
@@ -131,7 +132,7 @@ impl Machine {
         let mut memory = Memory::new();
         variables::add_globals(&program, &mut ledger, &mut memory);
         let entry_registers = program.routines.iter().map(|routine| {
-            let unset = |local| Value { bits: 0, tag: Tag::new(Sort::Unset, routine.variable(local).0) };
+            let unset = |local| plain::unset(routine, local);
             let mut registers: Vec<Value> = (0..routine.locals.len()).map(unset).collect();
             registers.resize(routine.first_constant, Value::ZERO);
             registers.extend(routine.constants.iter().map(|constant| constant_value(*constant, &ledger)));

@@ -9,7 +9,7 @@ use crate::ledger::{Cause, Sort, Tag, Value};
 
 impl Machine {
     /// A register of the running frame.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn register(&self, index: u32) -> Value {
         match &self.grid {
             Some(grid) => {

@@ -4,7 +4,7 @@
 //! lanes becomes vector instructions.
 #![expect(clippy::inline_always, reason = "each caller names a constant operation, which must fold away")]
 
-use crate::language::code::Op;
+use crate::language::code::{Op, Routine};
 use crate::ledger::scalar::{Arith, Scalar, float, float_bits};
 use crate::ledger::{Provenance, Rows, Sort, Tag, Value};
 
@@ -19,6 +19,12 @@ pub fn operand_count(op: Op) -> usize {
         Op::Resign(_) | Op::Negate(_) | Op::Convert(..) | Op::Extract(..) | Op::ToInteger => 1,
         _ => 2,
     }
+}
+
+/// What the register of a local holds until the program writes it.
+#[inline]
+pub fn unset(routine: &Routine, local: usize) -> Value {
+    Value { bits: 0, tag: Tag::new(Sort::Unset, routine.variable(local).0) }
 }
 
 /// `None` when the result needs the whole machine.
@@ -129,7 +135,7 @@ pub fn moved(
 }
 
 /// The tag of a value loaded from bytes with this one, if that needs no record.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn loaded(tag: Tag, scalar: Scalar) -> Option<Tag> {
     match tag {
         _ if !tag.at_least(Sort::Unwritten) => Some(tag),

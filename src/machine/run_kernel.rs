@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::driver::{Doubt, Driver};
-use super::kernel::{self, Absence, Grid, LaneMemory, Meeting, Meetings, Path, State, lanes_in};
+use super::kernel::{self, Absence, Grid, LaneMemory, Meeting, Meetings, Path, State};
+use super::lanes::lanes_in;
 use super::stack::Frame;
 use super::{Halt, Machine, Result, cost, slice};
 use crate::language::code::{Instruction, Op, Program};
@@ -72,7 +73,7 @@ impl Machine {
 
     fn run_turn(&mut self, program: &Program, driver: &mut dyn Driver) -> Result<TurnEnd> {
         let followed = self.followed_lanes();
-        self.grid.iter_mut().for_each(|grid| _ = grid.warp_mut().wake(State::Aside));
+        self.grid.iter_mut().for_each(|grid| grid.warp_mut().wake(State::Aside));
         let mut must_choose = true;
         while let Some(grid) = &mut self.grid {
             let Grid { warps, running, detector, scratch, .. } = &mut **grid;

@@ -16,12 +16,17 @@ impl LaneSteps {
     }
 
     /// The `active` lanes begin a statement. Only the counts of `live` lanes matter.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn count(&mut self, active: u32, live: u32) {
         if active == live {
             self.together = self.together.wrapping_add(1);
-            return;
+        } else {
+            self.count_apart(active);
         }
+    }
+
+    #[inline(never)]
+    fn count_apart(&mut self, active: u32) {
         for (lane, count) in self.apart.iter_mut().enumerate() {
             *count = count.wrapping_add(u32::from(active & 1 << lane != 0));
         }

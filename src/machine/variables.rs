@@ -180,6 +180,9 @@ impl Machine {
 
     /// A host function is about to return. Announces what it allocated that only its parameters point at.
     pub(super) fn look_for_orphans(&mut self, entry: Entry, result: Value) {
+        if self.ledger.buffers.last_allocation_step().is_none_or(|step| step < entry.step) {
+            return;
+        }
         let view = self.host_frame(&self.host.stack.frame);
         let routine = &self.program.routines[view.frame.routine];
         let own = &self.host.owned[entry.first_owned..];

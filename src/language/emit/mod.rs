@@ -129,6 +129,15 @@ fn routine(
     assign_shortcuts(&mut instructions, function.side == Side::Host);
     let mut constants: Vec<_> = constants.into_iter().collect();
     constants.sort_by_key(|&(_, register)| register);
+    let coordinates = |wanted: Range<u8>| {
+        let place = |&(constant, marked): &(Constant, Register)| match constant {
+            Constant::Coordinate(index) if wanted.contains(&index) => {
+                Some(((marked - CONSTANT + registers) as usize, usize::from(index - wanted.start)))
+            }
+            _ => None,
+        };
+        constants.iter().filter_map(place).collect()
+    };
     let holds_result = |local: &super::tree::Local| {
         local.is_parameter && local.in_memory && !matches!(local.ty, Type::Scalar(_))
     };
@@ -145,13 +154,8 @@ fn routine(
         written,
         first_variable,
         first_constant: registers as usize,
-        coordinates: constants
-            .iter()
-            .filter_map(|&(constant, marked)| match constant {
-                Constant::Coordinate(index) => Some(((marked - CONSTANT + registers) as usize, index)),
-                _ => None,
-            })
-            .collect(),
+        thread_indices: coordinates(0..3),
+        block_coordinates: coordinates(3..12),
         constants: constants.into_iter().map(|(constant, _)| constant).collect(),
         instructions,
         most_threads: function.most_threads,
@@ -208,16 +212,23 @@ impl Emitter<'_> {
         self.push(Op::Reserve(align.ilog2() as u8), [id as Register, bytes, 0, 0], span);
     }
 
-    /// Locals in memory get their buffers on entry, since a jump may pass over a declaration.
+    /// Locals in memory get their buffers on entry, unless they are sure to get them as they come into sight.
     fn reserve_locals(&mut self) {
-        let (function, spare) = (self.function, self.temporary());
-        for (id, local) in function.locals.iter().enumerate().filter(|(_, local)| local.in_memory) {
+        let function = self.function;
+        let spare = self.temporary();
+        let mut is_needed: Vec<bool> = function.locals.iter().map(|local| local.in_memory).collect();
+        for statement in function.body.iter().filter(|_| !function.may_skip_declarations) {
+            if let Stmt::Open(id) | Stmt::Eval(Expr { kind: Kind::Declare(id, _), .. }) = *statement {
+                is_needed[id] &= id < function.incoming;
+            }
+        }
+        for (id, local) in function.locals.iter().enumerate().filter(|&(id, _)| is_needed[id]) {
             let arrives = id < function.incoming;
             let (id, bytes) = (id as Register, self.number(self.checked.types.bytes(&local.ty).unwrap_or(0)));
             if arrives {
                 self.push(Op::Move, [spare, id, 0, 0], local.span);
+                self.push(Op::Forget, [id, 0, 0, 0], local.span);
             }
-            self.push(Op::Forget, [id, 0, 0, 0], local.span);
             self.reserve(id as usize, bytes, local.span);
             if let Some(scalar) = local.ty.register().filter(|_| arrives) {
                 self.push(Op::Store(scalar, Via::Unaligned), [0, id, spare, 0], local.span);

@@ -1,13 +1,17 @@
 //! The host's thread: its registers, its stack and its variables.
 
+mod batch;
 pub mod quick;
 mod windows;
 
 use super::stack::Stack;
 use crate::ledger::{BufferId, Value};
+use batch::Batches;
 use windows::Windows;
 
 const STACK_ADDRESS: u64 = 0x7ffd_0000_0000;
+/// A library loop makes this many turns between two looks at the limits.
+const POLL_TICKS: u64 = 1 << 14;
 
 /// What is put back when a call returns.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +45,7 @@ pub struct Host {
     /// Instructions run, and other work counted as such.
     pub work: u64,
     windows: Windows,
+    batches: Batches,
 }
 
 impl Host {
@@ -60,6 +65,7 @@ impl Host {
             ticks: 0,
             work: 0,
             windows: Windows::default(),
+            batches: Batches::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The host's instruction loop, for instructions that need only its frame and plainly right memory.
 
-use super::Host;
+use super::{Host, POLL_TICKS, batch};
 use crate::language::code::{Instruction, Op, Routine};
 use crate::language::shortcut::{Shortcut, match_shortcut};
 use crate::ledger::scalar::{Arith, Scalar};
@@ -8,12 +8,28 @@ use crate::ledger::{Sort, Tag, Value};
 use crate::machine::memory::{Manner, Mark, Memory};
 use crate::machine::plain;
 
-/// A library loop makes this many turns between two looks at the limits.
-const POLL_TICKS: u64 = 1 << 14;
-
 /// Runs until an instruction that needs the whole machine, and gives that instruction, not yet carried out.
-#[expect(clippy::too_many_lines, reason = "one loop keeps its state in the processor's registers")]
+#[inline]
 pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'a Instruction {
+    loop {
+        match run_singly(routine, host, memory) {
+            Stop::At(instruction) => return instruction,
+            Stop::LoopTurned { end } => batch::run(routine, end, host, memory),
+        }
+    }
+}
+
+enum Stop<'a> {
+    At(&'a Instruction),
+    /// The jump at `end` has gone back, and it is time to see whether its loop can run in batches.
+    LoopTurned {
+        end: usize,
+    },
+}
+
+#[inline(never)]
+#[expect(clippy::too_many_lines, reason = "one loop keeps its state in the processor's registers")]
+fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> Stop<'a> {
     let instructions = &routine.instructions[..];
     let frame = &mut host.stack.frame;
     let registers = &mut host.registers[frame.base..];
@@ -21,7 +37,7 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
     // A taken jump adds the instructions since the last one.
     host.work = host.work.wrapping_sub(next as u64);
     let mut instruction;
-    loop {
+    let stop = loop {
         macro_rules! fetch {
             () => {{
                 instruction = &instructions[next];
@@ -35,7 +51,7 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
         }
         macro_rules! set {
             ($value:expr) => {{
-                let Some(value) = $value else { break };
+                let Some(value) = $value else { break Stop::At(instruction) };
                 operand!(a) = value;
                 value
             }};
@@ -65,10 +81,13 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
         macro_rules! jump_if {
             ($tag:expr, $is_taken:expr) => {
                 if $tag.at_least(Sort::Unmeasured) {
-                    break;
+                    break Stop::At(instruction);
                 } else if $is_taken {
                     host.work = host.work.wrapping_add(next.wrapping_sub(instruction.d as usize) as u64);
-                    next = instruction.d as usize;
+                    let after = std::mem::replace(&mut next, instruction.d as usize);
+                    if next < after && host.work.wrapping_add(next as u64) >= host.batches.next_try {
+                        break Stop::LoopTurned { end: after - 1 };
+                    }
                     pass_step!();
                 }
             };
@@ -99,9 +118,9 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
             ($pointer:expr, $scalar:expr) => {{
                 let pointer = $pointer.plus(instruction.d.into());
                 let Some((bits, tag)) = host.windows.load(memory, next, pointer, $scalar.bytes()) else {
-                    break;
+                    break Stop::At(instruction);
                 };
-                let Some(tag) = plain::loaded(tag, $scalar) else { break };
+                let Some(tag) = plain::loaded(tag, $scalar) else { break Stop::At(instruction) };
                 operand!(a) = Value { bits: $scalar.wrap(bits), tag };
             }};
         }
@@ -112,7 +131,7 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
                 let span = frame.span_of(instruction);
                 let mark = Mark { tag, span, writer: 0, clock: 0, manner: Manner::Write };
                 if !host.windows.store(memory, next, pointer, $bytes, bits, mark) {
-                    break;
+                    break Stop::At(instruction);
                 }
                 pass_step!();
                 if instructions[next].shortcut == Shortcut::CountUp {
@@ -131,7 +150,7 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
         fetch!();
         match_shortcut!(instruction.shortcut, compute, {
             Shortcut::Step if host.steps < host.next_check => host.steps += 1,
-            Shortcut::Step => break,
+            Shortcut::Step => break Stop::At(instruction),
             Shortcut::Move => operand!(a) = Value { bits: operand!(b).bits, tag: operand!(b).tag },
             Shortcut::Offset => _ = offset!(),
             Shortcut::LoadF32At => after_offset!(load, Scalar::F32),
@@ -146,7 +165,7 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
                 Op::Tick => {
                     host.ticks += 1;
                     if host.ticks.is_multiple_of(POLL_TICKS) {
-                        break;
+                        break Stop::At(instruction);
                     }
                 }
                 Op::Within if operand!(b).bits < operand!(c).bits => {}
@@ -158,18 +177,16 @@ pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'
                     let [left, right] = [operand!(b), operand!(c)];
                     jump_if!(left.tag.max(right.tag), scalar.compare(op, left.bits, right.bits) == when);
                 }
-                Op::Forget => {
-                    operand!(a) = Value { bits: 0, tag: Tag::new(Sort::Unset, routine.variable(instruction.a as usize).0) };
-                }
+                Op::Forget => operand!(a) = plain::unset(routine, instruction.a as usize),
                 op if op.is_arithmetic() => _ = set!(evaluate_any(op, instruction, registers)),
-                _ => break,
+                _ => break Stop::At(instruction),
             },
         });
-    }
+    };
     host.windows.close_all(memory);
     frame.next = next;
     host.work = host.work.wrapping_add(next as u64);
-    instruction
+    stop
 }
 
 #[inline(never)]

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use super::lane_memory::Scratch;
 use super::schedule::Schedule;
-use super::slope::{LaneRows, Ramp, Slope};
 use super::threads::{self, Threads};
-use super::warp::{Coordinates, ThreadIndex, Warp};
+use super::warp::{ThreadIndex, Warp};
 use crate::language::code::Routine;
 use crate::ledger::event::{Footprint, Overlap};
 use crate::ledger::{
     BufferId, Call, Kinship, LANES, LaunchShape, Race, RacingAccess, Span, StreamId, ThreadId, Value,
 };
 use crate::machine::driver::Doubt;
+use crate::machine::lanes::{LaneRows, Ramp, Slope};
 use crate::machine::memory::{Manner, Mark, Storage};
 use crate::machine::race::{Conflict, Detector};
 
@@ -36,6 +36,8 @@ pub struct Launch {
 #[derive(Clone, Default)]
 pub struct Block {
     pub rank: u64,
+    /// `blockIdx`, `blockDim` and `gridDim`.
+    coordinates: [[u32; 3]; 3],
     pub first_writer: u32,
     /// The run's work when it began.
     pub began_at: u64,
@@ -89,7 +91,7 @@ impl Grid {
                 let lanes = positions.map(|position| position[axis].into());
                 ThreadIndex {
                     lanes,
-                    ramp: Slope::fit(&lanes, lane_rows).and_then(|slope| Ramp::new(lanes[0], slope)),
+                    ramp: Slope::fit(&lanes, lane_rows).map(|slope| Ramp::new(lanes[0], slope)),
                 }
             })
         };
@@ -150,7 +152,9 @@ impl Grid {
     }
 
     pub fn begin_block(&mut self, rank: u64, first_writer: u32, work: u64) {
+        let LaunchShape { grid, block } = self.launch.shape;
         self.block.rank = rank;
+        self.block.coordinates = [threads::position(rank, grid), block, grid];
         self.block.first_writer = first_writer;
         self.block.began_at = work;
         self.block.begun = 0;
@@ -171,22 +175,26 @@ impl Grid {
         });
         let threads = (self.launch.shape.block_threads() as usize - index * LANES).min(LANES);
         let warp = &mut self.warps[self.running];
+        // A warp that is used again keeps the coordinates of its block.
+        let is_in_new_block = warp.first_writer < self.block.first_writer;
         warp.index = index;
         warp.registers.rows = self.lane_rows;
+        warp.registers.on_device = true;
         warp.first_writer = self.block.first_writer + (index * LANES) as u32;
         warp.start((self.launch.routine, kernel), &self.entry, u32::MAX >> (LANES - threads));
-        self.set_coordinates(kernel);
+        if is_in_new_block {
+            self.set_coordinates(kernel);
+        } else {
+            warp.set_thread_indices(kernel, &self.thread_indices[index]);
+        }
         true
     }
 
     /// Gives the running warp's innermost frame the coordinates that it uses.
     pub fn set_coordinates(&mut self, routine: &Routine) {
-        if !routine.coordinates.is_empty() {
-            let LaunchShape { grid, block } = self.launch.shape;
-            let warp = &mut self.warps[self.running];
-            let shared = [threads::position(self.block.rank, grid), block, grid];
-            warp.set_coordinates(routine, &Coordinates { thread: &self.thread_indices[warp.index], shared });
-        }
+        let warp = &mut self.warps[self.running];
+        warp.set_thread_indices(routine, &self.thread_indices[warp.index]);
+        warp.set_block_coordinates(routine, self.block.coordinates.as_flattened());
     }
 
     /// Gives up the running block, and all of its warps.

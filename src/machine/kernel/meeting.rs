@@ -1,9 +1,9 @@
 //! Where threads meet: barriers, and the exchanges between the lanes of a warp.
 
-use super::lanes::{lanes_in, mask_of};
 use super::warp::{Path, State, Warp};
 use crate::language::code::Program;
 use crate::ledger::{LANES, Tag, Value};
+use crate::machine::lanes::{lanes_in, mask_of};
 use crate::machine::race::Order;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,18 +2,17 @@
 
 mod grid;
 mod lane_memory;
-mod lanes;
 mod meeting;
+mod moves;
+mod own_memory;
 pub mod quick;
-mod registers;
+mod runs;
 mod schedule;
-mod slope;
 mod threads;
 mod warp;
 
 pub use grid::{Grid, Launch};
 pub use lane_memory::LaneMemory;
-pub use lanes::lanes_in;
 pub use meeting::{Absence, Meeting, Meetings};
 pub use schedule::{Budget, Sampled};
 pub use threads::Threads;

@@ -3,12 +3,12 @@
 //! The path that is least far through the kernel runs first, so lanes that split at a branch meet again after it.
 //! A path that waits for memory to change steps aside, so that the lanes it waits for get their turn.
 
-use super::lanes::{Lanes, lanes_in};
-use super::registers::Registers;
-use super::slope::Ramp;
-use crate::language::code::Routine;
+use crate::language::code::{Instruction, Op, Routine};
 use crate::ledger::{BufferId, LANES, Tag, Value};
 use crate::machine::cost;
+use crate::machine::lanes::{Lanes, Ramp, Registers, lanes_in};
+use crate::machine::memory::{Manner, Mark};
+use crate::machine::race::Order;
 use crate::machine::stack::{Frame, Stack};
 use crate::machine::steps::LaneSteps;
 
@@ -36,6 +36,17 @@ pub struct Path {
     pub state: State,
     /// The instruction at which all its lanes last began a statement of the kernel itself, or an earlier one.
     pub last_statement: usize,
+}
+
+impl Path {
+    #[inline]
+    fn is_ready(&self) -> bool {
+        self.lanes != 0 && self.state == State::Ready
+    }
+
+    fn can_move(&self) -> bool {
+        matches!(self.state, State::Ready | State::Aside)
+    }
 }
 
 /// The buffer of one lane's variable.
@@ -80,12 +91,6 @@ pub struct ThreadIndex {
     pub ramp: Option<Ramp>,
 }
 
-/// `threadIdx`, then `blockIdx`, `blockDim` and `gridDim`.
-pub struct Coordinates<'a> {
-    pub thread: &'a [ThreadIndex; 3],
-    pub shared: [[u32; 3]; 3],
-}
-
 impl Warp {
     /// Begins a kernel. `entry` is its registers on entry, with its arguments.
     pub fn start(&mut self, (number, kernel): (usize, &Routine), entry: &[Value], lanes: u32) {
@@ -102,33 +107,33 @@ impl Warp {
         self.steps = LaneSteps::default();
         self.stack_bytes = [0; LANES];
         self.exit = kernel.instructions.len() - 1;
-        self.follow_path();
-        for (register, &value) in entry[..stale].iter().enumerate() {
-            self.registers.set_uniform(register, value);
-        }
+        self.follow_only_path();
+        self.registers.set_all_uniform(0, &entry[..stale]);
     }
 
-    /// Gives the innermost frame the coordinates that it uses.
-    pub fn set_coordinates(&mut self, routine: &Routine, coordinates: &Coordinates<'_>) {
-        for &(register, index) in &routine.coordinates {
+    /// Gives the innermost frame the axes of `threadIdx` that it uses.
+    #[inline]
+    pub fn set_thread_indices(&mut self, routine: &Routine, axes: &[ThreadIndex; 3]) {
+        for &(register, axis) in &routine.thread_indices {
             let register = self.path.stack.frame.base + register;
-            let axis = usize::from(index % 3);
-            match usize::from(index / 3) {
-                0 => {
-                    let ThreadIndex { lanes, ramp } = &coordinates.thread[axis];
-                    if !ramp.is_some_and(|ramp| self.registers.set_ramp(register, ramp, Tag::PLAIN)) {
-                        self.registers.set_lanes(register, lanes, Tag::PLAIN);
-                    }
-                }
-                kind => self
-                    .registers
-                    .set_uniform(register, Value::plain(coordinates.shared[kind - 1][axis].into())),
+            let ThreadIndex { lanes, ramp } = &axes[axis];
+            if !ramp.is_some_and(|ramp| self.registers.set_ramp(register, ramp, Tag::PLAIN)) {
+                self.registers.set_lanes(register, lanes, Tag::PLAIN);
             }
         }
     }
 
-    /// The running path's `taken` lanes jump to `target`. Says whether that path is still the one to run.
+    /// The same for the axes of `blockIdx`, `blockDim` and `gridDim`.
     #[inline]
+    pub fn set_block_coordinates(&mut self, routine: &Routine, axes: &[u32]) {
+        for &(register, axis) in &routine.block_coordinates {
+            self.registers
+                .set_uniform(self.path.stack.frame.base + register, Value::plain(axes[axis].into()));
+        }
+    }
+
+    /// The running path's `taken` lanes jump to `target`. Says whether that path is still the one to run.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn branch(&mut self, taken: u32, target: usize) -> bool {
         let next = self.path.stack.frame.next;
         if taken == 0 {
@@ -136,8 +141,7 @@ impl Warp {
         }
         let stays = self.path.lanes & !taken;
         if stays != 0 {
-            self.others.push(Path { lanes: stays, ..self.path.clone() });
-            self.path.lanes = taken;
+            self.leave_behind(stays);
         }
         self.path.stack.frame.next = target;
         if target < next {
@@ -151,13 +155,26 @@ impl Warp {
         stays == 0
     }
 
+    #[inline(never)]
+    fn leave_behind(&mut self, lanes: u32) {
+        self.others.push(Path { lanes, ..self.path.clone() });
+        self.path.lanes &= !lanes;
+    }
+
     /// The running lanes begin the statement that they have just come to.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn begin_statement(&mut self) {
         self.steps.count(self.path.lanes, self.live);
         if self.path.stack.callers.is_empty() {
             self.path.last_statement = self.path.stack.frame.next - 1;
         }
+    }
+
+    /// What an access by lane 0 would leave.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn mark(&self, access: &Instruction, tag: Tag, manner: Manner, order: &Order) -> Mark {
+        let span = self.path.stack.frame.span_of(access);
+        Mark { tag, span, writer: self.first_writer, clock: order.clock(self.index), manner }
     }
 
     /// Whether the running lanes have come to the kernel's closing brace, rather than to a `return`.
@@ -178,14 +195,23 @@ impl Warp {
     }
 
     /// Joins the paths that have met, and chooses the next to run. Says whether there is one.
+    #[inline]
     pub fn choose_path(&mut self) -> bool {
+        if self.others.is_empty() {
+            self.work += cost::WARP_INSTRUCTION;
+            self.follow_only_path();
+            return self.path.is_ready();
+        }
+        self.choose_among_paths()
+    }
+
+    fn choose_among_paths(&mut self) -> bool {
         self.work += cost::SWITCH;
-        let can_move = |path: &Path| matches!(path.state, State::Ready | State::Aside);
         loop {
-            if can_move(&self.path) {
+            if self.path.can_move() {
                 let path = &mut self.path;
                 self.others.retain(|other| {
-                    let has_met = can_move(other) && other.stack == path.stack;
+                    let has_met = other.can_move() && other.stack == path.stack;
                     if has_met {
                         path.lanes |= other.lanes;
                         path.last_statement = path.last_statement.min(other.last_statement);
@@ -193,15 +219,14 @@ impl Warp {
                     !has_met
                 });
             }
-            let is_ready = |path: &Path| path.lanes != 0 && path.state == State::Ready;
-            let ready = self.others.iter().enumerate().filter(|(_, other)| is_ready(other));
+            let ready = self.others.iter().enumerate().filter(|(_, other)| other.is_ready());
             match ready.min_by(|(_, a), (_, b)| self.compare(a, b)) {
-                Some((index, best)) if !is_ready(&self.path) || self.compare(best, &self.path).is_lt() => {
+                Some((index, best)) if !self.path.is_ready() || self.compare(best, &self.path).is_lt() => {
                     self.switch_to(index);
                 }
                 _ => {
                     self.follow_path();
-                    return is_ready(&self.path);
+                    return self.path.is_ready();
                 }
             }
         }
@@ -222,12 +247,32 @@ impl Warp {
         self.follow_path();
     }
 
+    #[inline]
+    fn follow_only_path(&mut self) {
+        self.meets_at = usize::MAX;
+        self.registers.active = self.path.lanes;
+        self.registers.guarded = 0;
+    }
+
+    /// Lets the running path write the temporaries of its frame freely, if the other paths there are between statements.
+    pub fn guard_only_variables(&mut self, routine: &Routine) {
+        let own = &self.path.stack;
+        let guarded_by = |other: &Path| {
+            let frame = &other.stack.frame;
+            let is_between_statements = other.can_move()
+                && frame.routine == own.frame.routine
+                && other.stack.callers == own.callers
+                && matches!(routine.instructions[frame.next].op, Op::Step | Op::Tick);
+            if is_between_statements { frame.base + routine.locals.len() } else { frame.top }
+        };
+        self.registers.guarded = self.others.iter().map(guarded_by).max().unwrap_or(0);
+    }
+
     fn follow_path(&mut self) {
         let stack = &self.path.stack;
         let is_ahead = |other: &&Path| {
             let theirs = &other.stack;
-            matches!(other.state, State::Ready | State::Aside)
-                && theirs.callers.get(..stack.callers.len()) == Some(&stack.callers[..])
+            other.can_move() && theirs.callers.get(..stack.callers.len()) == Some(&stack.callers[..])
         };
         // A path inside a call is met at the instruction after that call.
         let place =
@@ -242,13 +287,11 @@ impl Warp {
         std::iter::once(&self.path).chain(&self.others).filter(|path| path.lanes != 0)
     }
 
-    /// Makes every path in this state ready, and says whether there was one.
-    pub fn wake(&mut self, state: State) -> bool {
+    /// Makes every path in this state ready.
+    #[inline]
+    pub fn wake(&mut self, state: State) {
         let paths = std::iter::once(&mut self.path).chain(&mut self.others);
-        paths.filter(|path| path.state == state).fold(false, |_, path| {
-            path.state = State::Ready;
-            true
-        })
+        paths.filter(|path| path.state == state).for_each(|path| path.state = State::Ready);
     }
 
     /// Makes these lanes ready, and leaves the rest of their paths as they are.

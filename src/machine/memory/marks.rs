@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
+use super::prefetch::prefetch;
 use crate::ledger::{Span, Tag, Touch};
 
 const WRITER_BITS: u32 = 16;
@@ -143,8 +144,14 @@ impl Marks {
         self.decode(self.cells[offset >> self.shift])
     }
 
-    /// Whether a range is known to be plain, without looking.
+    /// `offset` may lie past the end.
     #[inline]
+    pub(super) fn prefetch(&self, offset: usize) {
+        prefetch(&self.cells, offset >> self.shift);
+    }
+
+    /// Whether a range is known to be plain, without looking.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_surely_plain(&self, range: &Range<usize>) -> bool {
         self.doubtful.get() == 0 || self.doubtful.get() & stretches(range) == 0
     }
@@ -172,15 +179,42 @@ impl Marks {
 
     /// The largest tag in a range.
     pub fn tag(&self, range: &Range<usize>) -> Tag {
-        if range.start.is_multiple_of(STRETCH_BYTES) && self.proves_plain(range) {
+        let is_worth_proving = self.length > STRETCH_BYTES && range.start.is_multiple_of(STRETCH_BYTES);
+        if is_worth_proving && self.proves_plain(range) {
             return Tag::PLAIN;
         }
-        let tag_of =
-            |cell: u32| if cell & TAGGED == 0 { Tag::PLAIN } else { self.entries[entry_of(cell)].tag };
         match self.cells(range) {
-            [only] => tag_of(*only),
-            several => several.iter().fold(Tag::PLAIN, |most, &cell| most.max(tag_of(cell))),
+            [only] => self.tag_of(*only),
+            several => several.iter().fold(Tag::PLAIN, |most, &cell| most.max(self.tag_of(cell))),
         }
+    }
+
+    /// The one tag that all of a range has.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn common_tag(&self, range: &Range<usize>) -> Option<Tag> {
+        if self.is_surely_plain(range) {
+            Some(Tag::PLAIN)
+        } else {
+            self.find_common_tag(range.start, range.end)
+        }
+    }
+
+    #[inline(never)]
+    fn find_common_tag(&self, start: usize, end: usize) -> Option<Tag> {
+        let range = &(start..end);
+        if self.proves_plain(range) { Some(Tag::PLAIN) } else { Some(self.summary(range)?.lowest.tag) }
+    }
+
+    /// The tag of the granule that holds a byte, and where that granule ends.
+    #[inline]
+    pub fn granule_tag(&self, offset: usize) -> (Tag, usize) {
+        let granule = offset >> self.shift;
+        (self.tag_of(self.cells[granule]), (granule + 1) << self.shift)
+    }
+
+    #[inline]
+    fn tag_of(&self, cell: u32) -> Tag {
+        if cell & TAGGED == 0 { Tag::PLAIN } else { self.entries[entry_of(cell)].tag }
     }
 
     /// Whether an element is exactly one granule, as it usually is. Its size is a power of two.
@@ -246,7 +280,7 @@ impl Marks {
 
     #[inline]
     pub fn set(&mut self, range: Range<usize>, mark: Mark) {
-        self.refine(self.needed_shift(&range));
+        self.refine_for(&range);
         let cell = self.intern(&range, mark);
         match &mut self.cells[range.start >> self.shift..=(range.end - 1) >> self.shift] {
             [only] => *only = cell,
@@ -263,9 +297,12 @@ impl Marks {
         self.refine(size.ilog2());
         let first = self.intern(&range, mark);
         let finer = size.ilog2() - self.shift;
-        let cells = &mut self.cells[range.start >> self.shift..range.end >> self.shift];
-        for (index, cell) in cells.iter_mut().enumerate() {
-            *cell = first + (index as u32 >> finer);
+        if finer == 0 {
+            let cells = &mut self.cells[range.start >> self.shift..][..range.len() >> size.ilog2()];
+            cells.iter_mut().zip(0..).for_each(|(cell, lane)| *cell = first + lane);
+        } else {
+            let cells = &mut self.cells[range.start >> self.shift..range.end >> self.shift];
+            cells.iter_mut().zip(0..).for_each(|(cell, index)| *cell = first + (index >> finer));
         }
     }
 
@@ -273,7 +310,7 @@ impl Marks {
     #[inline]
     pub fn clear(&mut self, range: Range<usize>) {
         if self.entries.len() > 1 {
-            self.refine(self.needed_shift(&range));
+            self.refine_for(&range);
             let first = cell(0, self.entries[0]);
             self.cells[range.start >> self.shift..=(range.end - 1) >> self.shift].fill(first);
         }
@@ -284,6 +321,12 @@ impl Marks {
         1 << self.shift <= bytes
     }
 
+    /// Makes the granules fine enough for a range to be marked.
+    #[inline]
+    pub fn refine_for(&mut self, range: &Range<usize>) {
+        self.refine(self.needed_shift(range));
+    }
+
     /// Makes the granules no larger than two to this power.
     #[inline]
     pub fn refine(&mut self, shift: u32) {
@@ -292,7 +335,7 @@ impl Marks {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn split_granules(&mut self, shift: u32) {
         let count = self.length.div_ceil(1 << shift);
         let was_uniform = self.cells.len() == 1;

@@ -2,11 +2,13 @@
 
 mod marks;
 mod page;
+mod prefetch;
 mod storage;
 
 use std::ops::{Index, IndexMut, Range};
 
 pub use marks::{Manner, Mark, Marks, Summary};
+use page::SMALL_BYTES;
 pub use page::{PAGE_BYTES, Page};
 pub use storage::{Storage, Usage, locate, pieces};
 
@@ -43,7 +45,12 @@ impl Contents {
     #[inline]
     pub fn offset_of(&self, address: u64, bytes: u64) -> Option<u64> {
         let offset = address.wrapping_sub(self.address);
-        (offset < self.storage.length() && bytes <= self.storage.length() - offset).then_some(offset)
+        self.holds(offset, bytes).then_some(offset)
+    }
+
+    #[inline]
+    pub fn holds(&self, offset: u64, bytes: u64) -> bool {
+        offset < self.storage.length() && bytes <= self.storage.length() - offset
     }
 
     /// Whether the host may touch it with no check but that of its bounds.
@@ -166,6 +173,9 @@ impl Memory {
         stamp: Mark,
     ) {
         const CHUNK: u64 = 64 * PAGE_BYTES;
+        if self.copy_small((to, to_offset), (from, from_offset), bytes as usize, stamp).is_some() {
+            return;
+        }
         let chunks = bytes.div_ceil(CHUNK);
         let goes_backwards = to == from && to_offset > from_offset;
         for chunk in 0..chunks {
@@ -196,6 +206,43 @@ impl Memory {
                 return;
             }
         }
+    }
+
+    /// The same for a small object that lies within a page at both ends, as most structs do.
+    fn copy_small(
+        &mut self,
+        (to, to_offset): (BufferId, u64),
+        (from, from_offset): (BufferId, u64),
+        bytes: usize,
+        stamp: Mark,
+    ) -> Option<()> {
+        let (from_page, from_at) = locate(from_offset);
+        let (to_page, to_at) = locate(to_offset);
+        if !(1..=SMALL_BYTES).contains(&bytes) || from_at.max(to_at) + bytes > PAGE_BYTES as usize {
+            return None;
+        }
+        let source = self.buffers[from.0 as usize].storage.page(from_page)?;
+        let mut object = [0; SMALL_BYTES];
+        object[..bytes].copy_from_slice(&source.bytes[from_at..from_at + bytes]);
+        self.runs.clear();
+        let mut done = 0;
+        while done < bytes {
+            let (tag, end) = source.marks.granule_tag(from_at + done);
+            let end = bytes.min(end - from_at);
+            match self.runs.last_mut() {
+                Some((run, known)) if *known == tag => run.end = (to_at + end) as u64,
+                _ => self.runs.push(((to_at + done) as u64..(to_at + end) as u64, tag)),
+            }
+            done = end;
+        }
+        self.usage.work += cost::RUN * self.runs.len() as u64;
+        self.buffers[to.0 as usize].storage.change_page(to_page, &mut self.usage, |page| {
+            page.bytes[to_at..to_at + bytes].copy_from_slice(&object[..bytes]);
+            for (run, tag) in &self.runs {
+                page.marks.set(run.start as usize..run.end as usize, Mark { tag: *tag, ..stamp });
+            }
+        });
+        Some(())
     }
 
     /// The buffers that the pointers stored in one lead to.

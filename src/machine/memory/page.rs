@@ -1,13 +1,17 @@
 //! Up to 16 KiB of a buffer, with the marks of those bytes.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::marks::{Mark, Marks};
+use super::prefetch::prefetch;
 use crate::ledger::Tag;
 
 pub const PAGE_BYTES: u64 = 1 << 14;
 /// A page has this much slack, so that any load can take eight bytes.
 const SLACK: usize = 8;
+/// A variable up to this size is ready at once for its members to be stored.
+pub const SMALL_BYTES: usize = 64;
 
 #[derive(Clone, Default)]
 pub struct Page {
@@ -30,6 +34,9 @@ impl Page {
         self.bytes.clear();
         self.bytes.resize(length + SLACK, 0);
         self.marks.reset(length, mark);
+        if length <= SMALL_BYTES {
+            self.marks.refine(size_of::<u32>().ilog2());
+        }
     }
 
     /// Up to eight bytes, with whatever follows them in the high bits, and the largest of their tags.
@@ -58,6 +65,24 @@ impl Page {
         }
         self.put(at, bytes as usize, bits);
         true
+    }
+
+    /// Stores neighbouring elements of `size` bytes, and leaves marks as fine as storing them one by one would.
+    #[inline]
+    pub fn store_all(&mut self, at: usize, elements: &[u8], size: usize, mark: Mark) {
+        self.marks.refine_for(&(at..at + size));
+        self.marks.set(at..at + elements.len(), mark);
+        self.bytes[at..at + elements.len()].copy_from_slice(elements);
+    }
+
+    /// The next block of a kernel most likely touches as many bytes again, straight after these.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn expect_more_after(&self, range: &Range<usize>, will_mark: bool) {
+        let last = range.end + range.len() - 1;
+        prefetch(&self.bytes, last);
+        if will_mark {
+            self.marks.prefetch(last);
+        }
     }
 
     /// Eight bytes from `at` on.

@@ -126,16 +126,24 @@ impl Detector {
         self.watches.iter().map(Watch::held_bytes).sum::<u64>() + 150 * self.agreed.len() as u64
     }
 
+    /// Whether a read of this buffer needs [`Detector::read`], or only [`Detector::read_unwritten`].
+    #[inline]
+    pub fn may_be_written(&self, contents: &Contents) -> bool {
+        self.watches[contents.watch].may_be_written
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn read_unwritten(&mut self, contents: &Contents, run: LaneRun, bytes: u64) {
+        self.watches[contents.watch].touch(run, bytes, Touch::Read);
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(&mut self, contents: &Contents, run: LaneRun, visit: &Visit<'_>) {
         let watch = &mut self.watches[contents.watch];
         let was_written = watch.touch(run, visit.bytes, Touch::Read);
-        if watch.may_be_written {
-            self.read_among_writes(contents, run, visit, was_written);
+        if !watch.may_be_written {
+            return;
         }
-    }
-
-    fn read_among_writes(&mut self, contents: &Contents, run: LaneRun, visit: &Visit<'_>, was_written: bool) {
         if was_written && !self.writes_are_settled(&contents.storage, run, visit) {
             self.check_reads(contents, run, visit);
         }
@@ -156,7 +164,7 @@ impl Detector {
         let was_written = watch.touch(run, visit.bytes, touch);
         self.work += watch.catch_up(&self.order);
         watch.is_written = true;
-        let are_reads_settled = watch.reads_are_settled(run, visit.bytes, visit.mark, &self.order);
+        let are_reads_settled = watch.reads_are_settled(run, visit.bytes, visit.mark.writer, &self.order);
         if !are_reads_settled || was_written && !self.writes_are_settled(&contents.storage, run, visit) {
             return self.write_each_lane(contents, run, visit, &is_unchanged);
         }

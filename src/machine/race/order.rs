@@ -117,7 +117,7 @@ impl Order {
         self.block_start = first_writer;
         self.barrier_clock = 0;
         self.warps.clear();
-        self.warps.resize(warps, WarpOrder::default());
+        self.warps.resize_with(warps, WarpOrder::default);
         self.fences.begin_block(first_writer, warps * LANES);
     }
 

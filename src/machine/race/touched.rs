@@ -3,67 +3,113 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::ledger::{Touch, Touches};
+use crate::ledger::{Ranges, Touch, Touches};
 use crate::machine::memory::{PAGE_BYTES, locate, pieces};
+
+/// By page. Each word covers 64 bytes.
+type Bits = Vec<Option<Rc<[u64]>>>;
 
 #[derive(Clone, Default)]
 pub struct Touched {
-    /// Each word of a page covers 64 bytes, and there is one for each kind of touch.
-    pages: Vec<Option<Rc<[[u64; 3]]>>>,
+    /// In the order of [`Touch::ALL`].
+    kinds: [Bits; 3],
     pub held_bytes: u64,
 }
 
-/// Says whether any of these bytes had been changed before.
+/// Visits each word that a range of a page reaches, with the range's bits there.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn set_bits(words: &mut [[u64; 3]], mut range: Range<usize>, touch: Touch) -> bool {
-    let mut changed = 0;
-    while !range.is_empty() {
-        let count = range.len().min(64 - range.start % 64);
-        let bits = u64::MAX >> (64 - count) << (range.start % 64);
-        let word = &mut words[range.start / 64];
-        changed |= bits & (word[Touch::Write as usize] | word[Touch::Atomic as usize]);
-        word[touch as usize] |= bits;
-        range.start += count;
+fn each_word(range: Range<usize>, mut visit: impl FnMut(usize, u64)) {
+    let last = (range.end - 1) / 64;
+    let mut word = range.start / 64;
+    let mut bits = u64::MAX << (range.start % 64);
+    while word < last {
+        visit(word, bits);
+        bits = u64::MAX;
+        word += 1;
     }
-    changed != 0
+    visit(word, bits & u64::MAX >> (63 - (range.end - 1) % 64));
 }
 
+/// Its page and its place there, unless it runs on into the next.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn in_one_page(range: &Range<u64>) -> Option<(usize, Range<usize>)> {
+    let (index, at) = locate(range.start);
+    let end = at + (range.end - range.start) as usize;
+    (end <= PAGE_BYTES as usize).then_some((index, at..end))
+}
+
+/// Ranges are not empty.
 impl Touched {
-    /// Says whether the kernel had already changed any of these bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn add(&mut self, range: Range<u64>, touch: Touch, page_length: usize) -> bool {
-        let (index, at) = locate(range.start);
-        let within = at..at + (range.end - range.start) as usize;
-        match self.pages.get_mut(index).and_then(Option::as_mut).and_then(Rc::get_mut) {
-            Some(words) if within.end <= page_length => set_bits(words, within, touch),
-            _ => self.add_to_new_pages(range, touch, page_length),
+    pub fn add(&mut self, range: Range<u64>, touch: Touch, page_length: usize) {
+        if let Some((index, within)) = in_one_page(&range)
+            && let Some(Some(page)) = self.kinds[touch as usize].get_mut(index)
+            && let Some(words) = Rc::get_mut(page)
+        {
+            return each_word(within, |word, bits| words[word] |= bits);
+        }
+        self.add_to_new_pages(range, touch, page_length);
+    }
+
+    #[cold]
+    fn add_to_new_pages(&mut self, range: Range<u64>, touch: Touch, page_length: usize) {
+        let pages = &mut self.kinds[touch as usize];
+        for (index, within) in pieces(range) {
+            if index >= pages.len() {
+                pages.resize(index + 1, None);
+            }
+            let page = pages[index].get_or_insert_with(|| {
+                self.held_bytes += page_length as u64 / 8;
+                std::iter::repeat_n(0, page_length.div_ceil(64)).collect()
+            });
+            let words = Rc::make_mut(page);
+            each_word(within, |word, bits| words[word] |= bits);
+        }
+    }
+
+    /// Whether the kernel has written any of these bytes, or changed them atomically.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn has_changed(&self, range: Range<u64>) -> bool {
+        match in_one_page(&range) {
+            Some((index, within)) => self.has_changed_in(index, within),
+            None => self.has_changed_across_pages(range),
         }
     }
 
     #[cold]
-    fn add_to_new_pages(&mut self, range: Range<u64>, touch: Touch, page_length: usize) -> bool {
-        let mut was_changed = false;
-        for (index, range) in pieces(range) {
-            if index >= self.pages.len() {
-                self.pages.resize(index + 1, None);
+    fn has_changed_across_pages(&self, range: Range<u64>) -> bool {
+        pieces(range).any(|(index, within)| self.has_changed_in(index, within))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn has_changed_in(&self, index: usize, within: Range<usize>) -> bool {
+        let mut changed = 0;
+        for touch in [Touch::Write, Touch::Atomic] {
+            if let Some(Some(words)) = self.kinds[touch as usize].get(index) {
+                each_word(within.clone(), |word, bits| changed |= words[word] & bits);
             }
-            let page = self.pages[index].get_or_insert_with(|| {
-                self.held_bytes += page_length as u64 * 3 / 8;
-                vec![[0; 3]; page_length.div_ceil(64)].into()
-            });
-            was_changed |= set_bits(Rc::make_mut(page), range, touch);
         }
-        was_changed
+        changed != 0
     }
 
     pub fn ranges(&self) -> Touches {
-        let mut all = Touches::default();
-        for (index, page) in self.pages.iter().enumerate() {
-            for (position, words) in page.iter().flat_map(|page| page.iter()).enumerate() {
-                let base = index as u64 * PAGE_BYTES + 64 * position as u64;
-                all.0.iter_mut().zip(words).for_each(|(ranges, &word)| ranges.push_bits(base, word));
-            }
-        }
-        all
+        Touches(self.kinds.each_ref().map(ranges_of))
     }
+}
+
+fn ranges_of(pages: &Bits) -> Ranges {
+    let mut ranges = Ranges::default();
+    for (index, page) in pages.iter().enumerate() {
+        let mut start = index as u64 * PAGE_BYTES;
+        for alike in page.as_deref().unwrap_or_default().chunk_by(|a, b| a == b) {
+            let end = start + 64 * alike.len() as u64;
+            match alike[0] {
+                0 => {}
+                u64::MAX => ranges.push(start..end),
+                word => (start..end).step_by(64).for_each(|base| ranges.push_bits(base, word)),
+            }
+            start = end;
+        }
+    }
+    ranges
 }

@@ -1,6 +1,5 @@
 //! What is remembered of one buffer during one launch: the bytes touched, the reads, and its races.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use super::order::{LaneRun, Order};
@@ -97,7 +96,10 @@ impl Watch {
         if self.is_shared {
             return self.is_written;
         }
-        self.touched.add(run.offset..run.offset + run.extent(bytes), touch, self.page_length)
+        let range = run.offset..run.offset + run.extent(bytes);
+        let was_changed = self.is_written && self.touched.has_changed(range.clone());
+        self.touched.add(range, touch, self.page_length);
+        was_changed
     }
 
     /// All the accesses so far come before all that follow.
@@ -110,7 +112,7 @@ impl Watch {
     }
 
     /// Remembers a read. `mark` is lane 0's. Gives the work that it took.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn remember(&mut self, run: LaneRun, bytes: u64, mark: Mark, order: &Order) -> u64 {
         if self.is_shared && !self.is_written && self.postponed.len() < MOST_POSTPONED {
             self.postponed.push((run, bytes, mark));
@@ -120,11 +122,12 @@ impl Watch {
     }
 
     /// Records the postponed reads, because a write has come. Gives the work that it took.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn catch_up(&mut self, order: &Order) -> u64 {
-        if self.postponed.is_empty() {
-            return 0;
-        }
+        if self.postponed.is_empty() { 0 } else { self.record_postponed(order) }
+    }
+
+    fn record_postponed(&mut self, order: &Order) -> u64 {
         let mut postponed = std::mem::take(&mut self.postponed);
         let work = postponed.drain(..).map(|(run, bytes, mark)| self.record(run, bytes, mark, order)).sum();
         self.postponed = postponed;
@@ -197,14 +200,15 @@ impl Watch {
     }
 
     /// Whether it is plain, without looking at each lane, that the reads come before this access.
+    /// `lane_0` is the first thread of its warp.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn reads_are_settled(&self, run: LaneRun, bytes: u64, mark: Mark, order: &Order) -> bool {
+    pub(super) fn reads_are_settled(&self, run: LaneRun, bytes: u64, lane_0: u32, order: &Order) -> bool {
         if self.read_pages == 0 {
             return true;
         }
         let Some(range) = run.within_page(bytes) else { return false };
         let Some(Some(page)) = self.reads.get(locate(run.offset).0) else { return true };
-        let writer = mark.writer + run.first_lane as u32;
+        let writer = lane_0 + run.first_lane as u32;
         page.iter()
             .all(|marks| marks.summary(&range).is_some_and(|summary| order.settles(summary, writer, run)))
     }
@@ -220,18 +224,17 @@ impl Watch {
     }
 
     /// Whatever would race with these reads races with the write that follows them.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn forget_reads(&mut self, run: LaneRun, bytes: u64) {
         if self.read_pages > 0 {
-            pieces(run.offset..run.offset + run.extent(bytes))
-                .for_each(|(index, range)| self.clear(index, &range));
+            self.clear(run.offset, run.extent(bytes));
         }
     }
 
-    fn clear(&mut self, index: usize, range: &Range<usize>) {
-        if let Some(Some(page)) = self.reads.get_mut(index) {
-            for marks in Rc::make_mut(page) {
-                marks.clear(range.clone());
+    fn clear(&mut self, offset: u64, bytes: u64) {
+        for (index, range) in pieces(offset..offset + bytes) {
+            if let Some(Some(page)) = self.reads.get_mut(index) {
+                Rc::make_mut(page).iter_mut().for_each(|marks| marks.clear(range.clone()));
             }
         }
     }

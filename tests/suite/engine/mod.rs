@@ -8,6 +8,7 @@ mod findings;
 mod fuzz;
 mod gcc;
 mod limits;
+mod long_loops;
 mod pasted;
 mod projects;
 mod runtime;

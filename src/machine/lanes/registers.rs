@@ -1,7 +1,9 @@
-//! A warp's registers. Each is one value while its lanes agree, a [`Ramp`] while they rise evenly, and else 32
+//! Registers of 32 lanes. Each is one value while its lanes agree, a [`Ramp`] while they rise evenly, and else 32
 //! values side by side for vector instructions.
 
-use super::lanes::{Lanes, mask_of};
+use fearless_simd::{Level, dispatch};
+
+use super::mask::{Lanes, mask_of};
 use super::slope::{LaneRows, Ramp, Slope};
 use crate::ledger::{LANES, Tag, Value};
 
@@ -12,21 +14,17 @@ struct Head {
     bits: u64,
     tag: Tag,
     slope: Slope,
-    /// No slope gives its lanes.
+    /// No slope gives its lanes, or their tags vary.
     is_irregular: bool,
     tags_vary: bool,
     /// Whether the lanes' own bits are up to date. They always are while they are irregular.
     is_spread: bool,
-    /// Its lanes agree in both bits and tags.
-    is_uniform: bool,
 }
 
 impl Head {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_regular(&mut self, bits: u64, tag: Tag, slope: Slope) {
-        let is_uniform = slope.rise == 0;
-        *self =
-            Self { bits, tag, slope, is_irregular: false, tags_vary: false, is_spread: false, is_uniform };
+        *self = Self { bits, tag, slope, is_irregular: false, tags_vary: false, is_spread: false };
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -35,7 +33,6 @@ impl Head {
         self.is_irregular = true;
         self.tags_vary = false;
         self.is_spread = true;
-        self.is_uniform = false;
     }
 }
 
@@ -53,6 +50,8 @@ pub struct Registers {
     pub active: u32,
     /// Below this register, other lanes keep values that a write must spare.
     pub guarded: usize,
+    /// A GPU rounds and converts a little differently.
+    pub on_device: bool,
 }
 
 impl Registers {
@@ -78,7 +77,7 @@ impl Registers {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get(&self, register: usize, lane: usize) -> Value {
         let head = &self.heads[register];
         let tag = if head.tags_vary { self.tags[register][lane] } else { head.tag };
@@ -89,7 +88,7 @@ impl Registers {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn uniform(&self, register: usize) -> Option<Value> {
         let head = &self.heads[register];
-        if head.is_uniform {
+        if !head.is_irregular && head.slope.rise == 0 {
             return Some(Value { bits: head.bits, tag: head.tag });
         }
         if self.active & self.active.wrapping_sub(1) != 0 {
@@ -98,21 +97,11 @@ impl Registers {
         Some(self.get(register, self.active.trailing_zeros() as usize % LANES))
     }
 
-    /// Its bits, if they are an integer that rises evenly.
+    /// Its bits and its tag, unless it is irregular.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn ramp(&self, register: usize) -> Option<Ramp> {
+    pub fn ramp(&self, register: usize) -> Option<(Ramp, Tag)> {
         let head = &self.heads[register];
-        if head.is_irregular { None } else { Ramp::new(head.bits, head.slope) }
-    }
-
-    /// The same with its tag, if all lanes have one.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn tagged_ramp(&self, register: usize) -> Option<(Ramp, Tag)> {
-        let head = &self.heads[register];
-        if head.is_irregular || head.tags_vary {
-            return None;
-        }
-        Some((Ramp::new(head.bits, head.slope)?, head.tag))
+        if head.is_irregular { None } else { Some((Ramp::new(head.bits, head.slope), head.tag)) }
     }
 
     /// Its tag, if the running lanes agree on that.
@@ -132,21 +121,24 @@ impl Registers {
     /// Readies a register for [`Registers::lanes`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spread(&mut self, register: usize) {
-        let head = &mut self.heads[register];
-        if !head.is_spread {
-            head.is_spread = true;
-            if head.slope.rise == 0 {
-                self.bits[register].0 = [head.bits; LANES];
-            } else {
-                self.spread_slope(register);
-            }
+        if !self.heads[register].is_spread {
+            self.spread_ramp(register);
         }
     }
 
     #[inline(never)]
-    fn spread_slope(&mut self, register: usize) {
+    fn spread_ramp(&mut self, register: usize) {
         let Head { bits, slope, .. } = self.heads[register];
-        self.bits[register].0 = std::array::from_fn(|lane| bits.wrapping_add(slope.at(lane, self.rows)));
+        let rows = self.rows;
+        let lanes = &mut self.bits[register].0;
+        self.heads[register].is_spread = true;
+        if slope.rise == 0 {
+            *lanes = [bits; LANES];
+            return;
+        }
+        dispatch!(Level::new(), _ => for (lane, own) in lanes.iter_mut().enumerate() {
+            *own = bits.wrapping_add(slope.at(lane, rows));
+        });
     }
 
     /// Readies a register for some of its lanes to be changed.
@@ -154,7 +146,6 @@ impl Registers {
     fn unsettle(&mut self, register: usize) {
         self.spread(register);
         self.heads[register].is_irregular = true;
-        self.heads[register].is_uniform = false;
     }
 
     #[inline]
@@ -181,6 +172,7 @@ impl Registers {
         }
     }
 
+    #[inline(never)]
     fn blend_uniform(&mut self, register: usize, value: Value) {
         if self.uniform(register) == Some(value) {
             return;
@@ -189,6 +181,17 @@ impl Registers {
             return self.set_lane(register, self.active.ilog2() as usize, value);
         }
         self.set_lanes(register, &[value.bits; LANES], value.tag);
+    }
+
+    /// Gives the registers from `first` on a value each.
+    #[inline]
+    pub fn set_all_uniform(&mut self, first: usize, values: &[Value]) {
+        if first < self.guarded {
+            return (first..).zip(values).for_each(|(register, &value)| self.set_uniform(register, value));
+        }
+        for (head, value) in self.heads[first..].iter_mut().zip(values) {
+            head.set_regular(value.bits, value.tag, Slope::FLAT);
+        }
     }
 
     /// Says whether it could: a ramp cannot spare other lanes.
@@ -229,7 +232,17 @@ impl Registers {
         if spares_others { blend(lanes, bits, active) } else { *lanes = *bits }
     }
 
-    /// The same, but each lane takes its tag from another register.
+    /// Gives each running lane its own value.
+    pub fn set_each(&mut self, register: usize, values: &[Value; LANES]) {
+        let active = self.active;
+        let tag = values[active.trailing_zeros() as usize % LANES].tag;
+        self.set_lanes(register, &values.map(|value| value.bits), tag);
+        if mask_of(|lane| values[lane].tag != tag) & active != 0 {
+            blend(self.spread_tags(register), &values.map(|value| value.tag), active);
+        }
+    }
+
+    /// Gives each running lane its own bits, and the tag that it has in another register.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_lanes_like(&mut self, register: usize, bits: &Lanes, model: usize) {
         if let Some(tag) = self.tag(model) {
@@ -243,17 +256,21 @@ impl Registers {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn copy(&mut self, to: usize, from: usize) {
+        if !self.ramp(from).is_some_and(|(ramp, tag)| self.set_ramp(to, ramp, tag)) {
+            self.copy_lanes(to, from);
+        }
+    }
+
+    #[inline(never)]
+    fn copy_lanes(&mut self, to: usize, from: usize) {
         if let Some(value) = self.uniform(from) {
             return self.set_uniform(to, value);
         }
-        if let (Some(ramp), Some(tag)) = (self.ramp(from), self.tag(from))
-            && self.set_ramp(to, ramp, tag)
-        {
-            return;
-        }
-        self.spread(from);
-        let bits = *self.lanes(from);
-        self.set_lanes_like(to, &bits, from);
+        dispatch!(Level::new(), _ => {
+            self.spread(from);
+            let bits = *self.lanes(from);
+            self.set_lanes_like(to, &bits, from);
+        });
     }
 
     #[inline]
