@@ -8,12 +8,14 @@ mod kernel;
 pub mod nvml;
 pub mod nvrtc;
 pub mod sim;
+mod texture;
 mod unavailable;
 
 pub use call::{CopyKind, Event, FlatCopy, PitchedCopy, PitchedSide, PointerAttributes, Stream};
 pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile};
 pub use error::{DriverError, Result};
 pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
+pub use texture::{AddressMode, ArrayHandle, ArrayShape, ChannelKind, Resource, Sampling, TexelFormat};
 pub use unavailable::Unavailable;
 
 use std::ops::ControlFlow;
@@ -120,6 +122,25 @@ pub trait Backend {
     /// The address and size of a `__device__` or `__constant__` variable.
     fn module_global(&mut self, module: Module, name: &str) -> Result<(Address, u64)>;
     fn launch_from(&mut self, module: Module, name: &str, launch: &Launch, stream: Stream) -> Result<()>;
+
+    /// Only a card has arrays and textures, since only a program's own kernels read them.
+    fn create_array(&mut self, _shape: &ArrayShape) -> Result<ArrayHandle> {
+        Err(DriverError::NOT_SUPPORTED)
+    }
+    fn destroy_array(&mut self, _array: ArrayHandle) -> Result<()> {
+        Err(DriverError::NOT_SUPPORTED)
+    }
+    /// Copies all of an array's texels from device memory, where they lie densely.
+    fn fill_array(&mut self, _array: ArrayHandle, _from: Address) -> Result<()> {
+        Err(DriverError::NOT_SUPPORTED)
+    }
+    /// Gives the handle that kernels take.
+    fn create_texture(&mut self, _: &Resource, _: TexelFormat, _: &Sampling) -> Result<u64> {
+        Err(DriverError::NOT_SUPPORTED)
+    }
+    fn destroy_texture(&mut self, _texture: u64) -> Result<()> {
+        Err(DriverError::NOT_SUPPORTED)
+    }
 
     /// A `non_blocking` stream does not synchronise with [`Stream::DEFAULT`].
     fn create_stream(&mut self, non_blocking: bool) -> Result<Stream>;

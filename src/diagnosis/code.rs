@@ -49,6 +49,7 @@ codes! {
     DoubleFree "double-free" Error "Memory is released twice",
     WrongFree "wrong-free" Error "Memory is released the wrong way",
     NotMapped "not-mapped" Error "Only page-locked memory has a device address",
+    BadTexture "bad-texture" Error "The texture does not suit its use",
     BadLaunch "bad-launch" Error "The kernel never ran",
     SizeOverflow "size-overflow" Error "A size wrapped in 32 bits",
     UninitializedRead "uninitialized-read" Error "A value that nothing wrote is used",

@@ -8,6 +8,7 @@ use crate::ledger::{BufferId, Cause, End, Ledger, Shape, Sort, Span, Value, Wron
 use crate::memory::size::count;
 
 pub const ROW_FIX: &str = "Step by the pitch, in bytes: `T *row = (T *)((char *)base + y * pitch);`.";
+pub const OWN_PITCH_FIX: &str = "Set `pitchInBytes` to the pitch that `cudaMallocPitch` gave, in bytes.";
 
 /// One access, kept for a finding that only the end of its kernel settles.
 #[derive(Clone)]

@@ -48,6 +48,7 @@ impl Context<'_> {
                 format!("{} {} {}", self.actor(), verb(touch), size::bytes(bytes))
             }
             Action::CallFunction => format!("{} calls a function", self.actor()),
+            Action::ReadTexture => format!("{} reads a texture", self.actor()),
             Action::Release(by) => format!("`{}` releases memory", by.name()),
             Action::Transfer { is_copy, touch, bytes } => {
                 format!(
@@ -69,6 +70,7 @@ impl Context<'_> {
             Purpose::Branch => "branches on",
             Purpose::Print => "prints",
             Purpose::Address(_) => "makes an address from",
+            Purpose::Setting => "gives a CUDA call",
             Purpose::Size => "takes a size from",
         };
         format!("{} {verb}", self.actor())

@@ -124,7 +124,7 @@ impl Program {
     }
 
     pub fn has_launches(&self) -> bool {
-        self.calls("__launch")
+        ["__launch", "cudaLaunchKernel", "cudaLaunchCooperativeKernel"].iter().any(|name| self.calls(name))
     }
 
     pub fn uses_managed_memory(&self) -> bool {

@@ -67,17 +67,21 @@ pub enum Allocator {
     CudaMallocManaged,
     CudaMallocPitch,
     CudaMalloc3D,
+    CudaMallocArray,
+    CudaMalloc3DArray,
     CudaMallocHost,
     CudaHostAlloc,
 }
 
 impl Allocator {
-    pub const OF_CUDA: [Self; 7] = [
+    pub const OF_CUDA: [Self; 9] = [
         Self::CudaMalloc,
         Self::CudaMallocAsync,
         Self::CudaMallocManaged,
         Self::CudaMallocPitch,
         Self::CudaMalloc3D,
+        Self::CudaMallocArray,
+        Self::CudaMalloc3DArray,
         Self::CudaMallocHost,
         Self::CudaHostAlloc,
     ];
@@ -97,6 +101,8 @@ impl Allocator {
             Self::CudaMallocManaged => "cudaMallocManaged",
             Self::CudaMallocPitch => "cudaMallocPitch",
             Self::CudaMalloc3D => "cudaMalloc3D",
+            Self::CudaMallocArray => "cudaMallocArray",
+            Self::CudaMalloc3DArray => "cudaMalloc3DArray",
             Self::CudaMallocHost => "cudaMallocHost",
             Self::CudaHostAlloc => "cudaHostAlloc",
         }
@@ -115,6 +121,7 @@ impl Allocator {
             Self::New => Releaser::Delete,
             Self::NewArray => Releaser::DeleteArray,
             Self::Container => Releaser::Container,
+            Self::CudaMallocArray | Self::CudaMalloc3DArray => Releaser::CudaFreeArray,
             Self::CudaMallocHost | Self::CudaHostAlloc => Releaser::CudaFreeHost,
             Self::CudaMalloc
             | Self::CudaMallocAsync
@@ -135,6 +142,7 @@ pub enum Releaser {
     /// `cudaFreeAsync` too.
     CudaFree,
     CudaFreeHost,
+    CudaFreeArray,
     CudaDeviceReset,
     /// A variable's function returned.
     Return,
@@ -151,6 +159,7 @@ impl Releaser {
             Self::Container => "a container",
             Self::CudaFree => "cudaFree",
             Self::CudaFreeHost => "cudaFreeHost",
+            Self::CudaFreeArray => "cudaFreeArray",
             Self::CudaDeviceReset => "cudaDeviceReset",
             Self::Return => "return",
             Self::BlockEnd => "}",
@@ -228,6 +237,11 @@ impl Buffer {
 
     pub fn allocator(&self) -> Option<Allocator> {
         if let Origin::Allocation { by, .. } = self.origin { Some(by) } else { None }
+    }
+
+    /// Whether it is a CUDA array, which only textures and their own copies reach.
+    pub fn is_array(&self) -> bool {
+        self.allocator().is_some_and(|allocator| allocator.releaser() == Releaser::CudaFreeArray)
     }
 
     pub fn registration_at(&self, offset: u64) -> Option<&Registration> {

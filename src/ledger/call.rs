@@ -47,6 +47,7 @@ pub enum Request {
     CreateStream {
         is_blocking: bool,
     },
+    CreateTexture,
     SetFlags(u64),
     /// The host waits for a stream, an event or the device.
     Wait,

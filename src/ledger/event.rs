@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::scalar::Scalar;
 use super::{
-    BufferId, Call, Cause, Home, LaunchShape, Ledger, Race, RacingAccess, Releaser, Span, Tag, ThreadId,
-    Touch, Touches, Transfer, Turn, Use, Value, VariableId,
+    BufferId, Call, Cause, Home, LaunchShape, Ledger, Race, RacingAccess, ReadForm, Releaser, Span, Tag,
+    Texture, TextureFlaw, ThreadId, Touch, Touches, Transfer, Turn, Use, Value, VariableId,
 };
 
 pub trait Observer: Any {
@@ -65,6 +65,11 @@ macro_rules! for_all_events {
             unresolved: Unresolved(Unresolved<'a>),
             handed: Handed(Handed<'a>),
             no_symbol: NoSymbol(NoSymbol<'a>),
+            no_array: NoArray(NoArray<'a>),
+            texture_refused: TextureRefused(TextureRefused<'a>),
+            texture_made: TextureMade(TextureMade<'a>),
+            texture_misread: TextureMisread(TextureMisread<'a>),
+            texel_read: TexelRead(TexelRead<'a>),
             allocated: Allocated(Allocated),
             release: Release(Release),
             orphaned: Orphaned(Orphaned<'a>),
@@ -151,6 +156,8 @@ pub enum Purpose {
     Address(Option<BufferId>),
     /// The size of an allocation, a copy or a launch.
     Size,
+    /// It tells a CUDA call what to do.
+    Setting,
 }
 
 /// The program relies on a value. Those with a harmless tag may go unannounced.
@@ -173,6 +180,7 @@ pub struct Compared {
 pub enum Action<'a> {
     Access(Touch, u64),
     CallFunction,
+    ReadTexture,
     Release(Releaser),
     /// At one end of a copy or a memset.
     Transfer {
@@ -207,6 +215,43 @@ pub struct NoSymbol<'a> {
     pub call: &'a str,
     /// What the call would have written.
     pub destination: Option<BufferId>,
+}
+
+/// A call that takes a CUDA array is given a pointer into another buffer.
+pub struct NoArray<'a> {
+    pub call: &'a str,
+    pub buffer: BufferId,
+}
+
+/// A call that was to make an array or a texture fails.
+pub struct TextureRefused<'a> {
+    pub call: &'a str,
+    pub flaw: TextureFlaw,
+    /// The texture, where enough of it makes sense.
+    pub texture: Option<&'a Texture>,
+}
+
+pub struct TextureMade<'a>(pub &'a Texture);
+
+#[derive(Clone, Copy)]
+pub enum Misreading {
+    Destroyed,
+    /// By a function for another shape.
+    Form(ReadForm),
+    /// As a type that it does not give.
+    Type(Scalar),
+}
+
+/// A kernel reads a texture in a way that has no defined result.
+pub struct TextureMisread<'a> {
+    pub texture: &'a Texture,
+    pub misreading: Misreading,
+}
+
+/// A texel is read that lies past a linear texture's end, or that is not plainly within one of its buffer's rows.
+pub struct TexelRead<'a> {
+    pub texture: &'a Texture,
+    pub texel: [u64; 3],
 }
 
 pub struct Allocated {

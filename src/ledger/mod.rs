@@ -17,6 +17,7 @@ mod span;
 pub mod status;
 mod streams;
 mod tag;
+mod texture;
 mod transfer;
 
 use std::ops::{Index, IndexMut};
@@ -34,6 +35,7 @@ pub use ranges::{Ranges, Touch, Touches};
 pub use span::{Name, NamedLine, Place, Remark, SourceLine, Span, Spans, short_names};
 pub use streams::{Clock, StreamId, Streams, Turn, Use};
 pub use tag::{BufferId, Cause, Sort, Tag, Value};
+pub use texture::{Array, Layout, ReadForm, Texture, TextureFlaw, Textures, array_flaw};
 pub use transfer::{End, Shape, Supply, Transfer};
 
 /// A buffer remembers this many operations that the host has not waited for.
@@ -45,6 +47,9 @@ pub struct Ledger {
     pub device: Rc<Device>,
     pub buffers: Buffers,
     pub streams: Streams,
+    /// While a stream's host function runs: what has finished before it.
+    pub host_function_follows: Option<Clock>,
+    pub textures: Textures,
     pub provenance: Provenance,
     /// The first [`Ledger::LISTED_CALLS`] calls.
     pub calls: Rc<Vec<Call>>,
@@ -82,6 +87,8 @@ impl Ledger {
             device,
             buffers: Buffers::default(),
             streams: Streams::default(),
+            host_function_follows: None,
+            textures: Textures::default(),
             calls: Rc::default(),
             call_count: 0,
             fault: None,

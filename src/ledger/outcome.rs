@@ -34,7 +34,9 @@ pub fn of_access(ledger: &Ledger, access: &Access) -> Outcome {
         let is_unmapped =
             if access.on_device { access.home.is_pageable() } else { access.home == Home::Pinned };
         fails_if(is_unmapped || buffer.bytes >= FAR_BYTES, ILLEGAL)
-    } else if reaches_for_pageable(buffer, access) && !ledger.device.info.kernels_reach_pageable {
+    } else if buffer.is_array()
+        || reaches_for_pageable(buffer, access) && !ledger.device.info.kernels_reach_pageable
+    {
         Outcome::Fails(ILLEGAL)
     } else if !access.fits {
         let is_far_in_shared = access.home == Home::Shared && distance >= FAR_SHARED_BYTES;
@@ -84,7 +86,11 @@ pub fn of_transfer(ledger: &Ledger, transfer: &Transfer<'_>) -> Outcome {
         }),
         Supply::Fill(_) => ledger.is_pageable(transfer.to),
     };
-    if is_refused || ends().any(|(end, id)| names_symbol(ledger, end.pointer, id)) {
+    let is_no_address = |(end, id): (&End, BufferId)| {
+        names_symbol(ledger, end.pointer, id) || ledger[id].is_array() && end.corner.is_none()
+    };
+    let is_past_sides = |(end, id): (&End, BufferId)| leaves_array(&ledger[id], end, transfer.shape);
+    if is_refused || ends().any(is_no_address) || ends().any(is_past_sides) {
         return Outcome::Fails(status::INVALID_VALUE);
     }
     if let Some(flaw) = ends().find_map(|(end, _)| pitch_flaw(end, transfer.shape)) {
@@ -100,6 +106,17 @@ pub fn of_transfer(ledger: &Ledger, transfer: &Transfer<'_>) -> Outcome {
         Some((end, _)) => fails_if(!ledger.is_pageable(end), status::INVALID_VALUE),
         None => Outcome::Succeeds,
     }
+}
+
+/// Whether a copy's end in a CUDA array goes past one of its sides. A flat copy runs on from row to row.
+pub fn leaves_array(buffer: &Buffer, end: &End, shape: &Shape) -> bool {
+    let Some(([x, y, z], rows)) = end.corner.zip(buffer.rows) else { return false };
+    if !shape.is_pitched {
+        return x >= rows.row_bytes || shape.overruns(end, rows.row_bytes * rows.rows);
+    }
+    x.saturating_add(shape.width.bits) > rows.row_bytes
+        || y.saturating_add(shape.rows) > rows.rows
+        || z.saturating_add(shape.slices) > rows.slices
 }
 
 /// Whether a copy's kind puts its source, and its destination, on the device.

@@ -8,7 +8,10 @@ pub const MEMORY_ALLOCATION: u32 = 2;
 pub const INVALID_CONFIGURATION: u32 = 9;
 pub const INVALID_PITCH: u32 = 12;
 pub const INVALID_SYMBOL: u32 = 13;
+pub const INVALID_CHANNEL_DESCRIPTOR: u32 = 20;
 pub const INVALID_DIRECTION: u32 = 21;
+pub const INVALID_FILTER_SETTING: u32 = 26;
+pub const INVALID_NORM_SETTING: u32 = 27;
 pub const INVALID_DEVICE_FUNCTION: u32 = 98;
 pub const INVALID_DEVICE: u32 = 101;
 pub const PEER_UNSUPPORTED: u32 = 217;
@@ -16,9 +19,10 @@ pub const INVALID_HANDLE: u32 = 400;
 pub const PEER_NOT_ENABLED: u32 = 705;
 pub const ALREADY_REGISTERED: u32 = 712;
 pub const NOT_REGISTERED: u32 = 713;
+pub const NOT_PERMITTED: u32 = 800;
 
 /// Programs print these sentences, so they are the runtime's own.
-const KNOWN: [(u32, &str, &str); 36] = [
+const KNOWN: [(u32, &str, &str); 41] = [
     (SUCCESS, "cudaSuccess", "no error"),
     (INVALID_VALUE, "cudaErrorInvalidValue", "invalid argument"),
     (MEMORY_ALLOCATION, "cudaErrorMemoryAllocation", "out of memory"),
@@ -29,7 +33,19 @@ const KNOWN: [(u32, &str, &str); 36] = [
     (INVALID_SYMBOL, "cudaErrorInvalidSymbol", "invalid device symbol"),
     (16, "cudaErrorInvalidHostPointer", "invalid host pointer"),
     (17, "cudaErrorInvalidDevicePointer", "invalid device pointer"),
+    (18, "cudaErrorInvalidTexture", "invalid texture reference"),
+    (INVALID_CHANNEL_DESCRIPTOR, "cudaErrorInvalidChannelDescriptor", "invalid channel descriptor"),
     (INVALID_DIRECTION, "cudaErrorInvalidMemcpyDirection", "invalid copy direction for memcpy"),
+    (
+        INVALID_FILTER_SETTING,
+        "cudaErrorInvalidFilterSetting",
+        "linear filtering not supported for non-float type",
+    ),
+    (
+        INVALID_NORM_SETTING,
+        "cudaErrorInvalidNormSetting",
+        "read as normalized float not supported for data type",
+    ),
     (35, "cudaErrorInsufficientDriver", "CUDA driver version is insufficient for CUDA runtime version"),
     (46, "cudaErrorDevicesUnavailable", "CUDA-capable device(s) is/are busy or unavailable"),
     (INVALID_DEVICE_FUNCTION, "cudaErrorInvalidDeviceFunction", "invalid device function"),
@@ -65,6 +81,7 @@ const KNOWN: [(u32, &str, &str); 36] = [
     (716, "cudaErrorMisalignedAddress", "misaligned address"),
     (717, "cudaErrorInvalidAddressSpace", "operation not supported on global/shared address space"),
     (719, "cudaErrorLaunchFailure", "unspecified launch failure"),
+    (NOT_PERMITTED, "cudaErrorNotPermitted", "operation not permitted"),
     (801, "cudaErrorNotSupported", "operation not supported"),
     (999, "cudaErrorUnknown", "unknown error"),
 ];

@@ -16,6 +16,8 @@ pub struct End {
     pub element: Option<ElementId>,
     pub buffer: Option<BufferId>,
     pub offset: u64,
+    /// Where it starts in a CUDA array, if it is given as one: the byte in a row, the row and the slice.
+    pub corner: Option<[u64; 3]>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -70,6 +70,11 @@ impl Machine {
         {
             self.doubt_kernel();
         }
+        if outcome == Outcome::Succeeds
+            && self.touch_in_host_function(id, offset as u64..offset as u64 + bytes, touch)
+        {
+            return Ok(Landing::Bytes(id, offset as u64));
+        }
         let cause = self.announce(&access);
         match outcome {
             Outcome::Succeeds => Ok(Landing::Bytes(id, offset as u64)),
@@ -222,6 +227,9 @@ impl Machine {
         let Landing::Bytes(id, offset) = self.land(pointer, bytes, align, Touch::Write)? else {
             return Ok(());
         };
+        if via == Via::Volatile {
+            self.signal_from_host_function();
+        }
         let mut manner = if via == Via::Volatile { Manner::VolatileWrite } else { Manner::Write };
         if let Some(grid) = self.grid.as_mut().filter(|_| self.memory[id].scope != Scope::Private) {
             let rank = grid.rank();

@@ -192,7 +192,7 @@ impl Machine {
     }
 
     /// The pointer that results when an index of `scale`-byte elements has been added.
-    fn moved_by(&mut self, pointer: Value, index: Value, scale: u64) -> Result<Value> {
+    pub(super) fn moved_by(&mut self, pointer: Value, index: Value, scale: u64) -> Result<Value> {
         let buffer = pointer.tag.buffer();
         let tag = match index.tag.sort() {
             sort if sort >= Sort::Wrapped => {

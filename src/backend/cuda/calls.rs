@@ -30,7 +30,7 @@ macro_rules! call {
 pub(super) use call;
 
 /// Runs a call that gives its answer through a pointer.
-fn answer<T>(mut value: T, call: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
+pub(super) fn answer<T>(mut value: T, call: impl FnOnce(*mut T) -> Result<()>) -> Result<T> {
     call(&raw mut value).map(|()| value)
 }
 

@@ -3,11 +3,12 @@
 use super::driver::{Context, Driver};
 use super::handles::{Handles, Modules};
 use super::host::{HostMemory, cpu_copy, cpu_evict};
-use super::raw::{CUevent, CUstream};
-use super::{calls, copies};
+use super::raw::{CUarray, CUevent, CUstream};
+use super::{calls, copies, textures};
 use crate::backend::{
-    Attribute, Backend, CopyKind, DeviceInfo, DriverError, Event, FlatCopy, Kernel, Launch, Module,
-    PitchedCopy, PitchedSide, PointerAttributes, Result, Stream, Unavailable,
+    ArrayHandle, ArrayShape, Attribute, Backend, CopyKind, DeviceInfo, DriverError, Event, FlatCopy, Kernel,
+    Launch, Module, PitchedCopy, PitchedSide, PointerAttributes, Resource, Result, Sampling, Stream,
+    TexelFormat, Unavailable,
 };
 use crate::memory::{Address, HostFlags};
 
@@ -22,6 +23,7 @@ pub struct Card {
     modules: Modules,
     streams: Handles<CUstream>,
     events: Handles<CUevent>,
+    arrays: Handles<(CUarray, ArrayShape)>,
 }
 
 impl Card {
@@ -36,6 +38,7 @@ impl Card {
             modules: Modules::default(),
             streams: Handles::default(),
             events: Handles::default(),
+            arrays: Handles::default(),
         })
     }
 
@@ -207,6 +210,40 @@ impl Backend for Card {
 
     fn launch_from(&mut self, module: Module, name: &str, launch: &Launch, stream: Stream) -> Result<()> {
         self.guard(|card| calls::launch(card.modules.function(module, name)?, launch, card.stream(stream)?))
+    }
+
+    fn create_array(&mut self, shape: &ArrayShape) -> Result<ArrayHandle> {
+        self.guard(|card| {
+            card.admit_on_device(shape.row_bytes() * shape.rows() * shape.slices())?;
+            Ok(ArrayHandle(card.arrays.add((textures::create_array(shape)?, *shape))))
+        })
+    }
+
+    fn destroy_array(&mut self, array: ArrayHandle) -> Result<()> {
+        self.guard(|card| textures::destroy_array(card.arrays.remove(array.0)?.0))
+    }
+
+    fn fill_array(&mut self, array: ArrayHandle, from: Address) -> Result<()> {
+        self.guard(|card| {
+            let (array, shape) = card.arrays.get(array.0)?;
+            textures::fill_array(*array, shape, from)
+        })
+    }
+
+    fn create_texture(
+        &mut self,
+        resource: &Resource,
+        format: TexelFormat,
+        sampling: &Sampling,
+    ) -> Result<u64> {
+        self.guard(|card| {
+            let array = |handle: ArrayHandle| Ok(card.arrays.get(handle.0)?.0);
+            textures::create_texture(&textures::describe_resource(resource, format, array)?, sampling)
+        })
+    }
+
+    fn destroy_texture(&mut self, texture: u64) -> Result<()> {
+        self.guard(|_| textures::destroy_texture(texture))
     }
 
     fn create_stream(&mut self, non_blocking: bool) -> Result<Stream> {

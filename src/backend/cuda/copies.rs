@@ -33,7 +33,7 @@ pub(super) fn pitched(copy: &PitchedCopy, stream: Option<CUstream>) -> Result<()
 }
 
 /// Gives each address in both forms: the driver reads the one that the memory type names.
-fn describe(copy: &PitchedCopy) -> CUDA_MEMCPY3D {
+pub(super) fn describe(copy: &PitchedCopy) -> CUDA_MEMCPY3D {
     use CUmemorytype::{
         CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST, CU_MEMORYTYPE_UNIFIED as ANY,
     };

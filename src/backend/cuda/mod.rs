@@ -10,6 +10,7 @@ mod driver;
 mod handles;
 mod host;
 mod raw;
+mod textures;
 
 pub use card::Card;
 pub use driver::Driver;

@@ -8,7 +8,8 @@ use std::sync::OnceLock;
 
 use cudarc::driver::sys::{self, CUcontext, CUdevice, CUdeviceptr};
 pub(super) use sys::{
-    CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUevent, CUfunction, CUmemorytype, CUmodule, CUpointer_attribute, CUstream,
+    CUDA_ARRAY3D_DESCRIPTOR, CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUDA_RESOURCE_DESC, CUDA_TEXTURE_DESC, CUarray,
+    CUevent, CUfunction, CUmemorytype, CUmodule, CUpointer_attribute, CUstream,
 };
 
 /// The names that drivers install come first. The last is a link for builds, often to the toolkit's stub.
@@ -82,6 +83,14 @@ entry_points! {
     cuMemcpy3DAsync_v2(*const CUDA_MEMCPY3D, CUstream);
     cuMemsetD8Async(CUdeviceptr, u8, usize, CUstream);
     cuMemsetD2D8Async(CUdeviceptr, usize, u8, usize, usize, CUstream);
+
+    cuArray3DCreate_v2(*mut CUarray, *const CUDA_ARRAY3D_DESCRIPTOR);
+    cuArrayDestroy(CUarray);
+    cuTexObjectCreate(
+        *mut sys::CUtexObject, *const CUDA_RESOURCE_DESC, *const CUDA_TEXTURE_DESC,
+        *const sys::CUDA_RESOURCE_VIEW_DESC
+    );
+    cuTexObjectDestroy(sys::CUtexObject);
 
     cuModuleLoadData(*mut CUmodule, *const c_void);
     cuModuleUnload(CUmodule);

@@ -2,10 +2,13 @@
 
 use super::prelude::*;
 use crate::diagnosis::words::transfer_words;
-use crate::ledger::VariableId;
+use crate::ledger::{Request, VariableId, status};
 
 #[derive(Clone, Default)]
-pub struct InvalidPointer;
+pub struct InvalidPointer {
+    /// The mistake for which a texture was last refused.
+    missing_texture: Option<Cause>,
+}
 
 impl Rule<'_> for InvalidPointer {
     fn unresolved(
@@ -13,8 +16,13 @@ impl Rule<'_> for InvalidPointer {
         cx: &mut Context<'_>,
         &Unresolved { pointer, action }: &Unresolved<'_>,
     ) -> Option<Cause> {
-        Some(match cause(cx, pointer) {
+        let missing_texture = self.missing_texture.filter(|_| matches!(action, Action::ReadTexture));
+        Some(match cause(cx, pointer).or(missing_texture) {
             Some(cause) => cx.symptom(cause),
+            None if matches!(action, Action::ReadTexture) => cx.report(Code::InvalidPointer, None, |cx| {
+                let message = format!("{} through a handle that names none.", cx.action_words(action));
+                Draft::new(message, "Pass what `cudaCreateTextureObject` gave, and check that it succeeded.")
+            }),
             None => {
                 cx.report(Code::InvalidPointer, None, |cx| describe(cx, pointer, &cx.action_words(action)))
             }
@@ -38,6 +46,13 @@ impl Rule<'_> for InvalidPointer {
             let fix = "Use `cudaMemcpyToSymbol`, `cudaMemcpyFromSymbol` or `cudaGetSymbolAddress`.";
             Draft::new(message, fix).bytes(id, 0, transfer.shape.width.bits)
         }))
+    }
+
+    fn call_end(&mut self, cx: &mut Context<'_>, CallEnd { call, .. }: &CallEnd<'_>) -> Option<Cause> {
+        if matches!(call.request, Request::CreateTexture) && call.status != Some(status::SUCCESS) {
+            self.missing_texture = cx.findings.in_call;
+        }
+        None
     }
 
     fn no_symbol(&mut self, cx: &mut Context<'_>, &NoSymbol { call, .. }: &NoSymbol<'_>) -> Option<Cause> {

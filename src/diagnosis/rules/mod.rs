@@ -39,6 +39,7 @@ macro_rules! rules {
 // Rules hear an event in this order, so a cause stands before what it would also look like.
 rules! {
     invalid_pointer::InvalidPointer,
+    array_misused::ArrayMisused,
     host_deref_device::HostDerefDevice,
     use_after_free::UseAfterFree,
     device_deref_host::DeviceDerefHost,
@@ -49,6 +50,8 @@ rules! {
     pitch_as_elements::PitchAsElements,
     pitch_ignored::PitchIgnored,
     pitch_ignored_by_copy::PitchIgnoredByCopy,
+    texture_layout::TextureLayout,
+    bad_texture::BadTexture,
     pitch_latent::PitchLatent,
     already_registered::AlreadyRegistered,
     out_of_bounds::OutOfBounds,

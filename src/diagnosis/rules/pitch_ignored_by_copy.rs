@@ -52,7 +52,9 @@ impl Rule<'_> for PitchIgnoredByCopy {
 }
 
 fn vet_rows(cx: &mut Context<'_>, transfer: &Transfer<'_>, end: &End, id: BufferId) -> Option<Cause> {
-    let (rows, shape) = (cx.ledger[id].rows?, transfer.shape);
+    // The runtime itself steps through an array.
+    let rows = cx.ledger[id].rows.filter(|_| end.corner.is_none())?;
+    let shape = transfer.shape;
     let step = match end.pointer.tag.sort() {
         Sort::TruncatedPitch | Sort::ForeignPitch => {
             return wrong_stride(cx, id, end.pointer, shape.width.bits);
@@ -76,7 +78,8 @@ fn vet_rows(cx: &mut Context<'_>, transfer: &Transfer<'_>, end: &End, id: Buffer
 /// The 2D call that a flat one stands for, when it is plainly meant to cover all of these `rows`.
 fn pitched_call(cx: &Context<'_>, transfer: &Transfer<'_>, rows: Rows) -> Option<String> {
     let (width, height, bytes) = (rows.row_bytes, rows.rows, transfer.shape.bytes());
-    if transfer.shape.is_pitched || rows.slices > 1 || width.checked_mul(height) != Some(bytes) {
+    let has_array = transfer.ends().any(|(end, _)| end.corner.is_some());
+    if has_array || transfer.shape.is_pitched || rows.slices > 1 || width.checked_mul(height) != Some(bytes) {
         return None;
     }
     let side = |name: &str, end: &End| match cx.ledger[end.buffer?].rows {

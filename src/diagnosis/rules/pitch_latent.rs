@@ -1,7 +1,8 @@
 //! The pitch is ignored, which works only because this width has no padding.
 
 use super::prelude::*;
-use crate::diagnosis::pitch::ROW_FIX;
+use crate::diagnosis::pitch::{OWN_PITCH_FIX, ROW_FIX};
+use crate::ledger::Layout;
 
 #[derive(Clone, Default)]
 pub struct PitchLatent;
@@ -13,7 +14,18 @@ impl Rule<'_> for PitchLatent {
             && access.fits
             && access.offset as u64 >= rows.pitch_bytes
         {
-            report(cx, access.buffer, rows);
+            report(cx, access.buffer, rows, ROW_FIX);
+        }
+        None
+    }
+
+    fn texture_made(&mut self, cx: &mut Context<'_>, &TextureMade(texture): &TextureMade<'_>) -> Option<Cause> {
+        if let Layout::Pitched { height: 2.., pitch, .. } = texture.layout
+            && let Some(rows) = unpadded_rows(cx, texture.buffer)
+            && pitch.bits == rows.pitch_bytes
+            && pitch.tag.sort() != Sort::Pitch
+        {
+            report(cx, texture.buffer, rows, OWN_PITCH_FIX);
         }
         None
     }
@@ -32,7 +44,7 @@ impl Rule<'_> for PitchLatent {
                 (shape.width, shape.width.bits > rows.pitch_bytes)
             };
             if leaves_row && size.tag.sort() != Sort::Pitch && cx.blamed_for(id).is_none() {
-                report(cx, id, rows);
+                report(cx, id, rows, ROW_FIX);
             }
         }
         None
@@ -40,16 +52,16 @@ impl Rule<'_> for PitchLatent {
 }
 
 fn unpadded_rows(cx: &Context<'_>, id: BufferId) -> Option<Rows> {
-    cx.ledger[id].rows.filter(|rows| rows.row_bytes == rows.pitch_bytes)
+    cx.ledger[id].rows.filter(|rows| rows.row_bytes == rows.pitch_bytes && !cx.ledger[id].is_array())
 }
 
-fn report(cx: &mut Context<'_>, id: BufferId, rows: Rows) {
+fn report(cx: &mut Context<'_>, id: BufferId, rows: Rows, fix: &str) {
     cx.report(Code::PitchLatent, Some(id), |cx| {
         let message = format!(
             "{} is walked without its pitch, which works only because rows of {} B need no padding.",
             cx.name_of(id),
             count(rows.row_bytes)
         );
-        Draft::new(message, ROW_FIX).bytes(id, rows.pitch_bytes as i64, rows.row_bytes).origin(cx.ledger, id)
+        Draft::new(message, fix).bytes(id, rows.pitch_bytes as i64, rows.row_bytes).origin(cx.ledger, id)
     });
 }

@@ -12,7 +12,7 @@ impl Rule<'_> for SizeOverflow {
         let what = match purpose {
             Purpose::Size => "size",
             Purpose::Address(_) => "offset",
-            Purpose::Branch | Purpose::Print => return None,
+            Purpose::Branch | Purpose::Print | Purpose::Setting => return None,
         };
         let same_wrap = cx.findings.find(|Entry { finding, .. }| {
             let mut places =

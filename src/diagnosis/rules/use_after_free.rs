@@ -12,6 +12,23 @@ impl Rule<'_> for UseAfterFree {
         self.handed(cx, &Handed { buffer: access.buffer, offset: access.offset, bytes: access.bytes, action })
     }
 
+    fn texture_misread(&mut self, cx: &mut Context<'_>, misread: &TextureMisread<'_>) -> Option<Cause> {
+        let texture = misread.texture;
+        let destroyed = texture.destroyed?;
+        Some(cx.report(Code::UseAfterFree, Some(texture.buffer), |cx| {
+            let message = format!(
+                "{} reads the texture over {}, which was destroyed on line {}.",
+                cx.actor(),
+                cx.name_of(texture.buffer),
+                cx.line(destroyed)
+            );
+            Draft::new(message, "Destroy a texture only after its last use.")
+                .whole(cx.ledger, texture.buffer)
+                .related(destroyed, "destroyed here")
+                .related(texture.span, "the texture is made here")
+        }))
+    }
+
     fn handed(
         &mut self,
         cx: &mut Context<'_>,

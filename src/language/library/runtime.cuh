@@ -78,7 +78,7 @@ cudaError_t cudaMemGetInfo(size_t *, size_t *);
 #define __TRANSFER(name, ...) cudaError_t name(__VA_ARGS__); cudaError_t name##Async(__VA_ARGS__, cudaStream_t stream = 0);
 __TRANSFER(cudaMemcpy, void *, const void *, size_t, cudaMemcpyKind)
 __TRANSFER(cudaMemcpy2D, void *, size_t, const void *, size_t, size_t, size_t, cudaMemcpyKind)
-__TRANSFER(__cudaMemcpy3D, void *, size_t, size_t, const void *, size_t, size_t, size_t, size_t, size_t, cudaMemcpyKind)
+__TRANSFER(cudaMemcpy3D, const cudaMemcpy3DParms *copy)
 __TRANSFER(cudaMemcpyToSymbol, const void &, const void *, size_t, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice)
 __TRANSFER(cudaMemcpyFromSymbol, void *, const void &, size_t, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost)
 __TRANSFER(cudaMemset, void *, int, size_t)
@@ -87,11 +87,7 @@ __TRANSFER(__cudaMemset3D, void *, size_t, size_t, int, size_t, size_t, size_t)
 cudaError_t cudaGetSymbolAddress(void **, const void &);
 cudaError_t cudaGetSymbolSize(size_t *, const void &);
 
-#define __SIDE(side, at) (char *)side.ptr + (at.z * side.ysize + at.y) * side.pitch + at.x, side.pitch, side.ysize
-#define __COPY_3D(p) __SIDE(p->dstPtr, p->dstPos), __SIDE(p->srcPtr, p->srcPos), p->extent.width, p->extent.height, p->extent.depth, p->kind
 #define __SET_3D(to, value, size) to.ptr, to.pitch, to.ysize, value, size.width, size.height, size.depth
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *copy) { return __cudaMemcpy3D(__COPY_3D(copy)); }
-cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *copy, cudaStream_t stream = 0) { return __cudaMemcpy3DAsync(__COPY_3D(copy), stream); }
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent size) { return __cudaMemset3D(__SET_3D(to, value, size)); }
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent size, cudaStream_t stream = 0) {
     return __cudaMemset3DAsync(__SET_3D(to, value, size), stream);
@@ -297,3 +293,139 @@ void checkCudaErrors(cudaError_t status) {
 }
 void getLastCudaError(const char *) { checkCudaErrors(cudaGetLastError()); }
 int findCudaDevice(int, const char **) { return 0; }
+typedef struct cudaArray *cudaArray_t; typedef cudaArray_t cudaArray_const_t;
+// CUDA arrays, which only copies and textures can reach, and the formats of their texels.
+
+#define cudaArrayDefault 0
+#define cudaArrayLayered 1
+#define cudaArraySurfaceLoadStore 2
+#define cudaArrayCubemap 4
+#define cudaArrayTextureGather 8
+
+enum cudaChannelFormatKind {
+    cudaChannelFormatKindSigned,
+    cudaChannelFormatKindUnsigned,
+    cudaChannelFormatKindFloat,
+    cudaChannelFormatKindNone
+};
+
+// The bits of each channel.
+struct cudaChannelFormatDesc { int x, y, z, w; cudaChannelFormatKind f; };
+
+cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, cudaChannelFormatKind kind) {
+    return {x, y, z, w, kind};
+}
+cudaChannelFormatDesc cudaCreateChannelDescHalf() { return {16, 0, 0, 0, cudaChannelFormatKindFloat}; }
+cudaChannelFormatDesc cudaCreateChannelDescHalf2() { return {16, 16, 0, 0, cudaChannelFormatKindFloat}; }
+cudaChannelFormatDesc cudaCreateChannelDescHalf4() { return {16, 16, 16, 16, cudaChannelFormatKindFloat}; }
+
+template <class T> cudaChannelFormatDesc cudaCreateChannelDesc() { T x; return __desc(&x); }
+#define __D(T,b,n,k) cudaChannelFormatDesc __desc(T *) { return {b, n>1?b:0, n>2?b:0, n>3?b:0, k}; }
+__D(float,32,1,2) __D(float2,32,2,2) __D(float4,32,4,2) __D(int,32,1,0) __D(unsigned char,8,1,1) __D(char,8,1,0) __D(unsigned short,16,1,1) __D(uchar4,8,4,1) __D(double,0,1,3) __D(uchar3,0,1,3)
+//  count texels.
+cudaError_t cudaMallocArray(
+    cudaArray_t *array, const cudaChannelFormatDesc *format, size_t width, size_t height = 0,
+    unsigned flags = 0);
+cudaError_t cudaMalloc3DArray(
+    cudaArray_t *array, const cudaChannelFormatDesc *format, cudaExtent size, unsigned flags = 0);
+cudaError_t cudaFreeArray(cudaArray_t array);
+cudaError_t cudaArrayGetInfo(
+    cudaChannelFormatDesc *format, cudaExtent *size, unsigned *flags, cudaArray_t array);
+cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc *format, cudaArray_const_t array);
+
+// The widths and the offsets along a row of these copies count bytes.
+__TRANSFER(cudaMemcpy2DToArray, cudaArray_t to, size_t x_bytes, size_t y, const void *from, size_t pitch,
+           size_t row_bytes, size_t rows, cudaMemcpyKind kind)
+__TRANSFER(cudaMemcpy2DFromArray, void *to, size_t pitch, cudaArray_const_t from, size_t x_bytes, size_t y,
+           size_t row_bytes, size_t rows, cudaMemcpyKind kind)
+__TRANSFER(cudaMemcpyToArray, cudaArray_t to, size_t x_bytes, size_t y, const void *from, size_t bytes,
+           cudaMemcpyKind kind)
+__TRANSFER(cudaMemcpyFromArray, void *to, cudaArray_const_t from, size_t x_bytes, size_t y, size_t bytes,
+           cudaMemcpyKind kind)
+cudaError_t cudaMemcpy2DArrayToArray(
+    cudaArray_t to, size_t to_x_bytes, size_t to_y, cudaArray_const_t from, size_t from_x_bytes,
+    size_t from_y, size_t row_bytes, size_t rows, cudaMemcpyKind kind = cudaMemcpyDeviceToDevice);
+// Texture objects, over linear memory, pitched memory and CUDA arrays.
+
+enum cudaResourceType {
+    cudaResourceTypeArray,
+    cudaResourceTypeMipmappedArray,
+    cudaResourceTypeLinear,
+    cudaResourceTypePitch2D
+};
+enum cudaTextureAddressMode {
+    cudaAddressModeWrap,
+    cudaAddressModeClamp,
+    cudaAddressModeMirror,
+    cudaAddressModeBorder
+};
+enum cudaTextureFilterMode { cudaFilterModePoint, cudaFilterModeLinear };
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+
+// The machine reads these two by the offsets of their members.
+struct cudaResourceDesc {
+    cudaResourceType resType;
+    union {
+        struct { cudaArray_t array; } array;
+        struct { void *devPtr; cudaChannelFormatDesc desc; size_t sizeInBytes; } linear;
+        struct { void *devPtr; cudaChannelFormatDesc desc; size_t width, height, pitchInBytes; } pitch2D;
+    } res;
+    unsigned flags;
+};
+struct cudaTextureDesc {
+    cudaTextureAddressMode addressMode[3];
+    cudaTextureFilterMode filterMode;
+    cudaTextureReadMode readMode;
+    int sRGB;
+    float borderColor[4];
+    int normalizedCoords;
+    unsigned maxAnisotropy;
+    cudaTextureFilterMode mipmapFilterMode;
+    float mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
+    int disableTrilinearOptimization, seamlessCubemap;
+};
+
+typedef unsigned long long cudaTextureObject_t;
+cudaError_t cudaCreateTextureObject(
+    cudaTextureObject_t *texture, const cudaResourceDesc *resource, const cudaTextureDesc *sampling,
+    const void *view);
+cudaError_t cudaDestroyTextureObject(cudaTextureObject_t texture);
+
+// Which function reads. The machine knows them by these numbers.
+enum __texture_form { __tex1Dfetch, __tex1D, __tex2D, __tex3D, __tex1DLayered, __tex2DLayered };
+
+
+#define __R(C,X) C __texture_read(cudaTextureObject_t, int, X, float, float, C, int);
+__R(float,float) __R(float,int) __R(int,float) __R(int,int) __R(unsigned char,float) __R(unsigned char,int)
+#define __S(T) template <class X> void __rd(T *p, cudaTextureObject_t t, int f, X x, float y, float z) { *p = __texture_read(t,f,x,y,z,(T)0,0); }
+#define __V(T,C,n) template <class X> void __rd(T *p, cudaTextureObject_t t, int f, X x, float y, float z) { for (int i=0;i<n;i++) ((C*)p)[i] = __texture_read(t,f,x,y,z,(C)0,i); }
+__S(float) __S(int) __S(unsigned char) __V(float2,float,2) __V(float4,float,4) __V(uchar4,unsigned char,4)
+template <class T> T tex1Dfetch(cudaTextureObject_t t, int x) { T v; __rd(&v,t,0,x,0,0); return v; }
+template <class T> T tex1D(cudaTextureObject_t t, float x) { T v; __rd(&v,t,1,x,0,0); return v; }
+template <class T> T tex2D(cudaTextureObject_t t, float x, float y) { T v; __rd(&v,t,2,x,y,0); return v; }
+template <class T> T tex3D(cudaTextureObject_t t, float x, float y, float z) { T v; __rd(&v,t,3,x,y,z); return v; }
+template <class T> T tex2DLayered(cudaTextureObject_t t, float x, float y, int z) { T v; __rd(&v,t,5,x,y,z); return v; }
+// A host function runs at once, like all work in the model. Until it ends, the host acts as its stream.
+typedef void (*cudaHostFn_t)(void *data);
+typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
+cudaError_t __cudaLaunchHostFunc(cudaStream_t stream, bool is_valid);
+cudaError_t __cudaStreamAddCallback(cudaStream_t stream, bool is_valid);
+cudaError_t __fault_in_flight();
+void __end_host_function();
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data) {
+    cudaError_t status = __cudaLaunchHostFunc(stream, function != nullptr);
+    if (status != cudaSuccess) return status;
+    if (__fault_in_flight() == cudaSuccess) function(data);
+    __end_host_function();
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamAddCallback(
+    cudaStream_t stream, cudaStreamCallback_t callback, void *data, unsigned flags) {
+    cudaError_t status = __cudaStreamAddCallback(stream, callback != nullptr && flags == 0);
+    if (status != cudaSuccess) return status;
+    callback(stream, __fault_in_flight(), data);
+    __end_host_function();
+    return cudaSuccess;
+}

@@ -1,6 +1,7 @@
-//! What only kernels can do, one thread at a time: atomics and fences.
+//! Atomics and fences, one thread at a time.
 
-use super::{BuiltIn, Call};
+use super::rounding::{Narrow, Rounding};
+use super::{BuiltIn, Call, Function};
 use crate::ledger::event::Death;
 use crate::ledger::scalar::{Arith, Compare, Scalar};
 use crate::ledger::{Touch, Value};
@@ -10,7 +11,24 @@ use crate::machine::race::FenceScope;
 use crate::machine::{Machine, Result, cost};
 
 pub fn named(name: &str) -> Option<BuiltIn> {
-    Some(BuiltIn::Device(match name.trim_end_matches("_block").trim_end_matches("_system") {
+    // The compiler's own atomics work on the host too.
+    let same_on_device = match name {
+        "__sync_fetch_and_add" => "atomicAdd",
+        "__sync_fetch_and_sub" => "atomicSub",
+        "__sync_fetch_and_and" => "atomicAnd",
+        "__sync_fetch_and_or" => "atomicOr",
+        "__sync_fetch_and_xor" => "atomicXor",
+        "__sync_fetch_and_min" => "atomicMin",
+        "__sync_fetch_and_max" => "atomicMax",
+        "__sync_lock_test_and_set" => "atomicExch",
+        "__sync_val_compare_and_swap" => "atomicCAS",
+        _ => return of_kernels(name).map(BuiltIn::Device),
+    };
+    of_kernels(same_on_device).map(BuiltIn::Anywhere)
+}
+
+fn of_kernels(name: &str) -> Option<Function> {
+    Some(match name.trim_end_matches("_block").trim_end_matches("_system") {
         "__activemask" => |machine, _| {
             Ok(Value::plain(machine.grid.as_ref().map_or(0, |grid| grid.warp().path.lanes.into())))
         },
@@ -40,8 +58,10 @@ pub fn named(name: &str) -> Option<BuiltIn> {
             })
         },
         "atomicCAS" => compare_and_swap,
+        "__atomic_add_half" => |machine, call| add_narrow(machine, call, Narrow::Half),
+        "__atomic_add_bfloat16" => |machine, call| add_narrow(machine, call, Narrow::BFloat),
         _ => return None,
-    }))
+    })
 }
 
 fn fence(machine: &mut Machine, scope: FenceScope) -> Value {
@@ -56,6 +76,13 @@ fn mixed(bits: u64, old: Value, call: &Call<'_>) -> Value {
 fn arithmetic(machine: &mut Machine, call: &Call<'_>, op: Arith) -> Result<Value> {
     atomic(machine, call, |old, scalar| {
         mixed(scalar.apply(op, old.bits, call.bits(1)).unwrap_or(0), old, call)
+    })
+}
+
+fn add_narrow(machine: &mut Machine, call: &Call<'_>, narrow: Narrow) -> Result<Value> {
+    atomic(machine, call, |old, _| {
+        let sum = f64::from(narrow.value(old.bits)) + f64::from(narrow.value(call.bits(1)));
+        mixed(narrow.bits(sum, Rounding::Nearest), old, call)
     })
 }
 

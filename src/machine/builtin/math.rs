@@ -1,5 +1,6 @@
 //! Mathematics, in the precision of the first argument.
 
+use super::rounding::{self, Narrow, Operation, Rounding};
 use super::{BuiltIn, Call};
 use crate::ledger::scalar::{Compare, Scalar, float, float_bits};
 use crate::ledger::{Sort, Value};
@@ -12,6 +13,9 @@ pub enum Function {
     /// `min` or `max` of any one type, which hands on the chosen operand.
     Pick(Compare),
     Abs,
+    Rounded(Operation, Rounding),
+    /// The upper half of a product of 64-bit integers.
+    HighProduct,
     Bits(fn(u64, Scalar) -> u64),
 }
 
@@ -72,11 +76,13 @@ fn function(name: &str) -> Option<Function> {
         "remainder" => Binary(libm::remainder, libm::remainderf),
         "nextafter" => Binary(libm::nextafter, libm::nextafterf),
         "fdim" => Binary(libm::fdim, libm::fdimf),
-        "fadd_rn" | "dadd_rn" => Binary(|a, b| a + b, |a, b| a + b),
-        "fsub_rn" | "dsub_rn" => Binary(|a, b| a - b, |a, b| a - b),
-        "fmul_rn" | "dmul_rn" => Binary(|a, b| a * b, |a, b| a * b),
-        "fdiv_rn" | "ddiv_rn" | "fdivide" => Binary(|a, b| a / b, |a, b| a / b),
-        "fma" | "fmaf_rn" | "fma_rn" => Function::MulAdd,
+        "sinpi" => Unary(sin_pi, |x| sin_pi(x.into()) as f32),
+        "cospi" => Unary(cos_pi, |x| cos_pi(x.into()) as f32),
+        "mul64hi" | "umul64hi" => Function::HighProduct,
+        "half_value" => Bits(|bits, _| float_bits(Narrow::Half.value(bits))),
+        "bfloat16_value" => Bits(|bits, _| float_bits(Narrow::BFloat.value(bits))),
+        "fdivide" => Binary(|a, b| a / b, |a, b| a / b),
+        "fma" => Function::MulAdd,
         "min" => Function::Pick(Compare::Lt),
         "max" => Function::Pick(Compare::Gt),
         "abs" | "labs" | "llabs" | "fabs" => Function::Abs,
@@ -92,8 +98,19 @@ fn function(name: &str) -> Option<Function> {
         "float_as_int" => Bits(|bits, _| Scalar::I32.wrap(bits)),
         "float_as_uint" | "int_as_float" | "uint_as_float" => Bits(|bits, _| Scalar::U32.wrap(bits)),
         "double_as_longlong" | "longlong_as_double" => Bits(|bits, _| bits),
-        _ => return None,
+        _ => return rounding::named(name).map(|(operation, mode)| Function::Rounded(operation, mode)),
     })
+}
+
+/// Exact at the multiples of a half, since the angle is reduced before it meets π.
+fn sin_pi(turns: f64) -> f64 {
+    let whole = turns.round_ties_even();
+    let sine = ((turns - whole) * std::f64::consts::PI).sin();
+    if whole % 2.0 == 0.0 || sine == 0.0 { sine } else { -sine }
+}
+
+fn cos_pi(turns: f64) -> f64 {
+    sin_pi(0.5 - (turns % 2.0).abs())
 }
 
 impl Function {
@@ -116,6 +133,11 @@ impl Function {
                     ..chosen
                 };
             }
+            Self::Rounded(operation, rounding) => operation.apply(rounding, call),
+            Self::HighProduct if scalar.is_signed() => {
+                ((i128::from(a as i64) * i128::from(b as i64)) >> 64) as u64
+            }
+            Self::HighProduct => ((u128::from(a) * u128::from(b)) >> 64) as u64,
             Self::Abs if scalar.is_float() => scalar.encode(scalar.to_f64(a).abs()),
             Self::Abs => scalar.wrap((a as i64).unsigned_abs()),
             // Whoever counts a memset's bits knows that it sets bytes.

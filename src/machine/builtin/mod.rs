@@ -11,7 +11,9 @@ mod math;
 mod output;
 mod printed;
 mod process;
+mod rounding;
 mod strings;
+mod texture;
 
 use std::rc::Rc;
 
@@ -90,6 +92,7 @@ pub fn named(name: &str) -> Option<BuiltIn> {
         process::named,
         strings::named,
         atomics::named,
+        texture::named,
         math::named,
         cuda::named,
     ];

@@ -2,6 +2,7 @@
 
 use super::warp::{Path, State, Warp};
 use crate::language::code::Program;
+use crate::ledger::scalar::{Arith, Compare, Scalar};
 use crate::ledger::{LANES, Tag, Value};
 use crate::machine::lanes::{lanes_in, mask_of};
 use crate::machine::race::Order;
@@ -29,6 +30,11 @@ pub enum Meeting {
     SyncWarp,
     Vote(Vote),
     Shuffle(Shuffle),
+    /// Each lane learns which lanes have its value.
+    Match,
+    /// Each lane gets all their 32-bit values, combined by an operator or chosen by a comparison.
+    Combine(Arith),
+    Choose(Compare),
 }
 
 impl Meeting {
@@ -46,6 +52,13 @@ impl Meeting {
             "__shfl_up_sync" => Self::Shuffle(Shuffle::Up),
             "__shfl_down_sync" => Self::Shuffle(Shuffle::Down),
             "__shfl_xor_sync" => Self::Shuffle(Shuffle::Xor),
+            "__match_any_sync" => Self::Match,
+            "__reduce_add_sync" => Self::Combine(Arith::Add),
+            "__reduce_and_sync" => Self::Combine(Arith::And),
+            "__reduce_or_sync" => Self::Combine(Arith::Or),
+            "__reduce_xor_sync" => Self::Combine(Arith::Xor),
+            "__reduce_min_sync" => Self::Choose(Compare::Lt),
+            "__reduce_max_sync" => Self::Choose(Compare::Gt),
             _ => return None,
         })
     }
@@ -58,6 +71,8 @@ struct Waiting {
     /// The registers of its first argument and of its result.
     arguments: usize,
     result: usize,
+    /// The type of the value that it offers.
+    scalar: Option<Scalar>,
 }
 
 /// What each site of the program is, if it is a meeting.
@@ -81,6 +96,7 @@ impl Meetings<'_> {
             meeting: self.by_site[call.c as usize],
             arguments: frame.base + call.d as usize,
             result: frame.base + call.a as usize,
+            scalar: self.program.sites[call.c as usize].arguments.get(1).and_then(|value| value.scalar),
         }
     }
 
@@ -163,6 +179,21 @@ fn give_results(warp: &mut Warp, calls: &[Waiting; LANES], group: u32, mask: u32
                     Value { bits: 0, ..argument(lane, 1) }
                 })
             }
+            Some(Meeting::Match) => {
+                let is_same = |other: usize| Value {
+                    bits: (argument(other, 1).bits == argument(lane, 1).bits).into(),
+                    ..argument(other, 1)
+                };
+                Some(tally(
+                    Vote::Ballot,
+                    (0..LANES).filter(|&other| offers(other)).map(|other| (other, is_same(other))),
+                ))
+            }
+            Some(meeting @ (Meeting::Combine(_) | Meeting::Choose(_))) => {
+                let offered = (0..LANES).filter(|&other| offers(other)).map(|other| argument(other, 1));
+                let scalar = calls[lane].scalar.unwrap_or(Scalar::U32);
+                Some(*outcome.get_or_insert_with(|| reduce(meeting, scalar, offered)))
+            }
             _ => None,
         };
     }
@@ -188,6 +219,18 @@ impl Shuffle {
         };
         source.filter(|&source| source < LANES.min(start + width)).unwrap_or(lane)
     }
+}
+
+fn reduce(meeting: Meeting, scalar: Scalar, values: impl Iterator<Item = Value>) -> Value {
+    let merge = |a: Value, b: Value| {
+        let bits = match meeting {
+            Meeting::Combine(op) => scalar.apply(op, a.bits, b.bits).unwrap_or(0),
+            Meeting::Choose(order) if scalar.compare(order, b.bits, a.bits) => b.bits,
+            _ => a.bits,
+        };
+        Value { bits, tag: a.tag.max(b.tag).converted(Scalar::F64) }
+    };
+    values.reduce(merge).unwrap_or_default()
 }
 
 /// Takes pairs of a lane and its predicate.

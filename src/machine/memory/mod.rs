@@ -155,13 +155,19 @@ impl Memory {
         contents.rows = buffer.rows;
         contents.is_read_only = buffer.is_read_only;
         contents.is_open_to_host = buffer.is_live() && !buffer.home.is_on_device() && buffer.uses.is_empty();
-        contents.is_open_to_device =
-            buffer.is_live() && (!buffer.home.is_pageable() || buffer.home == Home::Literal);
+        contents.is_open_to_device = buffer.is_live()
+            && !buffer.is_array()
+            && (!buffer.home.is_pageable() || buffer.home == Home::Literal);
         contents.scope = match buffer.home {
             Home::Local | Home::Literal => Scope::Private,
             Home::Shared => Scope::Block,
             _ => Scope::Grid,
         };
+    }
+
+    /// Takes the host's accesses to each buffer off the quick path, until that buffer is next followed.
+    pub(super) fn close_to_host(&mut self) {
+        self.buffers.iter_mut().for_each(|contents| contents.is_open_to_host = false);
     }
 
     /// Copies bytes with their tags, as `memmove` does. `stamp` gives the rest of each new mark.

@@ -44,7 +44,11 @@ fn details(machine: &Machine, record: &ledger::Call) -> Vec<String> {
         Request::Fill(shape, value) => vec![format!("{} to {value}", extent(&shape))],
         Request::Launch { shape, .. } => vec![shape.to_string()],
         Request::SetFlags(flags) => vec![format!("{flags:#x}")],
-        Request::CreateStream { .. } | Request::Wait | Request::LastError | Request::Other => Vec::new(),
+        Request::CreateStream { .. }
+        | Request::CreateTexture
+        | Request::Wait
+        | Request::LastError
+        | Request::Other => Vec::new(),
     };
     words.extend(record.stream.map(|stream| format!("stream {}", stream.number())));
     if let Request::CreateStream { is_blocking: false } = record.request {

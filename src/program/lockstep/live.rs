@@ -75,6 +75,11 @@ impl<'a, 'cx> Live<'a, 'cx> {
 
 fn release_all(ledger: &Ledger, backend: &mut dyn Backend) -> Vec<backend::Result<()>> {
     let mut results = vec![backend.synchronize()];
+    let textures = ledger.textures.objects.iter();
+    let live_textures = textures.filter(|(_, texture)| texture.is_real && texture.destroyed.is_none());
+    results.extend(live_textures.map(|(&handle, _)| backend.destroy_texture(handle)));
+    let live_arrays = ledger.textures.arrays.iter().filter(|&(&id, _)| ledger[id].is_live());
+    results.extend(live_arrays.filter_map(|(_, array)| array.real).map(|array| backend.destroy_array(array)));
     for (_, buffer) in ledger.buffers.iter() {
         for stand_in in buffer.registrations.iter().map(|registration| Address(registration.stand_in)) {
             results.extend([backend.unregister(stand_in), backend.free_pageable(stand_in)]);

@@ -183,6 +183,18 @@ impl Mirror<'_> {
         Ok(())
     }
 
+    /// Copies go to the buffer beside a real array, so the array gets its texels when a kernel is to read them.
+    fn fill_arrays(&mut self, ran: &Ran<'_>) -> Result<()> {
+        let ledger = self.model.ledger;
+        for id in ran.footprints.iter().map(|footprint| footprint.buffer) {
+            if let Some(array) = ledger.textures.arrays.get(&id).and_then(|array| array.real) {
+                self.backend.fill_array(array, Address(ledger[id].address))?;
+                self.backend.synchronize()?;
+            }
+        }
+        Ok(())
+    }
+
     fn launch(&mut self, ran: &Ran<'_>, stream: Stream) -> Result<()> {
         if let Some(why) = self.reason_to_keep_back(ran) {
             return self.keep_back(ran, why);
@@ -191,6 +203,7 @@ impl Mirror<'_> {
             return self.keep_back(ran, "NVRTC was not given it");
         };
         self.put_host_bytes(ran)?;
+        self.fill_arrays(ran)?;
         let types = &self.model.program.routines[ran.routine].parameter_types;
         let args = ran.arguments.iter().zip(types).map(|(value, ty)| self.argument(*value, ty)).collect();
         let launch =

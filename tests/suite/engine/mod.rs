@@ -3,6 +3,7 @@
 mod card;
 mod command;
 mod coverage;
+mod cuda;
 mod files;
 mod findings;
 mod fuzz;

@@ -11,12 +11,7 @@ const FEATURES: [(&str, &str); 19] = [
     ("Thrust", "thrust"),
     ("CUB", "cub"),
     ("cooperative groups", "cooperative_groups cudaLaunchCooperativeKernel"),
-    (
-        "textures and surfaces",
-        "texture surface tex1D* tex2D* tex3D* surf1D* surf2D* surf3D* cudaTexture* cudaSurface* cudaBindTexture* \
-         cudaCreateTexture* cudaArray* cudaMallocArray cudaMalloc3DArray cudaChannelFormat* cudaCreateChannel* \
-         cudaResourceDesc",
-    ),
+    ("textures and surfaces", "texture_"),
     ("CUDA graphs", "cudaGraph* cudaStreamBeginCapture"),
     ("cuRAND", "curand*"),
     ("cuBLAS", "cublas*"),

@@ -37,6 +37,7 @@ pub fn function(name: &str) -> Option<Function> {
             release(machine, call, Releaser::CudaFree, Some(stream))
         },
         "cudaFreeHost" => |machine, call| release(machine, call, Releaser::CudaFreeHost, None),
+        "cudaFreeArray" => |machine, call| release(machine, call, Releaser::CudaFreeArray, None),
         "cudaHostRegister" => register,
         "cudaHostUnregister" => unregister,
         "cudaHostGetDevicePointer" => device_pointer,
@@ -91,6 +92,21 @@ fn pitched(machine: &mut Machine, call: &mut Call<'_>, by: Allocator) -> Answer 
     call.request = Request::AllocateRows(Rows { pitch_bytes: pitch, ..rows });
     let tag = if pitch == 0 { Tag::PLAIN } else { machine.ledger.provenance.pitch_tag(pitch) };
     give(machine, call, 1, Scalar::U64, Value { bits: pitch, tag })
+}
+
+/// The buffer for an array's texels.
+pub fn allocate_array(
+    machine: &mut Machine,
+    call: &mut Call<'_>,
+    by: Allocator,
+    bytes: u64,
+    cause: Option<Cause>,
+) -> Answer<Option<BufferId>> {
+    allocate(
+        machine,
+        call,
+        Order { by, home: Home::Device, bytes, rows: None, flags: HostFlags::NONE, cause },
+    )
 }
 
 fn allocate(machine: &mut Machine, call: &mut Call<'_>, order: Order) -> Answer<Option<BufferId>> {
@@ -190,6 +206,9 @@ pub fn free_allocation(machine: &mut Machine, id: BufferId, by: Releaser, call: 
     heap::free(machine, id, by);
     let held = &mut machine.process.cuda.device_bytes;
     *held = held.saturating_sub(if home == Home::Device { bytes } else { 0 });
+    if let Some(array) = machine.ledger.textures.arrays.get(&id).and_then(|array| array.real) {
+        machine.tell(call.driver, |backend| backend.destroy_array(array))?;
+    }
     if is_backed {
         machine.tell(call.driver, |backend| {
             if home == Home::Pinned {

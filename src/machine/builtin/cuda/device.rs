@@ -3,10 +3,10 @@
 use super::allocate::{free_allocation, unlock};
 use super::settings::Settings;
 use super::streams::{self, wait_for_device};
-use super::{Answer, Call, Function, fail, give_number, require};
+use super::{Answer, Call, Function, fail, give_number, host_function, require, textures};
 use crate::ledger::event::Purpose;
 use crate::ledger::scalar::Scalar;
-use crate::ledger::{Allocator, BufferId, Home, Releaser, Request, Value, status};
+use crate::ledger::{Allocator, BufferId, Home, Releaser, Request, Tag, Value, status};
 use crate::machine::builtin::strings::{literal, text_at};
 use crate::machine::{Machine, Result, builtin, cost};
 
@@ -58,12 +58,30 @@ pub fn query(name: &str) -> Option<builtin::Function> {
                 bound.unwrap_or(u64::MAX).min(machine.ledger.device.info.max_threads_per_block.into()),
             ))
         },
+        "kernel_shared_bytes" => |machine, call| Ok(Value::plain(own_shared_bytes(machine, call))),
+        "kernel_dynamic_shared_bytes" => |machine, call| {
+            let raised = machine
+                .routine_at(call.value(0))
+                .and_then(|kernel| machine.process.cuda.settings.shared_limit(kernel));
+            let usual = u64::from(machine.ledger.device.info.shared_bytes_per_block);
+            Ok(Value::plain(raised.unwrap_or(usual.saturating_sub(own_shared_bytes(machine, call)))))
+        },
+        "not_computed" => |_, _| Ok(Value { bits: 0, tag: Tag::NOT_COMPUTED }),
+        "fault_in_flight" => |machine, _| {
+            Ok(Value::plain(machine.ledger.fault.map_or(status::SUCCESS, |fault| fault.status).into()))
+        },
+        "end_host_function" => host_function::end,
         "device_attribute" => |machine, call| {
             let name = text_at(machine, call.value(0), 256, Purpose::Branch)?;
             Ok(Value::int(machine.ledger.device.attribute(&String::from_utf8_lossy(&name)).unwrap_or(0)))
         },
         _ => return None,
     })
+}
+
+/// The bytes of the `__shared__` variables of the kernel in the first argument.
+fn own_shared_bytes(machine: &Machine, call: &Call<'_>) -> u64 {
+    machine.routine_at(call.value(0)).map_or(0, |kernel| machine.program.static_shared_bytes(kernel))
 }
 
 fn last_error(call: &mut Call<'_>, status: u32) -> Answer {
@@ -88,6 +106,9 @@ fn reset(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
     machine.process.cuda.events.iter_mut().for_each(|event| event.is_live = false);
     for stream in machine.ledger.streams.own() {
         streams::destroy(machine, call, stream)?;
+    }
+    for handle in machine.ledger.textures.objects.keys().copied().collect::<Vec<_>>() {
+        textures::destroy(machine, call, handle)?;
     }
     machine.charge(machine.ledger.buffers.count() as u64 * cost::STEP);
     for id in (0..machine.ledger.buffers.count() as u32).map(BufferId) {

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use super::{Answer, Call, add_use, end_call, fail, streams};
+use super::{Answer, Call, Function, add_use, end_call, fail, streams};
 use crate::backend::DriverError;
 use crate::language::Side;
 use crate::language::types::Type;
@@ -21,6 +21,32 @@ use crate::memory::size::{self, count};
 
 const FIRST_ARGUMENT: usize = 5;
 
+pub fn function(name: &str) -> Option<Function> {
+    Some(match name {
+        "launch" => |machine, call| launch(machine, call, 3, &call.values[FIRST_ARGUMENT..]),
+        "cudaLaunchKernel" | "cudaLaunchCooperativeKernel" => |machine, call| {
+            let given = listed_arguments(machine, call)?;
+            launch(machine, call, 4, &given)
+        },
+        _ => return None,
+    })
+}
+
+/// `cudaLaunchKernel` has a table with the address of each argument.
+fn listed_arguments(machine: &mut Machine, call: &Call<'_>) -> Answer<Vec<Value>> {
+    let program = Rc::clone(&machine.program);
+    let Some(routine) = machine.routine_at(call.value(0)) else { return Ok(Vec::new()) };
+    let mut given = Vec::new();
+    for (index, ty) in (0..).zip(&program.routines[routine].parameter_types) {
+        let address = machine.load(call.value(3).plus(8 * index), Scalar::U64)?;
+        given.push(match ty.register() {
+            Some(scalar) => machine.load(address, scalar)?,
+            None => address,
+        });
+    }
+    Ok(given)
+}
+
 /// `cause` takes the mistake behind a side, if there is one.
 fn dimensions(machine: &mut Machine, pointer: Value, cause: &mut Option<Cause>) -> Answer<[u32; 3]> {
     let mut sides = [0; 3];
@@ -32,7 +58,8 @@ fn dimensions(machine: &mut Machine, pointer: Value, cause: &mut Option<Cause>) 
     Ok(sides)
 }
 
-pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
+/// `shared` is the index of the argument for dynamic shared memory, which the stream follows.
+fn launch(machine: &mut Machine, call: &mut Call<'_>, shared: usize, given: &[Value]) -> Answer {
     let program = Rc::clone(&machine.program);
     let Some(routine) =
         machine.routine_at(call.value(0)).filter(|&routine| program.routines[routine].side == Side::Kernel)
@@ -46,12 +73,12 @@ pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
     machine.launched.insert(routine);
     call.kernel = Some(kernel.name.clone());
     call.request = Request::Launch { shape, blocks_run: 0 };
-    let stream = streams::stream(machine, call, 4)?;
+    let stream = streams::stream(machine, call, shared + 1)?;
     let asked = event::Launch {
         kernel: &kernel.name,
         shape,
         most_threads: kernel.most_threads,
-        shared_bytes: call.bits(3),
+        shared_bytes: call.bits(shared),
         most_shared_bytes: most_dynamic_shared_bytes(machine, routine)?,
         cause,
     };
@@ -61,7 +88,7 @@ pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
             "This kernel has more variables and constants than the limit of {limit}."
         ))?);
     }
-    let arguments = arguments(machine, call, routine)?;
+    let arguments = arguments(machine, given, routine)?;
     machine.announce(&asked);
     let device = Rc::clone(&machine.ledger.device);
     if outcome::launch_flaw(&device.info, &asked).is_some() {
@@ -82,7 +109,7 @@ pub fn launch(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
     let launch = Launch {
         routine,
         shape,
-        shared_bytes: call.bits(3),
+        shared_bytes: call.bits(shared),
         stream,
         call: machine.ledger.call_count,
         writable: writable(machine, routine, &arguments),
@@ -107,10 +134,10 @@ fn most_dynamic_shared_bytes(machine: &Machine, routine: usize) -> Answer<u64> {
 }
 
 /// A struct is copied to where the kernel can read it.
-fn arguments(machine: &mut Machine, call: &Call<'_>, routine: usize) -> Answer<Vec<Value>> {
+fn arguments(machine: &mut Machine, given: &[Value], routine: usize) -> Answer<Vec<Value>> {
     let program = Rc::clone(&machine.program);
     let kernel = &program.routines[routine];
-    let mut arguments = call.values[FIRST_ARGUMENT..].to_vec();
+    let mut arguments = given.to_vec();
     for ((argument, ty), &element) in
         arguments.iter_mut().zip(&kernel.parameter_types).zip(&kernel.parameter_elements)
     {

@@ -1,17 +1,23 @@
 //! The CUDA runtime API: the model settles each call's outcome, then the backend carries it out.
 
 mod allocate;
+mod arrays;
 mod device;
+mod host_function;
 mod launch;
+mod members;
 mod settings;
 mod streams;
+mod textures;
 mod transfer;
+mod volume;
 
 pub use launch::{break_off_launch, go_on_with_launch};
 
+use super::strings::text_at;
 use super::{BuiltIn, Call};
 use crate::backend::DriverError;
-use crate::ledger::event::{Action, CallEnd, CallStart, Queued};
+use crate::ledger::event::{Action, CallEnd, CallStart, Purpose, Queued};
 use crate::ledger::scalar::Scalar;
 use crate::ledger::{self, BufferId, Name, Request, Span, Touches, Turn, Use, Value, status};
 use crate::machine::{Machine, Result, Stop, cost, limits};
@@ -51,18 +57,30 @@ pub struct Runtime {
     last_error: u32,
     settings: settings::Settings,
     events: Vec<streams::Marker>,
+    host_function: Option<host_function::HostFunction>,
     device_bytes: u64,
 }
 
 pub fn named(name: &str) -> Option<BuiltIn> {
-    let tables =
-        [allocate::function, transfer::function, streams::function, device::function, settings::function];
+    let tables = [
+        launch::function,
+        allocate::function,
+        transfer::function,
+        arrays::function,
+        textures::function,
+        streams::function,
+        host_function::function,
+        device::function,
+        settings::function,
+    ];
     let name = name.trim_start_matches("__");
-    let function = if name == "launch" {
-        Some(launch::launch as Function)
-    } else {
-        tables.into_iter().find_map(|table| table(name))
-    };
+    if name == "unsupported" {
+        return Some(BuiltIn::Anywhere(|machine, call| {
+            let feature = text_at(machine, call.value(0), 256, Purpose::Branch)?;
+            machine.problem(format!("Not supported: {}.", String::from_utf8_lossy(&feature)))
+        }));
+    }
+    let function = tables.into_iter().find_map(|table| table(name));
     function.map(BuiltIn::Cuda).or_else(|| device::query(name).map(BuiltIn::Host))
 }
 
@@ -101,7 +119,16 @@ pub fn call(function: Function, machine: &mut Machine, call: &mut Call<'_>) -> R
         status: None,
     };
     let sticky = machine.ledger.surfaced_fault().filter(|_| !ALWAYS_ANSWER.contains(&call.name()));
-    let answer = sticky.map_or_else(|| function(machine, call), |fault| fail(fault.status));
+    let answer = match sticky {
+        Some(fault) => fail(fault.status),
+        None if machine.process.cuda.host_function.is_some() && !ALWAYS_ANSWER.contains(&call.name()) => {
+            machine.note(
+                "A stream's host function must make no CUDA call. This one gives cudaErrorNotPermitted.",
+            );
+            fail(status::NOT_PERMITTED)
+        }
+        None => function(machine, call),
+    };
     record.name = call.kernel.take().unwrap_or(record.name);
     record.request = call.request;
     record.stream = call.stream;

@@ -91,6 +91,7 @@ pub fn function(name: &str) -> Option<Function> {
         | "cudaDeviceSetCacheConfig"
         | "cudaDeviceSetSharedMemConfig"
         | "cudaFuncSetCacheConfig"
+        | "cudaFuncSetSharedMemConfig"
         | "cudaProfilerStart"
         | "cudaProfilerStop" => |_, _| Ok(()),
         _ => return None,

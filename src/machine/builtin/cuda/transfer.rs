@@ -24,29 +24,25 @@ pub fn function(name: &str) -> Option<Function> {
     Some(match name.trim_end_matches("Async") {
         "cudaMemcpy" => |machine, call| {
             let (to, from) = (end(machine, call, 0), end(machine, call, 1));
-            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), 3)
+            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), call.bits(3), 4)
         },
         "cudaMemcpy2D" => |machine, call| {
             let shape = rows(call, 4, 1);
             let (to, from) =
                 (pitched_end(machine, call, 0, shape.rows), pitched_end(machine, call, 2, shape.rows));
-            copy(machine, call, &to, &from, &shape, 6)
+            copy(machine, call, &to, &from, &shape, call.bits(6), 7)
         },
-        "cudaMemcpy3D" => |machine, call| {
-            let (to, from) =
-                (pitched_end(machine, call, 0, call.bits(2)), pitched_end(machine, call, 3, call.bits(5)));
-            copy(machine, call, &to, &from, &rows(call, 6, call.bits(8)), 9)
-        },
+        "cudaMemcpy3D" => super::volume::copy_volume,
         "cudaMemcpyToSymbol" => |machine, call| {
             let to = if call.bits(2) == 0 { End::default() } else { symbol(machine, call, 0, call.bits(3))? };
             let from = end(machine, call, 1);
-            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), 4)
+            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), call.bits(4), 5)
         },
         "cudaMemcpyFromSymbol" => |machine, call| {
             let to = end(machine, call, 0);
             let from =
                 if call.bits(2) == 0 { End::default() } else { symbol(machine, call, 1, call.bits(3))? };
-            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), 4)
+            copy(machine, call, &to, &from, &Shape::flat(call.size(2)), call.bits(4), 5)
         },
         "cudaMemset" => {
             |machine, call| set(machine, call, &end(machine, call, 0), 1, &Shape::flat(call.size(2)), 3)
@@ -77,12 +73,12 @@ pub fn function(name: &str) -> Option<Function> {
 }
 
 /// The pitch follows the pointer.
-fn pitched_end(machine: &Machine, call: &Call<'_>, index: usize, slice_rows: u64) -> End {
+pub fn pitched_end(machine: &Machine, call: &Call<'_>, index: usize, slice_rows: u64) -> End {
     End { pitch: call.value(index + 1), slice_rows, ..end(machine, call, index) }
 }
 
 /// The height follows the width.
-fn rows(call: &Call<'_>, index: usize, slices: u64) -> Shape {
+pub fn rows(call: &Call<'_>, index: usize, slices: u64) -> Shape {
     Shape { width: call.size(index), rows: call.bits(index + 1), slices, is_pitched: true }
 }
 
@@ -157,14 +153,15 @@ fn finish(machine: &mut Machine, transfer: Transfer<'_>) {
     machine.announce(&TransferEnd { destination: transfer.to.buffer, was_refused: false });
 }
 
-/// `kind` is the index of that argument, which the stream follows.
-fn copy(
+/// `kind` is a `cudaMemcpyKind`, and `stream` the index of that argument.
+pub fn copy(
     machine: &mut Machine,
     call: &mut Call<'_>,
     to: &End,
     from: &End,
     shape: &Shape,
-    kind: usize,
+    kind: u64,
+    stream: usize,
 ) -> Answer {
     const KINDS: [CopyKind; 5] = [
         CopyKind::HostToHost,
@@ -173,14 +170,14 @@ fn copy(
         CopyKind::DeviceToDevice,
         CopyKind::Inferred,
     ];
-    let Some(&claimed) = KINDS.get(call.bits(kind) as usize) else {
+    let Some(&claimed) = KINDS.get(kind as usize) else {
         return if shape.bytes() == 0 { Ok(()) } else { fail(status::INVALID_DIRECTION) };
     };
     call.request = Request::Copy(*shape, claimed);
-    let stream = streams::stream(machine, call, kind + 1)?;
+    let stream = streams::stream(machine, call, stream)?;
     let is_async = is_async(call);
     let transfer = Transfer { to, supply: Supply::Copy(from, claimed), shape, is_async };
-    if shape.bytes() == 0 || contradicts_symbol(&call.site.name, claimed) {
+    if shape.bytes() == 0 || contradicts_call(call.name(), &transfer, claimed) {
         // For its finding only.
         if let Err(stop @ Failure::Stop(_)) = passes(machine, transfer) {
             return Err(stop);
@@ -244,10 +241,12 @@ fn copy(
     if completes { wait_for_stream(machine, stream) } else { Ok(()) }
 }
 
-/// A symbol is on the device, so a copy that calls it host memory is refused whatever its other end is.
-fn contradicts_symbol(call: &str, claimed: CopyKind) -> bool {
-    let to = matches!(claimed, CopyKind::HostToHost | CopyKind::DeviceToHost) && call.contains("ToSymbol");
-    to || matches!(claimed, CopyKind::HostToHost | CopyKind::HostToDevice) && call.contains("FromSymbol")
+/// Symbols and arrays are on the device, so a copy that calls one host memory is refused whatever its other end is.
+fn contradicts_call(call: &str, transfer: &Transfer<'_>, claimed: CopyKind) -> bool {
+    let Some([claims_from, claims_to]) = outcome::claimed_on_device(claimed) else { return false };
+    let is_from_array = transfer.supply.source().is_some_and(|from| from.corner.is_some());
+    !claims_to && (call.contains("ToSymbol") || transfer.to.corner.is_some())
+        || !claims_from && (call.contains("FromSymbol") || is_from_array)
 }
 
 fn is_read_only(machine: &Machine, id: BufferId, offset: u64) -> bool {

@@ -1,0 +1,72 @@
+//! Textures, half precision, cooperative groups, intrinsics and host functions behave as on a card.
+
+use memloupe::program::{Code, ProgramSource, Severity};
+
+use super::{has_finding, marks, output, programs, programs_in, read, simulate, stripped};
+
+/// The lines of a program in `tests/programs/cuda` that differ from those of nvcc's build on an H200.
+fn differences(name: &str) -> Vec<(String, String)> {
+    let path = programs("cuda").into_iter().find(|path| path.ends_with(name)).unwrap();
+    let run = simulate(ProgramSource::new(read(&path)));
+    let wanted = read(&path.with_extension("out"));
+    assert_eq!(run.problem(), None);
+    assert!(name == "texture-rules.cu" || !run.has_errors(), "{:#?}", run.findings);
+    assert_eq!(run.stdout.lines().count(), wanted.lines().count(), "{}", run.stdout);
+    let pairs = run.stdout.lines().zip(wanted.lines()).filter(|(ours, theirs)| ours != theirs);
+    pairs.map(|(ours, theirs)| (ours.to_owned(), theirs.to_owned())).collect()
+}
+
+#[test]
+fn arrays_and_textures_are_refused_as_on_a_card() {
+    assert_eq!(differences("texture-rules.cu"), []);
+}
+
+#[test]
+fn textures_give_a_cards_values() {
+    for (ours, theirs) in differences("texture-reads.cu") {
+        // A blend of signed bytes may be one step of 1/32767 away.
+        assert!(ours.starts_with("scaled signed bytes"), "{ours} / {theirs}");
+        let values =
+            |line: &str| -> Vec<f64> { line.rsplit(' ').take(3).map(|word| word.parse().unwrap()).collect() };
+        let weights = [1.0, 1.0, 64.0 * 65.0 / 2.0];
+        for ((a, b), weight) in values(&ours).into_iter().zip(values(&theirs)).zip(weights) {
+            assert!((a - b).abs() <= weight / 32_000.0, "{ours} / {theirs}");
+        }
+    }
+}
+
+#[test]
+fn a_mistake_with_a_texture_or_a_host_function_is_one_error() {
+    for (name, text) in programs_in("textures.txt") {
+        let mended = simulate(stripped(&text, true));
+        assert!(!mended.has_errors(), "{name}: {:#?}", mended.findings);
+        assert_eq!(mended.problem(), None, "{name}");
+        let run = simulate(stripped(&text, false));
+        let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        let marks = marks(&text);
+        assert!(marks.iter().all(|&mark| has_finding(&run, mark)), "{name}: {:#?}", run.findings);
+        assert_eq!(errors.count(), marks.len(), "{name}: {:#?}", run.findings);
+    }
+}
+
+#[test]
+fn a_textures_pitch_that_is_right_by_chance_gets_a_note() {
+    for (pitch, is_noted) in [("128 * sizeof(float)", true), ("pitch", false)] {
+        let run = simulate(ProgramSource::new(format!(
+            "float *image; size_t pitch; cudaMallocPitch(&image, &pitch, 512, 4);
+             cudaTextureObject_t texture; cudaResourceDesc r = {{cudaResourceTypePitch2D}}; cudaTextureDesc s = {{}};
+             r.res.pitch2D = {{image, cudaCreateChannelDesc<float>(), 128, 4, {pitch}}};
+             cudaCreateTextureObject(&texture, &r, &s, NULL);"
+        )));
+        assert_eq!(run.findings.iter().any(|finding| finding.code == Code::PitchLatent), is_noted, "{pitch}");
+    }
+}
+
+#[test]
+fn a_host_function_may_make_no_cuda_call() {
+    let printed = output(
+        "void wait(void *) { puts(cudaGetErrorName(cudaDeviceSynchronize())); }
+         int main() { cudaLaunchHostFunc(0, wait, nullptr); cudaDeviceSynchronize(); }",
+    );
+    assert_eq!(printed, "cudaErrorNotPermitted\n");
+}
