@@ -41,6 +41,7 @@ use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetup};
 use eframe::wgpu::PowerPreference;
 use egui::{Vec2, vec2};
 pub use files::Storage;
+pub use program::Addition;
 pub use shell::App;
 use view::{Message, ProgramSource, View, ViewContext};
 
@@ -55,8 +56,8 @@ pub struct Startup {
 const USUAL_SIZE: Vec2 = vec2(1440.0, 900.0);
 const LEAST_SIZE: Vec2 = vec2(880.0, 460.0);
 
-/// Shows the window until it is closed. The error is a cause in words.
-pub fn run(startup: Startup) -> Result<(), String> {
+/// Shows the window until it is closed. `additions` join the program that it opens. The error is a cause in words.
+pub fn run(startup: Startup, additions: Vec<Addition>) -> Result<(), String> {
     let storage = Storage::of_user();
     let (size, is_maximised) = storage.as_ref().map(Storage::last_window).unwrap_or_default();
     let mut viewport = egui::ViewportBuilder::default()
@@ -72,7 +73,13 @@ pub fn run(startup: Startup) -> Result<(), String> {
     eframe::run_native(
         "memloupe",
         options,
-        Box::new(|creation| Ok(Box::new(App::with_storage(&creation.egui_ctx, startup, storage)))),
+        Box::new(|creation| {
+            let mut app = App::with_storage(&creation.egui_ctx, startup, storage);
+            for addition in additions {
+                app.add_to_program(addition);
+            }
+            Ok(Box::new(app))
+        }),
     )
     .map_err(|error| without_source_path(&error.to_string()).to_owned())
 }

@@ -18,6 +18,7 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    Folder,
     Save,
 }
 
@@ -131,7 +132,10 @@ impl PathField {
         let entered = self.show(ui, Purpose::Save, extensions);
         let mut path = self.path();
         let has_name = path.file_name().is_some() && !path.is_dir();
-        if has_name && !path.extension().is_some_and(|end| extensions.iter().any(|&known| end == known)) {
+        if has_name
+            && !extensions.is_empty()
+            && !path.extension().is_some_and(|end| extensions.iter().any(|&known| end == known))
+        {
             path.add_extension(extensions.first()?);
         }
         let exists = path.exists();
@@ -159,13 +163,17 @@ impl PathField {
 }
 
 fn browse(start: &Path, purpose: Purpose, extensions: &[&str]) -> Result<Option<PathBuf>, &'static str> {
-    let mut dialog = rfd::FileDialog::new().add_filter(extensions.join(", "), extensions);
+    let mut dialog = rfd::FileDialog::new();
+    if !extensions.is_empty() {
+        dialog = dialog.add_filter(extensions.join(", "), extensions);
+    }
     if let Some(folder) = start.ancestors().take(2).find(|folder| folder.is_dir()) {
         dialog = dialog.set_directory(folder);
     }
     let since = Instant::now();
     let chosen = match purpose {
         Purpose::Open => dialog.pick_file(),
+        Purpose::Folder => dialog.pick_folder(),
         Purpose::Save => {
             dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()
         }

@@ -17,7 +17,7 @@ use super::playback::Player;
 use super::present::Presenting;
 use super::source_picker::SourcePicker;
 use super::zoom::Zoom;
-use super::{Message, ProgramSource, Startup, View, ViewContext, paste, tabs, terms};
+use super::{Addition, Message, ProgramSource, Startup, View, ViewContext, paste, tabs, terms};
 use crate::capture;
 use crate::figure::theme;
 use crate::report::{Scene, Snapshot};
@@ -111,6 +111,10 @@ impl App {
 
     pub(super) fn open_program(&mut self, program: &ProgramSource) {
         self.hand_to_a_view(|view| view.open_program(program));
+    }
+
+    pub fn add_to_program(&mut self, addition: Addition) {
+        self.open_program(&ProgramSource::Addition(addition));
     }
 
     fn hand_to_a_view(&mut self, mut takes: impl FnMut(&mut dyn View) -> bool) {

@@ -5,7 +5,7 @@ use std::task::Poll;
 use egui::Ui;
 use serde_json::Value;
 
-use super::program::Document;
+use super::program::{Addition, Document};
 use crate::report::{Playback, Snapshot, Source};
 use crate::worker::Worker;
 
@@ -97,7 +97,12 @@ pub trait View {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProgramSource {
     File(std::path::PathBuf),
-    Text { name: String, text: String },
+    Text {
+        name: String,
+        text: String,
+    },
+    /// To the program that is open.
+    Addition(Addition),
 }
 
 pub struct ViewContext<'a> {

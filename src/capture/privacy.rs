@@ -1,9 +1,12 @@
 //! Captures and figures are made to be handed on. This keeps folders out of them, and says what else goes in.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use crate::memory::size;
+use crate::program::STANDARD_INPUT;
 use crate::report::compare::CompareReport;
+use crate::report::program::{OnDisk, ProgramReport};
 use crate::report::{Content, Snapshot, text};
 
 /// A capture may come from another system, so both count everywhere.
@@ -26,9 +29,28 @@ pub fn without_folders(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
 
 pub(super) fn drop_folders(snapshot: &mut Snapshot) {
     match &mut snapshot.content {
-        Content::Program(report) => report.name = bare_name(&report.name).into(),
+        Content::Program(report) => drop_folders_of_program(report),
         Content::Compare(report) => drop_folders_of_reports(report),
         _ => {}
+    }
+}
+
+/// A file to read that was given by its absolute path is renamed, in the program's arguments too.
+/// A path that the source itself spells out stays, as the source does.
+fn drop_folders_of_program(report: &mut ProgramReport) {
+    report.name = bare_name(&report.name).into();
+    report.on_disk = OnDisk::default();
+    let source = &mut report.source;
+    for index in 0..source.inputs.len() {
+        let path = source.inputs[index].path.clone();
+        let is_absolute = path.starts_with(SEPARATORS) || path.contains(":\\");
+        if is_absolute && path != STANDARD_INPUT && !source.texts().any(|text| text.contains(&path)) {
+            let renamed = format!("given-{}/{}", index + 1, bare_name(&path));
+            for text in source.arguments.iter_mut().chain([&mut report.run.stdout, &mut report.run.stderr]) {
+                *text = text.replace(&path, &renamed);
+            }
+            source.inputs[index].path = renamed;
+        }
     }
 }
 
@@ -65,12 +87,20 @@ fn drop_folders_of_note(note: &mut String) {
 /// What of the user's own programs these snapshots hold, as `the source of a.cu, with its arguments`.
 pub fn disclosure<'a>(snapshots: impl IntoIterator<Item = &'a Snapshot>) -> Option<String> {
     let mut names = Vec::new();
+    let mut inputs = BTreeSet::new();
     let mut has_arguments = false;
     let mut has_defines = false;
     for snapshot in snapshots {
         let Content::Program(report) = &snapshot.content else { continue };
         let name = text::one_line(&bare_name(&report.name).chars().take(60).collect::<String>());
         let name = if name == PIPED { "the piped program".to_owned() } else { name };
+        let name = match report.source.other_files.len() as u64 {
+            0 => name,
+            others => format!("{name} with {}", size::counted(others, "other source file")),
+        };
+        for input in &report.source.inputs {
+            inputs.insert(text::one_line(&bare_name(&input.path).chars().take(60).collect::<String>()));
+        }
         if !names.contains(&name) {
             names.push(name);
         }
@@ -91,5 +121,10 @@ pub fn disclosure<'a>(snapshots: impl IntoIterator<Item = &'a Snapshot>) -> Opti
         (false, true) => ", with the -D values given",
         (false, false) => "",
     };
-    Some(format!("the source of {programs}{extras}"))
+    let data = match inputs.len() {
+        0 => String::new(),
+        1..=MOST_NAMED => format!(", and all of the data in {}", Vec::from_iter(inputs).join(", ")),
+        count => format!(", and all of the data in {count} files given to read"),
+    };
+    Some(format!("the source of {programs}{extras}{data}"))
 }

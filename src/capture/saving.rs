@@ -10,6 +10,7 @@ use std::path::Path;
 use super::privacy::PIPED;
 use super::{Capture, Error, Problem, disclosure};
 use crate::files::{Destination, Kind};
+use crate::program::InputFile;
 use crate::report::program::ProgramReport;
 use crate::report::{Content, Scene, Snapshot};
 
@@ -158,9 +159,13 @@ impl Capture {
         self.snapshots().filter_map(program_of)
     }
 
-    /// Whether that program's text is in a result or a scene, whatever its line ends.
+    /// Whether that program's files are in a result or a scene, whatever their line ends.
     fn has(&self, program: &ProgramReport) -> bool {
-        self.programs().any(|own| own.source.text.lines().eq(program.source.text.lines()))
+        self.programs().any(|own| {
+            let [own_lines, lines] = [own, program].map(|report| report.source.texts().flat_map(str::lines));
+            let has_input = |input: &InputFile| own.source.inputs.iter().any(|own| own.bytes == input.bytes);
+            own_lines.eq(lines) && program.source.inputs.iter().all(has_input)
+        })
     }
 
     fn write(self, destination: Destination) -> Result<Saved, Problem> {

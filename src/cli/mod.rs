@@ -45,10 +45,15 @@ Exit status: 0 fine; 1 an error finding or a failed check; 2 bad arguments or in
     version,
     about = "Makes CUDA memory visible. With no command, opens the window."
 )]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, subcommand_precedence_over_arg = true)]
 struct Cli {
-    /// A .cu program or a .loupe capture to open in the window
-    file: Option<std::path::PathBuf>,
+    /// A program's source files, or a .loupe capture, to open in the window
+    #[arg(value_name = "FILE")]
+    files: Vec<std::path::PathBuf>,
+
+    /// Look for the program's headers in this folder too
+    #[arg(short = 'I', value_name = "DIR", requires = "files")]
+    include: Vec<std::path::PathBuf>,
 
     #[command(subcommand)]
     command: Option<Command>,
@@ -99,11 +104,11 @@ pub fn grammar() -> clap::Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
-        Some(_) if cli.file.is_some() => {
+        Some(_) if !cli.files.is_empty() => {
             Err(Error::Input("Give either a file to open or a command.".to_owned()))
         }
         Some(command) => dispatch(command, &cli.options),
-        None => window::open(cli.file, &cli.options),
+        None => window::open(&cli.files, &cli.include, &cli.options),
     };
     result.unwrap_or_else(|error| {
         output::note(&format!("error: {error}"));

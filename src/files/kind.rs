@@ -16,6 +16,8 @@ pub enum Kind {
     Markdown,
     Manual,
     Source,
+    /// What a program wrote. It may be anything, so no file is known to be of this kind.
+    Output,
     /// What the window keeps between runs, under names of its own choosing.
     State,
 }
@@ -25,6 +27,9 @@ impl Kind {
     pub(super) fn recognise(self, start: &[u8]) -> Result<(), String> {
         let decoded = decode(start);
         let is_same_kind = match (Self::announced_by(start, &decoded.text), self) {
+            (_, Self::Output) => {
+                return Err("that file exists, and what a program wrote replaces none".to_owned());
+            }
             // People write these three by hand, so only memloupe's own count.
             (_, Self::Html) => is_our_html(&decoded.text),
             (_, Self::Markdown) => is_our_markdown(&decoded.text),
@@ -83,6 +88,7 @@ impl Kind {
             Self::Markdown => "a Markdown report as memloupe wrote it",
             Self::Manual => "a manual page as memloupe wrote it",
             Self::Source => "source text",
+            Self::Output => "what a program wrote",
             Self::State => "one of memloupe's own",
         }
     }

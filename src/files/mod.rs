@@ -3,6 +3,7 @@
 mod destination;
 mod kind;
 mod lock;
+mod output;
 mod text;
 
 use std::io;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use destination::Destination;
 pub use kind::{CAPTURE_MAGIC, Kind};
+pub use output::write_within;
 pub use text::{Decoded, decode};
 
 /// A sentence that names the file and the cause.

@@ -16,7 +16,7 @@ pub mod types;
 use std::sync::Arc;
 
 pub use device_source::DeviceSource;
-pub use front::{MissingHeader, Size};
+pub use front::{KernelOutline, MissingHeader, Outline, Parameter as KernelParameter, Size};
 pub use problem::Problem;
 pub use project::{Project, ProjectFile};
 pub use tree::{Global, Local, Side};
@@ -54,6 +54,29 @@ pub fn compile(project: &Project<'_>) -> Compilation {
         repairs: remarks.repairs,
         sizes: remarks.sizes,
     }
+}
+
+impl Compilation {
+    pub fn lacks_main(&self) -> bool {
+        self.program.as_ref().is_err_and(|problem| problem.span.is_none() && !problem.is_limit)
+    }
+}
+
+/// Only preprocesses, and finds the kernels. The compilation that it gives has no program.
+pub fn outline(project: &Project<'_>) -> (Compilation, Outline) {
+    let mut remarks = Remarks::default();
+    let (problem, outline) = match with_large_stack(|| front::outline(project, &mut remarks)) {
+        Ok(outline) => (Problem::new(None, "The program was only read."), outline),
+        Err(problem) => (problem, Outline { is_unread: true, ..Outline::default() }),
+    };
+    let declarations = Declarations { spans: Arc::unwrap_or_clone(remarks.spans), ..Declarations::default() };
+    let compilation = Compilation {
+        program: Err(problem),
+        declarations: Arc::new(declarations),
+        repairs: remarks.repairs,
+        sizes: remarks.sizes,
+    };
+    (compilation, outline)
 }
 
 /// Follows the includes of `project`'s units, and asks `fetch` once for each name that they may mean.

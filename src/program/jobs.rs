@@ -67,6 +67,13 @@ pub struct Overview {
     pub rows: u32,
 }
 
+/// The bytes of one of [`Run::written_files`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ReadWrittenFile {
+    pub source: ProgramSource,
+    pub path: String,
+}
+
 macro_rules! job {
     ($job:ident $name:literal $output:ty, $run:expr) => {
         impl Job for $job {
@@ -116,6 +123,13 @@ job!(Overview "program.overview" Vec<Cell>, |job, session, cx| {
     describe::overview(machine, job.buffer.into(), job.row_bytes, job.columns, job.rows).ok_or_else(no_such_buffer)
 });
 
+job!(ReadWrittenFile "program.written-file" serde_bytes::ByteBuf, |job, session, cx| {
+    let (machine, _) = session.machine_at(&job.source, Position::END, cx)?;
+    let file = machine.files.named().find(|(path, _)| *path == job.path);
+    let (_, contents) = file.ok_or_else(|| LabError::Refused("The program wrote no such file.".to_owned()))?;
+    Ok(contents.read(0, contents.length).into())
+});
+
 fn no_such_buffer() -> LabError {
     LabError::Refused("That buffer does not exist at this step.".to_owned())
 }
@@ -127,5 +141,6 @@ pub fn register(jobs: &mut Registry) {
     jobs.add::<FindStep>();
     jobs.add::<Bytes>();
     jobs.add::<Overview>();
+    jobs.add::<ReadWrittenFile>();
     super::look::register(jobs);
 }

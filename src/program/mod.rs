@@ -6,20 +6,25 @@ mod checkpoints;
 mod contents;
 mod describe;
 mod jobs;
+mod launch;
 pub mod lessons;
 mod lockstep;
 mod look;
+mod root;
 mod session;
 mod source;
 mod stored;
 
 pub use contents::{BufferBytes, BufferTiles};
-pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, RunProgram, register};
+pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, ReadWrittenFile, RunProgram, register};
+pub use launch::{KernelLaunch, LAUNCHER_NAME};
 pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, Seen};
+pub use root::{Root, as_typed, is_source_file, is_unit, read_source};
 pub use session::Session;
 pub use source::{InputFile, ProgramSource, SourceFile, decode};
 pub use stored::*;
 
 pub use crate::language::limits::SOURCE_BYTES;
+pub use crate::ledger::short_names;
 pub use crate::machine::STANDARD_INPUT;
 pub use crate::machine::limits::STEPS;

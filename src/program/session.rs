@@ -4,12 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::checkpoints::Checkpoints;
+use super::launch::{self, Prepared};
 use super::lockstep::{Cards, Live, Recording, Replay};
 use super::{Ending, Position, ProgramSource, Run, RunProgram, describe};
 use crate::diagnosis::Diagnosis;
 use crate::labs::{Context, LabError, Outcome};
+use crate::language::Compilation;
 use crate::language::code::Program;
-use crate::language::{self, Compilation};
 use crate::ledger::{Declarations, Device, ThreadId};
 use crate::machine::{Driver, Goal, Halt, Machine, Options};
 
@@ -59,8 +60,10 @@ impl Session {
     pub(super) fn run(&mut self, job: RunProgram, cx: &mut Context<'_, ()>) -> Outcome<Run> {
         self.last = None;
         let RunProgram { source, faults, will_step } = job;
-        let Compilation { program, declarations, repairs, sizes } = language::compile(&source.project());
-        let mut run = describe::reading(&declarations, &repairs, &sizes);
+        let Prepared { compilation, kernels, launcher } = launch::compile(&source);
+        let Compilation { program, declarations, repairs, sizes } = compilation;
+        let mut run = Run { kernels, launcher, ..describe::reading(&declarations, &repairs, &sizes) };
+        run.notes.extend(source.launch.as_ref().and_then(|launch| launch.note(&run)));
         let program = match program {
             Ok(program) => program,
             Err(problem) => {
@@ -93,7 +96,7 @@ impl Session {
         cx: &mut Context<'_, ()>,
     ) -> Outcome<()> {
         self.last = None;
-        let Compilation { program, declarations, .. } = language::compile(&source.project());
+        let Compilation { program, declarations, .. } = launch::compile(&source).compilation;
         let program = program.map_err(|problem| LabError::Refused(problem.message))?;
         let mut machine = start(program, declarations, recording.device(), &source);
         let mut checkpoints = Checkpoints::new(&machine);
@@ -109,7 +112,10 @@ impl Session {
                 return Err(LabError::Refused(problem.message));
             }
         }
-        self.last.as_mut().ok_or(LabError::Cancelled)
+        let last = self.last.as_mut().ok_or(LabError::Cancelled)?;
+        // One job asks many times, and bytes that are shared compare at once.
+        last.source.inputs.clone_from(&source.inputs);
+        Ok(last)
     }
 
     /// The machine at a position, and whether that is the end.

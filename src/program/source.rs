@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Note, SourceLine};
+use super::{KernelLaunch, Note, SourceLine};
 use crate::files;
-use crate::language::{Project, ProjectFile};
+use crate::language::{self, Project, ProjectFile};
 
 /// A program and all that decides how it runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct ProgramSource {
     pub arguments: Vec<String>,
     /// The files that it may read.
     pub inputs: Vec<InputFile>,
+    /// A kernel to launch in place of running `main`.
+    pub launch: Option<KernelLaunch>,
     /// Replaces the limit on the steps that a run may take.
     pub max_steps: Option<u64>,
 }
@@ -66,15 +68,20 @@ impl ProgramSource {
         Self { text: text.into(), ..Self::default() }
     }
 
-    /// Empty for a file that it does not have.
-    pub fn text_of(&self, file: u32) -> &str {
-        match file.checked_sub(1) {
-            None => &self.text,
-            Some(other) => self.other_files.get(other as usize).map_or("", |file| &file.text),
-        }
+    /// Adds the headers that its units include. `fetch` gives the text of the file with a name, if there is one.
+    /// Gives the headers that were found nowhere, but for those of unsupported libraries.
+    pub fn gather(&mut self, mut fetch: impl FnMut(&str) -> Option<String> + Send) -> Vec<String> {
+        let mut headers = Vec::new();
+        let missing = language::gather(&self.project(), |name| {
+            let text = fetch(name)?;
+            headers.push(SourceFile { name: name.to_owned(), text: text.clone(), is_unit: false });
+            Some(text)
+        });
+        self.other_files.append(&mut headers);
+        missing.into_iter().filter(|header| header.library.is_none()).map(|header| header.name).collect()
     }
 
-    /// The text of each file, in the order by which a [`SourceLine`] counts them.
+    /// The text of each file, from the first.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&*self.text).chain(self.other_files.iter().map(|file| &*file.text))
     }

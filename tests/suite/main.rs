@@ -29,6 +29,8 @@ mod pitch;
 mod predicted_faults;
 mod program_threads;
 mod program_view;
+mod project_command;
+mod project_window;
 mod promises;
 mod ssh;
 mod timed;

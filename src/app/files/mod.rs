@@ -21,8 +21,9 @@ use self::dialog::Dialog;
 use self::persistence::Persistence;
 use self::preferences::Preferences;
 use self::saving::Saving;
-use super::{App, Message, ProgramSource};
+use super::{Addition, App, Message, ProgramSource};
 use crate::capture::{self, Capture, Inventory};
+use crate::program;
 
 #[derive(Default)]
 pub(super) struct Files {
@@ -65,15 +66,28 @@ impl Files {
 
 impl App {
     pub(super) fn tend_files(&mut self, ctx: &Context) {
-        for dropped in ctx.input(|input| input.raw.dropped_files.clone()) {
-            self.open_file(dropped.path());
-        }
+        let dropped = ctx.input(|input| input.raw.dropped_files.clone());
+        self.open_together(dropped.iter().map(|file| file.path()).collect());
         self.show_file_dialog(ctx);
         if let Some(path) = self.files.opens_when_saved.take() {
             self.open_file(&path);
         }
         self.keep_changes(ctx);
         self.name_window(ctx);
+    }
+
+    /// Files to compile make one program, which finds any headers among the others by including them.
+    fn open_together(&mut self, paths: Vec<&Path>) {
+        let (units, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| program::is_unit(path));
+        for path in others.into_iter().filter(|path| units.is_empty() || !program::is_source_file(path)) {
+            self.open_file(path);
+        }
+        if let Some((first, rest)) = units.split_first() {
+            self.open_file(first);
+            for path in rest {
+                self.add_to_program(Addition::Source(path.to_path_buf()));
+            }
+        }
     }
 
     /// Opens a capture or a program. A capture starts no worker.

@@ -1,16 +1,17 @@
 //! What the view's parts ask for, and what each request does.
 
-use std::path::Path;
-
 use super::ProgramView;
-use super::disk::{self, Saving, Watch};
-use super::document::{Document, Origin};
+use super::document::Document;
+use super::files_menu::{Adding, Part, Wanted};
+use super::on_disk::OnDisk;
+use super::output_file::OutputFile;
+use super::project::Addition;
 use super::steps::{self, Move};
 use crate::app::actions::Action;
 use crate::app::{Message, ViewContext};
 use crate::memory::size;
 use crate::program::lessons::Lesson;
-use crate::program::{BufferId, Position, SOURCE_BYTES, SourceLine, ThreadId, ThreadStep};
+use crate::program::{BufferId, Position, ReadWrittenFile, SOURCE_BYTES, SourceLine, ThreadId, ThreadStep};
 use crate::report::Selection;
 use crate::report::program::OpenBuffer;
 
@@ -50,6 +51,13 @@ pub enum Command {
     /// Says why typed or pasted text was not taken.
     RefuseText,
     AskWhatToOpen,
+    ShowFile(u32),
+    AskWhatToAdd(Wanted),
+    /// Adds the folder that holds a missing header, by its index.
+    AddNearbyFolder(usize),
+    Remove(Part),
+    /// For a file that the program wrote, by its index.
+    AskWhereToSaveOutput(usize),
     Save,
     SaveAs,
     SettleConflict {
@@ -85,8 +93,28 @@ impl ProgramView {
             }
             Command::SwitchSide => self.switch_side(),
             Command::AskWhatToOpen => cx.send(Message::Do(Action::Open)),
+            Command::ShowFile(file) => self.editor.turn_to(file),
+            Command::AskWhatToAdd(wanted) => {
+                self.adding =
+                    Some(Adding::new(wanted, &self.folder(), self.feed.report().map(|report| &report.run)));
+            }
+            Command::AddNearbyFolder(index) => {
+                if let Some((_, folder)) = self.on_disk.nearby.get(index) {
+                    self.add(&Addition::IncludeFolder(folder.clone()));
+                }
+            }
+            Command::Remove(part) => self.remove(part),
+            Command::AskWhereToSaveOutput(index) => {
+                self.output_file = self.feed.report().and_then(|report| {
+                    let path = report.run.written_files.get(index)?.path.clone();
+                    Some(OutputFile::new(
+                        ReadWrittenFile { source: report.source.clone(), path },
+                        &self.folder(),
+                    ))
+                });
+            }
             Command::Save => self.save(),
-            Command::SaveAs => self.ask_where_to_save(),
+            Command::SaveAs => self.ask_where_to_save(self.editor.file),
             Command::SettleConflict { keeps_edits } => self.settle_conflict(keeps_edits),
             _ => _ = self.explore(command, cx),
         }
@@ -153,7 +181,9 @@ impl ProgramView {
     pub(super) fn turn_page(&mut self) {
         self.editor.turn_page();
         self.feed.turn_page();
-        (self.watch, self.on_disk, self.known_defines) = Default::default();
+        self.on_disk = OnDisk::default();
+        self.known_defines.clear();
+        self.forms.kernels.clear();
     }
 
     /// An opened buffer stays open, so that the same bytes can be compared.
@@ -162,85 +192,5 @@ impl ProgramView {
         self.desk.replace(other);
         self.editor.turn_page();
         self.feed.run_again();
-    }
-
-    pub(super) fn open_file(&mut self, path: &Path) {
-        match disk::read(path) {
-            Ok(document) => self.open(document),
-            Err(sentence) => self.outbox.push(Message::Problem(sentence)),
-        }
-    }
-
-    /// Reloads a file that has changed, unless that would lose edits.
-    pub(super) fn follow_disk(&mut self, ctx: &egui::Context) {
-        let Origin::File(path) = &self.desk.current.origin else {
-            self.watch = None;
-            return;
-        };
-        self.watch.take_if(|watch| watch.path != *path);
-        if self.watch.get_or_insert_with(|| Watch::start(ctx, path.clone())).has_fired() {
-            self.compare_with_disk();
-            ctx.request_repaint();
-        }
-    }
-
-    fn compare_with_disk(&mut self) {
-        let document = &mut self.desk.current;
-        let Origin::File(path) = &document.origin else { return };
-        self.on_disk = disk::read(path).ok().filter(|on_disk| on_disk.unedited != document.unedited);
-        if let Some(on_disk) =
-            self.on_disk.take_if(|on_disk| !document.is_edited() || on_disk.text == document.text)
-        {
-            *document = Document { defines: std::mem::take(&mut document.defines), ..on_disk };
-        }
-    }
-
-    fn settle_conflict(&mut self, keeps_edits: bool) {
-        match self.on_disk.take() {
-            Some(on_disk) if keeps_edits => self.desk.current.unedited = on_disk.unedited,
-            Some(on_disk) => self.open(on_disk),
-            None => {}
-        }
-    }
-
-    pub(super) fn save(&mut self) {
-        self.compare_with_disk();
-        match self.desk.current.origin.clone() {
-            Origin::File(_) if self.on_disk.is_some() => {
-                self.outbox.push(Message::Note(
-                    "Not saved: the file has changed on disk. Choose which text to keep first.".to_owned(),
-                ));
-            }
-            Origin::File(path) => match disk::may_save_over(&path) {
-                Ok(()) => self.save_to(&path),
-                Err(refusal) => {
-                    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-                    let copy = path.with_file_name(format!("{stem}-edited.cu"));
-                    self.saving = Some(Saving::instead(&copy, &refusal));
-                }
-            },
-            Origin::Lesson { .. } | Origin::Text(_) => self.ask_where_to_save(),
-        }
-    }
-
-    fn ask_where_to_save(&mut self) {
-        let path = match &self.desk.current.origin {
-            Origin::File(path) => path.clone(),
-            Origin::Lesson { .. } | Origin::Text(_) => {
-                // The name may come from a capture, so only its last part is used.
-                let name = self.desk.current.file_name();
-                std::env::current_dir()
-                    .unwrap_or_default()
-                    .join(Path::new(&name).file_name().unwrap_or_default())
-            }
-        };
-        self.saving = Some(Saving::to(&path));
-    }
-
-    pub(super) fn save_to(&mut self, path: &Path) {
-        self.outbox.push(match disk::write(&mut self.desk.current, path) {
-            Ok(()) => Message::Note(format!("Saved {}", path.display())),
-            Err(error) => Message::Problem(error.to_string()),
-        });
     }
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::disk;
 use super::document::{Document, Origin};
+use super::project::{OtherFile, Project};
 
 /// It is read from the settings. Those of the first release also hold its drafts; later ones never do.
 #[derive(Debug, Default, Deserialize)]
@@ -34,7 +35,7 @@ impl Desk {
         desk
     }
 
-    /// What the settings file keeps: a lesson, or where a file is, with its sliders.
+    /// What the settings file keeps: a lesson, or where a program's files are, with its sliders.
     /// All windows share that file and people pass it on, so it gets none of the user's source or arguments.
     pub fn settings(&self) -> Value {
         let current = &self.current;
@@ -43,18 +44,29 @@ impl Desk {
             Origin::Text(_) => return json!({}),
             Origin::Lesson { .. } => Document { arguments: Vec::new(), ..current.clone() },
             Origin::File(_) => {
-                Document { defines: current.defines.clone(), ..Document::new(current.origin.clone(), "") }
+                let project = places_only(&current.project);
+                Document {
+                    defines: current.defines.clone(),
+                    project,
+                    ..Document::new(current.origin.clone(), "")
+                }
             }
         };
         serde_json::to_value(kept).map_or_else(|_| json!({}), |kept| json!({ "current": kept }))
     }
 
-    /// Reads the file that the settings only name. If it has gone, the first lesson takes its place.
+    /// Reads the files that the settings only name. If the first has gone, the first lesson takes its place.
     fn read_named_file(&mut self) {
         let Origin::File(path) = &self.current.origin else { return };
         if self.current.text.is_empty() {
             let defines = self.current.defines.clone();
-            self.current = disk::read(path).map(|read| Document { defines, ..read }).unwrap_or_default();
+            let mut project = self.current.project.clone();
+            project.others.retain_mut(|other| {
+                let read = other.document.path().and_then(|path| disk::read(path).ok());
+                read.map(|read| other.document = read).is_some()
+            });
+            self.current =
+                disk::read(path).map(|read| Document { defines, project, ..read }).unwrap_or_default();
         }
     }
 
@@ -66,7 +78,7 @@ impl Desk {
     /// Gives whether edits were set aside.
     pub fn replace(&mut self, document: Document) -> bool {
         let old = std::mem::replace(&mut self.current, document);
-        let is_worth_keeping = old.is_draft() && old.text != self.current.text;
+        let is_worth_keeping = old.is_draft() && !old.texts().eq(self.current.texts());
         self.set_aside.retain(|other| *other != self.current && *other != old);
         if is_worth_keeping {
             self.set_aside.insert(0, old);
@@ -95,5 +107,21 @@ impl Desk {
         let fresh = Document::lesson(lesson, !is_fixed);
         let edited = self.set_aside.iter().find(|document| document.origin == fresh.origin).cloned();
         Some(edited.unwrap_or(Document { defines: self.current.defines.clone(), ..fresh }))
+    }
+}
+
+/// Where a project's units and include folders are, and nothing that is in them.
+fn places_only(project: &Project) -> Project {
+    let units = project.others.iter().filter(|other| other.is_unit && other.document.path().is_some());
+    let place = |unit: &OtherFile| OtherFile {
+        name: unit.name.clone(),
+        is_unit: true,
+        document: Document::new(unit.document.origin.clone(), ""),
+    };
+    Project {
+        root: project.root.clone(),
+        others: units.map(place).collect(),
+        include_folders: project.include_folders.clone(),
+        ..Project::default()
     }
 }

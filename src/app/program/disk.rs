@@ -64,67 +64,76 @@ pub fn write(document: &mut Document, path: &Path) -> Result<(), WriteError> {
     Ok(())
 }
 
-/// Wakes the window when a file changes, and once at the start. It ends when this is dropped.
+/// Wakes the window when one of some files changes, and once at the start. It ends when this is dropped.
 pub struct Watch {
-    pub path: PathBuf,
-    changes: Receiver<()>,
+    pub paths: Vec<PathBuf>,
+    changes: Receiver<PathBuf>,
     _keep_going: Sender<()>,
 }
 
 impl Watch {
-    pub fn start(ctx: &egui::Context, path: PathBuf) -> Self {
-        let ((sender, changes), (keep_going, stop)) = (mpsc::channel(), mpsc::channel());
-        let (ctx, watched) = (ctx.clone(), path.clone());
+    pub fn start(ctx: &egui::Context, paths: Vec<PathBuf>) -> Self {
+        let (sender, changes) = mpsc::channel();
+        let (keep_going, stop) = mpsc::channel();
+        let ctx = ctx.clone();
+        let mut watched: Vec<_> = paths.iter().map(|path| (path.clone(), None)).collect();
         std::thread::spawn(move || {
-            let stamp = || watched.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()));
-            let mut last = None;
             loop {
-                // An editor that saves by renaming leaves no file for a moment; that is not a change.
-                if let Some(now) = stamp().filter(|now| Some(now) != last.as_ref()) {
-                    last = Some(now);
-                    sender.send(()).ok();
-                    ctx.request_repaint();
+                for (path, last) in &mut watched {
+                    let stamp =
+                        path.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()));
+                    // An editor that saves by renaming leaves no file for a moment; that is not a change.
+                    if stamp.is_some() && stamp != *last {
+                        *last = stamp;
+                        sender.send(path.clone()).ok();
+                        ctx.request_repaint();
+                    }
                 }
                 if stop.recv_timeout(WATCH_INTERVAL) != Err(RecvTimeoutError::Timeout) {
                     break;
                 }
             }
         });
-        Self { path, changes, _keep_going: keep_going }
+        Self { paths, changes, _keep_going: keep_going }
     }
 
-    pub fn has_fired(&self) -> bool {
-        self.changes.try_iter().count() > 0
+    /// Since it was last asked.
+    pub fn changed(&self) -> Vec<PathBuf> {
+        self.changes.try_iter().collect()
     }
 }
 
 /// The question of where to save.
 pub struct Saving {
+    /// Which of the program's files.
+    file: u32,
     field: PathField,
     /// Why the program's own file will not do.
     reason: Option<String>,
 }
 
 impl Saving {
-    pub fn to(path: &Path) -> Self {
-        Self { field: PathField::focused(path), reason: None }
+    pub fn to(file: u32, path: &Path) -> Self {
+        Self { file, field: PathField::focused(path), reason: None }
     }
 
-    pub fn instead(path: &Path, refusal: &str) -> Self {
-        Self { reason: Some(format!("{refusal} Save your text under another name.")), ..Self::to(path) }
+    pub fn instead(file: u32, path: &Path, refusal: &str) -> Self {
+        Self { reason: Some(format!("{refusal} Save your text under another name.")), ..Self::to(file, path) }
     }
 }
 
-/// Asks for as long as there is a question. Gives the answer.
-pub fn ask_where_to_save(ctx: &egui::Context, saving: &mut Option<Saving>) -> Option<PathBuf> {
-    let Saving { field, reason } = saving.as_mut()?;
+/// Asks for as long as there is a question. Gives the file, and where it goes.
+pub fn ask_where_to_save(ctx: &egui::Context, saving: &mut Option<Saving>) -> Option<(u32, PathBuf)> {
+    let Saving { file, field, reason } = saving.as_mut()?;
     let modal = Modal::new(Id::unique("save program")).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
         ui.set_width(560.0);
         ui.heading("Save the program");
         if let Some(reason) = reason {
             controls::hint(ui, reason);
         }
-        field.confirm_save(ui, &["cu", "cuh", "c", "cc", "cpp", "h", "hpp", "txt"], Kind::Source)
+        field
+            .confirm_save(ui, &["cu", "cuh", "c", "cc", "cpp", "h", "hpp", "txt"], Kind::Source)
+            .map(|path| (*file, path))
     });
     saving.take_if(|_| modal.should_close() || modal.inner.is_some());
     modal.inner

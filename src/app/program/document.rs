@@ -1,11 +1,12 @@
 //! The text being edited, and where it came from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::project::{Input, OtherFile, Project};
 use crate::program::lessons::{self, Lesson};
-use crate::program::{Note, ProgramSource, SOURCE_BYTES};
+use crate::program::{InputFile, Note, ProgramSource, SOURCE_BYTES, SourceLine};
 use crate::report::program::ProgramReport;
 
 const UNTITLED: &str = "untitled.cu";
@@ -36,6 +37,8 @@ pub struct Document {
     pub had_crlf: bool,
     /// Saving writes a UTF-8 byte order mark if the file had one. Some compilers go by it.
     pub had_mark: bool,
+    /// Empty but in the document of a program's first file.
+    pub project: Project,
 }
 
 impl Default for Document {
@@ -65,6 +68,7 @@ impl Document {
             repairs,
             had_crlf,
             had_mark: false,
+            project: Project::default(),
         }
     }
 
@@ -83,13 +87,44 @@ impl Document {
             Some(lesson) => Origin::Lesson { name: lesson.name.clone(), is_fixed: lesson.is_fixed },
             None => Origin::Text(report.name.clone()),
         };
-        let ProgramSource { text, defines, arguments, max_steps, .. } = report.source.clone();
-        Self { defines, arguments, max_steps, repairs: Vec::new(), ..Self::new(origin, &text) }
+        let ProgramSource {
+            text,
+            file_name,
+            other_files,
+            include_folders,
+            defines,
+            arguments,
+            inputs,
+            launch,
+            max_steps,
+        } = report.source.clone();
+        let input = |read: InputFile| Input { path: read.path.clone(), file: None, read: Some(read) };
+        let project = Project {
+            root: None,
+            stored_name: file_name,
+            others: other_files.iter().map(OtherFile::stored).collect(),
+            include_folders,
+            inputs: inputs.into_iter().map(input).collect(),
+            launch,
+        };
+        Self { defines, arguments, max_steps, project, repairs: Vec::new(), ..Self::new(origin, &text) }
     }
 
     pub fn source(&self) -> ProgramSource {
-        let (defines, arguments) = (self.defines.clone(), self.arguments.clone());
-        ProgramSource { defines, arguments, max_steps: self.max_steps, ..ProgramSource::new(&self.text) }
+        let project = &self.project;
+        let is_named_here =
+            self.path().is_some() && (project.stored_name.is_empty() || project.others.is_empty());
+        ProgramSource {
+            text: self.text.clone(),
+            file_name: if is_named_here { self.file_name() } else { project.stored_name.clone() },
+            other_files: project.others.iter().map(OtherFile::source).collect(),
+            include_folders: project.include_folders.clone(),
+            defines: self.defines.clone(),
+            arguments: self.arguments.clone(),
+            inputs: project.inputs.iter().filter_map(|input| input.read.clone()).collect(),
+            launch: project.launch.clone(),
+            max_steps: self.max_steps,
+        }
     }
 
     /// Gives a size another value than the text does, or with `None` the text's own.
@@ -102,9 +137,70 @@ impl Document {
         checksum(&self.text) != self.unedited
     }
 
+    /// Whether any of the program's files is edited.
+    pub fn has_edits(&self) -> bool {
+        self.files().any(Self::is_edited)
+    }
+
     /// Whether it has text that no file holds.
     pub fn is_draft(&self) -> bool {
-        self.is_edited() && !self.text.trim().is_empty()
+        self.files().any(|file| file.is_edited() && !file.text.trim().is_empty())
+    }
+
+    /// Itself, and then the program's other files.
+    pub fn files(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.project.others.iter().map(|other| &other.document))
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.files().map(|file| &*file.text)
+    }
+
+    pub fn file_count(&self) -> u32 {
+        1 + self.project.others.len() as u32
+    }
+
+    /// One of [`Document::files`], or past them the first.
+    pub fn file(&self, index: u32) -> &Self {
+        self.files().nth(index as usize).unwrap_or(self)
+    }
+
+    pub fn file_mut(&mut self, index: u32) -> &mut Self {
+        if (1..self.file_count()).contains(&index) {
+            &mut self.project.others[index as usize - 1].document
+        } else {
+            self
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Origin::File(path) = &self.origin { Some(path) } else { None }
+    }
+
+    /// Takes a file as it was read again, and keeps how the program is run.
+    pub fn take_text_of(&mut self, read: Self) {
+        *self = Self {
+            defines: std::mem::take(&mut self.defines),
+            arguments: std::mem::take(&mut self.arguments),
+            max_steps: self.max_steps,
+            project: std::mem::take(&mut self.project),
+            ..read
+        };
+    }
+
+    /// What was done to each file so that it can be edited, once for each kind of repair.
+    pub fn all_repairs(&self) -> Vec<Note> {
+        let mut all: Vec<Note> = Vec::new();
+        for (file, note) in
+            (0..).zip(self.files()).flat_map(|(file, it)| it.repairs.iter().map(move |note| (file, note)))
+        {
+            if !note.line.is_none() {
+                all.push(Note { line: SourceLine { file, ..note.line }, ..note.clone() });
+            } else if !all.contains(note) {
+                all.push(note.clone());
+            }
+        }
+        all
     }
 
     /// Too long to run, and to lay out. Only a capture or an earlier release's draft brings such text in.

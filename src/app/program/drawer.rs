@@ -9,7 +9,7 @@ use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
 use crate::memory::size;
 use crate::program::{Call, Ending, Note, Position, Run, SourceLine};
-use crate::report::program::{ProgramReport, agreement, ending_words, sample_words};
+use crate::report::program::{ProgramReport, agreement, ending_words, sample_words, written_words};
 use crate::report::{Tone, text};
 
 const ROW_HEIGHT: f32 = 19.0;
@@ -237,9 +237,11 @@ fn notes(report: &ProgramReport) -> Vec<(Note, Tone)> {
     let card = agreement(run).map(|(message, tone)| (Note::general(message), tone));
     let is_odd = run.ending != Ending::Exited { status: 0 };
     let ending = ending_words(run).filter(|_| is_odd).map(|message| (Note::general(message), Tone::Plain));
+    let written = written_words(run)
+        .map(|words| (Note::general(format!("{words} The Files menu saves it.")), Tone::Plain));
     let remarks = run.repairs.iter().chain(&run.notes).take(200).map(|note| (note.clone(), Tone::Plain));
     let gap = run.gap.iter().map(|gap| Note { line: gap.reason.line, message: gap.reason.message.clone() });
-    gap.map(|note| (note, Tone::Warning)).chain(card).chain(ending).chain(remarks).collect()
+    gap.map(|note| (note, Tone::Warning)).chain(card).chain(ending).chain(written).chain(remarks).collect()
 }
 
 fn show_notes(ui: &mut Ui, run: &Run, notes: &[(Note, Tone)], commands: &mut Vec<Command>) {

@@ -65,11 +65,13 @@ impl Editor {
         *self = Self { is_new: true, reveal: Some(1), ..Self::default() };
     }
 
-    /// Fills `ui`. `report` is given only while its line numbers are this text's. Gives whether it was edited.
+    /// Fills `ui`. `report` is given only while its line numbers are this text's.
+    /// `other_bytes` is the length of the program's other files. Gives whether it was edited.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        text: &mut String,
+        text: &mut dyn TextBuffer,
+        other_bytes: usize,
         report: Option<&ProgramReport>,
         commands: &mut Vec<Command>,
     ) -> bool {
@@ -77,9 +79,9 @@ impl Editor {
             egui::text_edit::TextEditState::default().store(ui.ctx(), Self::id());
         }
         if ui.memory(|memory| memory.has_focus(Self::id())) {
-            adapt_input(ui, text);
+            adapt_input(ui, text.as_str());
         }
-        commands.extend(refuse_overflow(ui, text).then_some(Command::RefuseText));
+        commands.extend(refuse_overflow(ui, text.as_str(), other_bytes).then_some(Command::RefuseText));
         let room = ui.available_size();
         let size = text_size(room);
         let mut annotations = report.map(ProgramReport::annotations).unwrap_or_default();
@@ -111,7 +113,7 @@ impl Editor {
                     .show(ui);
                 ui.ctx().accesskit_node_builder(Self::id(), |node| node.set_label("Source code"));
                 if let Some(range) = output.cursor_range {
-                    let before = text.chars().take(range.primary.index.0);
+                    let before = text.as_str().chars().take(range.primary.index.0);
                     let number = 1 + before.filter(|&c| c == '\n').count() as u32;
                     self.cursor_line = Some(SourceLine { file: self.file, number });
                 }
@@ -228,11 +230,11 @@ fn adapt_input(ui: &Ui, text: &str) {
 }
 
 /// Drops typed and pasted text that would take the source past its limit. Gives whether there was any.
-fn refuse_overflow(ui: &Ui, text: &str) -> bool {
+fn refuse_overflow(ui: &Ui, text: &str, other_bytes: usize) -> bool {
     let has_focus = ui.memory(|memory| memory.has_focus(Editor::id()));
     let range = TextEdit::load_state(ui.ctx(), Editor::id()).and_then(|state| state.cursor.char_range());
     let mut selected_bytes = range.map_or(0, |range| range.slice_str(text).len());
-    let mut room = SOURCE_BYTES.saturating_sub(text.len());
+    let mut room = SOURCE_BYTES.saturating_sub(text.len() + other_bytes);
     let area = ui.max_rect();
     let mut overflows = |event: &mut Event| {
         let event = &*event;

@@ -108,6 +108,11 @@ impl Feed {
         (self.at, self.follow, self.seek, self.tiles, self.writer) = Default::default();
     }
 
+    /// Whether [`Feed::update`] is about to run the program.
+    pub fn is_due(&self, ctx: &egui::Context, document: &Document) -> bool {
+        self.due_at <= ctx.input(|input| input.time) && self.asked.as_ref() != Some(&document.source())
+    }
+
     /// Gives a sentence for the user when a search or a move came to nothing.
     pub fn update(&mut self, ctx: &egui::Context, worker: &Worker, document: &Document) -> Option<String> {
         if self.worker_identity.replace(worker.identity()).is_some_and(|old| old != worker.identity()) {
@@ -179,13 +184,13 @@ impl Feed {
         if let Some(adopt) = handover.filter(|_| !self.run.is_busy()) {
             worker.submit(&adopt);
         }
-        run.repairs.splice(..0, document.repairs.iter().cloned());
+        run.repairs.splice(..0, document.all_repairs());
         let origin = report::Source::of(&device).of_run(&run);
         let mut report = ProgramReport::new(document.file_name(), source, run);
         if let Some((lesson, is_fixed)) = document.taught() {
             report = report.teaching(lesson, is_fixed);
             // The explanation and the marks of the fix are true of the lesson's own text only.
-            report.lesson.take_if(|_| document.is_edited());
+            report.lesson.take_if(|_| document.has_edits());
         }
         report.finding = self.kept_finding.or(report.finding);
         let old = self.shown.take().map(|(old, _)| old);

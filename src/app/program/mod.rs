@@ -9,10 +9,16 @@ mod document;
 mod drawer;
 mod editor;
 mod feed;
+mod files_menu;
+mod forms;
 mod memory;
+mod on_disk;
+mod output_file;
 mod panels;
+mod project;
 mod scrubber;
 mod steps;
+mod tabs;
 mod toolbar;
 mod transport;
 
@@ -24,6 +30,7 @@ use serde_json::Value;
 
 pub use self::document::Document;
 pub use self::editor::Editor;
+pub use self::project::Addition;
 
 use self::commands::Command;
 use self::desk::Desk;
@@ -37,16 +44,18 @@ use crate::report::{Content, Snapshot, Source};
 #[derive(Default)]
 pub struct ProgramView {
     desk: Desk,
-    watch: Option<disk::Watch>,
-    /// The file's new text, while it conflicts with unsaved edits.
-    on_disk: Option<Document>,
+    on_disk: on_disk::OnDisk,
     saving: Option<disk::Saving>,
+    adding: Option<files_menu::Adding>,
+    output_file: Option<output_file::OutputFile>,
     feed: Feed,
     /// Those of the last source that could be read, so that the sliders outlast a typing mistake.
     known_defines: Vec<Define>,
     /// The moment whose line the editor was last scrolled to.
     revealed: Option<Position>,
+    tabs: tabs::Strip,
     editor: Editor,
+    forms: forms::Forms,
     drawer: drawer::Drawer,
     memory: memory::MemoryPane,
     transport: transport::Transport,
@@ -79,7 +88,8 @@ impl ProgramView {
 
     /// Keeps the sliders and the editor's scrolling in step with the report.
     fn follow_report(&mut self, is_typing: bool) {
-        let Some(report) = self.feed.report().filter(|report| report.source.text == self.desk.current.text)
+        let Some(report) =
+            self.feed.report().filter(|report| report.source.texts().eq(self.desk.current.texts()))
         else {
             self.revealed = None;
             return;
@@ -89,8 +99,18 @@ impl ProgramView {
             self.known_defines.clone_from(&report.run.defines);
         }
         let before = self.revealed.replace(report.moment.at);
-        if before != self.revealed && !(is_typing && before.is_none()) {
-            self.editor.reveal(report.line_of_interest());
+        if !report.run.kernels.is_empty() || !matches!(report.run.ending, Ending::Refused(_)) {
+            self.forms.kernels.clone_from(&report.run.kernels);
+        }
+        let line = report.line_of_interest();
+        // A written `main` comes into view only when the user steps through it.
+        let is_aside = line.file >= self.desk.current.file_count()
+            && report.run.problem().is_none()
+            && report.moment.at == report.run.telling_position(report.finding)
+            && report.finding.is_none();
+        let has_no_line = line.is_none() && self.editor.file > 0;
+        if before != self.revealed && !(is_typing && before.is_none() || is_aside || has_no_line) {
+            self.editor.reveal(line);
         }
     }
 }
@@ -107,6 +127,9 @@ impl View for ProgramView {
             cx.egui.request_repaint();
         }
         self.follow_disk(cx.egui);
+        if self.feed.is_due(cx.egui, &self.desk.current) {
+            self.gather();
+        }
         self.outbox.extend(self.feed.update(cx.egui, cx.worker, &self.desk.current).map(Message::Note));
         self.follow_report(cx.egui.text_edit_focused());
         self.outbox.drain(..).for_each(|message| cx.send(message));
@@ -126,9 +149,13 @@ impl View for ProgramView {
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
         self.stage(ui, cx);
-        if let Some(path) = disk::ask_where_to_save(cx.egui, &mut self.saving) {
-            self.save_to(&path);
+        if let Some((file, path)) = disk::ask_where_to_save(cx.egui, &mut self.saving) {
+            self.save_to(file, &path);
         }
+        if let Some(addition) = files_menu::Adding::ask(cx.egui, &mut self.adding) {
+            self.add(&addition);
+        }
+        self.outbox.extend(output_file::OutputFile::tend(cx.egui, cx.worker, &mut self.output_file));
     }
 
     fn source(&self) -> Option<Source> {
@@ -157,7 +184,8 @@ impl View for ProgramView {
     }
 
     fn set_settings(&mut self, settings: &Value) {
-        let Ok(document) = Document::deserialize(settings) else { return };
+        let Ok(mut document) = Document::deserialize(settings) else { return };
+        document.project.keep_inputs_of(&self.desk.current.project);
         if self.desk.is_another(&document) {
             self.open(document);
         } else {
@@ -184,13 +212,14 @@ impl View for ProgramView {
     fn open_program(&mut self, program: &ProgramSource) -> bool {
         match program {
             ProgramSource::File(path) => self.open_file(path),
+            ProgramSource::Addition(addition) => self.add(addition),
             ProgramSource::Text { name, text } => self.open(Document::new(Origin::Text(name.clone()), text)),
         }
         true
     }
 
     fn save_edits(&mut self) -> bool {
-        let has_edits = self.desk.current.is_edited();
+        let has_edits = self.desk.current.has_edits();
         self.commands.extend(has_edits.then_some(Command::Save));
         has_edits
     }

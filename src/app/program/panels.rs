@@ -2,14 +2,15 @@
 
 use egui::{Align, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
-use super::{Command, ProgramView, cards, defines, scrubber, toolbar, transport};
+use super::files_menu::Wanted;
+use super::{Command, ProgramView, cards, defines, scrubber, tabs, toolbar, transport};
 use crate::app::{ViewContext, controls, try_it};
 use crate::figure::program::{self as figure, diagram};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, page, paint};
 use crate::memory::size;
 use crate::program::Ending;
-use crate::report::program::LessonShown;
+use crate::report::program::{LessonShown, ProgramReport};
 use crate::report::{Heading, Report};
 
 const GAP: f32 = 10.0;
@@ -31,33 +32,31 @@ impl ProgramView {
     }
 
     pub(super) fn source_panel(&mut self, ui: &mut Ui) {
-        toolbar::show(ui, &self.desk, &mut self.commands);
-        if self.on_disk.is_some() {
-            toolbar::conflict(ui, &self.desk.current.file_name(), &mut self.commands);
+        let tabs = tabs::list(&self.desk.current, self.report_of_these_files());
+        let run = self.feed.report().map(|report| &report.run);
+        toolbar::show(ui, &self.desk, &tabs, run, &mut self.commands);
+        self.banner(ui);
+        if self.editor.file as usize >= tabs.len().max(1) {
+            self.editor.turn_to(0);
         }
+        self.tabs.show(ui, &tabs, self.editor.file, &mut self.commands);
         let room = paint::claim(ui);
         let sliders_height =
             defines::height(&self.known_defines, room.width(), if is_tall(ui) { 2 } else { 1 });
         let drawer_height = (room.height() * 0.27).clamp(112.0, 300.0).round();
         let (rest, drawer) = room.split_top_bottom_at_y(room.max.y - drawer_height);
-        let (source, sliders) = rest.split_top_bottom_at_y(rest.max.y - sliders_height);
+        let (rest, sliders) = rest.split_top_bottom_at_y(rest.max.y - sliders_height);
+        let form_height =
+            self.forms.height(&self.desk.current, room.width(), if is_tall(ui) { 6 } else { 4 });
+        let (source, form) = rest.split_top_bottom_at_y(rest.max.y - form_height);
 
         let source = source.expand2(vec2(MARGIN.x, 0.0)).with_max_y(source.max.y - GAP);
         for y in [source.min.y, source.max.y] {
             ui.painter().hline(source.x_range(), y, (1.0, palette(ui).line));
         }
+        let is_edited = self.edit(ui, source);
         let document = &mut self.desk.current;
-        let line_count = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count();
-        let marked =
-            self.feed.report().filter(|report| line_count(&report.source.text) == line_count(&document.text));
-        if document.is_oversize() {
-            paint::within(ui, source.shrink2(MARGIN), |ui| {
-                toolbar::oversize(ui, document, &mut self.commands);
-            });
-        } else if paint::within(ui, source.shrink2(vec2(0.0, 1.0)), |ui| {
-            self.editor.show(ui, &mut document.text, marked, &mut self.commands)
-        }) {
-            document.after_edit();
+        if paint::within(ui, form, |ui| self.forms.show(ui, document)) || is_edited {
             self.feed.wait_for_a_pause(ui.input(|input| input.time));
         }
         paint::within(ui, sliders, |ui| defines::grid(ui, &self.known_defines, document));
@@ -66,6 +65,59 @@ impl ProgramView {
             paint::within(ui, drawer, |ui| {
                 self.drawer.show(ui, report, explanation.as_deref(), &mut self.commands);
             });
+        }
+    }
+
+    /// The report, while it counts the files as the document does.
+    fn report_of_these_files(&self) -> Option<&ProgramReport> {
+        let names = self.desk.current.project.others.iter().map(|other| &other.name);
+        self.feed.report().filter(|report| report.source.other_files.iter().map(|file| &file.name).eq(names))
+    }
+
+    /// Shows the file whose tab is chosen, and gives whether it was edited.
+    fn edit(&mut self, ui: &mut Ui, room: Rect) -> bool {
+        let file = self.editor.file;
+        let has_these_files = self.report_of_these_files().is_some();
+        let report = self.feed.report().filter(|_| has_these_files);
+        let inside = room.shrink2(vec2(0.0, 1.0));
+        if file >= self.desk.current.file_count() {
+            let mut launcher = report.map_or("", |report| report.text_of(file));
+            paint::within(ui, inside, |ui| {
+                self.editor.show(ui, &mut launcher, 0, report, &mut self.commands)
+            });
+            return false;
+        }
+        let all_bytes: usize = self.desk.current.texts().map(str::len).sum();
+        let document = self.desk.current.file_mut(file);
+        if document.is_oversize() {
+            paint::within(ui, room.shrink2(MARGIN), |ui| toolbar::oversize(ui, document, &mut self.commands));
+            return false;
+        }
+        let line_count = |text: &str| text.bytes().filter(|&byte| byte == b'\n').count();
+        let marked = report.filter(|report| line_count(report.text_of(file)) == line_count(&document.text));
+        let other_bytes = all_bytes - document.text.len();
+        let is_edited = paint::within(ui, inside, |ui| {
+            self.editor.show(ui, &mut document.text, other_bytes, marked, &mut self.commands)
+        });
+        if is_edited {
+            document.after_edit();
+        }
+        is_edited
+    }
+
+    /// The one thing that most needs the user's answer, if anything does.
+    fn banner(&mut self, ui: &mut Ui) {
+        let unfinished = self.feed.report().map(|report| &report.run).filter(|run| run.shortfall().is_some());
+        if let Some(conflict) = &self.on_disk.conflict {
+            toolbar::conflict(ui, &conflict.on_disk.file_name(), &mut self.commands);
+        } else if let Some((header, folder)) = unfinished.and(self.on_disk.nearby.first()) {
+            let words = format!("{header} is in the folder “{}”", folder.file_name().unwrap_or_default().display());
+            self.commands
+                .extend(toolbar::offer(ui, &words, "Use that folder").then_some(Command::AddNearbyFolder(0)));
+        } else if let Some(path) = unfinished.and_then(|run| run.missing_files.first())
+            && toolbar::offer(ui, &format!("It could not open {path}"), "Give it the file…")
+        {
+            self.commands.push(Command::AskWhatToAdd(Wanted::MissingFile(0)));
         }
     }
 
@@ -205,7 +257,7 @@ impl ProgramView {
             return;
         };
         let plate = Rect::from_center_size(room.center_bottom() - vec2(0.0, 34.0), vec2(270.0, 48.0));
-        if self.feed.report().is_some_and(|report| report.source.text != self.desk.current.text) {
+        if self.feed.report().is_some_and(|report| !report.source.texts().eq(self.desk.current.texts())) {
             ui.painter().rect_filled(room, 8, palette(ui).page.gamma_multiply(0.55));
         }
         ui.painter().rect(plate, 8, palette(ui).card, (1.0, palette(ui).line), egui::StrokeKind::Inside);

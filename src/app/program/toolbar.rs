@@ -1,30 +1,35 @@
 //! Over the editor: the menu of lessons and programs, a lesson's switch, and opening and saving.
 
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Atom, Button, Frame, PopupCloseBehavior, RichText, ScrollArea, Ui, vec2};
+use egui::{Align, Atom, Button, Frame, Label, Layout, PopupCloseBehavior, RichText, ScrollArea, Ui, vec2};
 
-use super::Command;
 use super::cards::sentence;
 use super::desk::Desk;
 use super::document::{Document, Origin};
+use super::tabs::Tab;
+use super::{Command, files_menu};
 use crate::app::controls;
 use crate::figure::theme::palette;
 use crate::memory::size;
-use crate::program::{SOURCE_BYTES, lessons};
+use crate::program::{Run, SOURCE_BYTES, lessons};
+use crate::report::text;
 
-pub fn show(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, desk: &Desk, tabs: &[Tab], run: Option<&Run>, commands: &mut Vec<Command>) {
     let menu = |ui: &mut Ui, commands: &mut _| menu_button(ui, desk, ui.available_width(), commands);
     controls::split_row(ui, ("toolbar", 28.0), commands, menu, |ui, commands| {
         ui.spacing_mut().item_spacing.x = 6.0;
         let document = &desk.current;
         switch(ui, document, commands);
+        if document.taught().is_none() {
+            files_menu::button(ui, document, tabs, run, commands);
+        }
         commands.extend(
             controls::named(ui.button("Open"), "Open a program").clicked().then_some(Command::AskWhatToOpen),
         );
         // An untouched lesson gives the room to its switch; the menu can still save it.
-        if document.taught().is_none() || document.is_edited() {
+        if document.taught().is_none() || document.has_edits() {
             let has_file = matches!(document.origin, Origin::File(_));
-            let save = ui.add_enabled(document.is_edited() || !has_file, Button::new("Save"));
+            let save = ui.add_enabled(document.has_edits() || !has_file, Button::new("Save"));
             commands.extend(controls::named(save, "Save the program").clicked().then_some(Command::Save));
         }
     });
@@ -41,7 +46,7 @@ pub fn switch(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {
 pub fn menu_button(ui: &mut Ui, desk: &Desk, width: f32, commands: &mut Vec<Command>) {
     let document = &desk.current;
     let kind = if document.taught().is_some() && width > 300.0 { "Lesson · " } else { "" };
-    let words = format!("{}{kind}{}", if document.is_edited() { "● " } else { "" }, document.title());
+    let words = format!("{}{kind}{}", if document.has_edits() { "● " } else { "" }, document.title());
     let button = Button::new((words, Atom::grow(), "▾")).truncate().min_size(vec2(width, 26.0));
     // It stays open while drafts are discarded, so that one can be put back.
     let config = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
@@ -87,8 +92,9 @@ fn menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
         }
         let ui = &mut columns[1];
         controls::section(ui, "Your own");
-        for (words, command) in [("New program", Command::New), ("Save this program as…", Command::SaveAs)]
-        {
+        let save_as =
+            if desk.current.file_count() > 1 { "Save this file as…" } else { "Save this program as…" };
+        for (words, command) in [("New program", Command::New), (save_as, Command::SaveAs)] {
             commands.extend(entry(ui, words, false).clicked().then_some(command));
         }
     });
@@ -125,11 +131,36 @@ pub fn oversize(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {
     commands.extend(ui.button("Save it as…").clicked().then_some(Command::SaveAs));
 }
 
-/// Asks which text to keep, when the file has changed under unsaved edits.
-pub fn conflict(ui: &mut Ui, name: &str, commands: &mut Vec<Command>) {
+fn banner(ui: &mut Ui, add: impl FnOnce(&mut Ui)) {
     let fill = palette(ui).tint(palette(ui).warning, 0.18);
     Frame::new().fill(fill).corner_radius(6).inner_margin(8).show(ui, |ui| {
         ui.set_width(ui.available_width());
+        add(ui);
+    });
+}
+
+/// One line on what the program lacks, and a button that supplies it. Gives whether that was clicked.
+pub fn offer(ui: &mut Ui, words: &str, action: &str) -> bool {
+    let mut is_clicked = false;
+    banner(ui, |ui| {
+        ui.spacing_mut().button_padding.y = 2.0;
+        ui.allocate_ui_with_layout(
+            vec2(ui.available_width(), 22.0),
+            Layout::right_to_left(Align::Center),
+            |ui| {
+                is_clicked = ui.button(action).clicked();
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(RichText::new(text::one_line(words)).size(12.5)).truncate());
+                });
+            },
+        );
+    });
+    is_clicked
+}
+
+/// Asks which text to keep, when the file has changed under unsaved edits.
+pub fn conflict(ui: &mut Ui, name: &str, commands: &mut Vec<Command>) {
+    banner(ui, |ui| {
         ui.label(RichText::new(format!("{name} has changed on disk, and you have edits here.")).size(12.5));
         ui.horizontal(|ui| {
             let load = ui.button("Load the file").on_hover_text("Your edits are set aside in the menu above");

@@ -220,7 +220,7 @@ fn choose(
     let lines_of = |(file, text)| {
         (1..).zip(str::lines(text)).map(move |(number, text)| (SourceLine { file, number }, text))
     };
-    let mut lines: Vec<_> = (0..).zip(report.source.texts()).flat_map(lines_of).collect();
+    let mut lines: Vec<_> = (0..).zip(report.texts()).flat_map(lines_of).collect();
     let urgency = |line: SourceLine| {
         let in_its_file = centres.iter().enumerate().filter(|(_, centre)| centre.file == line.file);
         let distances = in_its_file.map(|(rank, centre)| (centre.number.abs_diff(line.number), rank));

@@ -3,7 +3,7 @@
 use super::files::Files;
 use super::lex::spell;
 use super::{Kind, Remarks, Result, Token};
-use crate::language::project::{folder_of, resolve};
+use crate::language::project::{folder_of, has_source_extension, resolve};
 use crate::ledger::Span;
 
 /// Libraries that are not supported, by the start of their headers' names.
@@ -110,6 +110,10 @@ impl MissingHeader {
 
     /// To follow its name.
     pub fn why(&self) -> String {
-        self.library.map_or_else(|| "not found".to_owned(), |library| format!("not supported: {library}"))
+        match self.library {
+            Some(library) => format!("not supported: {library}"),
+            None if has_source_extension(&self.name) => "not found".to_owned(),
+            None => "not read: it has no source or header extension".to_owned(),
+        }
     }
 }

@@ -8,6 +8,7 @@ mod header;
 mod lex;
 mod literal;
 mod mend;
+mod outline;
 mod parse;
 mod preprocess;
 mod sides;
@@ -20,6 +21,7 @@ use std::sync::{Arc, LazyLock};
 
 pub use header::MissingHeader;
 pub use lex::{Kind, Token};
+pub use outline::{KernelOutline, Outline, Parameter};
 pub use parse::refuse_name;
 pub use sizes::Size;
 pub use units::UnitTokens;
@@ -75,6 +77,11 @@ pub fn read(project: &Project<'_>, remarks: &mut Remarks) -> Result<ast::Unit> {
     let (macros, library) = LIBRARY.as_ref().map_err(Clone::clone)?;
     let units = units::preprocess(project, macros, remarks)?;
     parse_units(&units, library, remarks)
+}
+
+pub fn outline(project: &Project<'_>, remarks: &mut Remarks) -> Result<Outline> {
+    let (macros, _) = LIBRARY.as_ref().map_err(Clone::clone)?;
+    units::outline(project, macros, remarks)
 }
 
 pub fn gather<'a>(

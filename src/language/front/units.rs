@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::expand::Macros;
 use super::files::{Fetch, Files};
 use super::preprocess::Preprocessor;
-use super::{Name, Remarks, Result, Token, sizes};
+use super::{Name, Outline, Remarks, Result, Token, sizes};
 use crate::language::project::Project;
 
 /// Device code is read as for an H100.
@@ -32,6 +32,14 @@ pub fn preprocess(project: &Project<'_>, macros: &Macros, remarks: &mut Remarks)
     let lists = units.iter_mut().flat_map(|unit| std::iter::once(&mut unit.host).chain(&mut unit.device));
     sizes::list_and_replace(lists.collect(), &variables, project.defines, &mut remarks.sizes)?;
     Ok(units)
+}
+
+pub fn outline(project: &Project<'_>, macros: &Macros, remarks: &mut Remarks) -> Result<Outline> {
+    let mut outline = Outline::default();
+    for (file, unit) in unit_indices(project).zip(preprocess(project, macros, remarks)?) {
+        outline.add_unit(file, unit.device.as_ref().unwrap_or(&unit.host));
+    }
+    Ok(outline)
 }
 
 /// Preprocesses only to have `fetch` asked for each file that an `#include` looks for.

@@ -60,6 +60,7 @@ pub fn outcome(machine: &Machine, halt: &Halt, sizes: &[Size], run: &mut Run) {
     }
     run.notes.extend(files::notes(machine));
     run.written_files = files::written(machine);
+    run.missing_files = machine.files.failed_opens.iter().map(|failed| failed.path.clone()).collect();
     run.gap = coverage::gap(machine, run);
     run.notes.extend(coverage::idle_kernels(machine, run));
     let met_limit = matches!(halt, Halt::Problem(problem) if problem.is_limit);

@@ -3,11 +3,13 @@
 //! Released versions wrote these: add fields with defaults, and never rename or retype one.
 
 mod finding;
+mod kernel;
 mod line;
 mod run;
 mod state;
 
 pub use finding::{Absentee, ByteSpan, Code, Cure, Finding, Race, RacingAccess, Severity, Touch};
+pub use kernel::{Kernel, KernelParameter};
 pub use line::{NamedLine, SourceLine};
 pub use run::{
     Agreement, Call, Comparison, Coverage, Define, Ending, Gap, LaunchShape, Note, Problem, Run, Smaller,

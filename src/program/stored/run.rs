@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSpan, Finding, NamedLine, Severity, SourceLine};
+use super::{ByteSpan, Finding, Kernel, NamedLine, Severity, SourceLine};
 
 /// Why a source cannot be run, or run to its end: a mistake in it, something unsupported, or a limit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -198,6 +198,12 @@ pub struct Run {
     /// What sentences call each source file. Empty when there is only one.
     pub file_names: Vec<String>,
     pub written_files: Vec<WrittenFile>,
+    /// The paths of the files that it wanted to read, and did not find.
+    pub missing_files: Vec<String>,
+    /// Listed only when the program's own `main` does not run.
+    pub kernels: Vec<Kernel>,
+    /// The text of the `main` that was written to launch one of them. It is the last of the source files.
+    pub launcher: Option<String>,
 }
 
 impl Run {
@@ -206,6 +212,11 @@ impl Run {
     /// To follow the word "line".
     pub fn named(&self, line: SourceLine) -> NamedLine {
         line.named(&self.file_names)
+    }
+
+    /// Whether it was refused for want of a `main`, or of what it takes to launch a kernel without one.
+    pub fn awaits_launch(&self) -> bool {
+        !self.kernels.is_empty() && self.launcher.is_none()
     }
 
     pub fn has_errors(&self) -> bool {

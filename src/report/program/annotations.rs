@@ -34,7 +34,7 @@ impl ProgramReport {
         let lines = encounter.parties.each_ref().map(|party| party.line);
         let are_barriers = lines.iter().all(|&line| self.line(line).contains("__syncthreads("));
         let file = Some(lines[0].file).filter(|&file| are_barriers && file == lines[1].file)?;
-        let number = barrier_place::after_branches(self.source.text_of(file), lines.map(|line| line.number))?;
+        let number = barrier_place::after_branches(self.text_of(file), lines.map(|line| line.number))?;
         Some((SourceLine { file, number }, "one `__syncthreads()` for both belongs here".to_owned()))
     }
 }
@@ -48,7 +48,7 @@ fn cure(report: &ProgramReport, encounter: &Encounter, race: Race) -> (SourceLin
         }
         Cure::Barrier | Cure::WarpBarrier => {
             let file = first.line.file;
-            let text = report.source.text_of(file);
+            let text = report.text_of(file);
             let place = barrier_place::after_line(
                 text,
                 first.line.number,

@@ -8,6 +8,9 @@ use crate::report::{Heading, Tone};
 pub fn of(report: &ProgramReport) -> Heading {
     let run = &report.run;
     if let Ending::Refused(problem) = &run.ending {
+        if run.awaits_launch() {
+            return Heading::new("Say how to launch a kernel", &problem.message);
+        }
         return Heading::new(about(run, "The program cannot be run", problem), with_advice(run, problem));
     }
     if let Some(at) = report.moment.thread() {
@@ -84,6 +87,21 @@ pub fn ending_words(run: &Run) -> Option<String> {
         Ending::Stopped(problem) => Some(problem.message.clone()),
         Ending::Refused(_) => None,
     }
+}
+
+/// Which files the program wrote, if any.
+pub fn written_words(run: &Run) -> Option<String> {
+    let (first, others) = run.written_files.split_first()?;
+    let others = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" and {}", size::counted(others.len() as u64, "other file"))
+    };
+    Some(format!(
+        "The program wrote `{}` ({}){others}, in memory only.",
+        first.path,
+        size::bytes(first.bytes)
+    ))
 }
 
 /// What lockstep with a card showed, if there was any.

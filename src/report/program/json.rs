@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::ProgramReport;
-use crate::program::{Call, Ending, Finding, Note, Race, RacingAccess, SourceLine, ThreadId};
+use crate::program::{Call, Ending, Finding, Kernel, Note, Race, RacingAccess, SourceLine, ThreadId};
 
 fn thread(id: ThreadId) -> Value {
     json!({ "block": id.block, "thread": id.thread })
@@ -23,7 +23,7 @@ fn remark(report: &ProgramReport, line: SourceLine, message: &str) -> Value {
 }
 
 fn notes(report: &ProgramReport, notes: &[Note]) -> Vec<Value> {
-    notes.iter().map(|note| remark(report, note.line, &note.message)).collect()
+    notes.iter().map(|note| remark(report, note.line, &report.with_folders(&note.message))).collect()
 }
 
 fn race(report: &ProgramReport, race: &Race) -> Value {
@@ -47,6 +47,13 @@ fn launch(report: &ProgramReport, call: &Call) -> Option<Value> {
         call.line,
         json!({ "kernel": call.name, "blocks": blocks, "blocks_run": call.blocks_run }),
     ))
+}
+
+fn kernel(report: &ProgramReport, kernel: &Kernel) -> Value {
+    let parameters = kernel.parameters.iter().map(|parameter| {
+        json!({ "name": parameter.name, "type": parameter.type_name, "pointer": parameter.is_pointer })
+    });
+    placed(report, kernel.line, json!({ "name": kernel.name, "parameters": parameters.collect::<Vec<_>>() }))
 }
 
 fn finding(report: &ProgramReport, finding: &Finding) -> Value {
@@ -77,6 +84,10 @@ pub fn of(report: &ProgramReport) -> Value {
     let calls = run.calls.iter().map(|call| {
         placed(report, call.line, json!({ "name": call.name, "detail": call.detail, "result": call.result }))
     });
+    let written = run
+        .written_files
+        .iter()
+        .map(|file| json!({ "path": file.path, "bytes": file.bytes, "computed": file.is_computed }));
     let comparison = run.comparison.as_ref().map(|comparison| {
         json!({
             "agreement": comparison.agreement,
@@ -90,7 +101,7 @@ pub fn of(report: &ProgramReport) -> Value {
         "stderr": run.stderr,
         "exit_status": exit_status,
         "coverage": run.coverage(),
-        "problem": run.shortfall().map(|problem| remark(report, problem.line, &problem.message)),
+        "problem": run.shortfall().map(|problem| remark(report, problem.line, &report.with_advice(problem))),
         "smaller": run.smaller,
         "findings": run.findings.iter().map(|own| finding(report, own)).collect::<Vec<_>>(),
         "launches": run.calls.iter().filter_map(|call| launch(report, call)).collect::<Vec<_>>(),
@@ -99,7 +110,10 @@ pub fn of(report: &ProgramReport) -> Value {
         "comparison": comparison,
         "repairs": notes(report, &run.repairs),
         "notes": notes(report, &run.notes),
-        "written_files": run.written_files,
+        "files": (0..report.texts().count() as u32).map(|file| report.path_of(file)).collect::<Vec<_>>(),
+        "kernels": run.kernels.iter().map(|own| kernel(report, own)).collect::<Vec<_>>(),
+        "written_files": written.collect::<Vec<_>>(),
+        "missing_files": run.missing_files,
         "calls": calls.collect::<Vec<_>>(),
         "call_count": run.call_count,
     })

@@ -8,14 +8,16 @@ mod encounter;
 mod heading;
 mod json;
 mod marks;
+mod on_disk;
 mod text;
 
 pub use annotations::Annotation;
 pub use byte::writer_words;
 pub use coverage::{coverage_words, sample_words};
 pub use encounter::{Encounter, Party, element_name};
-pub use heading::{agreement, ending_words, smaller_words};
+pub use heading::{agreement, ending_words, smaller_words, written_words};
 pub use marks::{LineMark, Meaning};
+pub use on_disk::{OnDisk, shell_word};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,8 +25,8 @@ use super::{Heading, Report, Viewpoint};
 
 use crate::program::lessons::Lesson;
 use crate::program::{
-    Buffer, BufferBytes, BufferId, Call, Finding, Look, Moment, Position, ProgramSource, Run, SourceLine,
-    ThreadStep, Timeline,
+    Buffer, BufferBytes, BufferId, Call, Finding, LAUNCHER_NAME, Look, Moment, Position, ProgramSource, Run,
+    SourceLine, ThreadStep, Timeline,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,9 +35,8 @@ pub struct ProgramReport {
     /// The file, or the lesson.
     pub name: String,
     pub source: ProgramSource,
-    /// Where each source file lies, while that is known. It is never stored.
     #[serde(skip)]
-    pub paths: Vec<String>,
+    pub on_disk: OnDisk,
     pub lesson: Option<LessonShown>,
     pub run: Run,
     /// The finding in focus, as an index into the run's.
@@ -151,15 +152,29 @@ impl ProgramReport {
         self.run.calls.get(usize::try_from(index).ok()?)
     }
 
+    /// The text of each source file, in the order by which a [`SourceLine`] counts them.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.source.texts().chain(self.run.launcher.as_deref())
+    }
+
+    /// Empty for a file that it does not have.
+    pub fn text_of(&self, file: u32) -> &str {
+        self.texts().nth(file as usize).unwrap_or_default()
+    }
+
     /// Empty past the end.
     pub fn line(&self, line: SourceLine) -> &str {
-        self.source.text_of(line.file).lines().nth((line.number as usize).wrapping_sub(1)).unwrap_or_default()
+        self.text_of(line.file).lines().nth((line.number as usize).wrapping_sub(1)).unwrap_or_default()
     }
 
     /// A source file as the user would name it.
     pub fn path_of(&self, file: u32) -> &str {
         let carried = (file as usize).checked_sub(1).and_then(|other| self.source.other_files.get(other));
-        self.paths.get(file as usize).or(carried.map(|file| &file.name)).unwrap_or(&self.name)
+        match self.on_disk.paths.get(file as usize).or(carried.map(|file| &file.name)) {
+            Some(path) => path,
+            None if file == 0 => &self.name,
+            None => LAUNCHER_NAME,
+        }
     }
 
     /// Call when the moment has changed: a finding may have selected a byte past the buffer's end.

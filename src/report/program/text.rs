@@ -23,7 +23,7 @@ struct Listing {
 impl Listing {
     fn of(report: &ProgramReport) -> Self {
         let mut listing = Self { files: SimpleFiles::new(), lines: Vec::new() };
-        for (file, text) in (0..).zip(report.source.texts()) {
+        for (file, text) in (0..).zip(report.texts()) {
             listing.add(report.path_of(file), text);
         }
         listing
@@ -76,11 +76,11 @@ impl Listing {
         )
     }
 
-    fn problem(&self, problem: &Problem, smaller: Option<&Smaller>) -> String {
-        let label = self.label(LabelStyle::Primary, problem.line);
+    fn problem(&self, line: SourceLine, message: &str, smaller: Option<&Smaller>) -> String {
+        let label = self.label(LabelStyle::Primary, line);
         let advice = smaller
             .map(|Smaller { name, value }| format!("fix: Shrink `{name}`, as with `-D {name}={value}`."));
-        let diagnostic = Diagnostic::error().with_message(&problem.message);
+        let diagnostic = Diagnostic::error().with_message(message);
         self.render(&diagnostic.with_labels_iter(label).with_notes_iter(advice))
     }
 }
@@ -88,7 +88,7 @@ impl Listing {
 impl ProgramReport {
     /// `file.cu:12: message`.
     pub fn locate(&self, problem: &Problem) -> String {
-        self.at_line(problem.line, &problem.message)
+        self.at_line(problem.line, &self.with_advice(problem))
     }
 
     fn at_line(&self, line: SourceLine, message: &str) -> String {
@@ -102,7 +102,8 @@ impl ProgramReport {
 
 pub fn of(report: &ProgramReport) -> String {
     let (run, listing) = (&report.run, Listing::of(report));
-    let remark = |note: &Note| format!("note: {}\n", report.at_line(note.line, &note.message));
+    let remark =
+        |note: &Note| format!("note: {}\n", report.at_line(note.line, &report.with_folders(&note.message)));
     let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error).count() as u64;
     let tally = if errors == 0 {
         "No errors found".to_owned()
@@ -118,7 +119,10 @@ pub fn of(report: &ProgramReport) -> String {
         vec![run.stdout.clone(), run.stderr.lines().flat_map(|line| ["stderr: ", line, "\n"]).collect()];
     parts.push(run.repairs.iter().chain(&run.notes).map(remark).collect());
     parts.extend(run.findings.iter().map(|finding| listing.finding(finding)));
-    parts.extend(run.shortfall().map(|problem| listing.problem(problem, run.smaller.as_ref())));
+    parts
+        .extend(run.shortfall().map(|problem| {
+            listing.problem(problem.line, &report.with_advice(problem), run.smaller.as_ref())
+        }));
     parts.extend(run.gap.as_ref().and(run.problem()).map(|stop| format!("note: {}", report.locate(stop))));
     parts.push(verdict);
     if let Some((words, _)) = agreement(run) {

@@ -8,6 +8,7 @@ mod files;
 mod findings;
 mod fuzz;
 mod gcc;
+mod kernels;
 mod limits;
 mod long_loops;
 mod pasted;

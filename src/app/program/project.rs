@@ -1,0 +1,219 @@
+//! What a program has besides its first file: other sources, include folders, and files to read.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::disk;
+use super::document::{Document, Origin};
+use crate::program::{self, InputFile, KernelLaunch, Root, SourceFile};
+
+/// Looking for a header takes many folders' listings.
+const MOST_SOUGHT: usize = 4;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Project {
+    /// `None` until a file on this machine is part of the program. Without it, no header is read from the disk.
+    pub root: Option<Root>,
+    /// What the first file was called where a capture was made.
+    pub stored_name: String,
+    pub others: Vec<OtherFile>,
+    pub include_folders: Vec<String>,
+    pub inputs: Vec<Input>,
+    pub launch: Option<KernelLaunch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OtherFile {
+    /// As the program knows it.
+    pub name: String,
+    pub is_unit: bool,
+    pub document: Document,
+}
+
+/// A file that the program may read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// What the program opens it by.
+    pub path: String,
+    /// `None` when it came with a capture.
+    pub file: Option<PathBuf>,
+    /// Drafts and Undo keep only where the file is.
+    #[serde(skip)]
+    pub read: Option<InputFile>,
+}
+
+/// Something of this machine's that is to become part of the program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Addition {
+    Source(PathBuf),
+    IncludeFolder(PathBuf),
+    /// With the path that the program is to know it by, if that is settled.
+    Input(PathBuf, Option<String>),
+}
+
+/// What following the includes found out.
+#[derive(Default)]
+pub struct Gathered {
+    /// Where a header was looked for in vain.
+    pub absent: Vec<PathBuf>,
+    pub missing: Vec<String>,
+    /// Why headers that exist could not be read, in sentences.
+    pub failures: Vec<String>,
+}
+
+impl OtherFile {
+    pub fn stored(file: &SourceFile) -> Self {
+        let document =
+            Document { repairs: Vec::new(), ..Document::new(Origin::Text(file.name.clone()), &file.text) };
+        Self { name: file.name.clone(), is_unit: file.is_unit, document }
+    }
+
+    pub fn source(&self) -> SourceFile {
+        SourceFile { name: self.name.clone(), text: self.document.text.clone(), is_unit: self.is_unit }
+    }
+}
+
+impl Project {
+    /// Reads those of its inputs that are not in memory. Gives a sentence for each that had to go.
+    pub fn read_inputs(&mut self) -> Vec<String> {
+        let mut held: Vec<InputFile> = self.inputs.iter().filter_map(|input| input.read.clone()).collect();
+        let mut failures = Vec::new();
+        self.inputs.retain_mut(|input| {
+            if let (None, Some(file)) = (&input.read, &input.file) {
+                let read = InputFile::read(input.path.clone(), file, &held);
+                input.read = read.map_err(|sentence| failures.push(sentence)).ok();
+                held.extend(input.read.clone());
+            }
+            input.read.is_some()
+        });
+        failures
+    }
+
+    /// The same for those in `changed`. Bytes that prove the same stay shared, so that they compare at once.
+    pub fn read_inputs_again(&mut self, changed: &[PathBuf]) -> Vec<String> {
+        let is_changed = |input: &&mut Input| input.file.as_ref().is_some_and(|file| changed.contains(file));
+        let before: Vec<InputFile> =
+            self.inputs.iter_mut().filter(is_changed).filter_map(|input| input.read.take()).collect();
+        let failures = self.read_inputs();
+        for read in self.inputs.iter_mut().filter_map(|input| input.read.as_mut()) {
+            if let Some(same) = before.iter().find(|old| *old == read) {
+                *read = same.clone();
+            }
+        }
+        failures
+    }
+
+    /// Takes the bytes of the inputs that `earlier` had too.
+    pub fn keep_inputs_of(&mut self, earlier: &Self) {
+        for input in &mut self.inputs {
+            let same = earlier.inputs.iter().find(|old| (&old.path, &old.file) == (&input.path, &input.file));
+            input.read = same.and_then(|old| old.read.clone());
+        }
+    }
+
+    /// Each of `missing` that lies in a folder nearby, with that folder.
+    pub fn nearby(&self, missing: &[String]) -> Vec<(String, PathBuf)> {
+        let find = |header: &String| Some((header.clone(), self.root.as_ref()?.folder_with(header)?));
+        missing.iter().take(MOST_SOUGHT).filter_map(find).collect()
+    }
+}
+
+impl Document {
+    /// The root, which is the first file's folder or else that of `beside`.
+    fn root(&mut self, beside: &Path) -> &mut Root {
+        let first = if let Origin::File(path) = &self.origin { path } else { beside };
+        self.project.root.get_or_insert_with(|| Root::of(first))
+    }
+
+    /// `wanted` are the paths that the program has tried to open. The error is a sentence.
+    pub fn add(&mut self, addition: &Addition, wanted: &[String]) -> Result<(), String> {
+        match addition {
+            Addition::Source(path) => self.add_source(path),
+            Addition::IncludeFolder(folder) if !folder.is_dir() => {
+                Err(format!("{} is not a folder.", folder.display()))
+            }
+            Addition::IncludeFolder(folder) => {
+                let name = self.root(&folder.join("beside")).name_folder(folder);
+                if !self.project.include_folders.contains(&name) {
+                    self.project.include_folders.push(name);
+                }
+                Ok(())
+            }
+            Addition::Input(file, path) => {
+                let name = file.file_name().unwrap_or_default();
+                let has_its_name = |path: &&String| Path::new(path).file_name() == Some(name);
+                let path = path.as_ref().or_else(|| wanted.iter().chain(&self.arguments).find(has_its_name));
+                let path = path.cloned().unwrap_or_else(|| name.to_string_lossy().into_owned());
+                self.project.inputs.retain(|input| input.path != path);
+                self.project.inputs.push(Input { path, file: std::path::absolute(file).ok(), read: None });
+                self.project.read_inputs().pop().map_or(Ok(()), Err)
+            }
+        }
+    }
+
+    fn add_source(&mut self, path: &Path) -> Result<(), String> {
+        if !program::is_unit(path) {
+            let file = path.display();
+            return Err(format!(
+                "{file} is not a file to compile. A header joins the program when it is included."
+            ));
+        }
+        let document = disk::read(path)?;
+        let name = self.root(path).name_file(path);
+        let is_first = name == self.source().file_name;
+        match self.project.others.iter_mut().find(|other| other.name == name) {
+            Some(known) => known.is_unit = true,
+            None if is_first => {}
+            None => self.project.others.push(OtherFile { name, is_unit: true, document }),
+        }
+        Ok(())
+    }
+
+    /// Reads the headers that the text includes by now, and lets go of those that it no longer does.
+    /// One with edits stays, and so does the file called `shown`.
+    pub fn gather(&mut self, shown: Option<&str>) -> Gathered {
+        let mut gathered = Gathered::default();
+        // What a capture brought is complete, and its includes name another machine's files.
+        if let (Origin::File(path), true) = (self.origin.clone(), self.project.others.is_empty()) {
+            self.root(&path);
+        }
+        let Some(root) = self.project.root.clone() else { return gathered };
+        let mut source = self.source();
+        source.other_files.retain(|file| file.is_unit);
+        let others = &mut self.project.others;
+        let mut included = HashSet::new();
+        gathered.missing = source.gather(|name| {
+            included.insert(name.to_owned());
+            if let Some(known) = others.iter().find(|other| other.name == name) {
+                return Some(known.document.text.clone());
+            }
+            let read = root.header(name).map(|path| disk::read(&path));
+            let Some(Ok(document)) = read else {
+                gathered.failures.extend(read.and_then(Result::err));
+                gathered.absent.push(root.path_of(name));
+                return None;
+            };
+            let text = document.text.clone();
+            others.push(OtherFile { name: name.to_owned(), is_unit: false, document });
+            Some(text)
+        });
+        others.retain(|other| {
+            let can_be_read_again =
+                matches!(other.document.origin, Origin::File(_)) && !other.document.is_edited();
+            other.is_unit
+                || !can_be_read_again
+                || included.contains(&other.name)
+                || shown == Some(&other.name)
+        });
+        gathered
+    }
+
+    /// Every file on this machine that it was read from.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let sources = self.files().filter_map(Self::path).map(Path::to_owned);
+        sources.chain(self.project.inputs.iter().filter_map(|input| input.file.clone())).collect()
+    }
+}

@@ -1,0 +1,195 @@
+//! `memloupe run`: runs a CUDA program and prints its output and findings.
+
+pub(super) mod project;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use self::project::Reading;
+use super::args::FaultOption;
+use super::session::Session;
+use super::{Error, Options, Result, output, values};
+use crate::files;
+use crate::memory::size;
+use crate::program::lessons::Lesson;
+use crate::program::{self, InputFile, KernelLaunch, Position, ProgramSource, ReadWrittenFile, RunProgram};
+use crate::report::Snapshot;
+use crate::report::program::{ProgramReport, written_words};
+
+const KERNEL_HEADING: &str = "A kernel with no main";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The source files, as you would give them to nvcc, or - for standard input
+    #[arg(value_name = "FILE", required_unless_present = "lesson")]
+    sources: Vec<PathBuf>,
+
+    /// Look for headers in this folder too
+    #[arg(short = 'I', value_name = "DIR", conflicts_with = "lesson")]
+    include: Vec<PathBuf>,
+
+    /// Let the program read this file, under the path as given
+    #[arg(long, value_name = "PATH")]
+    file: Vec<PathBuf>,
+
+    /// Give the program this file as its standard input
+    #[arg(long, value_name = "PATH")]
+    stdin: Option<PathBuf>,
+
+    /// Save the files that the program wrote in this folder; they replace none
+    #[arg(long, value_name = "DIR")]
+    save_files: Option<PathBuf>,
+
+    /// Run a lesson's mistake instead; `memloupe lessons` lists them
+    #[arg(long, value_name = "NAME", value_parser = values::lesson(), hide_possible_values = true, conflicts_with = "sources")]
+    lesson: Option<&'static Lesson>,
+
+    /// Run the lesson's fix
+    #[arg(long, requires = "lesson", conflicts_with = "sources")]
+    fixed: bool,
+
+    /// The step that a figure or a capture shows [default: just after the first finding]
+    #[arg(long, value_name = "N", value_parser = size::parse_offset)]
+    step: Option<u64>,
+
+    /// Define a macro; it also replaces a size of that name, such as `const int n = 1024`
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+
+    #[arg(long, value_name = "N", value_parser = size::parse)]
+    #[arg(help = format!("Sample or stop at this many steps of work [default: {}]", size::count(program::STEPS)))]
+    max_steps: Option<u64>,
+
+    /// Arguments for the program's main
+    #[arg(last = true, value_name = "ARGUMENT")]
+    arguments: Vec<String>,
+
+    #[command(flatten)]
+    faults: FaultOption,
+
+    #[command(flatten)]
+    launch: LaunchArgs,
+}
+
+#[derive(clap::Args)]
+struct LaunchArgs {
+    /// Launch this kernel instead of running main; a template is named as in 'scale<float>'
+    #[arg(long, value_name = "NAME", help_heading = KERNEL_HEADING)]
+    kernel: Option<String>,
+
+    /// The blocks of the launch; Y and Z may be left out
+    #[arg(long, value_name = "X,Y,Z", requires = "kernel", help_heading = KERNEL_HEADING)]
+    grid: Option<String>,
+
+    /// The threads of a block
+    #[arg(long, value_name = "X,Y,Z", requires = "kernel", help_heading = KERNEL_HEADING)]
+    block: Option<String>,
+
+    /// Dynamic shared memory for each block
+    #[arg(long, value_name = "SIZE", requires = "kernel", help_heading = KERNEL_HEADING)]
+    shared_bytes: Option<String>,
+
+    /// A scalar's value, or a pointer's length in elements; they are zero, or with LENGTH:EXPRESSION computed from i
+    #[arg(long, value_name = "NAME=VALUE", value_parser = named_value, requires = "kernel", help_heading = KERNEL_HEADING)]
+    arg: Vec<(String, String)>,
+}
+
+fn named_value(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("give a parameter's name and its value, as in n=1024")?;
+    Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+impl LaunchArgs {
+    fn launch(&self) -> Option<KernelLaunch> {
+        Some(KernelLaunch {
+            kernel: self.kernel.clone()?,
+            grid: self.grid.clone().unwrap_or_default(),
+            block: self.block.clone().unwrap_or_default(),
+            shared_bytes: self.shared_bytes.clone().unwrap_or_default(),
+            arguments: self.arg.clone(),
+        })
+    }
+}
+
+impl Args {
+    /// All but the source files.
+    fn source(&self) -> Result<ProgramSource> {
+        let defines = self.define.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        let named = self.file.iter().map(|file| (file.to_string_lossy().into_owned(), file));
+        let mut inputs = Vec::new();
+        for (path, file) in
+            named.chain(self.stdin.iter().map(|file| (program::STANDARD_INPUT.to_owned(), file)))
+        {
+            inputs.push(InputFile::read(path, file, &inputs).map_err(Error::Input)?);
+        }
+        Ok(ProgramSource {
+            defines: defines.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
+            arguments: self.arguments.clone(),
+            inputs,
+            launch: self.launch.launch(),
+            max_steps: self.max_steps,
+            ..ProgramSource::default()
+        })
+    }
+}
+
+/// One file that cannot be saved does not keep the others from being.
+fn save_files(session: &Session, report: &ProgramReport, folder: &Path) -> Result<()> {
+    let mut failures = Vec::new();
+    for file in &report.run.written_files {
+        if !file.is_computed {
+            failures.push(format!(
+                "Did not save {}: blocks that were not run would have written some of it.",
+                file.path
+            ));
+            continue;
+        }
+        let bytes = session
+            .worker
+            .call(&ReadWrittenFile { source: report.source.clone(), path: file.path.clone() })?;
+        match files::write_within(folder, &file.path, &bytes) {
+            Ok(path) => output::wrote(&path),
+            Err(error) => failures.push(error.to_string()),
+        }
+    }
+    if failures.is_empty() { Ok(()) } else { Err(Error::Input(failures.join("\n"))) }
+}
+
+pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
+    let mut source = args.source()?;
+    let Reading { on_disk, notes } = project::read(&mut source, &args.sources, &args.include)?;
+    let mut name = on_disk.paths.first().cloned().unwrap_or_default();
+    if let Some(lesson) = args.lesson {
+        name = format!("{}.cu", lesson.name);
+        source.text = lesson.text(args.fixed);
+    }
+    let session = Session::open(options)?;
+    let will_step = options.stores() || options.export.is_some();
+    let job = RunProgram { source: source.clone(), faults: args.faults.faults(), will_step };
+    let mut run = session.watch(&job, |()| {})?;
+    run.repairs.splice(..0, notes);
+    let mut report = ProgramReport { on_disk, ..ProgramReport::new(name, source, run) };
+    if let Some(lesson) = args.lesson {
+        report = report.teaching(lesson, args.fixed);
+    }
+    let was_refused = matches!(report.run.ending, program::Ending::Refused(_));
+    if will_step && !was_refused {
+        let mut look = report.look();
+        look.at = args.step.map_or(look.at, Position::Host);
+        report.moment = session.worker.call(&look)?;
+    }
+    let problem =
+        report.run.shortfall().filter(|_| !report.run.has_errors()).map(|problem| report.locate(problem));
+    let origin = session.source().of_run(&report.run);
+    let held_back_a_kernel = report.run.held_back_a_kernel;
+    let status = output::finish(&Snapshot::new(origin, report.clone()), None, options)?;
+    if let Some(folder) = &args.save_files {
+        save_files(&session, &report, folder)?;
+    } else if let Some(words) = written_words(&report.run) {
+        output::note(&format!("note: {words} `--save-files DIR` saves what it wrote."));
+    }
+    if held_back_a_kernel {
+        FaultOption::offer();
+    }
+    problem.map_or(Ok(status), |problem| Err(Error::Input(problem)))
+}
