@@ -113,7 +113,7 @@ fn an_edited_header_is_saved_and_never_lost() {
 fn a_nearby_header_and_another_source_are_added_from_the_window() {
     let folder = Folder::project();
     let mut window = opened(&folder.path.join("src/main.cu"));
-    assert!(window.shows("fill.h is in include"));
+    assert!(window.shows("fill.h is in the folder “include”"));
     window.click("Use that folder");
     window.click("The program's files");
     window.click("Add a source file…");

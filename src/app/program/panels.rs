@@ -111,7 +111,8 @@ impl ProgramView {
         if let Some(conflict) = &self.on_disk.conflict {
             toolbar::conflict(ui, &conflict.on_disk.file_name(), &mut self.commands);
         } else if let Some((header, folder)) = unfinished.and(self.on_disk.nearby.first()) {
-            let words = format!("{header} is in the folder “{}”", folder.file_name().unwrap_or_default().display());
+            let words =
+                format!("{header} is in the folder “{}”", folder.file_name().unwrap_or_default().display());
             self.commands
                 .extend(toolbar::offer(ui, &words, "Use that folder").then_some(Command::AddNearbyFolder(0)));
         } else if let Some(path) = unfinished.and_then(|run| run.missing_files.first())
