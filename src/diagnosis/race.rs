@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::finding::{Cure, Draft, RaceStory};
-use crate::ledger::{Home, Kinship, Race, RacingAccess, Touch};
+use crate::ledger::{Habit, Home, Kinship, Race, RacingAccess, Touch};
 use crate::memory::size::{self, count};
 
 /// `all` are the races of its launch.
@@ -36,11 +36,20 @@ fn is_update(cx: &Context<'_>, race: &Race, all: &[Race]) -> bool {
         && !other_reads.any(|other| !is_on_one_line(cx, race) || cx.share_a_line(other.span, read.span))
 }
 
+fn is_out_of_scope(race: &Race) -> bool {
+    let [first, second] = race.accesses;
+    race.kinship == Kinship::Grid
+        && first.touch == second.touch
+        && (first.is_for_block_only || second.is_for_block_only)
+}
+
 fn cure(cx: &Context<'_>, race: &Race, all: &[Race]) -> Cure {
     let [first, second] = race.accesses;
     let has = |touch| first.touch == touch || second.touch == touch;
     let is_in_place = is_on_one_line(cx, race) && first.touch == Touch::Read;
     match race.kinship {
+        _ if is_out_of_scope(race) || race.habit == Some(Habit::TestThenSet) => Cure::Atomic,
+        _ if race.habit == Some(Habit::BitField) => Cure::OneWriter,
         _ if race.lacks_fence && !first.is_volatile && !second.is_volatile && !has(Touch::Atomic) => {
             Cure::Fence
         }
@@ -68,9 +77,16 @@ fn verb(access: RacingAccess) -> &'static str {
 
 pub fn describe(cx: &Context<'_>, race: &Race, story: RaceStory) -> Draft {
     let [first, second] = story.accesses;
-    let other =
-        if race.kinship == Kinship::Grid { second.thread.to_string() } else { second.thread.in_block() };
-    let outcome = if story.cure == Cure::Atomic { "so updates are lost" } else { "so either may come first" };
+    let other = if race.kinship == Kinship::Grid {
+        second.thread.to_string()
+    } else {
+        second.thread.in_block().to_string()
+    };
+    let outcome = match (story.cure, race.habit) {
+        (Cure::Atomic, Some(Habit::TestThenSet)) => "so several threads can pass the test",
+        (Cure::Atomic, _) | (Cure::OneWriter, Some(Habit::BitField)) => "so updates are lost",
+        _ => "so either may come first",
+    };
     let message = format!(
         "{} {} {} at offset {} of {} on line {}, and {other} {} them on line {}. Nothing orders the two, {outcome}.",
         first.thread,
@@ -83,14 +99,14 @@ pub fn describe(cx: &Context<'_>, race: &Race, story: RaceStory) -> Draft {
         cx.line(second.span),
     );
     let earlier = race.accesses[0];
-    let draft = Draft::new(message, fix(cx, story)).bytes(race.buffer, race.offset as i64, race.bytes);
+    let draft = Draft::new(message, fix(cx, race, story)).bytes(race.buffer, race.offset as i64, race.bytes);
     let draft =
         draft.related(earlier.span, format!("{} {} them here", earlier.thread.in_block(), verb(earlier)));
     let draft = draft.related(cx.evidence.launch().unwrap_or(cx.span()), "launched here");
     Draft { race: Some(story), ..draft }
 }
 
-fn fix(cx: &Context<'_>, story: RaceStory) -> String {
+fn fix(cx: &Context<'_>, race: &Race, story: RaceStory) -> String {
     let [first, second] = story.accesses.map(|access| cx.line(access.span));
     let place = |barrier: &str| match story.accesses[0].touch {
         _ if first.line.file != second.line.file => {
@@ -113,6 +129,15 @@ fn fix(cx: &Context<'_>, story: RaceStory) -> String {
                 .to_owned()
         }
         Cure::WarpBarrier => format!("{}. That is enough for threads of one warp, as these are; between warps, use `__syncthreads()`.", place("`__syncwarp()`")),
+        Cure::Atomic if is_out_of_scope(race) => {
+            "An atomic that ends in `_block` is atomic only within one block. Leave that ending out.".to_owned()
+        }
+        Cure::Atomic if race.habit == Some(Habit::TestThenSet) => {
+            "Test and set the flag in one call: `atomicCAS` or `atomicExch` returns what it held, so only one thread finds it unset.".to_owned()
+        }
+        Cure::OneWriter if race.habit == Some(Habit::BitField) => {
+            "Storing a bit-field rewrites its neighbours too. Give each thread a whole member, or change the word with `atomicOr` and `atomicAnd`.".to_owned()
+        }
         Cure::Atomic if story.accesses.iter().any(|access| access.touch == Touch::Atomic) => {
             "Use the value that the atomic returns, rather than reading it apart.".to_owned()
         }

@@ -29,6 +29,20 @@ impl Instruction {
         self.op == Op::Native && self.b == 1
     }
 
+    /// The registers that it reads.
+    pub fn operands(&self) -> impl Iterator<Item = u32> + use<> {
+        [self.b, self.c, self.d].into_iter().take(self.op.operand_count())
+    }
+
+    /// Whether it gives register `a` a value.
+    pub fn writes_register(&self) -> bool {
+        let has_no_result = matches!(
+            self.op,
+            Op::Step | Op::Tick | Op::Within | Op::Store(..) | Op::Copy(_) | Op::Retire | Op::Return
+        );
+        !has_no_result && !self.is_jump()
+    }
+
     pub fn is_jump(&self) -> bool {
         matches!(self.op, Op::Jump | Op::JumpIf(_) | Op::JumpCompare(..))
     }

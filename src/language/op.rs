@@ -67,6 +67,34 @@ pub enum Op {
 }
 
 impl Op {
+    /// How many of `b`, `c` and `d` are registers that it reads. A call also reads its arguments.
+    #[inline]
+    pub const fn operand_count(self) -> usize {
+        match self {
+            Self::Step | Self::Tick | Self::Jump | Self::Forget | Self::Retire | Self::Native => 0,
+            Self::Move
+            | Self::Resign(_)
+            | Self::Negate(_)
+            | Self::Convert(..)
+            | Self::ToPointer
+            | Self::ToInteger
+            | Self::Load(..)
+            | Self::Extract(..)
+            | Self::JumpIf(_)
+            | Self::Reserve(_)
+            | Self::Call
+            | Self::Return => 1,
+            Self::Arith(..)
+            | Self::Compare(..)
+            | Self::Offset
+            | Self::Store(..)
+            | Self::Insert(..)
+            | Self::Zero
+            | Self::JumpCompare(..) => 2,
+            Self::Index(_) | Self::MulAdd(_) | Self::Within | Self::Copy(_) => 3,
+        }
+    }
+
     /// Whether its result depends on its operands alone.
     #[inline]
     pub fn is_arithmetic(self) -> bool {

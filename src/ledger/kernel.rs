@@ -54,22 +54,31 @@ pub struct ThreadId {
 }
 
 impl ThreadId {
-    /// `thread 5`, for a sentence that names the block elsewhere.
-    pub fn in_block(&self) -> String {
-        format!("thread {}", spell_index(self.thread))
+    /// For a sentence that names the block elsewhere.
+    pub fn in_block(&self) -> IndexName {
+        IndexName { noun: "thread", index: self.thread }
     }
 
-    pub fn block_name(&self) -> String {
-        format!("block {}", spell_index(self.block))
+    pub fn block_name(&self) -> IndexName {
+        IndexName { noun: "block", index: self.block }
     }
 }
 
-/// Trailing zeros are left out.
-fn spell_index(index: [u32; 3]) -> String {
-    match index {
-        [x, 0, 0] => x.to_string(),
-        [x, y, 0] => format!("({x}, {y})"),
-        [x, y, z] => format!("({x}, {y}, {z})"),
+/// `thread 5`, or `block (1, 2)`: trailing zeros are left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IndexName {
+    noun: &'static str,
+    index: [u32; 3],
+}
+
+impl std::fmt::Display for IndexName {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let noun = self.noun;
+        match self.index {
+            [x, 0, 0] => write!(out, "{noun} {x}"),
+            [x, y, 0] => write!(out, "{noun} ({x}, {y})"),
+            [x, y, z] => write!(out, "{noun} ({x}, {y}, {z})"),
+        }
     }
 }
 
@@ -94,6 +103,17 @@ pub struct RacingAccess {
     pub span: Span,
     pub touch: Touch,
     pub is_volatile: bool,
+    /// An atomic such as `atomicAdd_block`, which other blocks take for a plain access.
+    pub is_for_block_only: bool,
+}
+
+/// What a program is doing with two accesses, where that calls for advice of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Habit {
+    /// Both store a bit-field, and so read and write the neighbouring ones too.
+    BitField,
+    /// It tests a flag for equality, and then sets it.
+    TestThenSet,
 }
 
 /// Two accesses to one buffer, in one launch, that conflict and that nothing orders. It stands for all such at the
@@ -111,7 +131,8 @@ pub struct Race {
     /// The barriers that the second thread passed last, and met next.
     pub barrier_before: Option<Span>,
     pub barrier_after: Option<Span>,
-    /// Several threads write these very bytes.
+    pub habit: Option<Habit>,
+    /// Several threads write these very bytes, at the place of one of the accesses.
     pub has_many_writers: bool,
     /// The threads also meet through an atomic, which would order them if a fence came before it.
     pub lacks_fence: bool,

@@ -29,7 +29,7 @@ pub use buffers::Buffers;
 pub use call::{Call, Fault, Request};
 pub use declarations::{Declarations, Element, ElementId, ElementKind, Variable, VariableId};
 pub use device::Device;
-pub use kernel::{Kinship, LANES, LaunchShape, Race, RacingAccess, ThreadId};
+pub use kernel::{Habit, IndexName, Kinship, LANES, LaunchShape, Race, RacingAccess, ThreadId};
 pub use provenance::{BlankRead, Provenance, Stride, Wrap, WrongStep};
 pub use ranges::{Ranges, Touch, Touches};
 pub use span::{Name, NamedLine, Place, Remark, SourceLine, Span, Spans, short_names};

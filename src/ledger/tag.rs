@@ -54,6 +54,8 @@ sorts! {
     Repeated,
     /// From a variable that nothing wrote. The number is the variable.
     Unset,
+    /// A shuffle read it from a lane outside its mask. The number is the span.
+    Unoffered,
     /// From an allocation that nothing wrote. The number is a `BlankRead`.
     Blank,
     /// Nonsense that a mistake already accounts for. The number is its [`Cause`].
@@ -94,6 +96,15 @@ impl Tag {
 
     pub fn wrapped_at(span: Span) -> Self {
         Self::new(Sort::Wrapped, span.number())
+    }
+
+    pub fn unoffered_at(span: Span) -> Self {
+        Self::new(Sort::Unoffered, span.number())
+    }
+
+    /// The shuffle that read a value from outside its mask, if one did.
+    pub fn shuffle_span(self) -> Option<Span> {
+        (self.sort() == Sort::Unoffered).then(|| Span::numbered(self.number()))
     }
 
     /// The tag of nonsense, if it has a known cause.

@@ -236,7 +236,7 @@ impl Machine {
             let order = &mut grid.detector.order;
             let raises_flag = via == Via::Volatile && (is_literal || order.has_fenced(rank));
             let opens_lock =
-                order.has_fenced(rank) && self.memory[id].storage.mark_at(offset).manner == Manner::Atomic;
+                order.has_fenced(rank) && self.memory[id].storage.mark_at(offset).manner.is_atomic();
             if raises_flag || opens_lock {
                 manner = Manner::Signal;
             }
@@ -261,7 +261,7 @@ impl Machine {
         let mark = self.mark(value.tag, manner);
         let (storage, usage) = self.memory.storage(id);
         storage.store(offset, bytes, value.bits, mark, usage);
-        if let Some(grid) = self.grid.as_mut().filter(|_| matches!(manner, Manner::Signal | Manner::Atomic)) {
+        if let Some(grid) = self.grid.as_mut().filter(|_| manner == Manner::Signal || manner.is_atomic()) {
             grid.detector.order.release(grid.rank(), word);
         }
     }

@@ -139,7 +139,7 @@ impl Machine {
         warp.registers.set_all_uniform(caller.top + given, &entry[given..routine.locals.len()]);
         warp.registers.set_all_uniform(caller.top + routine.first_constant, &entry[routine.first_constant..]);
         warp.path.stack.push(number, entry.len(), caller.span_of(call));
-        warp.work += cost::SLOW_INSTRUCTION + entry.len() as u64;
+        warp.work += 2 * cost::SLOW_INSTRUCTION + entry.len() as u64 / 2;
         if warp.is_overdue() {
             warp.path.state = State::Aside;
         }

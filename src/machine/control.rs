@@ -38,6 +38,13 @@ pub struct Statement {
     pub depth: u32,
 }
 
+/// The two numbers that the test of a loop compares. One that is neither a variable nor a constant reads as 0.
+#[derive(Clone, Copy)]
+pub struct LoopTest {
+    pub left: u64,
+    pub right: u64,
+}
+
 /// A run that is being repeated.
 #[derive(Clone, Copy)]
 struct Replay {
@@ -248,17 +255,17 @@ impl Machine {
         endless.map_or(Ok(()), |span| Halt::Problem(Problem::new(span, message)).now())
     }
 
-    /// The bounds of the loops that are under way, on the host and in the attended GPU thread.
-    pub fn loop_bounds(&self) -> Vec<u64> {
-        let frames = self.frames(64);
-        let bounds = frames.iter().flat_map(|view| {
+    /// The loops that are under way, on the host and in the attended GPU thread, outermost first.
+    pub fn loop_tests(&self) -> Vec<LoopTest> {
+        let mut tests = Vec::new();
+        for view in self.frames(64) {
             let entry = &self.entry_registers[view.frame.routine];
-            let value = move |register: u32| {
-                view.locals.get(register as usize).unwrap_or(&entry[register as usize]).bits
-            };
-            slice::loop_operands(&self.program, &view.frame).map(value)
-        });
-        bounds.collect()
+            let value =
+                |register: u32| view.locals.get(register as usize).unwrap_or(&entry[register as usize]).bits;
+            let operands = slice::loop_operands(&self.program, &view.frame).into_iter().rev();
+            tests.extend(operands.map(|[left, right]| LoopTest { left: value(left), right: value(right) }));
+        }
+        tests
     }
 
     /// The lane of the running warp that is the goal's thread, as a mask.

@@ -7,18 +7,26 @@
 pub const STEP: u64 = 6;
 /// An instruction that needs the whole machine, for the host or for one lane.
 pub const SLOW_INSTRUCTION: u64 = 12;
+/// What an operation that has no shortcut takes besides, for the host or for one lane.
+pub const RARE_OPERATION: u64 = 2;
 /// An instruction for all the lanes of a warp at once.
-pub const WARP_INSTRUCTION: u64 = 5;
+pub const WARP_INSTRUCTION: u64 = 3;
+/// What it takes besides to compute a register lane by lane, or to spare the lanes that are not running.
+pub const EACH_LANE: u64 = 4;
+/// The same for a division of integers, which has no vector instruction.
+pub const DIVISION: u64 = 24;
 /// Each run of neighbouring addresses in a warp's access.
 pub const RUN: u64 = 10;
 /// One lane's load from a variable of its own. A store takes twice as much.
-pub const OWN_ACCESS: u64 = 2;
+pub const OWN_ACCESS: u64 = 3;
 /// Comparing one lane's access with earlier ones.
-pub const RACE_CHECK: u64 = 10;
+pub const RACE_CHECK: u64 = 14;
 /// Starting a warp, or choosing which of its lanes run next.
 pub const SWITCH: u64 = 40;
-/// Calling a built-in function, or making a variable's buffer.
+/// Calling a built-in function.
 pub const BUILT_IN: u64 = 20;
+/// Making a variable's buffer, and ending it.
+pub const VARIABLE: u64 = 50;
 pub const EVENT: u64 = 60;
 pub const CUDA_CALL: u64 = 1_000;
 /// Copying or filling this many bytes is one unit.

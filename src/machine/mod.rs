@@ -21,6 +21,7 @@ mod cost;
 mod driver;
 mod evidence;
 mod file_system;
+mod habit;
 mod halt;
 mod host;
 mod kernel;
@@ -42,7 +43,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use builtin::Output;
-pub use control::{Goal, Statement};
+pub use control::{Goal, LoopTest, Statement};
 pub use driver::{CardWork, Doubt, Driver, Model, Patch, Question, Ran};
 pub use file_system::{FailedOpen, FileSystem, STANDARD_INPUT};
 pub use halt::Halt;

@@ -58,7 +58,7 @@ impl Machine {
             Op::ToPointer => self.pointer_from(first)?,
             _ => {
                 let operand = |index, register| {
-                    if index < plain::operand_count(op) { self.register(register) } else { first }
+                    if index < op.operand_count() { self.register(register) } else { first }
                 };
                 self.compute(op, [first, operand(1, c), operand(2, d)])?
             }

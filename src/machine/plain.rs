@@ -11,16 +11,6 @@ use crate::ledger::{Provenance, Rows, Sort, Tag, Value};
 /// Unsigned values that are too large for an `int`, and too far below 2³² to be a small negative number.
 pub const TURNS_NEGATIVE: std::ops::Range<u64> = 0x8000_0000..0xf000_0000;
 
-/// How many of `b`, `c` and `d` an arithmetic operation reads.
-#[inline(always)]
-pub fn operand_count(op: Op) -> usize {
-    match op {
-        Op::Index(_) | Op::MulAdd(_) => 3,
-        Op::Resign(_) | Op::Negate(_) | Op::Convert(..) | Op::Extract(..) | Op::ToInteger => 1,
-        _ => 2,
-    }
-}
-
 /// What the register of a local holds until the program writes it.
 #[inline]
 pub fn unset(routine: &Routine, local: usize) -> Value {

@@ -25,8 +25,7 @@ impl Machine {
         while self.choose_warp(&program)? {
             let end = self.run_turn(&program, driver);
             let Some(grid) = &mut self.grid else { break };
-            self.device_work +=
-                std::mem::take(&mut grid.warp_mut().work) + std::mem::take(&mut grid.detector.work);
+            self.device_work += grid.warp_mut().take_work() + std::mem::take(&mut grid.detector.work);
             match end {
                 Ok(TurnEnd::Returned) => grid.idle.push(grid.running),
                 Ok(TurnEnd::SteppedAside) => grid.block.ready.push_back(grid.running),
@@ -145,11 +144,9 @@ impl Machine {
     fn operate_lanes(&mut self, instruction: &Instruction, driver: &mut dyn Driver) -> Result<()> {
         let Some(warp) = self.grid.as_ref().map(|grid| grid.warp()) else { return Ok(()) };
         let base = warp.path.stack.frame.base;
-        let operands = [instruction.b, instruction.c, instruction.d]
-            .into_iter()
-            .take(super::plain::operand_count(instruction.op));
         let is_uniform = instruction.op.is_arithmetic()
-            && operands
+            && instruction
+                .operands()
                 .map(|operand| base + operand as usize)
                 .all(|operand| warp.registers.uniform(operand).is_some());
         for lane in warp.running_lanes() {

@@ -20,9 +20,9 @@ fn loop_ends<'a>(
 }
 
 /// The registers that the tests of those loops compare.
-pub fn loop_operands<'a>(program: &'a Program, frame: &Frame) -> impl Iterator<Item = u32> + use<'a> {
+pub fn loop_operands(program: &Program, frame: &Frame) -> Vec<[u32; 2]> {
     let tests = loop_ends(program, frame).filter(|(_, test)| matches!(test.op, Op::JumpCompare(..)));
-    tests.flat_map(|(_, test)| [test.b, test.c])
+    tests.map(|(_, test)| [test.b, test.c]).collect()
 }
 
 /// A loop around the running instruction that has no way out, and whose test holds and cannot change.

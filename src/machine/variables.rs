@@ -103,7 +103,7 @@ impl Machine {
         buffer.span = span;
         buffer.released = None;
         self.memory.renew(id, buffer, Tag::new(Sort::Unset, variable.0));
-        self.charge(cost::BUILT_IN + bytes.min(1 << 14) / 64);
+        self.charge(cost::VARIABLE + bytes.min(1 << 14) / 64);
         Ok(self.ledger[id].pointer(id))
     }
 

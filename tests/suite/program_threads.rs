@@ -82,7 +82,10 @@ fn a_race_is_drawn_on_its_bytes_with_both_threads_and_its_cure() {
         );
         let parties = shown.shown_encounter().unwrap().parties;
         let svg = drawn(shown, PageSize::Wide);
-        assert!(parties.iter().all(|party| svg.contains(&format!(">{}<", party.name))), "{body}");
+        assert!(
+            parties.iter().all(|party| svg.contains(&format!(">{}<", party.thread.in_block()))),
+            "{body}"
+        );
         assert!(svg.contains(words) && svg.contains("Both threads touch"), "{body}");
     }
 }
@@ -124,7 +127,11 @@ for (int round = 0; round < 3; round++) {
 #[test]
 fn threads_at_different_barriers_are_both_named() {
     let shown = report_of(ProgramSource::new(lesson("barrier-in-branch")));
-    let parties = shown.shown_encounter().unwrap().parties.map(|party| (party.name, party.line.number));
+    let parties = shown
+        .shown_encounter()
+        .unwrap()
+        .parties
+        .map(|party| (party.thread.in_block().to_string(), party.line.number));
     assert_eq!(parties, [("thread 0".to_owned(), 9), ("thread 32".to_owned(), 12)]);
     assert_eq!(barrier_line(&shown), 13);
     assert!(drawn(shown, PageSize::Wide).contains("never comes to line 12"));

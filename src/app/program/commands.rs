@@ -74,7 +74,8 @@ impl ProgramView {
             Command::RunAgain => self.feed.run_again(),
             Command::TryFaults => self.feed.try_faults(cx.worker, &self.desk.current),
             Command::Shrink => {
-                if let Some(smaller) = self.feed.report().and_then(|report| report.run.smaller.as_ref()) {
+                let offer = self.feed.report().and_then(|report| report.run.smaller.as_ref());
+                for smaller in offer.iter().flat_map(|offer| offer.all()) {
                     self.desk.current.set_size(&smaller.name, Some(smaller.value.to_string()));
                 }
             }

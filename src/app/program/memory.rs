@@ -208,8 +208,8 @@ fn answer_lanes(ui: &Ui, lanes: &Lanes, report: &ProgramReport) -> Option<Comman
     for (index, (party, rect)) in encounter.parties.iter().zip(boxes).enumerate() {
         let words = format!(
             "{} of {} {} on line {}",
-            party.name,
-            party.block,
+            party.thread.in_block(),
+            party.thread.block_name(),
             party.action(),
             report.run.named(party.line)
         );

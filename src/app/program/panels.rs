@@ -202,7 +202,9 @@ impl ProgramView {
         if matches!(run.ending, Ending::Refused(_)) && run.smaller.is_none() {
             return;
         }
-        let offer = run.smaller.as_ref().map(|it| format!("Set {} to {}", it.name, size::count(it.value)));
+        let offer = run.smaller.as_ref().map(|smaller| {
+            format!("Set {}", smaller.listed(|own| format!("{} to {}", own.name, size::count(own.value))))
+        });
         let width = |words: &String| paint::text_width(ui.painter(), words, fonts::strong(13.0)) + 24.0;
         let width = offer.as_ref().map_or(0.0, width).min(room.width() * 0.4);
         let (Some(strip), Some(offer)) = (figure::coverage::draw(ui, room, run, width), offer) else {

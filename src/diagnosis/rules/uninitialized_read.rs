@@ -10,6 +10,8 @@ impl Rule<'_> for UninitializedRead {
     fn used(&mut self, cx: &mut Context<'_>, &Used { value, purpose }: &Used) -> Option<Cause> {
         let finding = if value.tag.sort() == Sort::Unset {
             cx.report(Code::UninitializedRead, None, |cx| unset(cx, value.tag.number(), purpose))
+        } else if let Some(shuffle) = value.tag.shuffle_span() {
+            cx.report(Code::UninitializedRead, None, |cx| unoffered(cx, shuffle, purpose))
         } else {
             let read = cx.ledger.provenance.blank_read(value)?;
             cx.report(Code::UninitializedRead, Some(read.origin), |cx| blank(cx, &read, purpose))
@@ -27,6 +29,16 @@ fn unset(cx: &Context<'_>, variable: usize, purpose: Purpose) -> Draft {
     }
     let message = format!("{uses} a value from `{}` that nothing wrote.", local.name);
     Draft::new(message, "Give it a value before this use.").related(local.span, "declared here")
+}
+
+fn unoffered(cx: &Context<'_>, shuffle: Span, purpose: Purpose) -> Draft {
+    let message = format!(
+        "{} a value that the shuffle on line {} read from a lane outside its mask, which is undefined.",
+        cx.use_words(purpose),
+        cx.line(shuffle)
+    );
+    let fix = "Use a shuffle's result only where its source lane is in the mask, or let all lanes take part with a neutral value.";
+    Draft::new(message, fix).related(shuffle, "shuffled here")
 }
 
 fn blank(cx: &Context<'_>, read: &BlankRead, purpose: Purpose) -> Draft {

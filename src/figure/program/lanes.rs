@@ -60,9 +60,11 @@ impl<'a> Plan<'a> {
     fn new(ui: &'a Ui, card: Rect, report: &'a ProgramReport, encounter: &'a Encounter) -> Self {
         let painter = ui.painter();
         let inside = card.shrink2(MARGIN);
-        let names = encounter.parties.iter().flat_map(|party| [&party.name, &party.block]);
-        let widest =
-            names.map(|name| paint::text_width(painter, name, fonts::strong(12.0))).fold(0.0, f32::max);
+        let names =
+            encounter.parties.iter().flat_map(|party| [party.thread.in_block(), party.thread.block_name()]);
+        let widest = names
+            .map(|name| paint::text_width(painter, &name.to_string(), fonts::strong(12.0)))
+            .fold(0.0, f32::max);
         let corner = inside.min + vec2(widest.min(inside.width() * 0.24) + 14.0, HEAD);
         let track = Rect::from_min_max(corner, inside.max - vec2(2.0, 0.0));
         Self { painter, palette: palette(ui), report, encounter, card, track }
@@ -92,8 +94,8 @@ impl<'a> Plan<'a> {
         let left = self.card.min.x + MARGIN.x;
         let width = lane.min.x - left - 8.0;
         let rows = [
-            (&party.name, fonts::strong(12.0), colour, -7.0),
-            (&party.block, fonts::text(11.0), palette.muted, 7.0),
+            (&party.thread.in_block().to_string(), fonts::strong(12.0), colour, -7.0),
+            (&party.thread.block_name().to_string(), fonts::text(11.0), palette.muted, 7.0),
         ];
         for (words, font, colour, down) in rows {
             let font = paint::fitted(self.painter, words, font, width, 9.0);

@@ -116,6 +116,7 @@ fn atomic(
         machine.poll_word((id, offset));
     }
     let old = machine.read_at(id, offset, scalar);
-    machine.write_at((id, offset), scalar, change(old, scalar), Manner::Atomic);
+    let manner = if call.name().ends_with("_block") { Manner::BlockAtomic } else { Manner::Atomic };
+    machine.write_at((id, offset), scalar, change(old, scalar), manner);
     Ok(machine.as_seen_by_sample(id, old))
 }

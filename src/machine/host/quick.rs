@@ -6,7 +6,7 @@ use crate::language::shortcut::{Shortcut, match_shortcut};
 use crate::ledger::scalar::{Arith, Scalar};
 use crate::ledger::{Sort, Tag, Value};
 use crate::machine::memory::{Manner, Mark, Memory};
-use crate::machine::plain;
+use crate::machine::{cost, plain};
 
 /// Runs until an instruction that needs the whole machine, and gives that instruction, not yet carried out.
 #[inline]
@@ -58,7 +58,7 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
         }
         macro_rules! evaluate {
             ($op:expr) => {{
-                let count = plain::operand_count($op);
+                let count = $op.operand_count();
                 let c = if count > 1 { operand!(c) } else { Value::ZERO };
                 let d = if count > 2 { operand!(d) } else { Value::ZERO };
                 set!(plain::evaluate($op, [operand!(b), c, d], false))
@@ -178,7 +178,10 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
                     jump_if!(left.tag.max(right.tag), scalar.compare(op, left.bits, right.bits) == when);
                 }
                 Op::Forget => operand!(a) = plain::unset(routine, instruction.a as usize),
-                op if op.is_arithmetic() => _ = set!(evaluate_any(op, instruction, registers)),
+                op if op.is_arithmetic() => {
+                    set!(evaluate_any(op, instruction, registers));
+                    host.work = host.work.wrapping_add(cost::RARE_OPERATION);
+                }
                 _ => break Stop::At(instruction),
             },
         });
@@ -192,8 +195,7 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
 #[inline(never)]
 fn evaluate_any(op: Op, instruction: &Instruction, registers: &[Value]) -> Option<Value> {
     let mut operands = [Value::ZERO; 3];
-    let fields = [instruction.b, instruction.c, instruction.d];
-    for (operand, register) in operands.iter_mut().zip(fields).take(plain::operand_count(op)) {
+    for (operand, register) in operands.iter_mut().zip(instruction.operands()) {
         *operand = registers[register as usize];
     }
     plain::evaluate(op, operands, false)

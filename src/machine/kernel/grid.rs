@@ -7,12 +7,13 @@ use super::lane_memory::Scratch;
 use super::schedule::Schedule;
 use super::threads::{self, Threads};
 use super::warp::{ThreadIndex, Warp};
-use crate::language::code::Routine;
+use crate::language::code::{Program, Routine};
 use crate::ledger::event::{Footprint, Overlap};
 use crate::ledger::{
     BufferId, Call, Kinship, LANES, LaunchShape, Race, RacingAccess, Span, StreamId, ThreadId, Value,
 };
 use crate::machine::driver::Doubt;
+use crate::machine::habit;
 use crate::machine::lanes::{LaneRows, Ramp, Slope};
 use crate::machine::memory::{Manner, Mark, Storage};
 use crate::machine::race::{Conflict, Detector};
@@ -211,7 +212,7 @@ impl Grid {
     pub fn is_final(&self, mark: Mark) -> bool {
         let lanes = threads::lanes_in_block(self.launch.shape);
         let block_start = mark.writer.checked_sub(self.first_writer).map(|index| mark.writer - index % lanes);
-        mark.manner != Manner::Atomic
+        !mark.manner.is_atomic()
             && block_start.is_some_and(|start| self.abandoned.binary_search(&start).is_err())
     }
 
@@ -254,14 +255,14 @@ impl Grid {
     }
 
     /// In the order in which they were found.
-    pub fn races(&self, threads: &Threads) -> Vec<Race> {
+    pub fn races(&self, program: &Program, threads: &Threads) -> Vec<Race> {
         let watches = self.detector.watches.iter();
         let mut found: Vec<_> =
             watches.flat_map(|watch| watch.races.iter().map(|race| (watch.buffer, race))).collect();
         found.sort_by_key(|(_, conflict)| conflict.number);
         found
             .into_iter()
-            .map(|(buffer, conflict)| race(buffer, conflict, self.launch.shape, threads))
+            .map(|(buffer, conflict)| race(buffer, conflict, self.launch.shape, program, threads))
             .collect()
     }
 }
@@ -272,10 +273,17 @@ fn racing_access(mark: Mark, threads: &Threads) -> RacingAccess {
         span: mark.span,
         touch: mark.manner.touch(),
         is_volatile: matches!(mark.manner, Manner::VolatileRead | Manner::VolatileWrite),
+        is_for_block_only: mark.manner == Manner::BlockAtomic,
     }
 }
 
-fn race(buffer: BufferId, conflict: &Conflict, shape: LaunchShape, threads: &Threads) -> Race {
+fn race(
+    buffer: BufferId,
+    conflict: &Conflict,
+    shape: LaunchShape,
+    program: &Program,
+    threads: &Threads,
+) -> Race {
     let is_one_warp = shape.block_threads() <= LANES as u64;
     let kinship = if is_one_warp { conflict.kinship.max(Kinship::Block) } else { conflict.kinship };
     Race {
@@ -287,6 +295,7 @@ fn race(buffer: BufferId, conflict: &Conflict, shape: LaunchShape, threads: &Thr
         kinship,
         barrier_before: conflict.barrier_before,
         barrier_after: conflict.barrier_after,
+        habit: habit::of(program, conflict.marks.map(|mark| mark.span)),
         has_many_writers: conflict.has_many_writers,
         lacks_fence: conflict.lacks_fence,
         count: conflict.count,

@@ -3,7 +3,7 @@
 use super::warp::{Path, State, Warp};
 use crate::language::code::Program;
 use crate::ledger::scalar::{Arith, Compare, Scalar};
-use crate::ledger::{LANES, Tag, Value};
+use crate::ledger::{LANES, Span, Tag, Value};
 use crate::machine::lanes::{lanes_in, mask_of};
 use crate::machine::race::Order;
 
@@ -73,6 +73,7 @@ struct Waiting {
     result: usize,
     /// The type of the value that it offers.
     scalar: Option<Scalar>,
+    span: Span,
 }
 
 /// What each site of the program is, if it is a meeting.
@@ -97,6 +98,7 @@ impl Meetings<'_> {
             arguments: frame.base + call.d as usize,
             result: frame.base + call.a as usize,
             scalar: self.program.sites[call.c as usize].arguments.get(1).and_then(|value| value.scalar),
+            span: frame.span_of(call),
         }
     }
 
@@ -173,10 +175,13 @@ fn give_results(warp: &mut Warp, calls: &[Waiting; LANES], group: u32, mask: u32
             Some(Meeting::Shuffle(shuffle)) => {
                 let source =
                     shuffle.source(lane, argument(lane, 2).bits as usize, argument(lane, 3).bits as usize);
-                Some(if offers(source) {
-                    argument(source, 1)
-                } else {
-                    Value { bits: 0, ..argument(lane, 1) }
+                Some(match () {
+                    () if offers(source) => argument(source, 1),
+                    () if mask >> source & 1 == 0 => {
+                        Value { bits: 0, tag: Tag::unoffered_at(calls[lane].span) }
+                    }
+                    // The lane has returned.
+                    () => Value { bits: 0, ..argument(lane, 1) },
                 })
             }
             Some(Meeting::Match) => {

@@ -189,9 +189,15 @@ impl Warp {
         self.follow_path();
     }
 
+    /// Ends the turn, and gives its work.
+    #[inline]
+    pub fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.work) + std::mem::take(&mut self.registers.work)
+    }
+
     #[inline]
     pub fn is_overdue(&self) -> bool {
-        self.work > TURN_WORK
+        self.work + self.registers.work > TURN_WORK
     }
 
     /// Joins the paths that have met, and chooses the next to run. Says whether there is one.

@@ -11,7 +11,7 @@ use crate::language::code::{Instruction, Op};
 use crate::language::shortcut::{Shortcut, match_shortcut};
 use crate::ledger::scalar::{Arith, Compare, Scalar};
 use crate::ledger::{LANES, Sort, Tag};
-use crate::machine::plain;
+use crate::machine::{cost, plain};
 
 /// An instruction in a frame.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Placed<'_> {
     /// What an arithmetic operation reads. An operand that it lacks repeats the first.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn operands(self, op: Op) -> [usize; 3] {
-        let count = plain::operand_count(op);
+        let count = op.operand_count();
         let c = if count > 1 { self.c() } else { self.b() };
         let d = if count > 2 { self.base + self.instruction.d as usize } else { self.b() };
         [self.b(), c, d]
@@ -90,6 +90,7 @@ fn choose_operation(registers: &mut Registers, at: Placed<'_>) -> Option<()> {
 
 #[inline(never)]
 fn each_lane_of_any(registers: &mut Registers, at: Placed<'_>) -> Option<()> {
+    registers.work += cost::RARE_OPERATION * u64::from(registers.active.count_ones());
     each_lane(registers, at.instruction.op, at)
 }
 
@@ -103,6 +104,9 @@ fn each_lane(registers: &mut Registers, op: Op, at: Placed<'_>) -> Option<()> {
     {
         registers.set_uniform(at.a(), plain::evaluate(op, [b, c, d], on_device)?);
         return Some(());
+    }
+    if matches!(op, Op::Arith(Arith::Div | Arith::Rem, scalar) if !scalar.is_float()) {
+        registers.work += cost::DIVISION;
     }
     let tag = plain::tag(op, [registers.tag(b)?, registers.tag(c)?, registers.tag(d)?])?;
     registers.spread(b);
@@ -230,6 +234,7 @@ fn holds_irregularly(registers: &mut Registers, op: Compare, scalar: Scalar, at:
     if let (Some(b), Some(c)) = (registers.uniform(at.b()), registers.uniform(at.c())) {
         return if scalar.compare(op, b.bits, c.bits) { registers.active } else { 0 };
     }
+    registers.work += cost::EACH_LANE;
     registers.active & dispatch!(Level::new(), _ => compare_each_lane(registers, op, scalar, at))
 }
 

@@ -6,6 +6,7 @@ use fearless_simd::{Level, dispatch};
 use super::mask::{Lanes, mask_of};
 use super::slope::{LaneRows, Ramp, Slope};
 use crate::ledger::{LANES, Tag, Value};
+use crate::machine::cost;
 
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
@@ -52,6 +53,8 @@ pub struct Registers {
     pub guarded: usize,
     /// A GPU rounds and converts a little differently.
     pub on_device: bool,
+    /// What looking at each lane has cost.
+    pub work: u64,
 }
 
 impl Registers {
@@ -227,6 +230,7 @@ impl Registers {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_lanes(&mut self, register: usize, bits: &Lanes, tag: Tag) {
         let spares_others = register < self.guarded;
+        self.work += cost::EACH_LANE * (1 + u64::from(spares_others));
         let active = self.active;
         let lanes = self.lanes_to_set(register, tag);
         if spares_others { blend(lanes, bits, active) } else { *lanes = *bits }

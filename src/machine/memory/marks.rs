@@ -31,6 +31,8 @@ pub enum Manner {
     /// A store that raises a flag or opens a lock.
     Signal,
     Atomic,
+    /// Atomic only among the threads of one block.
+    BlockAtomic,
 }
 
 impl Manner {
@@ -39,8 +41,13 @@ impl Manner {
         match self {
             Self::Read | Self::Glimpse | Self::VolatileRead => Touch::Read,
             Self::Write | Self::VolatileWrite | Self::Signal => Touch::Write,
-            Self::Atomic => Touch::Atomic,
+            Self::Atomic | Self::BlockAtomic => Touch::Atomic,
         }
+    }
+
+    #[inline]
+    pub fn is_atomic(self) -> bool {
+        self.touch() == Touch::Atomic
     }
 }
 

@@ -241,7 +241,7 @@ impl Memory {
             }
             done = end;
         }
-        self.usage.work += cost::RUN * self.runs.len() as u64;
+        self.usage.work += cost::RUN * (1 + self.runs.len() as u64);
         self.buffers[to.0 as usize].storage.change_page(to_page, &mut self.usage, |page| {
             page.bytes[to_at..to_at + bytes].copy_from_slice(&object[..bytes]);
             for (run, tag) in &self.runs {

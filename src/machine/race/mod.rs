@@ -1,7 +1,7 @@
 //! Finds races between the threads of one launch.
 //!
 //! Two accesses race when they touch the same byte from different threads, at least one writes, they are not both
-//! atomic, and nothing orders them ([`order`] says what does). Stores of one and the same value do not race, and nor
+//! atomic for both threads, and nothing orders them ([`order`] says what does). Stores of one and the same value do not race, and nor
 //! does a flag with the `volatile` reads that wait for it. The answer does not depend on the order in which the
 //! model happened to run the threads.
 //!
@@ -62,7 +62,7 @@ pub struct Detector {
 }
 
 fn conflict(a: Manner, b: Manner) -> bool {
-    let synchronises = |manner| matches!(manner, Manner::Atomic | Manner::Signal);
+    let synchronises = |manner: Manner| manner.is_atomic() || manner == Manner::Signal;
     let may_meet_one =
         |manner| synchronises(manner) || matches!(manner, Manner::VolatileRead | Manner::Glimpse);
     let are_reads = a.touch() == Touch::Read && b.touch() == Touch::Read;
@@ -184,7 +184,7 @@ impl Detector {
     ) {
         for (lane, offset) in run.lanes() {
             let has_agreed = self.check_write(contents, offset, lane, visit, is_unchanged(lane));
-            if has_agreed || visit.mark.manner == Manner::Atomic {
+            if has_agreed || visit.mark.manner.is_atomic() {
                 self.keep_hidden(contents, offset, visit.bytes, visit.mark_of(lane));
             } else {
                 self.watches[contents.watch].forget_reads(LaneRun::one_lane(lane, offset), visit.bytes);
@@ -207,9 +207,8 @@ impl Detector {
         let (index, _) = locate(run.offset);
         let Some(page) = storage.page(index) else { return true };
         let summary = run.within_page(visit.bytes).and_then(|range| page.marks.summary(&range));
-        let may_hide_others = |summary: &Summary| {
-            summary.lowest.manner == Manner::Atomic && self.order.is_recent(summary.lowest)
-        };
+        let may_hide_others =
+            |summary: &Summary| summary.lowest.manner.is_atomic() && self.order.is_recent(summary.lowest);
         let summary = summary.filter(|summary| !may_hide_others(summary));
         summary.is_some_and(|summary| self.order.settles(summary, visit.mark_of(run.first_lane).writer, run))
     }
@@ -218,7 +217,7 @@ impl Detector {
         for (lane, offset) in run.lanes() {
             self.work += cost::RACE_CHECK;
             let own = visit.mark_of(lane);
-            let is_atomic = |earlier: Mark| earlier.manner == Manner::Atomic;
+            let is_atomic = |earlier: Mark| earlier.manner.is_atomic();
             let last = self.unordered_write(contents, offset, visit.bytes, own);
             let last = last.filter(|_| !self.has_agreed(contents, offset, own.writer));
             if let Some(write) =
@@ -252,8 +251,8 @@ impl Detector {
         for earlier in last.filter(|_| agrees_with.is_none()).into_iter().chain(kept) {
             self.report(contents, offset, visit, lane, earlier);
         }
-        if last.is_some_and(are_stores) {
-            self.watches[contents.watch].note_overlap(offset, visit.bytes, own);
+        if let Some(earlier) = last.filter(|&earlier| are_stores(earlier)) {
+            self.watches[contents.watch].note_overlap(offset, visit.bytes, [earlier, own]);
         }
         agrees_with.is_some()
     }
@@ -266,7 +265,11 @@ impl Detector {
                 (earlier.manner, own.manner),
                 (Manner::VolatileWrite, Manner::VolatileRead) | (Manner::VolatileRead, Manner::VolatileWrite)
             );
-        conflict(earlier.manner, own.manner) && !is_message && !self.order.orders(earlier, own.writer)
+        let is_out_of_scope = self.order.rank(earlier.writer).is_none()
+            && [earlier.manner, own.manner].contains(&Manner::BlockAtomic);
+        (is_out_of_scope || conflict(earlier.manner, own.manner))
+            && !is_message
+            && !self.order.orders(earlier, own.writer)
     }
 
     fn unordered_write(&self, contents: &Contents, offset: u64, bytes: u64, own: Mark) -> Option<Mark> {
@@ -289,7 +292,7 @@ impl Detector {
         test: impl Fn(Mark) -> bool,
     ) -> Option<Mark> {
         // A block that has drawn the last ticket of a counter knows that the other atomics on it are over.
-        let may_be_over = |earlier: Mark| earlier.manner == Manner::Atomic && self.order.block_has_waited();
+        let may_be_over = |earlier: Mark| earlier.manner.is_atomic() && self.order.block_has_waited();
         let races =
             |earlier: Mark| test(earlier) && self.races_with(contents, earlier, own) && !may_be_over(earlier);
         self.watches[contents.watch].find_kept(offset, bytes, races)

@@ -6,7 +6,7 @@ use super::order::{LaneRun, Order};
 use super::touched::Touched;
 use crate::ledger::{BufferId, Kinship, LANES, Span, Touch};
 use crate::machine::cost;
-use crate::machine::memory::{Manner, Mark, Marks, locate, pieces};
+use crate::machine::memory::{Mark, Marks, locate, pieces};
 
 /// Reads of shared memory that may wait for a write which never comes.
 const MOST_POSTPONED: usize = 1 << 16;
@@ -164,9 +164,8 @@ impl Watch {
             let [one, other] = [first.at(range.start), second.at(range.start)];
             let share_a_warp = one.writer as usize / LANES == other.writer as usize / LANES;
             // An atomic cannot stand in for a plain access, which also races with other atomics.
-            let is_as_telling = |kept: Mark| {
-                mark.manner != Manner::Atomic || kept.manner == Manner::Atomic || !order.is_recent(kept)
-            };
+            let is_as_telling =
+                |kept: Mark| !mark.manner.is_atomic() || kept.manner.is_atomic() || !order.is_recent(kept);
             if order.orders(one, mark.writer) && is_as_telling(one) {
                 first.set(range, mark);
             } else if (share_a_warp || order.orders(other, mark.writer)) && is_as_telling(other) {
@@ -239,10 +238,10 @@ impl Watch {
         }
     }
 
-    pub(super) fn note_overlap(&mut self, offset: u64, bytes: u64, mark: Mark) {
+    pub(super) fn note_overlap(&mut self, offset: u64, bytes: u64, [earlier, mark]: [Mark; 2]) {
         self.overlap.get_or_insert(Overlap { offset, bytes, mark, count: 0 }).count += 1;
-        for race in self.races.iter_mut().filter(|race| race.offset == offset) {
-            race.has_many_writers = true;
+        for race in self.races.iter_mut().filter(|race| race.offset == offset && earlier.span == mark.span) {
+            race.has_many_writers |= race.marks.iter().any(|own| own.span == mark.span);
         }
     }
 }

@@ -162,6 +162,22 @@ pub struct Gap {
 pub struct Smaller {
     pub name: String,
     pub value: u64,
+    /// The other sides of the same arrays, which shrink with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Self>,
+}
+
+impl Smaller {
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(&self.also)
+    }
+
+    /// Words for each size, joined as in `a, b and c`.
+    pub fn listed(&self, words: impl Fn(&Self) -> String) -> String {
+        let mut parts: Vec<String> = self.all().map(words).collect();
+        let last = parts.pop().unwrap_or_default();
+        if parts.is_empty() { last } else { format!("{} and {last}", parts.join(", ")) }
+    }
 }
 
 /// A file that a program made or changed. It lies in the worker's memory until the user saves it.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::SourceLine;
+use crate::ledger::{self, IndexName};
 use crate::memory::{Address, HostFlags};
 
 /// One thread of one launch.
@@ -14,15 +15,22 @@ pub struct ThreadId {
     pub thread: [u32; 3],
 }
 
-/// `thread 5 of block (1, 2)`: trailing zeros are left out.
+impl ThreadId {
+    /// `thread 5`.
+    pub fn in_block(self) -> IndexName {
+        ledger::ThreadId::from(self).in_block()
+    }
+
+    /// `block (1, 2)`.
+    pub fn block_name(self) -> IndexName {
+        ledger::ThreadId::from(self).block_name()
+    }
+}
+
+/// `thread 5 of block (1, 2)`.
 impl std::fmt::Display for ThreadId {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [thread, block] = [self.thread, self.block].map(|index| match index {
-            [x, 0, 0] => x.to_string(),
-            [x, y, 0] => format!("({x}, {y})"),
-            [x, y, z] => format!("({x}, {y}, {z})"),
-        });
-        write!(out, "thread {thread} of block {block}")
+        ledger::ThreadId::from(*self).fmt(out)
     }
 }
 

@@ -17,10 +17,17 @@ impl ProgramReport {
         let Some(encounter) = self.encounter() else { return Vec::new() };
         let annotate = |line, meaning, words| Annotation { line, meaning, words };
         let parties = encounter.parties.iter().map(|party| {
-            let block =
-                if encounter.crosses_blocks() { format!(" of {}", party.block) } else { String::new() };
+            let block = if encounter.crosses_blocks() {
+                format!(" of {}", party.thread.block_name())
+            } else {
+                String::new()
+            };
             let place = if encounter.race.is_none() { " here" } else { "" };
-            annotate(party.line, Meaning::Mistake, format!("{}{block} {}{place}", party.name, party.action()))
+            annotate(
+                party.line,
+                Meaning::Mistake,
+                format!("{}{block} {}{place}", party.thread.in_block(), party.action()),
+            )
         });
         let cure = match encounter.race {
             Some(race) => Some(cure(self, &encounter, race)),
@@ -65,7 +72,7 @@ fn cure(report: &ProgramReport, encounter: &Encounter, race: Race) -> (SourceLin
         }
         Cure::Fence => (first.line, format!("{name} after this, before the signal")),
         Cure::SecondLaunch => (second.line, format!("this belongs in {name}")),
-        Cure::Atomic => (second.line, format!("make this {name}, such as `atomicAdd`")),
+        Cure::Atomic => (second.line, format!("make this {name}")),
         Cure::SecondBuffer if first.touch == Touch::Write => (first.line, name.to_owned()),
         Cure::SecondBuffer | Cure::OneWriter => (second.line, name.to_owned()),
     }

@@ -20,10 +20,6 @@ pub struct Encounter {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Party {
     pub thread: ThreadId,
-    /// `thread 5`.
-    pub name: String,
-    /// `block (1, 2)`.
-    pub block: String,
     pub line: SourceLine,
     /// `writes`.
     pub verb: &'static str,
@@ -33,16 +29,7 @@ pub struct Party {
 
 impl Party {
     fn new(thread: ThreadId, line: SourceLine, verb: &'static str, element: &str) -> Self {
-        let whole = thread.to_string();
-        let (name, block) = whole.split_once(" of ").unwrap_or((&whole, ""));
-        Self {
-            thread,
-            name: name.to_owned(),
-            block: block.to_owned(),
-            line,
-            verb,
-            element: element.to_owned(),
-        }
+        Self { thread, line, verb, element: element.to_owned() }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -76,7 +63,7 @@ impl Encounter {
     }
 
     pub fn crosses_blocks(&self) -> bool {
-        self.parties[0].block != self.parties[1].block
+        self.parties[0].thread.block != self.parties[1].thread.block
     }
 
     /// What would put it right, in a few words. Names are between backticks.

@@ -2,7 +2,7 @@
 
 use super::{ProgramReport, sample_words};
 use crate::memory::size;
-use crate::program::{Agreement, Coverage, Ending, Finding, Problem, Run, Severity, Smaller, ThreadStep};
+use crate::program::{Agreement, Coverage, Ending, Finding, Problem, Run, Severity, ThreadStep};
 use crate::report::{Heading, Tone};
 
 pub fn of(report: &ProgramReport) -> Heading {
@@ -38,8 +38,9 @@ fn about(run: &Run, words: &str, problem: &Problem) -> String {
 
 /// Which size to shrink, for a run that met a limit.
 pub fn smaller_words(run: &Run) -> Option<String> {
-    let Smaller { name, value } = run.smaller.as_ref()?;
-    Some(format!("Try a smaller `{name}`, such as {}.", size::count(*value)))
+    let smaller = run.smaller.as_ref()?;
+    let names = smaller.listed(|own| format!("`{}`", own.name));
+    Some(format!("Try a smaller {names}, such as {}.", smaller.listed(|own| size::count(own.value))))
 }
 
 fn with_advice(run: &Run, problem: &Problem) -> String {

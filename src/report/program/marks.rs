@@ -57,11 +57,7 @@ impl ProgramReport {
             }
         }
         for party in self.encounter().iter().flat_map(|encounter| &encounter.parties) {
-            mark(
-                party.line,
-                Meaning::Mistake,
-                &format!("{} of {} {}", party.name, party.block, party.action()),
-            );
+            mark(party.line, Meaning::Mistake, &format!("{} {}", party.thread, party.action()));
         }
         for &line in self.lesson.iter().flat_map(|lesson| &lesson.fix_lines) {
             mark(SourceLine::in_first_file(line), Meaning::Fix, "part of the fix");

@@ -78,8 +78,11 @@ impl Listing {
 
     fn problem(&self, line: SourceLine, message: &str, smaller: Option<&Smaller>) -> String {
         let label = self.label(LabelStyle::Primary, line);
-        let advice = smaller
-            .map(|Smaller { name, value }| format!("fix: Shrink `{name}`, as with `-D {name}={value}`."));
+        let advice = smaller.map(|smaller| {
+            let names = smaller.listed(|own| format!("`{}`", own.name));
+            let flags: Vec<_> = smaller.all().map(|own| format!("-D {}={}", own.name, own.value)).collect();
+            format!("fix: Shrink {names}, as with `{}`.", flags.join(" "))
+        });
         let diagnostic = Diagnostic::error().with_message(message);
         self.render(&diagnostic.with_labels_iter(label).with_notes_iter(advice))
     }

@@ -78,11 +78,36 @@ fn a_test_of_what_was_not_computed_ends_the_run_without_a_verdict() {
 fn the_size_that_is_offered_makes_the_run_whole() {
     let host_loop = "const int width = 16; constexpr int count = 3000000;\n\
                      int main() { int sum = 0; for (int i = 0; i < count; i++) sum += i % width; }";
-    for (text, name) in [(doubling("i < n", ""), "n"), (host_loop.to_owned(), "count")] {
-        let smaller = simulate(limited(&text)).smaller.unwrap();
-        assert_eq!(smaller.name, name);
-        let defines = vec![(smaller.name, smaller.value.to_string())];
-        assert_eq!(simulate(ProgramSource { defines, ..limited(&text) }).coverage(), Coverage::Whole);
+    let long_loop = host_loop.replace("3000000", "300000000");
+    let product = "const int M = 1024, N = 1024, K = 1024, TILE = 16;
+        __global__ void k(float *a, float *b, float *c) {
+            int x = blockIdx.x * TILE + threadIdx.x, y = blockIdx.y * TILE + threadIdx.y;
+            float sum = 0;
+            for (int i = 0; i < K; i++) sum += a[y * K + i] * b[i * N + x];
+            c[y * N + x] = sum;
+        }
+        float *a, *b, *c; cudaMalloc(&a, M * K * 4); cudaMalloc(&b, K * N * 4); cudaMalloc(&c, M * N * 4);
+        cudaMemset(a, 0, M * K * 4); cudaMemset(b, 0, K * N * 4);
+        k<<<dim3(N / TILE, M / TILE), dim3(TILE, TILE)>>>(a, b, c);";
+    let factor = "const int chunks = 64, BLOCK = 256; const size_t all = 4096 * 16 * chunks;
+        __global__ void k(float *v) { v[blockIdx.x * BLOCK + threadIdx.x] = 1; }
+        float *v; cudaMalloc(&v, all * 4); k<<<all / BLOCK, BLOCK>>>(v);";
+    let cases: [(&str, &[&str]); 5] = [
+        (&doubling("i < n", ""), &["n"]),
+        (host_loop, &["count"]),
+        (&long_loop, &["count"]),
+        (product, &["M", "N", "K"]),
+        (factor, &["chunks"]),
+    ];
+    for (text, names) in cases {
+        let smaller = simulate(limited(text)).smaller.unwrap();
+        assert_eq!(smaller.all().map(|own| &own.name).collect::<Vec<_>>(), names);
+        let defines = smaller.all().map(|own| (own.name.clone(), own.value.to_string())).collect();
+        assert_eq!(
+            simulate(ProgramSource { defines, ..limited(text) }).coverage(),
+            Coverage::Whole,
+            "{smaller:?}"
+        );
     }
 }
 

@@ -36,6 +36,7 @@ fn each_mistake_is_one_error_with_its_cure() {
         assert!(has_finding(&run, mark) && errors.len() == 1, "{name}: {errors:?}");
         let cure = errors[0].race.map(|race| serde_json::to_value(race.cure).unwrap());
         assert_eq!(cure.as_ref().and_then(|cure| cure.as_str()), label(&text, "cure"), "{name}");
+        assert!(errors[0].fix.contains(label(&text, "advice").unwrap_or("")), "{name}: {}", errors[0].fix);
     }
 }
 

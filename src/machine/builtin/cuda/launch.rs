@@ -217,7 +217,7 @@ pub fn go_on_with_launch(machine: &mut Machine, driver: &mut dyn Driver) -> Resu
 /// The run has met a limit. If that was inside a kernel, tells what the kernel has shown so far.
 pub fn break_off_launch(machine: &mut Machine) {
     let Some(grid) = &mut machine.grid else { return };
-    let races = grid.races(&machine.threads);
+    let races = grid.races(&machine.program, &machine.threads);
     if let Some((mut record, _)) = grid.record.take() {
         record.request =
             Request::Launch { shape: grid.launch.shape, blocks_run: grid.blocks_run().saturating_sub(1) };
@@ -236,7 +236,7 @@ fn end_kernel(
     rehome(machine, &launch.constants, Home::Literal);
     let footprints =
         grid.footprints(&machine.threads, |span| slice::spans_behind_store(&machine.program, span));
-    let races = grid.races(&machine.threads);
+    let races = grid.races(&machine.program, &machine.threads);
     machine.device_work += grid.detector.held_bytes() / cost::BYTES_PER_UNIT;
     let is_partial = fault.is_none() && grid.blocks_run() < launch.shape.blocks();
     if is_partial {

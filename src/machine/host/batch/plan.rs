@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::language::code::{Instruction, Op, Routine};
-use crate::language::shortcut;
+use crate::language::shortcut::{self, Shortcut};
 use crate::ledger::scalar::{Arith, Scalar};
-use crate::machine::plain;
+use crate::machine::cost;
 
 /// A longer turn runs by itself.
 const MOST_INSTRUCTIONS: usize = 200;
@@ -44,19 +44,8 @@ pub struct Plan {
     pub work: u64,
 }
 
-fn read_by(instruction: &Instruction) -> Vec<u32> {
-    let count = match instruction.op {
-        Op::Step | Op::Tick | Op::Forget | Op::Jump => 0,
-        Op::Move | Op::Load(..) | Op::JumpIf(_) => 1,
-        op => plain::operand_count(op),
-    };
-    [instruction.b, instruction.c, instruction.d][..count].to_vec()
-}
-
 fn written_by(instruction: &Instruction) -> Option<u32> {
-    let op = instruction.op;
-    (op.is_arithmetic() || matches!(op, Op::Move | Op::Offset | Op::Load(..) | Op::Forget))
-        .then_some(instruction.a)
+    instruction.writes_register().then_some(instruction.a)
 }
 
 impl Plan {
@@ -85,8 +74,14 @@ impl Plan {
                     next = if skips_ahead { single.d as usize } else { next };
                     self.way.push((single, Role::Jump { is_taken: skips_ahead || is_last }));
                 }
-                Op::Within | Op::Store(..) => self.way.push((single, Role::Independent)),
-                _ => self.way.push((written_by(&single).map(|_| single)?, Role::Independent)),
+                Op::Move | Op::Offset | Op::Within | Op::Load(..) | Op::Store(..) | Op::Forget => {
+                    self.way.push((single, Role::Independent));
+                }
+                op if op.is_arithmetic() => {
+                    self.work += if single.shortcut == Shortcut::None { cost::RARE_OPERATION } else { 0 };
+                    self.way.push((single, Role::Independent));
+                }
+                _ => return None,
             }
             if self.way.len() > MOST_INSTRUCTIONS {
                 return None;
@@ -108,7 +103,7 @@ impl Plan {
         let mut inputs = BTreeSet::new();
         let mut known: BTreeSet<u32> = self.counters.iter().map(|counter| counter.register).collect();
         for (instruction, role) in &mut self.way {
-            for register in read_by(instruction) {
+            for register in instruction.operands() {
                 if is_input(register) {
                     inputs.insert(register);
                 } else if !known.contains(&register) {
