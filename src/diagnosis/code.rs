@@ -66,6 +66,8 @@ codes! {
     AsyncPageable "async-pageable" Note "An asynchronous copy can block",
     Leak "leak" Note "An allocation is never released",
     PageableAccess "pageable-access" Note "This works on this kind of card only",
+    Uncoalesced "uncoalesced" Note "Most of what a warp fetches goes unused",
+    BankConflict "bank-conflict" Note "Threads queue for a bank of shared memory",
 }
 
 impl Code {

@@ -11,6 +11,7 @@ mod pitch;
 mod race;
 mod rule;
 mod rules;
+mod waste;
 mod words;
 
 pub use code::{Code, Severity};

@@ -193,6 +193,8 @@ pub struct Global {
     pub value: Option<(u64, History)>,
     /// It is the program's own, and declared outside any function.
     pub at_file_scope: bool,
+    /// It is `__constant__`.
+    pub is_in_constant_memory: bool,
     /// What `alignas` asks for, or 1.
     pub align: u64,
     pub enumeration: Option<Arc<Enumeration>>,

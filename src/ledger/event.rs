@@ -6,6 +6,7 @@
 use std::any::Any;
 use std::ops::Range;
 
+use super::traffic::Traffic;
 use super::scalar::Scalar;
 use super::{
     BufferId, Call, Cause, Home, LaunchShape, Ledger, Race, RacingAccess, ReadForm, Releaser, Span, Tag,
@@ -388,6 +389,8 @@ pub struct Overlap {
 pub struct KernelEnd<'a> {
     pub footprints: &'a [Footprint],
     pub races: &'a [Race],
+    pub shape: LaunchShape,
+    pub traffic: &'a [Traffic],
     /// Whether every block ran to its end.
     pub is_whole: bool,
 }

@@ -18,6 +18,7 @@ pub mod status;
 mod streams;
 mod tag;
 mod texture;
+pub mod traffic;
 mod transfer;
 
 use std::ops::{Index, IndexMut};

@@ -38,7 +38,7 @@ mod steps;
 mod tags;
 mod variables;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -57,6 +57,7 @@ use crate::backend;
 use crate::language::Problem;
 use crate::language::code::{Constant, History, Op, Program};
 use crate::ledger::event::{Death, Died, Event, Exited, Observer};
+use crate::ledger::traffic::Traffic;
 use crate::ledger::{
     BufferId, Cause, Declarations, Device, Ledger, Remark, Sort, Span, StreamId, Tag, ThreadId, Value,
 };
@@ -104,6 +105,8 @@ pub struct Machine {
     pub sampled: Option<Sampled>,
     /// The routines of the kernels that the program has tried to launch.
     pub launched: BTreeSet<usize>,
+    /// What the listed launches asked of memory, by their index among the calls.
+    pub traffic: Rc<BTreeMap<u64, Rc<[Traffic]>>>,
     host: Host,
     /// The kernel that is running, while the host waits in its launch.
     grid: Option<Box<Grid>>,
@@ -154,6 +157,7 @@ impl Machine {
             returned: Vec::new(),
             sampled: None,
             launched: BTreeSet::new(),
+            traffic: Rc::default(),
             grid: None,
             threads: Threads::default(),
             device_work: 0,
@@ -264,6 +268,12 @@ impl Machine {
     fn routine_at(&self, pointer: Value) -> Option<usize> {
         let index = pointer.bits.wrapping_sub(FUNCTIONS_ADDRESS) as usize;
         (1..self.program.routines.len()).contains(&index).then_some(index)
+    }
+
+    fn keep_traffic(&mut self, call: u64, traffic: Vec<Traffic>) {
+        if call < Ledger::LISTED_CALLS as u64 {
+            Rc::make_mut(&mut self.traffic).insert(call, traffic.into());
+        }
     }
 
     fn note(&mut self, message: &str) {

@@ -75,7 +75,7 @@ impl Machine {
         self.grid.iter_mut().for_each(|grid| grid.warp_mut().wake(State::Aside));
         let mut must_choose = true;
         while let Some(grid) = &mut self.grid {
-            let Grid { warps, running, detector, scratch, .. } = &mut **grid;
+            let Grid { warps, running, detector, counter, scratch, .. } = &mut **grid;
             let warp = &mut warps[*running];
             if must_choose && !warp.choose_path() {
                 let is_in = |state| warp.paths().any(|path| path.state == state);
@@ -88,7 +88,7 @@ impl Machine {
                 continue;
             }
             let routine = &program.routines[warp.path.stack.frame.routine];
-            let mut memory = LaneMemory { memory: &mut self.memory, detector, scratch };
+            let mut memory = LaneMemory { memory: &mut self.memory, detector, counter, scratch };
             must_choose =
                 match kernel::quick::run(routine, warp, &mut memory, &self.ledger.provenance, followed) {
                     Some(instruction) => self.step_warp(instruction, followed, driver)?,

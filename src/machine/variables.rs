@@ -56,6 +56,7 @@ pub fn add_globals(program: &Program, ledger: &mut Ledger, memory: &mut Memory) 
         });
         let tag = if global.home == Home::Shared { Tag::pointer(Sort::Unwritten, id) } else { Tag::PLAIN };
         memory.renew(id, &ledger[id], tag);
+        memory[id].is_in_constant_memory = global.is_in_constant_memory;
         let (storage, usage) = memory.storage(id);
         storage.write(0, &global.bytes, usage);
     }

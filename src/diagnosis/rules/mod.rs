@@ -72,5 +72,7 @@ rules! {
     crash::Crash,
     sticky_error::StickyError,
     async_pageable::AsyncPageable,
+    uncoalesced::Uncoalesced,
+    bank_conflict::BankConflict,
     leak::Leak,
 }

@@ -93,6 +93,9 @@ impl Checker {
                 Some(home) => self.global_variable(&variable, home, specifiers.has(Flag::Extern))?,
                 None => self.local_variable(&variable)?,
             }
+            if let Some(&Symbol::Global(id)) = self.scopes[self.scope].names.get(name) {
+                self.out.globals[id].is_in_constant_memory |= specifiers.has(Flag::Constant);
+            }
         }
         Ok(())
     }

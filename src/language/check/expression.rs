@@ -86,6 +86,7 @@ impl Checker {
             is_text: false,
             value: None,
             at_file_scope,
+            is_in_constant_memory: false,
             align: 1,
             enumeration: None,
         });

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::lane_memory::Scratch;
 use super::schedule::Schedule;
 use super::threads::{self, Threads};
+use super::traffic::Counter;
 use super::warp::{ThreadIndex, Warp};
 use crate::language::code::{Program, Routine};
 use crate::ledger::event::{Footprint, Overlap};
@@ -58,6 +59,7 @@ pub struct Grid {
     pub record: Option<(Call, Vec<Value>)>,
     pub schedule: Schedule,
     pub detector: Detector,
+    pub counter: Counter,
     pub block: Block,
     /// A warp that has ended is used again for the next.
     pub warps: Vec<Warp>,
@@ -100,6 +102,7 @@ impl Grid {
             record: None,
             schedule: Schedule::new(shape.grid, spent),
             detector: Detector::new(first_writer),
+            counter: Counter::default(),
             block: Block::default(),
             warps: vec![Warp::default()],
             idle: vec![0],

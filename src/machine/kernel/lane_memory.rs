@@ -7,6 +7,7 @@ use fearless_simd::{Level, dispatch};
 use super::moves::Moves;
 use super::own_memory;
 use super::runs::Target;
+use super::traffic::{Counter, Use};
 use super::warp::Warp;
 use crate::language::code::Via;
 use crate::ledger::scalar::Scalar;
@@ -27,6 +28,7 @@ pub struct Scratch {
 pub struct LaneMemory<'a> {
     pub memory: &'a mut Memory,
     pub detector: &'a mut Detector,
+    pub counter: &'a mut Counter,
     pub scratch: &'a mut Scratch,
 }
 
@@ -76,9 +78,35 @@ macro_rules! specialised {
     };
 }
 
+/// Every access of a warp comes here once, and is counted even if it is then left to the whole machine.
 impl LaneMemory<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn count(&mut self, warp: &mut Warp, at: Placed<'_>, scalar: Scalar, is_store: bool) {
+        let span = warp.path.stack.frame.span_of(at.instruction);
+        let access =
+            Use { span, pointer: at.b(), offset: at.instruction.d.into(), bytes: scalar.bytes(), is_store };
+        self.counter.count(warp, self.memory, access);
+    }
+
+    /// Counts an [`Op::Copy`](crate::language::code::Op::Copy) of an object with this alignment.
+    #[inline(never)]
+    pub fn count_copy(&mut self, warp: &mut Warp, at: Placed<'_>, align: u64) {
+        let span = warp.path.stack.frame.span_of(at.instruction);
+        let lane = warp.path.lanes.trailing_zeros() as usize;
+        let bytes = warp.registers.bits(at.base + at.instruction.d as usize, lane);
+        for (pointer, is_store) in [(at.c(), false), (at.b(), true)] {
+            self.counter.count_object(
+                warp,
+                self.memory,
+                Use { span, pointer, offset: 0, bytes, is_store },
+                align,
+            );
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load(&mut self, warp: &mut Warp, at: Placed<'_>, scalar: Scalar, via: Via) -> Option<()> {
+        self.count(warp, at, scalar, false);
         let manner = match via {
             Via::Aligned | Via::Unaligned => Manner::Read,
             Via::Glimpse => Manner::Glimpse,
@@ -106,6 +134,7 @@ impl LaneMemory<'_> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store(&mut self, warp: &mut Warp, at: Placed<'_>, scalar: Scalar, via: Via) -> Option<()> {
+        self.count(warp, at, scalar, true);
         // After a fence, a store may open a lock.
         if via == Via::Volatile || self.detector.order.block_has_fenced() {
             return None;

@@ -58,6 +58,10 @@ pub fn run<'a>(
                 Op::Within => compute::within(registers, at) == registers.active,
                 Op::Load(scalar, via) => memory.load(warp, at, scalar, via).is_some(),
                 Op::Store(scalar, via) => memory.store(warp, at, scalar, via).is_some(),
+                Op::Copy(align) => {
+                    memory.count_copy(warp, at, 1 << align);
+                    false
+                }
                 Op::Jump | Op::JumpIf(_) | Op::JumpCompare(..) => match compute::taken(registers, at) {
                     Some(taken) if warp.branch(taken, instruction.d as usize) => {
                         next = warp.path.stack.frame.next;

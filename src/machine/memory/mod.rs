@@ -37,6 +37,7 @@ pub struct Contents {
     is_open_to_host: bool,
     is_open_to_device: bool,
     pub is_read_only: bool,
+    pub is_in_constant_memory: bool,
     rows: Option<Rows>,
 }
 

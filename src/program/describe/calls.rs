@@ -7,10 +7,10 @@ use crate::memory::size::{self, count};
 use crate::program::Call;
 
 pub fn calls(machine: &Machine) -> Vec<Call> {
-    machine.ledger.calls.iter().map(|record| call(machine, record)).collect()
+    (0..).zip(machine.ledger.calls.iter()).map(|(index, record)| call(machine, index, record)).collect()
 }
 
-fn call(machine: &Machine, record: &ledger::Call) -> Call {
+fn call(machine: &Machine, index: u64, record: &ledger::Call) -> Call {
     let launch = match record.request {
         Request::Launch { shape, blocks_run } => Some((shape, blocks_run)),
         _ => None,
@@ -23,6 +23,9 @@ fn call(machine: &Machine, record: &ledger::Call) -> Call {
         result: record.status.map_or_else(|| "did not return".to_owned(), status::name),
         launch: launch.map(|(shape, _)| shape.into()),
         blocks_run: launch.map(|(_, blocks_run)| blocks_run),
+        accesses: launch.map(|_| {
+            super::traffic::by_line(machine, machine.traffic.get(&index).map_or(&[], |sites| sites))
+        }),
     }
 }
 

@@ -2,7 +2,9 @@
 
 use crate::diagnosis;
 use crate::ledger;
-use crate::program::{BufferId, ByteSpan, Cure, Home, LaunchShape, Rows, Severity, ThreadId, Touch};
+use crate::program::{
+    AccessKind, BufferId, ByteSpan, Cure, Home, LaunchShape, Rows, Severity, ThreadId, Touch,
+};
 
 impl From<ledger::BufferId> for BufferId {
     fn from(id: ledger::BufferId) -> Self {
@@ -44,6 +46,7 @@ by_field!(ledger::LaunchShape => LaunchShape { grid, block });
 by_field!(ledger::Rows => Rows { row_bytes, pitch_bytes, rows, slices });
 by_field!(diagnosis::ByteSpan => ByteSpan { buffer, offset, bytes });
 by_variant!(ledger::Home => Home { Stack, Static, Literal, Heap, Pinned, Managed, Device, Symbol, Shared, Local });
+by_variant!(ledger::traffic::AccessKind => AccessKind { GlobalLoad, GlobalStore, SharedLoad, SharedStore, ConstantLoad });
 by_variant!(ledger::Touch => Touch { Read, Write, Atomic });
 by_variant!(diagnosis::Severity => Severity { Error, Note });
 by_variant!(diagnosis::Cure => Cure { Barrier, WarpBarrier, Atomic, Fence, SecondLaunch, SecondBuffer, OneWriter });

@@ -9,6 +9,7 @@ mod findings;
 mod outcome;
 mod smaller;
 mod state;
+mod traffic;
 mod variables;
 
 pub use bytes::{byte_range, overview};

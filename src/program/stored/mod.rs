@@ -7,6 +7,7 @@ mod kernel;
 mod line;
 mod run;
 mod state;
+mod traffic;
 
 pub use finding::{Absentee, ByteSpan, Code, Cure, Finding, Race, RacingAccess, Severity, Touch};
 pub use kernel::{Kernel, KernelParameter};
@@ -19,3 +20,4 @@ pub use state::{
     Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pending, Pointer, Position,
     ProgramState, Rows, StoredPointer, Target, ThreadId, ThreadStep, Variable, Writer,
 };
+pub use traffic::{AccessKind, Accesses, SECTOR_BYTES};

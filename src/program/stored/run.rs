@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ByteSpan, Finding, Kernel, NamedLine, Severity, SourceLine};
+use super::{Accesses, ByteSpan, Finding, Kernel, NamedLine, Severity, SourceLine};
 
 /// Why a source cannot be run, or run to its end: a mistake in it, something unsupported, or a limit.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -92,6 +92,8 @@ pub struct Call {
     pub launch: Option<LaunchShape>,
     /// How many of a launch's blocks were run, where that was recorded.
     pub blocks_run: Option<u64>,
+    /// What those blocks asked of memory, in the order of the lines, where that was recorded.
+    pub accesses: Option<Vec<Accesses>>,
 }
 
 /// A statement about to run.

@@ -3,19 +3,23 @@
 use serde_json::{Value, json};
 
 use super::ProgramReport;
-use crate::program::{Call, Ending, Finding, Kernel, Note, Race, RacingAccess, SourceLine, ThreadId};
+use crate::program::{AccessKind, Accesses, SECTOR_BYTES, Call, Ending, Finding, Kernel, Note, Race, RacingAccess, SourceLine, ThreadId};
 
 fn thread(id: ThreadId) -> Value {
     json!({ "block": id.block, "thread": id.thread })
 }
 
-/// `file` and `line`, and then `rest`.
-fn placed(report: &ProgramReport, line: SourceLine, rest: Value) -> Value {
-    let mut object = json!({ "file": report.path_of(line.file), "line": line.number });
+/// The fields of one object, and then those of another.
+fn joined(mut object: Value, rest: Value) -> Value {
     if let (Value::Object(object), Value::Object(rest)) = (&mut object, rest) {
         object.extend(rest);
     }
     object
+}
+
+/// `file` and `line`, and then `rest`.
+fn placed(report: &ProgramReport, line: SourceLine, rest: Value) -> Value {
+    joined(json!({ "file": report.path_of(line.file), "line": line.number }), rest)
 }
 
 fn remark(report: &ProgramReport, line: SourceLine, message: &str) -> Value {
@@ -40,13 +44,40 @@ fn race(report: &ProgramReport, race: &Race) -> Value {
     })
 }
 
+/// The sums of some accesses.
+fn counts(accesses: &[Accesses]) -> Value {
+    let sum = |kind, part: fn(&Accesses) -> u64| -> u64 {
+        accesses.iter().filter(|own| own.kind == kind).map(part).sum()
+    };
+    let requests = |kind| sum(kind, |own| own.requests);
+    let units = |kind| sum(kind, |own| own.units);
+    let used_bytes = |kind| sum(kind, |own| own.used_bytes);
+    json!({
+        "global_load_requests": requests(AccessKind::GlobalLoad),
+        "global_load_sectors": units(AccessKind::GlobalLoad),
+        "global_store_requests": requests(AccessKind::GlobalStore),
+        "global_store_sectors": units(AccessKind::GlobalStore),
+        "global_bytes_used": used_bytes(AccessKind::GlobalLoad) + used_bytes(AccessKind::GlobalStore),
+        "global_bytes_fetched": SECTOR_BYTES * (units(AccessKind::GlobalLoad) + units(AccessKind::GlobalStore)),
+        "shared_load_requests": requests(AccessKind::SharedLoad),
+        "shared_load_wavefronts": units(AccessKind::SharedLoad),
+        "shared_store_requests": requests(AccessKind::SharedStore),
+        "shared_store_wavefronts": units(AccessKind::SharedStore),
+        "constant_requests": requests(AccessKind::ConstantLoad),
+        "constant_turns": units(AccessKind::ConstantLoad),
+        "idle_lanes": accesses.iter().map(|own| own.idle_lanes).sum::<u64>(),
+    })
+}
+
 fn launch(report: &ProgramReport, call: &Call) -> Option<Value> {
     let blocks = call.launch?.blocks();
-    Some(placed(
-        report,
-        call.line,
-        json!({ "kernel": call.name, "blocks": blocks, "blocks_run": call.blocks_run }),
-    ))
+    let mut object = json!({ "kernel": call.name, "blocks": blocks, "blocks_run": call.blocks_run });
+    if let Some(accesses) = &call.accesses {
+        let lines = accesses.chunk_by(|one, other| one.line == other.line);
+        object = joined(object, counts(accesses));
+        object["lines"] = lines.map(|own| placed(report, own[0].line, counts(own))).collect();
+    }
+    Some(placed(report, call.line, object))
 }
 
 fn kernel(report: &ProgramReport, kernel: &Kernel) -> Value {

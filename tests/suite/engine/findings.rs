@@ -64,8 +64,10 @@ fn a_mistake_is_one_error_and_its_mended_twin_has_none() {
 
 #[test]
 fn every_code_has_a_program_and_a_row_in_the_manual() {
-    let (manual, programs) =
-        (read(&folder().join("../../docs/findings.md")), read(&folder().join("mistakes.txt")));
+    let (manual, programs) = (
+        read(&folder().join("../../docs/findings.md")),
+        ["mistakes.txt", "access/wastes.txt"].map(|file| read(&folder().join(file))).concat(),
+    );
     for code in Code::ALL {
         assert!(manual.contains(&format!("| `{}` |", code.name())), "{code:?}");
         // That one needs another card: see `the_simulated_card_decides_what_a_kernel_can_reach`.

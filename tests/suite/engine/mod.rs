@@ -16,6 +16,7 @@ mod projects;
 mod runtime;
 mod stepping;
 mod threads;
+mod traffic;
 
 use std::path::{Path, PathBuf};
 

@@ -218,12 +218,22 @@ pub fn go_on_with_launch(machine: &mut Machine, driver: &mut dyn Driver) -> Resu
 pub fn break_off_launch(machine: &mut Machine) {
     let Some(grid) = &mut machine.grid else { return };
     let races = grid.races(&machine.program, &machine.threads);
+    let shape = grid.launch.shape;
+    let traffic = grid.counter.traffic();
+    let call = grid.launch.call;
     if let Some((mut record, _)) = grid.record.take() {
         record.request =
             Request::Launch { shape: grid.launch.shape, blocks_run: grid.blocks_run().saturating_sub(1) };
         machine.ledger.add_call(record);
     }
-    machine.announce(&KernelEnd { footprints: &[], races: &races, is_whole: false });
+    machine.announce(&KernelEnd {
+        footprints: &[],
+        races: &races,
+        shape,
+        traffic: &traffic,
+        is_whole: false,
+    });
+    machine.keep_traffic(call, traffic);
 }
 
 fn end_kernel(
@@ -243,7 +253,15 @@ fn end_kernel(
         forget_what_was_not_run(machine, grid, &footprints);
         count_as_sampled(machine, grid);
     }
-    machine.announce(&KernelEnd { footprints: &footprints, races: &races, is_whole: !is_partial });
+    let traffic = grid.counter.traffic();
+    machine.announce(&KernelEnd {
+        footprints: &footprints,
+        races: &races,
+        shape: launch.shape,
+        traffic: &traffic,
+        is_whole: !is_partial,
+    });
+    machine.keep_traffic(launch.call, traffic);
     let turn = machine.ledger.streams.enqueue(launch.stream);
     let name = machine.program.routines[launch.routine].name.clone();
     for Footprint { buffer, touches, first_touch, .. } in &footprints {

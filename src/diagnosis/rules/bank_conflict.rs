@@ -1,0 +1,55 @@
+//! A line's shared accesses take at least twice the turns that they need.
+
+use super::prelude::*;
+use crate::diagnosis::waste;
+use crate::ledger::traffic::{BANK_BYTES, Spacing, Traffic};
+
+/// Lanes that lie this many elements apart are taken to go down a column.
+const LEAST_ROW: u64 = 8;
+
+#[derive(Clone, Default)]
+pub struct BankConflict;
+
+impl Rule<'_> for BankConflict {
+    fn kernel_end(&mut self, cx: &mut Context<'_>, end: &KernelEnd<'_>) -> Option<Cause> {
+        let is_wasteful = |line: &Traffic| line.site.kind.is_shared() && line.cost.units >= 2 * line.cost.needed_units;
+        waste::report(cx, end, Code::BankConflict, is_wasteful, describe);
+        None
+    }
+}
+
+fn describe(cx: &Context<'_>, line: &Traffic) -> Draft {
+    let apart = match line.spacing {
+        Some(Spacing::Even(step)) if step > line.lane_bytes => format!(", {} apart,", size::bytes(step)),
+        _ => String::new(),
+    };
+    let message = format!(
+        "{} takes {} turns where {} would do: its threads want different words{apart} of the same bank.",
+        waste::request_words(cx, line),
+        waste::each(line.cost.units, line),
+        waste::each(line.cost.needed_units, line),
+    );
+    Draft::new(message, fix(cx, line))
+}
+
+fn fix(cx: &Context<'_>, line: &Traffic) -> String {
+    if let Some(name) = waste::struct_stepped_over(cx, line) {
+        return format!("Keep each member of `{name}` in an array of its own.");
+    }
+    let element = cx.ledger.element_of(line.site.buffer).and_then(|element| element.bytes).unwrap_or(line.lane_bytes);
+    // Padding must move each row on by at least a word.
+    let padding = element.max(BANK_BYTES);
+    match line.spacing {
+        Some(Spacing::Even(step)) if step >= LEAST_ROW * padding && step % (2 * padding) == 0 => format!(
+            "Pad each row of {} elements to {}, so that the elements of a column lie in different banks.",
+            step / element,
+            (step + padding) / element
+        ),
+        Some(Spacing::Scattered) | None => {
+            "Arrange the indices so that the threads of a warp want different banks, or the very same word. \
+             A word's bank is its index modulo 32."
+                .to_owned()
+        }
+        _ => "Let neighbouring threads take neighbouring elements, as in `s[t]` and `s[t + half]`.".to_owned(),
+    }
+}

@@ -1,0 +1,108 @@
+//! What a launch's loads and stores ask of the card's memory.
+
+use super::span::Span;
+use super::tag::BufferId;
+
+/// Global memory is fetched in sectors of this size.
+pub const SECTOR_BYTES: u64 = 32;
+/// Shared memory has this many banks, each of which serves one word in a turn.
+pub const BANKS: u64 = 32;
+pub const BANK_BYTES: u64 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AccessKind {
+    GlobalLoad,
+    GlobalStore,
+    SharedLoad,
+    SharedStore,
+    ConstantLoad,
+}
+
+impl AccessKind {
+    pub fn is_global(self) -> bool {
+        matches!(self, Self::GlobalLoad | Self::GlobalStore)
+    }
+
+    pub fn is_shared(self) -> bool {
+        matches!(self, Self::SharedLoad | Self::SharedStore)
+    }
+
+    pub fn is_store(self) -> bool {
+        matches!(self, Self::GlobalStore | Self::SharedStore)
+    }
+}
+
+/// A place in the source, and what it does to which buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct AccessSite {
+    pub span: Span,
+    pub kind: AccessKind,
+    pub buffer: BufferId,
+}
+
+/// A request is one warp's load or store of up to 16 bytes for each lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AccessCost {
+    pub requests: u64,
+    /// Sectors of global memory, or turns of shared or constant memory.
+    pub units: u64,
+    /// What would be enough if the lanes' elements were neighbours.
+    pub needed_units: u64,
+    /// A byte that several lanes of a request share counts once.
+    pub used_bytes: u64,
+    pub idle_lanes: u64,
+}
+
+impl AccessCost {
+    pub fn add(&mut self, other: Self, times: u64) {
+        self.requests += times * other.requests;
+        self.units += times * other.units;
+        self.needed_units += times * other.needed_units;
+        self.used_bytes += times * other.used_bytes;
+        self.idle_lanes += times * other.idle_lanes;
+    }
+
+    pub fn wasted_units(self) -> u64 {
+        self.units - self.needed_units
+    }
+}
+
+/// How far apart the addresses of neighbouring lanes lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spacing {
+    /// Most of them by this many bytes.
+    Even(u64),
+    /// Evenly, but not by the same distance in every request.
+    Changing,
+    Scattered,
+}
+
+impl Spacing {
+    /// What is true of both.
+    #[must_use]
+    pub fn joined(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Scattered, _) | (_, Self::Scattered) => Self::Scattered,
+            _ => Self::Changing,
+        }
+    }
+}
+
+/// All the requests of one site in one launch.
+#[derive(Clone, Copy, Debug)]
+pub struct Traffic {
+    pub site: AccessSite,
+    pub cost: AccessCost,
+    /// What each lane moves in a request.
+    pub lane_bytes: u64,
+    /// In the requests that waste something, if any does.
+    pub spacing: Option<Spacing>,
+}
+
+impl Traffic {
+    pub fn add(&mut self, other: &Self, times: u64) {
+        self.cost.add(other.cost, times);
+        self.spacing = self.spacing.into_iter().chain(other.spacing).reduce(Spacing::joined);
+    }
+}

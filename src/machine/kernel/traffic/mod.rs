@@ -1,0 +1,155 @@
+//! Counts the requests that a launch makes of global, shared and constant memory.
+//!
+//! Most requests have the shape of a recent one, and only add to its count.
+
+mod request;
+
+use std::collections::BTreeMap;
+
+use super::warp::Warp;
+use crate::ledger::traffic::{AccessKind, AccessSite, SECTOR_BYTES, Traffic};
+use crate::ledger::{Span, Tag};
+use crate::machine::cost;
+use crate::machine::lanes::Slope;
+use crate::machine::memory::{Contents, Memory, Scope};
+use request::Request;
+
+const RECENT: usize = 128;
+
+/// What the running lanes are about to do through the pointers in a register.
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub span: Span,
+    pub pointer: usize,
+    pub offset: u64,
+    pub bytes: u64,
+    pub is_store: bool,
+}
+
+/// Requests that agree in all this cost the same.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Shape {
+    span: Span,
+    tag: Tag,
+    slope: Slope,
+    active: u32,
+    /// Where in its sector lane 0 begins, what each lane moves, and whether it stores: a byte each.
+    details: u32,
+}
+
+#[derive(Clone)]
+struct Recent {
+    shape: Shape,
+    /// What one such request costs, and how many there have been.
+    each: Traffic,
+    times: u64,
+}
+
+#[derive(Clone)]
+pub struct Counter {
+    recent: Box<[Option<Recent>; RECENT]>,
+    sums: Sums,
+}
+
+#[derive(Clone, Default)]
+struct Sums(BTreeMap<AccessSite, Traffic>);
+
+impl Sums {
+    fn add(&mut self, each: &Traffic, times: u64) {
+        let empty = || Traffic { cost: Default::default(), ..*each };
+        self.0.entry(each.site).or_insert_with(empty).add(each, times);
+    }
+}
+
+impl Default for Counter {
+    fn default() -> Self {
+        Self { recent: Box::new([const { None }; RECENT]), sums: Sums::default() }
+    }
+}
+
+/// `None` for a thread's own memory.
+fn kind_of(contents: &Contents, is_store: bool) -> Option<AccessKind> {
+    Some(match (contents.scope, is_store) {
+        (Scope::Private, _) => return None,
+        (Scope::Block, false) => AccessKind::SharedLoad,
+        (Scope::Block, true) => AccessKind::SharedStore,
+        (Scope::Grid, false) if contents.is_in_constant_memory => AccessKind::ConstantLoad,
+        (Scope::Grid, false) => AccessKind::GlobalLoad,
+        (Scope::Grid, true) => AccessKind::GlobalStore,
+    })
+}
+
+impl Counter {
+    /// Counts one request.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn count(&mut self, warp: &mut Warp, memory: &Memory, access: Use) {
+        if let Some((place, shape)) = shape_of(warp, access)
+            && let Some(recent) = &mut self.recent[place]
+            && recent.shape == shape
+        {
+            recent.times += 1;
+        } else {
+            self.count_new(warp, memory, access);
+        }
+    }
+
+    #[inline(never)]
+    fn count_new(&mut self, warp: &mut Warp, memory: &Memory, access: Use) {
+        let Some(each) = measure(warp, memory, access) else { return };
+        match shape_of(warp, access) {
+            Some((place, shape)) => {
+                if let Some(old) = self.recent[place].replace(Recent { shape, each, times: 1 }) {
+                    self.sums.add(&old.each, old.times);
+                }
+            }
+            None => self.sums.add(&each, 1),
+        }
+    }
+
+    /// Counts the requests for a whole object, which moves in pieces of its alignment.
+    pub fn count_object(&mut self, warp: &mut Warp, memory: &Memory, whole: Use, align: u64) {
+        let pieces = whole.bytes / align;
+        let piece = |index: u64| Use { offset: whole.offset + index * align, bytes: align, ..whole };
+        // Pieces that lie a sector apart cost the same.
+        let period = SECTOR_BYTES / align;
+        if pieces <= period {
+            return (0..pieces).for_each(|index| self.count(warp, memory, piece(index)));
+        }
+        for index in 0..period {
+            let Some(each) = measure(warp, memory, piece(index)) else { return };
+            self.sums.add(&each, (pieces - index).div_ceil(period));
+        }
+    }
+
+    /// In the order of the source.
+    pub fn traffic(&self) -> Vec<Traffic> {
+        let mut sums = self.sums.clone();
+        self.recent.iter().flatten().for_each(|recent| sums.add(&recent.each, recent.times));
+        sums.0.into_values().collect()
+    }
+}
+
+/// With its place among the recent ones. `None` unless the addresses are regular.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn shape_of(warp: &Warp, access: Use) -> Option<(usize, Shape)> {
+    let (ramp, tag) = warp.registers.ramp(access.pointer)?;
+    let in_sector = (ramp.bits().wrapping_add(access.offset) % SECTOR_BYTES) as u32;
+    let details = in_sector | (access.bytes as u32) << 8 | u32::from(access.is_store) << 16;
+    let shape = Shape { span: access.span, tag, slope: ramp.slope, active: warp.registers.active, details };
+    let mixed = (warp.path.stack.frame.next as u32) << 17 ^ details ^ shape.active.swap_bytes();
+    Some(((mixed.wrapping_mul(0x9e37_79b1) >> (32 - RECENT.ilog2())) as usize, shape))
+}
+
+/// Lanes that point into several buffers are counted with the first one's.
+fn measure(warp: &mut Warp, memory: &Memory, access: Use) -> Option<Traffic> {
+    let Use { span, pointer, offset, bytes, is_store } = access;
+    let active = warp.registers.active;
+    let buffer = warp.registers.get(pointer, active.trailing_zeros() as usize).tag.buffer()?;
+    let kind = kind_of(&memory[buffer], is_store)?;
+    warp.work += cost::RUN + u64::from(active.count_ones());
+    warp.registers.spread(pointer);
+    let request = Request { addresses: warp.registers.lanes(pointer), offset, active, bytes };
+    let cost = request.cost(kind);
+    let spacing = (cost.wasted_units() > 0).then(|| request.spacing());
+    Some(Traffic { site: AccessSite { span, kind, buffer }, cost, lane_bytes: bytes, spacing })
+}
