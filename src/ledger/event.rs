@@ -6,8 +6,8 @@
 use std::any::Any;
 use std::ops::Range;
 
-use super::traffic::Traffic;
 use super::scalar::Scalar;
+use super::traffic::Traffic;
 use super::{
     BufferId, Call, Cause, Home, LaunchShape, Ledger, Race, RacingAccess, ReadForm, Releaser, Span, Tag,
     Texture, TextureFlaw, ThreadId, Touch, Touches, Transfer, Turn, Use, Value, VariableId,

@@ -15,6 +15,7 @@ const MINOR_SHARE: u64 = 64;
 /// How much too large a run that met a limit is taken to be, at least and at most.
 const LEAST_EXCESS: f64 = 16.0;
 const MOST_EXCESS: f64 = 4096.0;
+const MOST_FRAMES: usize = 64;
 /// The rest of the program needs room too.
 const MARGIN: f64 = 4.0;
 
@@ -54,6 +55,11 @@ struct Amounts {
 impl Amounts {
     fn of(machine: &Machine) -> Self {
         let mut large: Vec<u64> = machine.ledger.buffers.iter().map(|(_, buffer)| buffer.bytes).collect();
+        // Some of the arrays of the running functions may not have come into sight yet.
+        for view in machine.frames(MOST_FRAMES) {
+            let locals = machine.program.routines[view.frame.routine].locals.iter();
+            large.extend(locals.filter_map(|local| machine.program.types.bytes(&local.ty)));
+        }
         let mut block_widths = Vec::new();
         for call in machine.ledger.calls.iter() {
             match call.request {
