@@ -16,9 +16,11 @@ pub const EACH_LANE: u64 = 4;
 /// The same for a division of integers, which has no vector instruction.
 pub const DIVISION: u64 = 24;
 /// Each run of neighbouring addresses in a warp's access.
-pub const RUN: u64 = 10;
+pub const RUN: u64 = 13;
 /// One lane's load from a variable of its own. A store takes twice as much.
 pub const OWN_ACCESS: u64 = 3;
+/// Finding the sector or the bank of one lane's access.
+pub const COUNTED_LANE: u64 = 2;
 /// Comparing one lane's access with earlier ones.
 pub const RACE_CHECK: u64 = 14;
 /// Starting a warp, or choosing which of its lanes run next.

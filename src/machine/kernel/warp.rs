@@ -104,6 +104,7 @@ impl Warp {
         self.path.last_statement = 0;
         self.others.clear();
         self.live = lanes;
+        self.work += cost::SWITCH;
         self.steps = LaneSteps::default();
         self.stack_bytes = [0; LANES];
         self.exit = kernel.instructions.len() - 1;

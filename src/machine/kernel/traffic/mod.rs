@@ -95,14 +95,20 @@ impl Counter {
 
     #[inline(never)]
     fn count_new(&mut self, warp: &mut Warp, memory: &Memory, access: Use) {
+        let Some((place, shape)) = shape_of(warp, access) else {
+            return measure(warp, memory, access).into_iter().for_each(|each| self.sums.add(&each, 1));
+        };
+        // A shape that has lost its place moves to the neighbouring one.
+        if let Some(recent) = self.recent[place ^ 1].as_mut().filter(|recent| recent.shape == shape) {
+            recent.times += 1;
+            return;
+        }
         let Some(each) = measure(warp, memory, access) else { return };
-        match shape_of(warp, access) {
-            Some((place, shape)) => {
-                if let Some(old) = self.recent[place].replace(Recent { shape, each, times: 1 }) {
-                    self.sums.add(&old.each, old.times);
-                }
-            }
-            None => self.sums.add(&each, 1),
+        let displaced = self.recent[place].replace(Recent { shape, each, times: 1 });
+        if displaced.is_some()
+            && let Some(old) = std::mem::replace(&mut self.recent[place ^ 1], displaced)
+        {
+            self.sums.add(&old.each, old.times);
         }
     }
 
@@ -146,7 +152,7 @@ fn measure(warp: &mut Warp, memory: &Memory, access: Use) -> Option<Traffic> {
     let active = warp.registers.active;
     let buffer = warp.registers.get(pointer, active.trailing_zeros() as usize).tag.buffer()?;
     let kind = kind_of(&memory[buffer], is_store)?;
-    warp.work += cost::RUN + u64::from(active.count_ones());
+    warp.work += cost::RUN + cost::COUNTED_LANE * u64::from(active.count_ones());
     warp.registers.spread(pointer);
     let request = Request { addresses: warp.registers.lanes(pointer), offset, active, bytes };
     let cost = request.cost(kind);
