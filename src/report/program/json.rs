@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use super::ProgramReport;
-use crate::program::{AccessKind, Accesses, SECTOR_BYTES, Call, Ending, Finding, Kernel, Note, Race, RacingAccess, SourceLine, ThreadId};
+use crate::program::{
+    AccessKind, Accesses, Call, Ending, Finding, Kernel, Note, Race, RacingAccess, SECTOR_BYTES, SourceLine,
+    ThreadId,
+};
 
 fn thread(id: ThreadId) -> Value {
     json!({ "block": id.block, "thread": id.thread })
