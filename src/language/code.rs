@@ -110,6 +110,7 @@ pub struct Program {
     /// Global `n` is the `n`th variable after this.
     pub first_global: VariableId,
     pub device_source: DeviceSource,
+    pub has_main: bool,
 }
 
 impl Program {

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::language::check::Checked;
-use crate::language::front::ast::{Declaration, Flag, Item, Specifiers, Unit};
+use crate::language::front::parse::{Cursor, words};
 use crate::language::front::{Kind, Token};
-use crate::language::tree::{Function, Side};
-use crate::ledger::{BufferId, Home, Spans};
+use crate::language::tree::Side;
+use crate::ledger::{BufferId, Home, Span, Spans};
 
 const LONG_IS_NARROW: bool = size_of::<std::ffi::c_long>() < 8;
 
@@ -18,80 +18,176 @@ pub struct DeviceSource {
     pub symbols: Vec<(BufferId, String)>,
 }
 
-fn has_any(specifiers: &Specifiers, flags: &[Flag]) -> bool {
-    flags.iter().any(|&flag| specifiers.has(flag))
+/// A declaration in a namespace, without the members that only the host has.
+struct Item {
+    /// What opens each namespace around it.
+    namespaces: Vec<String>,
+    pack: Option<u64>,
+    tokens: Vec<Token>,
+    names: Vec<String>,
+    /// Its tokens up to its body or its value.
+    head: Vec<Token>,
+    is_function: bool,
 }
 
-fn is_root(item: &Item) -> bool {
-    match &item.declaration {
-        Declaration::Function(function) => function.specifiers.has(Flag::Global),
-        Declaration::Variables(variables) => has_any(&variables.specifiers, &[Flag::Device, Flag::Constant]),
-        _ => false,
+impl Item {
+    fn read(start: &Cursor, end: usize, namespaces: &[String]) -> Self {
+        let mut item = Self {
+            namespaces: namespaces.to_vec(),
+            pack: start.pack(),
+            tokens: Vec::new(),
+            names: Vec::new(),
+            head: Vec::new(),
+            is_function: false,
+        };
+        let mut cursor = start.clone();
+        let mut is_in_head = true;
+        while cursor.at < end {
+            let is_declared =
+                cursor.ahead(1).is_any(&["(", ";", "=", ",", "[", "{", ":", "::", "<", "final"]);
+            if cursor.is_name(0) && is_declared && !item.is_function {
+                item.names.push(cursor.peek().text.to_string());
+            }
+            item.is_function |= is_in_head
+                && (cursor.is("operator")
+                    || cursor.is("(") && !words::takes_parentheses(&cursor.previous().text));
+            is_in_head &= !cursor.is("{") && (!cursor.is("=") || start.is("template"));
+            item.head.extend(is_in_head.then(|| cursor.peek().clone()));
+            if cursor.is("{") && item.has(&["enum"]) || cursor.is("(") && item.has(&["typedef"]) {
+                item.names.extend(cursor.group().iter().map(|token| token.text.to_string()));
+            }
+            if cursor.is("{")
+                && !item.is_function
+                && !item.has(&["enum"])
+                && item.has(&["struct", "class", "union"])
+            {
+                item.add_members(&cursor);
+            } else {
+                item.tokens.extend_from_slice(cursor.group());
+            }
+            cursor.skip();
+        }
+        item.is_function &= !item.has(&["typedef", "using", "static_assert"]);
+        item
+    }
+
+    fn add_members(&mut self, body: &Cursor) {
+        let mut cursor = body.moved_to(body.at + 1);
+        self.tokens.push(body.peek().clone());
+        while cursor.at < body.closer() {
+            let start = cursor.clone();
+            if cursor.is_any(&["public", "protected", "private"]) {
+                cursor.at += 2;
+            } else {
+                cursor.skip_declaration();
+            }
+            cursor.at = cursor.at.max(start.at + 1);
+            let member = Self::read(&start, cursor.at, &[]);
+            let is_data =
+                start.tokens()[start.at..cursor.at].windows(2).any(|pair| pair[0].is("(") && pair[1].is("*"));
+            if !member.is_function || member.runs_on_device() || is_data && !cursor.previous().is("}") {
+                self.tokens.extend(member.tokens);
+            } else if member.has(&["virtual"]) {
+                // The object keeps its pointer to a virtual table.
+                let stand_in = format!("virtual __device__ void __host_only_{}() {{}}", start.at);
+                self.tokens.push(Token::new(Kind::Word, &stand_in, start.span()));
+            }
+        }
+        self.tokens.push(body.moved_to(body.closer()).peek().clone());
+    }
+
+    fn has(&self, words: &[&str]) -> bool {
+        self.head.iter().any(|token| token.is_any(words))
+    }
+
+    fn runs_on_device(&self) -> bool {
+        self.has(&["__global__", "__device__", "constexpr"])
+    }
+
+    fn serves_device(&self) -> bool {
+        let words = [
+            "typedef",
+            "using",
+            "namespace",
+            "const",
+            "struct",
+            "class",
+            "union",
+            "enum",
+            "__constant__",
+            "__shared__",
+        ];
+        self.runs_on_device() || !self.is_function && self.has(&words)
+    }
+
+    /// Whether it may be used without its name.
+    fn is_implied(&self) -> bool {
+        let is_variable = !self.is_function && self.has(&["__device__", "__constant__"]);
+        is_variable || self.has(&["operator"]) && self.runs_on_device()
     }
 }
 
-fn serves_device(item: &Item) -> bool {
-    match &item.declaration {
-        Declaration::Function(function) => {
-            has_any(&function.specifiers, &[Flag::Global, Flag::Device, Flag::Constexpr])
+/// A header's declarations come once, though several units read it.
+fn items(units: &[Cursor]) -> Vec<Item> {
+    let mut items = Vec::new();
+    let mut seen: HashSet<Span> = HashSet::new();
+    for unit in units {
+        let mut cursor = unit.clone();
+        let mut namespaces = Vec::new();
+        while !cursor.is_at_end() {
+            let start = cursor.clone();
+            if let Some(opening) = cursor.enter_namespace() {
+                namespaces.push(opening.iter().map(|token| &*token.text).collect::<Vec<_>>().join(" "));
+            } else if cursor.eat("}") {
+                namespaces.pop();
+            } else {
+                cursor.skip_declaration();
+                cursor.at = cursor.at.max(start.at + 1);
+                items.extend(
+                    (!seen.contains(&start.span())).then(|| Item::read(&start, cursor.at, &namespaces)),
+                );
+            }
         }
-        Declaration::Variables(variables) => {
-            let flags =
-                [Flag::Typedef, Flag::Const, Flag::Constexpr, Flag::Device, Flag::Constant, Flag::Shared];
-            variables.declarators.is_empty()
-                || item.names.len() > variables.declarators.len()
-                || has_any(&variables.specifiers, &flags)
-        }
-        Declaration::StructTemplate(..) => true,
-        Declaration::Assert(_) => false,
+        seen.extend(unit.tokens().iter().map(|token| token.span));
     }
+    items
 }
 
 impl DeviceSource {
-    pub fn extract(unit: &Unit, checked: &Checked, spans: &Spans) -> Self {
-        let own: Vec<&Item> = unit
-            .items
-            .iter()
-            .filter(|item| {
-                unit.tokens[item.tokens.clone()].first().is_some_and(|first| !first.span.is_built_in())
-            })
-            .collect();
-        let (chosen, words) = needed(unit, &own);
-        let declared: HashSet<&str> = own
-            .iter()
-            .zip(&chosen)
-            .filter(|(_, chosen)| **chosen)
-            .flat_map(|(item, _)| &item.names)
-            .map(|name| &**name)
-            .collect();
-        let mut text = library(|name| words.contains(name) && !declared.contains(name));
-        let namespaces: HashSet<&str> = unit
-            .tokens
-            .windows(2)
-            .filter(|pair| pair[0].is("namespace"))
-            .map(|pair| &*pair[1].text)
-            .chain(["std"])
-            .collect();
-        let mut previous_end = own.first().map_or(0, |first| first.tokens.start.saturating_sub(8));
-        for (item, _) in own.iter().zip(chosen).filter(|(_, chosen)| *chosen) {
-            pragmas(unit.tokens.get(previous_end..item.tokens.start).unwrap_or_default(), &mut text);
-            spell(&unit.tokens[item.tokens.clone()], &namespaces, is_root(item), spans, &mut text);
-            previous_end = item.tokens.end;
-        }
-        let kernels =
-            checked.functions.iter().enumerate().filter(|(_, function)| function.side == Side::Kernel);
-        let symbols = checked
-            .globals
+    pub fn extract(units: &[Cursor], checked: &Checked, spans: &Spans) -> Self {
+        let kernels: Vec<_> = checked
+            .functions
             .iter()
             .enumerate()
-            .filter(|(_, global)| global.home == Home::Symbol && global.at_file_scope);
+            .filter(|(_, function)| function.side == Side::Kernel)
+            .collect();
+        if kernels.is_empty() && checked.globals.iter().all(|global| global.home != Home::Symbol) {
+            return Self::default();
+        }
+        let mut items = items(units);
+        items.retain(Item::serves_device);
+        let named = kernels.iter().flat_map(|(_, kernel)| {
+            kernel.device_name.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        });
+        let (chosen, words) = needed(&items, named.collect());
+        let declared: HashSet<&str> =
+            chosen.iter().flat_map(|item| &item.names).map(String::as_str).collect();
+        let mut text = library(|name| words.contains(name) && !declared.contains(name));
+        for item in chosen {
+            text.extend(item.pack.map(|pack| format!("\n#pragma pack(push, {pack})\n")));
+            text.extend(item.namespaces.iter().map(|opening| format!("\n{opening} {{")));
+            spell(&item.tokens, item.has(&["__global__"]) || item.is_implied(), spans, &mut text);
+            text.push_str(&"}".repeat(item.namespaces.len()));
+            text.extend(item.pack.map(|_| "\n#pragma pack(pop)\n"));
+        }
+        let symbols = checked.globals.iter().enumerate().filter(|(_, global)| global.home == Home::Symbol);
         Self {
             text,
-            kernels: kernels
-                .map(|(routine, function)| (routine, kernel_name(function, unit, &own)))
-                .collect(),
+            kernels: kernels.iter().map(|(routine, kernel)| (*routine, kernel.device_name.clone())).collect(),
             symbols: symbols
-                .map(|(index, global)| (BufferId(index as u32), format!("&{}", global.name)))
+                .filter_map(|(index, global)| {
+                    Some((BufferId(index as u32), format!("&{}", global.full_name.as_ref()?)))
+                })
                 .collect(),
         }
     }
@@ -118,51 +214,50 @@ fn library(is_wanted: impl Fn(&str) -> bool) -> String {
     spelt.collect()
 }
 
-/// Which items the kernels need, and every word in those.
-fn needed<'a>(unit: &'a Unit, items: &[&Item]) -> (Vec<bool>, HashSet<&'a str>) {
+/// The items that `words` lead to, and every word in those.
+fn needed<'a>(items: &'a [Item], mut words: HashSet<&'a str>) -> (Vec<&'a Item>, HashSet<&'a str>) {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, item) in items.iter().enumerate().filter(|(_, item)| serves_device(item)) {
+    for (index, item) in items.iter().enumerate() {
         item.names.iter().for_each(|name| by_name.entry(name).or_default().push(index));
     }
-    // A template's arguments may be any type, and an operator is used without its name.
-    let is_implied = |item: &Item| match &item.declaration {
-        Declaration::Function(function) => function.name.starts_with("operator") && serves_device(item),
-        _ => false,
-    };
-    let launched = unit.tokens.windows(4).filter(|four| {
-        four[0].kind == Kind::Word
-            && (four[1].is(",") || four[1].is(">"))
-            && four[1..].iter().any(|token| token.is("<<"))
-    });
-    let mut queue: Vec<usize> =
-        (0..items.len()).filter(|&index| is_root(items[index]) || is_implied(items[index])).collect();
-    queue.extend(launched.filter_map(|four| by_name.get(&*four[0].text)).flatten());
-    let (mut chosen, mut words) = (vec![false; items.len()], HashSet::new());
+    let mut queue: Vec<usize> = (0..items.len()).filter(|&index| items[index].is_implied()).collect();
+    queue.extend(words.iter().filter_map(|word| by_name.get(word)).flatten());
+    let mut chosen = vec![false; items.len()];
     while let Some(index) = queue.pop() {
         if !std::mem::replace(&mut chosen[index], true) {
-            for token in
-                unit.tokens[items[index].tokens.clone()].iter().filter(|token| words.insert(&*token.text))
+            for token in items[index]
+                .tokens
+                .iter()
+                .filter(|token| token.kind == Kind::Word && words.insert(&*token.text))
             {
                 queue.extend(by_name.get(&*token.text).into_iter().flatten());
             }
         }
     }
-    (chosen, words)
-}
-
-fn pragmas(tokens: &[Token], text: &mut String) {
-    for (at, _) in tokens.iter().enumerate().filter(|(_, token)| token.is("__pragma_pack")) {
-        let arguments = tokens[at + 1..].iter().take_while(|token| !token.is(")"));
-        text.extend(["\n#pragma pack"].into_iter().chain(arguments.map(|token| &*token.text)).chain([")\n"]));
-    }
+    let opened: HashSet<&str> = items
+        .iter()
+        .zip(&chosen)
+        .filter(|(_, chosen)| **chosen)
+        .flat_map(|(item, _)| &item.namespaces)
+        .flat_map(|opening| opening.split(' '))
+        .collect();
+    let is_directive = |item: &Item| matches!(&item.tokens[..], [using, word, .., name, _] if using.is("using") && word.is("namespace") && opened.contains(&*name.text));
+    (
+        items
+            .iter()
+            .zip(chosen)
+            .filter(|(item, chosen)| *chosen || is_directive(item))
+            .map(|(item, _)| item)
+            .collect(),
+        words,
+    )
 }
 
 /// Writes tokens out with the program's own line numbers, so that NVRTC's messages point at it.
-fn spell(tokens: &[Token], namespaces: &HashSet<&str>, is_exported: bool, spans: &Spans, text: &mut String) {
+fn spell(tokens: &[Token], is_exported: bool, spans: &Spans, text: &mut String) {
     let (mut line, mut skips_colons) = (0, false);
     for (index, token) in tokens.iter().enumerate() {
-        let is_namespace =
-            namespaces.contains(&*token.text) && tokens.get(index + 1).is_some_and(|next| next.is("::"));
+        let is_namespace = token.is("std") && tokens.get(index + 1).is_some_and(|next| next.is("::"));
         if std::mem::replace(&mut skips_colons, is_namespace)
             || is_namespace
             || is_exported && index < 3 && token.is("static")
@@ -193,32 +288,6 @@ fn widened(word: &str, is_beside_long: bool) -> Option<String> {
         && !digits.contains('.')
         && (is_hexadecimal || !digits.contains(['e', 'E']));
     (is_integer && suffix.matches('L').count() == 1).then(|| format!("{digits}{}", suffix.replace('L', "LL")))
-}
-
-fn kernel_name(function: &Function, unit: &Unit, items: &[&Item]) -> String {
-    // The model has one 64-bit integer, and CUDA's functions are declared for `long long`.
-    let name = match function.name.split_once('<') {
-        Some((template, arguments)) => {
-            let words = arguments.split_inclusive([' ', ',', '>', '<']);
-            let longer = |word: &str| {
-                if word.trim_end_matches([' ', ',', '>']) == "long" {
-                    format!("long {word}")
-                } else {
-                    word.to_owned()
-                }
-            };
-            return format!("{template}<{}", words.map(longer).collect::<String>());
-        }
-        None => &function.name,
-    };
-    let is_it = |item: &&&Item| matches!(&item.declaration, Declaration::Function(own) if own.span == function.span && *own.name == **name);
-    let Some(item) = items.iter().find(is_it).filter(|_| function.is_overloaded) else { return name.clone() };
-    let parameters = unit.tokens[item.tokens.clone()]
-        .iter()
-        .skip_while(|token| !token.is(name))
-        .skip(1)
-        .take_while(|token| !token.is("{"));
-    format!("(void (*){}){name}", parameters.map(|token| &*token.text).collect::<Vec<_>>().join(" "))
 }
 
 #[cfg(test)]

@@ -18,8 +18,8 @@ pub const CHAIN: usize = 2_000;
 /// The depth of expressions and statements, counted through the templates and `constexpr` calls that they need.
 pub const TOTAL_NESTING: usize = 6_000;
 pub const MEMBERS: usize = 2_000;
-pub const TEMPLATE_DEPTH: usize = 128;
-pub const TEMPLATE_INSTANCES: usize = 2_000;
+pub const TEMPLATE_DEPTH: usize = 512;
+pub const TEMPLATE_INSTANCES: usize = 20_000;
 /// Expressions and statements checked, counting each template instance and `constexpr` call afresh.
 pub const EXPRESSIONS: usize = 2_000_000;
 pub const OBJECT_BYTES: u64 = 1 << 40;

@@ -5,6 +5,7 @@ pub mod code;
 mod device_source;
 mod emit;
 mod front;
+mod library;
 pub mod limits;
 mod op;
 mod problem;
@@ -19,7 +20,7 @@ pub use device_source::DeviceSource;
 pub use front::{KernelOutline, MissingHeader, Outline, Parameter as KernelParameter, Size};
 pub use problem::Problem;
 pub use project::{Project, ProjectFile};
-pub use tree::{Global, Local, Side};
+pub use tree::{Global, Local, Role, Side};
 
 use crate::ledger::{Declarations, Remark};
 use code::Program;
@@ -41,9 +42,9 @@ pub fn compile(project: &Project<'_>) -> Compilation {
     let mut remarks = Remarks::default();
     let mut declarations = Declarations::default();
     let work = || {
-        let unit = front::read(project, &mut remarks)?;
-        let checked = check::check(&unit, &remarks)?;
-        let device_source = DeviceSource::extract(&unit, &checked, &remarks.spans);
+        let units = front::read(project, &mut remarks)?;
+        let checked = check::check(project, &units, &mut remarks)?;
+        let device_source = DeviceSource::extract(&units, &checked, &remarks.spans);
         Ok(emit::emit(checked, device_source, &mut declarations))
     };
     let program = with_large_stack(work);
@@ -58,7 +59,7 @@ pub fn compile(project: &Project<'_>) -> Compilation {
 
 impl Compilation {
     pub fn lacks_main(&self) -> bool {
-        self.program.as_ref().is_err_and(|problem| problem.span.is_none() && !problem.is_limit)
+        self.program.as_ref().is_err_and(|problem| problem.span.is_none() && !problem.is_limit())
     }
 }
 

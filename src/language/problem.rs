@@ -7,19 +7,55 @@ pub struct Problem {
     /// `None` when no place in the user's files is to blame.
     pub span: Option<Span>,
     pub message: String,
-    /// The program is too large, rather than wrong or unsupported.
-    pub is_limit: bool,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// A compiler would refuse the program too.
+    Mistake,
+    /// A name is not declared. It may belong to a library that is not built in.
+    Undeclared,
+    Unsupported,
+    /// The program is too large.
+    Limit,
 }
 
 pub type Result<T> = std::result::Result<T, Problem>;
 
 impl Problem {
     pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self { span: span.into().and_then(Span::written), message: message.into(), is_limit: false }
+        Self { span: span.into().and_then(Span::written), message: message.into(), reason: Reason::Mistake }
     }
 
     pub fn limit(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self { is_limit: true, ..Self::new(span, message) }
+        Self { reason: Reason::Limit, ..Self::new(span, message) }
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.reason == Reason::Limit
+    }
+
+    /// Whether it only rules out one reading or one overload, so that another may be tried.
+    pub fn allows_another_try(&self) -> bool {
+        matches!(self.reason, Reason::Mistake | Reason::Undeclared)
+    }
+
+    /// Whether the program may be valid, and run without the part that has this problem.
+    pub fn may_be_skipped(&self) -> bool {
+        matches!(self.reason, Reason::Undeclared | Reason::Unsupported)
+    }
+
+    /// A problem inside the library is blamed on the place that uses the library.
+    pub fn blamed_on(self, span: Span) -> Self {
+        match (self.span, span.written()) {
+            (None, Some(span)) if self.is_limit() => Self { span: Some(span), ..self },
+            (None, Some(span)) => {
+                let message = format!("The library cannot do this: {}", self.message);
+                Self { span: Some(span), message, ..self }
+            }
+            _ => self,
+        }
     }
 }
 
@@ -33,5 +69,5 @@ pub fn past_limit<T>(span: impl Into<Option<Span>>, message: impl Into<String>) 
 
 /// Refuses a feature by name.
 pub fn unsupported<T>(span: Span, what: &str) -> Result<T> {
-    problem(span, format!("Not supported: {what}."))
+    Err(Problem { reason: Reason::Unsupported, ..Problem::new(span, format!("Not supported: {what}.")) })
 }

@@ -79,6 +79,10 @@ pub enum Kind {
     Call(Box<Expr>, Vec<Expr>),
     /// A call of the C library or the runtime: an index into the program's sites.
     Native(usize, Vec<Expr>),
+    /// Leaves the expression for a label, because an exception is on its way.
+    Goto(usize),
+    /// The address of an object that is being made, until the checker knows where it goes.
+    Destination,
 }
 
 impl Expr {
@@ -96,6 +100,44 @@ impl Expr {
             kind: Kind::Sequence(parts),
             span,
         }
+    }
+
+    /// Its operands. Those of a call are in the order in which they are written.
+    pub fn parts_mut(&mut self) -> Vec<&mut Self> {
+        match &mut self.kind {
+            Kind::Constant(..)
+            | Kind::GlobalAddress(_)
+            | Kind::Function(_)
+            | Kind::Coordinate(_)
+            | Kind::Local(_)
+            | Kind::Address(_)
+            | Kind::Current
+            | Kind::Goto(_)
+            | Kind::Destination => Vec::new(),
+            Kind::Deref(a, _) | Kind::Read(a) | Kind::Negate(a) | Kind::Convert(a) | Kind::Retype(a) => {
+                vec![a]
+            }
+            Kind::Arith(_, a, b)
+            | Kind::Compare(_, a, b)
+            | Kind::Offset { pointer: a, index: b, .. }
+            | Kind::Bounded { pointer: a, length: b }
+            | Kind::Assign(b, a)
+            | Kind::Update { place: a, value: b, .. }
+            | Kind::Copy(b, a)
+            | Kind::Zero(a, b) => vec![a, b],
+            Kind::Conditional(parts) => parts.iter_mut().collect(),
+            Kind::Sequence(parts) | Kind::Native(_, parts) => parts.iter_mut().collect(),
+            Kind::Declare(_, bytes) => bytes.as_deref_mut().into_iter().collect(),
+            Kind::Call(callee, arguments) => std::iter::once(&mut **callee).chain(arguments).collect(),
+        }
+    }
+
+    /// Calls `visit` on everything in it, operands first.
+    pub fn walk(&mut self, visit: &mut impl FnMut(&mut Self)) {
+        for part in self.parts_mut() {
+            part.walk(visit);
+        }
+        visit(self);
     }
 
     pub fn bits(&self) -> Option<u64> {
@@ -139,6 +181,15 @@ pub enum Stmt {
     Close(Vec<usize>, Span),
 }
 
+impl Stmt {
+    pub fn expr_mut(&mut self) -> Option<&mut Expr> {
+        match self {
+            Self::Eval(expr) | Self::Branch { test: expr, .. } | Self::Return(Some(expr), _) => Some(expr),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Local {
     /// Empty for a temporary.
@@ -169,16 +220,27 @@ pub struct Function {
     pub side: Side,
     pub span: Span,
     pub parameter_types: Vec<Type>,
-    /// The first locals arrive from the caller: a struct as its address, after the address for a struct result.
+    /// The first locals arrive from the caller: `this`, the parameters, and then where a struct result goes.
+    /// A struct arrives as its address.
     pub incoming: usize,
     pub locals: Vec<Local>,
     pub body: Vec<Stmt>,
     pub labels: usize,
     /// It has a label or a `switch`, so control can enter a block past a declaration.
     pub may_skip_declarations: bool,
-    pub is_overloaded: bool,
+    /// For a kernel, an expression that names it in the device's source.
+    pub device_name: String,
     /// From `__launch_bounds__`.
     pub most_threads: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Variable,
+    /// A string literal.
+    Text,
+    /// The virtual functions of a class, on one side.
+    VirtualTable,
 }
 
 #[derive(Clone, Debug)]
@@ -187,14 +249,14 @@ pub struct Global {
     pub ty: Type,
     pub home: Home,
     pub span: Span,
-    /// A string literal's bytes.
+    /// What it starts with. The rest is zero.
     pub bytes: Vec<u8>,
-    pub is_text: bool,
-    pub value: Option<(u64, History)>,
-    /// It is the program's own, and declared outside any function.
-    pub at_file_scope: bool,
+    pub role: Role,
     /// It is `__constant__`.
     pub is_in_constant_memory: bool,
+    pub value: Option<(u64, History)>,
+    /// With its namespaces, if it is the program's own and declared outside any function.
+    pub full_name: Option<String>,
     /// What `alignas` asks for, or 1.
     pub align: u64,
     pub enumeration: Option<Arc<Enumeration>>,

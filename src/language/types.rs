@@ -1,4 +1,4 @@
-//! C types and their layout, as on 64-bit Linux. Qualifiers are dropped, and an enum is its integer.
+//! Types as the machine sees them, laid out as on 64-bit Linux. Qualifiers are dropped, and an enum is its integer.
 
 use std::sync::Arc;
 
@@ -32,12 +32,6 @@ pub struct Signature {
     pub result: Type,
     pub parameters: Vec<Type>,
     pub variadic: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum TemplateValue {
-    Type(Type),
-    Number(Scalar, u64),
 }
 
 /// An enum's names, for showing its values.
@@ -78,21 +72,12 @@ pub struct Layout {
     /// 0 until the struct is defined.
     pub align: u64,
     pub is_union: bool,
-    /// The library's name for it, which its constructors are named after.
-    pub library_name: Option<Name>,
-    /// It is, or holds, a container with storage of its own.
+    /// A `vector` or a `string`, which starts with a pointer, a size and a capacity.
+    pub is_container: bool,
+    /// It is, or holds, a container.
     pub owns_storage: bool,
-    /// A new object of it needs code to give it its first values.
-    pub has_defaults: bool,
-    pub template: Option<(usize, Vec<TemplateValue>)>,
-    pub depth: usize,
-}
-
-impl Layout {
-    /// A `vector` or a `string`: a pointer, a size and a capacity.
-    pub fn is_container(&self) -> bool {
-        self.library_name.is_some() && self.members.first().is_some_and(|member| &*member.name == "__data")
-    }
+    /// It is a lambda's, and its members are named after what it captures.
+    pub is_closure: bool,
 }
 
 impl Type {
@@ -145,17 +130,6 @@ impl Type {
     /// The type under all array dimensions.
     pub fn innermost(&self) -> &Self {
         if let Self::Array(element, _) = self { element.innermost() } else { self }
-    }
-
-    /// How many parts spell it.
-    pub fn complexity(&self) -> usize {
-        1 + match self {
-            Self::Pointer(inner) | Self::Reference(inner) | Self::Array(inner, _) => inner.complexity(),
-            Self::Function(signature) => {
-                signature.parameters.iter().chain([&signature.result]).map(Self::complexity).sum()
-            }
-            _ => 0,
-        }
     }
 }
 
@@ -228,13 +202,5 @@ impl Types {
 
     pub fn names(&self, types: &[Type]) -> String {
         types.iter().map(|ty| self.name(ty)).collect::<Vec<_>>().join(", ")
-    }
-
-    pub fn instance_name(&self, template: &str, arguments: &[TemplateValue]) -> String {
-        let spell = |argument: &TemplateValue| match argument {
-            TemplateValue::Type(ty) => self.name(ty),
-            TemplateValue::Number(scalar, bits) => scalar.show(*bits),
-        };
-        format!("{template}<{}>", arguments.iter().map(spell).collect::<Vec<_>>().join(", "))
     }
 }

@@ -418,7 +418,7 @@ pub struct Overflow {
 }
 
 /// What kills a process, or a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Death {
     SegmentationFault,
     StackOverflow(Overflow),
@@ -429,12 +429,12 @@ pub enum Death {
     Trap,
     CorruptHeap,
     /// An exception that nothing catches, by the name of its type.
-    Uncaught(&'static str),
+    Uncaught(super::Name),
 }
 
 impl Death {
     /// As a shell reports it: 128 and the signal's number.
-    pub fn status(self) -> i32 {
+    pub fn status(&self) -> i32 {
         match self {
             Self::SegmentationFault | Self::StackOverflow(_) | Self::WriteToLiteral(_) => 139,
             Self::DivisionByZero => 136,

@@ -292,7 +292,7 @@ impl Machine {
 
     /// Ends the process on the host, and the kernel on the device.
     fn die<T>(&mut self, death: Death, cause: Option<Cause>) -> Result<T> {
-        let cause = self.announce(&Died { death, cause }).or(cause);
+        let cause = self.announce(&Died { death: death.clone(), cause }).or(cause);
         let error = match death {
             _ if !self.on_device() => return Halt::Crash(death).now(),
             Death::FailedAssertion => backend::DriverError::ASSERT,

@@ -5,6 +5,7 @@ use super::kernel::Owned;
 use super::memory::{Memory, Storage};
 use super::stack::Frame;
 use super::{Machine, Result, cost, limits};
+use crate::language::Role;
 use crate::language::code::Program;
 use crate::ledger::event::Orphaned;
 use crate::ledger::{
@@ -51,7 +52,7 @@ pub fn add_globals(program: &Program, ledger: &mut Ledger, memory: &mut Memory) 
             origin: Origin::Variable(variable),
             span: global.span,
             element: Some(ledger.variable(variable).element),
-            is_read_only: global.is_text,
+            is_read_only: global.role == Role::Text,
             ..Buffer::default()
         });
         let tag = if global.home == Home::Shared { Tag::pointer(Sort::Unwritten, id) } else { Tag::PLAIN };

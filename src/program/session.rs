@@ -68,7 +68,7 @@ impl Session {
             Ok(program) => program,
             Err(problem) => {
                 run.ending = Ending::Refused(describe::problem(&declarations, &problem));
-                run.smaller = problem.is_limit.then(|| describe::smaller_for_refusal(&sizes)).flatten();
+                run.smaller = problem.is_limit().then(|| describe::smaller_for_refusal(&sizes)).flatten();
                 return Ok(run);
             }
         };

@@ -7,7 +7,7 @@ use crate::diagnosis::Severity;
 pub struct Crash;
 
 impl Rule<'_> for Crash {
-    fn died(&mut self, cx: &mut Context<'_>, &Died { death, cause }: &Died) -> Option<Cause> {
+    fn died(&mut self, cx: &mut Context<'_>, Died { death, cause }: &Died) -> Option<Cause> {
         // A program's own check is there to notice the damage of an earlier mistake.
         let is_own_check = matches!(death, Death::FailedAssertion | Death::Abort | Death::Trap);
         let earlier = || {
@@ -24,7 +24,7 @@ impl Rule<'_> for Crash {
     }
 }
 
-fn describe(cx: &Context<'_>, death: Death) -> Draft {
+fn describe(cx: &Context<'_>, death: &Death) -> Draft {
     let victim = if cx.position().thread.is_some() { "kernel" } else { "program" };
     let (action, fix) = match death {
         Death::DivisionByZero => ("divides an integer by zero".to_owned(), "Test the divisor first."),
@@ -33,11 +33,14 @@ fn describe(cx: &Context<'_>, death: Death) -> Draft {
             ("writes to a string literal".to_owned(), "Copy it to an array first: `char text[] = \"…\";`.")
         }
         Death::Abort | Death::Trap => (format!("calls {death}"), "Find why the program gives up here."),
+        Death::Uncaught(name) if &**name != "std::bad_alloc" => {
+            (format!("meets {death}"), "Find why it is thrown here, or catch it.")
+        }
         _ => (format!("meets {death}"), "Check the sizes and indices that this line is given."),
     };
     let draft = Draft::new(format!("{} {action}, which ends the {victim}.", cx.actor()), fix);
     let draft = draft.related(cx.ledger.failed_allocation, "this allocation failed");
-    if let Death::WriteToLiteral(id) = death {
+    if let &Death::WriteToLiteral(id) = death {
         draft.whole(cx.ledger, id).related(cx.ledger[id].span, "the literal")
     } else {
         draft

@@ -1,34 +1,39 @@
-//! Syntax tree to typed tree: names, types, overloads, templates and constants.
+//! Tokens to typed tree, by the rules of C++17 as g++ applies them.
+//!
+//! Declarations are read in order. A function's body is read only once it is needed, and a template's once for each
+//! set of arguments, so no code is ever checked with a type unknown. A [`Context`] keeps later declarations out of
+//! such a body's sight.
 
+mod body;
 mod call;
 mod constant;
-mod convert;
 mod declare;
-mod expression;
-mod function;
-mod index;
-mod initialize;
-mod lifetime;
-mod object;
-mod operator;
-mod overload;
+mod entity;
+mod evaluate;
+mod expr;
+mod init;
+mod link;
+mod names;
+mod prelude;
 mod resolve;
-mod statement;
-mod structure;
 mod template;
-mod volatile;
+mod ty;
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
-use std::sync::{Arc, LazyLock};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::{Index, IndexMut};
+use std::sync::LazyLock;
 
-use super::front::{self, Name, Remarks, Result, ast, past_limit, problem, refuse_name};
-use super::limits;
-use super::tree::{Expr, Function, Global, Kind, Local, Site, Stmt};
-use super::types::{Enumeration, Signature, TemplateValue, Type, Types};
-use crate::ledger::Span;
-use crate::ledger::Wrap;
-use crate::ledger::scalar::Scalar;
+use prelude::*;
+
+use super::front::parse::Parser;
+use super::front::{self, Remarks};
+use super::project::Project;
+use super::tree::{Function, Global, Site};
+use super::types::Types;
+use crate::ledger::{Remark, Spans, Wrap};
 use crate::memory::size::count;
+use entity::{Class, Enum, Template, Variable};
+use names::scope::Scope;
 
 /// The checked program. Function 0 sets up the globals and calls `main`.
 #[derive(Clone, Default)]
@@ -39,193 +44,198 @@ pub struct Checked {
     pub sites: Vec<Site>,
     /// Constants that wrapped.
     pub wraps: BTreeMap<Span, Wrap>,
-}
-
-#[derive(Clone)]
-enum Symbol {
-    Type(Type),
-    StructTemplate(usize),
-    Functions(Vec<usize>),
-    Constant(Expr),
-    Local(usize),
-    Global(usize),
-    /// Under a key of its own, beside the enum's type.
-    Enumeration(Arc<Enumeration>),
-    /// `threadIdx` and its kin: the first of three coordinates.
-    Coordinates(u8),
-}
-
-#[derive(Clone)]
-struct Scope {
-    parent: Option<usize>,
-    names: HashMap<Name, Symbol>,
-    /// The function whose locals it holds.
-    function: usize,
-}
-
-const LIBRARY: usize = 0;
-const FILE: usize = 1;
-
-/// A declared function or function template.
-#[derive(Clone)]
-struct Overload {
-    source: Arc<ast::Function>,
-    /// The declaration that gave the default arguments.
-    defaults: Arc<ast::Function>,
-    scope: usize,
-    /// A template has one for each instance instead.
-    signature: Option<Signature>,
-}
-
-/// A function whose body is wanted.
-#[derive(Clone)]
-struct Instance {
-    overload: usize,
-    source: Arc<ast::Function>,
-    scope: usize,
-    signature: Signature,
-    /// The line of the program that first needed it, and through how many templates.
-    needed_on: Span,
-    depth: usize,
-    started: bool,
-}
-
-/// The function being checked.
-#[derive(Clone, Default)]
-struct Body {
-    function: Function,
-    /// `None` until the first `return` settles an `auto`.
-    result: Option<Type>,
-    id: usize,
-    breaks: Vec<statement::Exit>,
-    continues: Vec<statement::Exit>,
-    /// Every object that needs destroying, and those whose life may have begun at this point.
-    objects: Vec<lifetime::Object>,
-    live: Vec<lifetime::Object>,
-    switches: Vec<Vec<(Option<u64>, usize)>>,
-    labels: HashMap<Name, statement::NamedLabel>,
-    /// Where every `return` goes, and the local that carries its value.
-    exit: usize,
-    returned: Option<usize>,
+    pub has_main: bool,
 }
 
 #[derive(Clone, Default)]
-struct Checker {
+pub struct Checker {
     out: Checked,
     scopes: Vec<Scope>,
-    scope: usize,
-    body: Body,
-    overloads: Vec<Overload>,
-    specializations: Vec<Arc<ast::Function>>,
-    struct_templates: Vec<template::StructTemplate>,
-    /// The source of each struct, and the scope of the names that it declares.
-    struct_sources: HashMap<usize, (Arc<ast::Struct>, usize)>,
-    struct_instances: HashMap<(usize, Vec<TemplateValue>), usize>,
-    instance_ids: HashMap<(usize, Vec<TemplateValue>), usize>,
-    instances: Vec<Instance>,
-    queue: VecDeque<usize>,
-    dynamic_shared: Option<usize>,
-    /// The variables, by scope and name, and the members that are declared `volatile`.
-    volatile_variables: HashSet<(usize, Name)>,
-    volatile_members: HashSet<Name>,
+    classes: Vec<Class>,
+    enums: Vec<Enum>,
+    functions: Vec<Callable>,
+    variables: Vec<Variable>,
+    templates: Vec<Template>,
+    instances: template::Instances,
+    linker: link::Linker,
+    /// What the `const` globals hold, as far as that is known before the program runs.
+    known_globals: HashMap<usize, evaluate::Cells>,
+    defaulted: HashMap<FunctionId, body::Defaulted>,
+    /// `std::initializer_list`.
+    list_template: Option<TemplateId>,
+    /// The names that may be member templates.
+    template_names: HashSet<Name>,
+    /// What to say, after a name that is not declared, of the headers that were not found.
+    missing_headers: String,
+    spans: Arc<Spans>,
+    /// Which of the project's files are units.
+    is_unit: Vec<bool>,
+    /// What was left out because it is not supported and not needed.
+    skipped: Vec<Remark>,
+    /// The program has a `try`, so calls must look out for exceptions.
+    has_handlers: bool,
+    /// The number of the latest declaration. The library's are all 0.
+    order: u32,
+
+    cursor: Option<Cursor>,
+    context: Context,
+    expansion: template::Expansion,
+    body: body::Body,
+    /// The line of the program for whose sake that is checked.
+    needed_on: Span,
+    /// How many bodies have been begun.
+    bodies: usize,
+    /// Inside `sizeof`, `decltype` and their kin.
+    is_unevaluated: bool,
     /// How deep the checker is inside instances and `constexpr` calls.
     depth: usize,
     nesting: usize,
     work: usize,
-    wants_constant: bool,
-    /// Inside a `constexpr` call, where variables are constants that assignments replace.
-    evaluating: bool,
 }
+
+macro_rules! indexed {
+    ($($id:ty => $list:ident: $item:ty),*) => {$(
+        impl Index<$id> for Checker {
+            type Output = $item;
+
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0]
+            }
+        }
+
+        impl IndexMut<$id> for Checker {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.0]
+            }
+        }
+    )*};
+}
+indexed!(
+    ScopeId => scopes: Scope,
+    ClassId => classes: Class,
+    EnumId => enums: Enum,
+    FunctionId => functions: Callable,
+    VariableId => variables: Variable,
+    TemplateId => templates: Template
+);
+
+/// The library's outermost namespace. Each unit has one of its own, which falls back on this.
+const LIBRARY: ScopeId = ScopeId(0);
 
 /// A checker that has read the library. Each program starts from a copy.
 static PREPARED: LazyLock<Result<Checker>> = LazyLock::new(|| {
     let mut checker = Checker::default();
-    checker.scopes.push(Scope { parent: None, names: HashMap::new(), function: 0 });
-    checker.new_scope(LIBRARY);
-    for (index, name) in ["threadIdx", "blockIdx", "blockDim", "gridDim"].into_iter().enumerate() {
-        checker.scopes[LIBRARY].names.insert(name.into(), Symbol::Coordinates(3 * index as u8));
-    }
-    checker.out.functions.push(Function::default());
-    for item in front::library()? {
-        checker.declaration(&item.declaration)?;
-    }
-    checker.scope = FILE;
+    checker.scopes.push(Scope::new(None, ScopeKind::namespace("", None), true));
+    checker.context = Context { scope: LIBRARY, horizon: u32::MAX };
+    checker.declare_built_ins();
+    checker.read_unit(front::library()?)?;
+    checker.work = 0;
     Ok(checker)
 });
 
-pub fn check(unit: &ast::Unit, remarks: &Remarks) -> Result<Checked> {
-    refuse_undeclared(unit, remarks)?;
+/// `units` are the translation units, each at its start.
+pub fn check(project: &Project<'_>, units: &[Cursor], remarks: &mut Remarks) -> Result<Checked> {
     let mut checker = PREPARED.clone()?;
-    for item in &unit.items {
-        checker.declaration(&item.declaration)?;
-        checker.end_temporaries(0, Span::BUILT_IN)?;
+    checker.missing_headers = remarks.cite_missing_headers();
+    checker.spans = remarks.spans.clone();
+    checker.is_unit = project.files.iter().map(|file| file.is_unit).collect();
+    checker.has_handlers = units.iter().flat_map(Cursor::tokens).any(|token| token.is("try"));
+    checker.linker.has_several_units = units.len() > 1;
+    let read = units.iter().try_for_each(|unit| {
+        checker.order += 1;
+        checker.scopes.push(Scope::new(None, ScopeKind::namespace("", Some(LIBRARY)), false));
+        let scope = ScopeId(checker.scopes.len() - 1);
+        checker.add_twin(LIBRARY, scope);
+        checker.context = Context { scope, horizon: u32::MAX };
+        checker.read_unit(unit.clone())
+    });
+    let linked = read.and_then(|()| checker.link());
+    for remark in std::mem::take(&mut checker.skipped) {
+        remark.add_to(&mut remarks.repairs);
     }
-    checker.finish_start()?;
-    while let Some(id) = checker.queue.pop_front() {
-        checker.function_body(id)?;
-    }
+    linked.map_err(|error| checker.with_all_undeclared(error, units))?;
     Ok(checker.out)
 }
 
-/// Lists every missing name at once, since a fragment may lack many.
-fn refuse_undeclared(unit: &ast::Unit, remarks: &Remarks) -> Result<()> {
-    let missing_headers = &remarks.missing_headers[..];
-    let is_built_in = |name: &str| call::FORMS.contains(&name) || expression::NAMES.contains(&name);
-    let missing: Vec<_> = unit.undeclared.iter().filter(|(name, _)| !is_built_in(name)).collect();
-    let Some((_, span)) = missing.first() else { return Ok(()) };
-    for (name, span) in &missing {
-        // A short one, such as `half` or `map`, is more likely the fragment's own.
-        if name.len() > 4 {
-            refuse_name(name, *span)?;
-        }
-        if name.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase))
-            && missing_headers.is_empty()
-            && missing.len() == 1
-        {
-            return problem(
-                *span,
-                format!("`{name}` is not declared, or is a part of the CUDA runtime that is not supported."),
-            );
-        }
-    }
-    let names: Vec<String> = missing
-        .iter()
-        .take(40)
-        .map(|(name, span)| format!("`{name}` (line {})", remarks.spans.named_line(*span)))
-        .collect();
-    let source = remarks.cite_missing_headers();
-    problem(*span, format!("Nothing declares {}.{source}", names.join(", ")))
-}
-
 impl Checker {
-    fn find(&self, name: &str, mut scope: usize) -> Option<(&Symbol, usize)> {
-        loop {
-            if let Some(symbol) = self.scopes[scope].names.get(name) {
-                return Some((symbol, scope));
-            }
-            scope = self.scopes[scope].parent?;
+    fn read_unit(&mut self, start: Cursor) -> Result<()> {
+        self.template_names.extend(start.template_names());
+        self.reading(start, |checker| {
+            checker.namespace_members()?;
+            if checker.cursor().is_at_end() { Ok(()) } else { checker.cursor().expected("a declaration") }
+        })
+    }
+
+    fn is_in_header(&self, span: Span) -> bool {
+        self.spans.place(span).is_some_and(|place| self.is_unit.get(place.file as usize) == Some(&false))
+    }
+
+    /// Where the tokens are being read.
+    fn cursor(&mut self) -> &mut Cursor {
+        self.cursor.get_or_insert_with(Cursor::empty)
+    }
+
+    fn is(&mut self, text: &str) -> bool {
+        self.cursor().is(text)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        self.cursor().eat(text)
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        self.cursor().expect(text)
+    }
+
+    /// Reads from elsewhere, and then comes back.
+    fn reading<T>(&mut self, start: Cursor, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.cursor.replace(start);
+        let found = read(self);
+        self.cursor = outer;
+        found
+    }
+
+    // TEMPORARY
+    pub fn trace<T>(start: &Cursor, found: Result<T>) -> Result<T> {
+        if let Err(error) = &found
+            && std::env::var_os("TRACE").is_some()
+        {
+            let words: Vec<_> =
+                start.tokens()[start.at..].iter().take(40).map(|token| &*token.text).collect();
+            eprintln!("{}\n    at {}", error.message, words.join(" "));
+        }
+        found
+    }
+
+    /// Has the parser read the next piece.
+    fn parse<T>(&mut self, read: impl FnOnce(&mut Parser<'_>) -> Result<T>) -> Result<T> {
+        let cursor = self.cursor().clone();
+        let mut parser = Parser::new(cursor, self);
+        let found = read(&mut parser);
+        let Parser { cursor, undeclared, .. } = parser;
+        self.cursor = Some(cursor);
+        match (found, undeclared) {
+            (Err(error), Some(path)) if error.reason == Reason::Mistake => self.symbol(&path).and(Err(error)),
+            (found, _) => found,
         }
     }
 
-    /// A path's symbol, and the scope that holds it.
-    fn trace(&self, path: &ast::Path) -> Option<(&Symbol, usize)> {
-        let scope = if path.in_library { LIBRARY } else { self.scope };
-        let qualified = path.qualifier.as_ref().and_then(|outer| {
-            let in_struct = || match self.find(outer, scope)? {
-                (Symbol::Type(ty), _) => {
-                    let (_, inner) = self.struct_source(ty)?;
-                    Some((self.scopes[inner].names.get(&path.name)?, inner))
-                }
-                _ => None,
-            };
-            let in_enum = self.find(&format!("{outer}::{}", path.name), scope);
-            in_enum.or_else(in_struct).or_else(|| self.find(&path.name, scope.min(FILE)))
-        });
-        qualified.or_else(|| self.find(&path.name, scope))
+    /// Checks something that was written elsewhere.
+    fn within<T>(&mut self, context: Context, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
+        let expansion = std::mem::take(&mut self.expansion);
+        let checked = check(self);
+        self.context = outer;
+        self.expansion = expansion;
+        checked
     }
 
-    fn lookup(&self, path: &ast::Path) -> Option<Symbol> {
-        self.trace(path).map(|(symbol, _)| symbol.clone())
+    /// Checks something whose type alone matters.
+    fn unevaluated<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_unevaluated, true);
+        let checked = check(self);
+        self.is_unevaluated = outer;
+        checked
     }
 
     /// Counts work against the limit, in units of one expression.
@@ -257,79 +267,26 @@ impl Checker {
         checked
     }
 
-    fn bind(&mut self, name: &Name, symbol: Symbol) {
-        self.scopes[self.scope].names.insert(name.clone(), symbol);
-    }
-
-    fn new_scope(&mut self, parent: usize) -> usize {
-        self.scopes.push(Scope { parent: Some(parent), names: HashMap::new(), function: self.body.id });
-        self.scopes.len() - 1
-    }
-
-    fn within<T>(&mut self, scope: usize, check: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.scope, scope);
-        let checked = check(self);
-        self.scope = outer;
-        checked
-    }
-
-    fn push(&mut self, statement: Stmt) {
-        self.body.function.body.push(statement);
-    }
-
-    fn eval(&mut self, expr: Expr) {
-        self.push(Stmt::Eval(expr));
-    }
-
-    fn new_label(&mut self) -> usize {
-        self.body.function.labels += 1;
-        self.body.function.labels - 1
-    }
-
-    fn new_local(&mut self, name: Name, ty: Type, span: Span) -> usize {
-        let locals = &mut self.body.function.locals;
-        locals.push(Local {
-            name,
-            in_memory: ty.register().is_none(),
-            ty,
-            span,
-            is_parameter: false,
-            align: 1,
-            enumeration: None,
-            value: None,
-        });
-        locals.len() - 1
-    }
-
-    fn local(&self, id: usize, span: Span) -> Expr {
-        Expr { kind: Kind::Local(id), ty: self.body.function.locals[id].ty.clone(), span }
-    }
-
-    fn temporary(&mut self, ty: Type, span: Span) -> Expr {
-        let id = self.new_local(Name::default(), ty, span);
-        self.local(id, span)
-    }
-
-    /// Evaluates a scalar once, among `steps`, and gives an expression that reads it again.
-    fn keep(&mut self, value: Expr, steps: &mut Vec<Expr>) -> Expr {
-        if matches!(value.kind, Kind::Constant(..) | Kind::Address(_) | Kind::GlobalAddress(_)) {
-            return value;
+    /// One level further into templates, default arguments or `constexpr` calls.
+    fn deeper<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth >= limits::TEMPLATE_DEPTH {
+            let limit = limits::TEMPLATE_DEPTH;
+            return past_limit(
+                span,
+                format!("Templates or `constexpr` calls are nested past the limit of {limit}."),
+            );
         }
-        let holder = self.temporary(value.ty.clone(), value.span);
-        steps.push(store(holder.clone(), value));
-        self.value(holder)
-    }
-
-    fn type_name(&self, ty: &Type) -> String {
-        format!("`{}`", self.out.types.name(ty))
+        self.depth += 1;
+        let checked = self.nested(span, check);
+        self.depth -= 1;
+        checked.map_err(|error| error.blamed_on(span))
     }
 }
 
-/// An assignment between scalars of one type.
-fn store(place: Expr, value: Expr) -> Expr {
-    Expr { ty: place.ty.clone(), span: place.span, kind: Kind::Assign(Box::new(place), Box::new(value)) }
-}
-
-fn number(scalar: Scalar, bits: u64, span: Span) -> Expr {
-    Expr::constant(Type::Scalar(scalar), bits, span)
+/// Turns a failure that only rules out one candidate into `None`.
+fn tried<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.allows_another_try() => Ok(None),
+        other => other.map(Some),
+    }
 }

@@ -1,148 +1,259 @@
-//! Written types to real ones.
+//! Written types to real ones, and those to the machine's, with their sizes.
 
-use std::sync::Arc;
-
-use super::{Checker, Symbol, number, store};
-use crate::language::front::ast::{self, Base, Derived};
-use crate::language::front::{Result, past_limit, problem};
-use crate::language::limits;
-use crate::language::tree::{Expr, History, Kind};
-use crate::language::types::{Length, Signature, Type};
-use crate::ledger::Span;
+use super::entity::TemplateBody;
+use super::prelude::*;
+use crate::language::front::ast::{Base, Derived};
+use crate::language::types;
 use crate::ledger::scalar::{Arith, Scalar};
 use crate::memory::size;
 
-/// Within a struct, the name of its own type.
-pub const OWN_TYPE: &str = "own type";
-
 impl Checker {
-    pub(super) fn resolve(&mut self, name: &ast::TypeName) -> Result<Type> {
-        let base = self.base(&name.base, name.span)?;
-        self.derive(base, &name.derived, name.span)
+    pub fn resolve(&mut self, written: &ast::TypeName) -> Result<Ty> {
+        let base = self.base(written)?;
+        self.derive(base, &written.derived, written.span)
     }
 
-    pub(super) fn base(&mut self, base: &Base, span: Span) -> Result<Type> {
-        self.nested(span, |checker| checker.base_kind(base, span))
-    }
-
-    fn base_kind(&mut self, base: &Base, span: Span) -> Result<Type> {
-        match base {
-            Base::Void => Ok(Type::Void),
-            Base::Scalar(scalar) => Ok(Type::Scalar(*scalar)),
-            Base::Auto => problem(span, "`auto` needs a value to take its type from."),
-            Base::TypeOf(expr) => Ok(self.expr(expr)?.ty),
-            Base::Struct(definition) => self.define_struct(definition, span),
-            Base::Enum(definition) => self.define_enum(definition, span),
-            Base::Tag(name) => Ok(self.tagged(name)),
-            Base::Named(path) => match (self.lookup(path), &path.arguments) {
-                (Some(Symbol::Type(ty)), None) if !(varies(&ty) && self.is_foreign(path)) => Ok(ty),
-                (Some(Symbol::StructTemplate(template)), None) => match self.find(OWN_TYPE, self.scope) {
-                    Some((Symbol::Type(own), _)) if self.template_of(own) == Some(template) => {
-                        Ok(own.clone())
-                    }
-                    _ => problem(span, format!("`{}` needs its template arguments.", path.name)),
-                },
-                (Some(Symbol::StructTemplate(template)), Some(arguments)) => {
-                    self.struct_instance(template, arguments, span)
-                }
-                _ => self.member_type(path, span),
-            },
-        }
-    }
-
-    /// `vector<T>::iterator` and the like.
-    fn member_type(&mut self, path: &ast::Path, span: Span) -> Result<Type> {
-        match (path.name.rsplit_once("__"), path.arguments.as_deref()) {
-            (Some((_, "size_type")), Some(_)) => Ok(Type::SIZE),
-            (Some((_, "iterator" | "const_iterator")), Some([ast::TemplateArgument::Type(element), ..])) => {
-                Ok(self.resolve(element)?.pointer())
+    /// The type under all pointers, references, arrays and functions.
+    pub fn base(&mut self, written: &ast::TypeName) -> Result<Ty> {
+        let span = written.span;
+        let ty = self.nested(span, |checker| match &written.base {
+            Base::Void | Base::Missing => Ok(Ty::VOID),
+            &Base::Number(number) => Ok(Ty::number(number)),
+            Base::Auto | Base::DecltypeAuto => Ok(Form::Undeduced.into()),
+            Base::Decltype(expr) => checker.decltype(expr),
+            Base::Underlying(inner) => checker.underlying_type(inner),
+            Base::Class(class) => checker.class_type(class),
+            Base::Enum(written) => checker.enum_type(written),
+            Base::Named(path) => {
+                let symbol = checker.symbol(path)?;
+                checker.type_named(symbol, &path.last, path.span)
             }
-            _ => problem(span, format!("`{}` is not a type here.", path.name)),
-        }
+        })?;
+        Ok(ty.with(written.qualifiers))
     }
 
-    pub(super) fn derive(&mut self, mut ty: Type, derived: &[Derived], span: Span) -> Result<Type> {
+    /// The type that a name stands for, with the template arguments after it.
+    pub fn type_named(&mut self, symbol: Symbol, segment: &ast::Segment, span: Span) -> Result<Ty> {
+        let name = &segment.name;
+        let template = match (symbol, &segment.arguments) {
+            (Symbol::Type(ty), None) => return Ok(ty),
+            (Symbol::Type(ty), Some(_)) => self.template_named(&ty, name),
+            (Symbol::Template(id), _) if !matches!(self[id].body, TemplateBody::Variable(..)) => Some(id),
+            _ => return problem(span, format!("`{name}` is not a type.")),
+        };
+        let Some(template) = template else { return problem(span, format!("`{name}` is not a template.")) };
+        let Some(written) = &segment.arguments else {
+            return unsupported(
+                span,
+                &format!("deducing the arguments of a class template (write `{name}<…>`)"),
+            );
+        };
+        let arguments = self.template_arguments(written)?;
+        self.template_type(template, &arguments, span)
+    }
+
+    /// Inside an instance, its template's name stands for both.
+    pub fn template_named(&self, ty: &Ty, name: &Name) -> Option<TemplateId> {
+        let &(template, _) = self[ty.class()?].instance_of.as_ref()?;
+        (self[template].name == *name).then_some(template)
+    }
+
+    pub fn decltype(&mut self, expr: &ast::Expr) -> Result<Ty> {
+        self.unevaluated(|checker| {
+            let value = checker.expr(expr)?;
+            let declared = match &expr.kind {
+                ExprKind::Name(path) => checker.symbol(path)?,
+                ExprKind::Member { object, member, is_arrow } => {
+                    let object = checker.object(object, *is_arrow)?;
+                    checker.member_symbol(&object, member)?
+                }
+                _ => return Ok(value.as_declared()),
+            };
+            Ok(match declared {
+                Symbol::Object(object) => object.declared.clone(),
+                Symbol::Field(_, field) => field.ty.clone(),
+                Symbol::Variable(id) => checker.variable_type(id)?,
+                _ => value.ty,
+            })
+        })
+    }
+
+    pub fn derive(&mut self, mut ty: Ty, derived: &[Derived], span: Span) -> Result<Ty> {
         for step in derived {
+            let is_allowed = match step {
+                Derived::Pointer(_) => !ty.is_reference(),
+                Derived::Reference(_) => !ty.is_void(),
+                Derived::Array(_) => !matches!(ty.form, Form::Void | Form::Reference(..) | Form::Function(_)),
+                Derived::Function(_) => !matches!(ty.form, Form::Array(..) | Form::Function(_)),
+            };
+            if !is_allowed {
+                let what = match step {
+                    Derived::Pointer(_) => "pointers to",
+                    Derived::Reference(_) => "references to",
+                    Derived::Array(_) => "arrays of",
+                    Derived::Function(_) => "functions that return",
+                };
+                return problem(span, format!("There are no {what} {}.", self.quoted(&ty)));
+            }
             ty = match step {
-                Derived::Pointer => ty.without_reference().clone().pointer(),
-                Derived::Reference => Type::Reference(Arc::new(ty.without_reference().clone())),
-                Derived::Array(length) => self.array_of(ty, length.as_ref(), span)?,
-                Derived::Function(parameters) => Type::Function(Arc::new(self.signature(ty, parameters)?)),
+                &Derived::Pointer(qualifiers) => ty.pointer().with(qualifiers),
+                &Derived::Reference(kind) => ty.reference(kind),
+                Derived::Array(None) => ty.array(Length::Unknown),
+                Derived::Array(Some(length)) => self.array_of(ty, length, span)?,
+                Derived::Function(parameters) => {
+                    Form::Function(Arc::new(self.signature(ty, parameters, None)?)).into()
+                }
             };
             within_limit(&ty, span)?;
         }
         Ok(ty)
     }
 
-    fn array_of(&mut self, element: Type, length: Option<&ast::Expr>, span: Span) -> Result<Type> {
-        if matches!(element, Type::Void | Type::Reference(_) | Type::Function(_)) {
-            return problem(span, format!("There are no arrays of {}.", self.type_name(&element)));
-        }
-        let Some(length) = length else { return Ok(Type::Array(Arc::new(element), Length::Unknown)) };
+    fn array_of(&mut self, element: Ty, written: &ast::Expr, span: Span) -> Result<Ty> {
+        let length = self.expr(written)?;
+        let length = self.as_integer(length, "An array's length")?;
         let length = self.folded(length)?;
-        if length.ty.integer().is_none() {
-            return problem(span, "An array's length must be an integer.");
-        }
-        let length = match length.bits() {
-            Some(count)
-                if count.saturating_mul(self.out.types.bytes(&element).unwrap_or(1))
-                    > limits::OBJECT_BYTES =>
-            {
-                let limit = size::bytes(limits::OBJECT_BYTES);
-                return past_limit(
-                    span,
-                    format!("This array's length is negative, or it is past the limit of {limit}."),
-                );
+        let Some(count) = length.expr.bits() else {
+            if !matches!(self[self.context.scope].kind, ScopeKind::Block) || self.is_unevaluated {
+                return problem(span, "Here, an array's length must be known at compile time.");
             }
-            Some(count) => Length::Fixed(count),
-            None if self.body.id == 0 => {
-                return problem(span, "Outside a function, an array's length must be constant.");
-            }
-            None => {
-                let id = self.new_local("".into(), Type::SIZE, span);
-                let length = self.convert(length, &Type::SIZE)?;
-                self.eval(store(self.local(id, span), length));
-                Length::Runtime(id)
-            }
+            let length = self.convert(length.into(), &Ty::SIZE)?;
+            let holder = self.temporary(Type::SIZE, span);
+            self.run(store(self.local(holder, span), length.expr))?;
+            return Ok(element.array(Length::Runtime(holder)));
         };
-        Ok(Type::Array(Arc::new(element), length))
+        if count.saturating_mul(self.out.types.bytes(&self.lower(&element)).unwrap_or(1))
+            > limits::OBJECT_BYTES
+        {
+            let limit = size::bytes(limits::OBJECT_BYTES);
+            return past_limit(
+                span,
+                format!("This array's length is negative, or it is past the limit of {limit}."),
+            );
+        }
+        Ok(element.array(Length::Fixed(count)))
     }
 
-    pub(super) fn signature(&mut self, result: Type, parameters: &ast::Parameters) -> Result<Signature> {
-        let mut types = Vec::new();
-        for ast::Parameter { ty: written, .. } in &parameters.list {
-            let base = self.base(&written.base, written.span)?;
+    /// The types that one written parameter stands for, as the function's body sees them.
+    pub fn parameter_types(&mut self, parameter: &ast::Parameter) -> Result<Vec<Ty>> {
+        let written = &parameter.ty;
+        self.expand_if(parameter.is_pack, written.span, |checker| {
+            let base = checker.base(written)?;
+            if base.form == Form::Undeduced {
+                return unsupported(written.span, "`auto` as the type of a function's parameter");
+            }
             // The outermost length of an array parameter means nothing.
             let ty = match &written.derived[..] {
-                [inner @ .., Derived::Array(_)] => self.derive(base, inner, written.span)?.pointer(),
-                all => self.derive(base, all, written.span)?.decayed(),
+                [inner @ .., Derived::Array(_)] => checker.derive(base, inner, written.span)?.pointer(),
+                all => checker.derive(base, all, written.span)?,
             };
-            if ty == Type::Void || varies(&ty) {
-                return problem(written.span, format!("A parameter cannot be {}.", self.type_name(&ty)));
+            if ty.is_void() || ty.varies() {
+                return problem(written.span, format!("A parameter cannot be {}.", checker.quoted(&ty)));
             }
-            types.push(ty);
-        }
-        Ok(Signature { result, parameters: types, variadic: parameters.variadic })
+            Ok(if matches!(ty.form, Form::Array(..) | Form::Function(_)) { ty.decayed() } else { ty })
+        })
     }
 
-    pub(super) fn fixed_bytes(&self, ty: &Type, span: Span) -> Result<u64> {
-        let unknown = || problem(span, format!("The size of {} is not known here.", self.type_name(ty)));
-        match self.out.types.bytes(ty) {
+    /// `owner` is the class of `this`, which a result type after `->` may use.
+    pub fn signature(
+        &mut self,
+        result: Ty,
+        written: &ast::Parameters,
+        owner: Option<ClassId>,
+    ) -> Result<Signature> {
+        let types = self.with_parameters(written, owner, |checker| {
+            written.result.as_ref().map_or(Ok(result), |result| checker.resolve(result))
+        });
+        let (parameters, result) = types?;
+        Ok(Signature {
+            // A result such as `auto &` is settled as a whole.
+            result: if is_undeduced(&result) { Form::Undeduced.into() } else { result },
+            parameters: parameters.iter().map(Ty::plain).collect(),
+            variadic: written.variadic,
+            qualifiers: written.qualifiers,
+            reference: written.reference,
+        })
+    }
+
+    /// Resolves parameters, and then checks something that may mention them but is not run.
+    pub fn with_parameters<T>(
+        &mut self,
+        written: &ast::Parameters,
+        owner: Option<ClassId>,
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(Vec<Ty>, T)> {
+        self.scoped(ScopeKind::Template, |checker| {
+            let mut all = Vec::new();
+            for parameter in &written.list {
+                let types = checker.parameter_types(parameter)?;
+                let stand_in = |ty: &Ty| Object::new(None, checker.stand_in(ty, true), ty.clone());
+                let objects = types.iter().map(stand_in).collect();
+                checker.bind_parameter(parameter, objects);
+                all.extend(types);
+            }
+            if let Some(class) = owner {
+                let ty = class.ty().with(written.qualifiers).pointer();
+                let value = checker.stand_in(&ty, false);
+                checker.bind(&"this".into(), Symbol::Object(Arc::new(Object::new(None, value, ty))));
+            }
+            Ok((all, checker.unevaluated(check)?))
+        })
+    }
+
+    pub fn lower(&self, ty: &Ty) -> Type {
+        match &ty.form {
+            Form::Void | Form::Undeduced => Type::Void,
+            Form::Null => Type::Null,
+            Form::Number(_) | Form::Enum(_) => Type::Scalar(self.scalar_of(ty)),
+            Form::Class(class) => Type::Struct(class.0),
+            Form::Pointer(target) => self.lower(target).pointer(),
+            Form::Reference(target, _) => Type::Reference(Arc::new(self.lower(target))),
+            Form::Array(element, length) => Type::Array(Arc::new(self.lower(element)), *length),
+            Form::Function(signature) => Type::Function(Arc::new(types::Signature {
+                result: self.lower(&signature.result),
+                parameters: signature.parameters.iter().map(|ty| self.lower(ty)).collect(),
+                variadic: signature.variadic,
+            })),
+        }
+    }
+
+    /// How a register holds a scalar.
+    pub fn scalar_of(&self, ty: &Ty) -> Scalar {
+        match ty.form {
+            Form::Number(number) => number.scalar(),
+            Form::Enum(id) => self[id].number.scalar(),
+            _ => Scalar::U64,
+        }
+    }
+
+    pub fn fixed_bytes(&mut self, ty: &Ty, span: Span) -> Result<u64> {
+        self.require_complete(ty, span)?;
+        match self.out.types.bytes(&self.lower(ty)) {
             Some(bytes) if bytes > limits::OBJECT_BYTES => past_limit(
                 span,
-                format!("{} is past the limit of {}.", self.type_name(ty), size::bytes(limits::OBJECT_BYTES)),
+                format!("{} is past the limit of {}.", self.quoted(ty), size::bytes(limits::OBJECT_BYTES)),
             ),
-            bytes => bytes.map_or_else(unknown, Ok),
+            Some(bytes) => Ok(bytes),
+            None => problem(span, format!("The size of {} is not known here.", self.quoted(ty))),
         }
     }
 
-    pub(super) fn size_of(&mut self, ty: &Type, span: Span) -> Result<Expr> {
-        let (element, length) = match ty {
-            Type::Array(element, Length::Runtime(id)) => (element, self.value(self.local(*id, span))),
-            Type::Array(element, Length::Fixed(length)) => (element, number(Scalar::U64, *length, span)),
-            Type::Reference(target) => return self.size_of(target, span),
+    pub fn align_of(&mut self, ty: &Ty, span: Span) -> Result<u64> {
+        self.require_complete(ty, span)?;
+        Ok(self.out.types.align(&self.lower(ty)))
+    }
+
+    pub fn size_of(&mut self, ty: &Ty, span: Span) -> Result<Expr> {
+        let (element, length) = match &ty.form {
+            Form::Array(_, Length::Runtime(id)) if *id >= self.body.function.locals.len() => {
+                return unsupported(span, "an array of varying length outside the function that declares it");
+            }
+            Form::Array(element, Length::Runtime(id)) => (element, self.load(self.local(*id, span))),
+            Form::Array(element, Length::Fixed(length)) => {
+                (element, Expr::constant(Type::SIZE, *length, span))
+            }
             _ => {
-                let bytes = if *ty == Type::Void { 1 } else { self.fixed_bytes(ty, span)? };
+                let bytes = if ty.is_void() { 1 } else { self.fixed_bytes(ty, span)? };
                 return Ok(Expr { kind: Kind::Constant(bytes, History::Bytes), ty: Type::SIZE, span });
             }
         };
@@ -151,18 +262,16 @@ impl Checker {
     }
 }
 
-pub fn within_limit(ty: &Type, span: Span) -> Result<()> {
+fn is_undeduced(ty: &Ty) -> bool {
+    match &ty.form {
+        Form::Pointer(inner) | Form::Reference(inner, _) => is_undeduced(inner),
+        form => *form == Form::Undeduced,
+    }
+}
+
+pub fn within_limit(ty: &Ty, span: Span) -> Result<()> {
     if ty.complexity() > limits::NESTING {
         return past_limit(span, format!("This type has more parts than the limit of {}.", limits::NESTING));
     }
     Ok(())
-}
-
-/// Whether it depends on a variable of the function that named it.
-pub fn varies(ty: &Type) -> bool {
-    match ty {
-        Type::Array(_, Length::Runtime(_)) => true,
-        Type::Array(inner, _) | Type::Pointer(inner) | Type::Reference(inner) => varies(inner),
-        _ => false,
-    }
 }

@@ -54,7 +54,7 @@ impl<'a> Describer<'a> {
             (Type::Pointer(target), _) => {
                 ElementKind::Pointer((**target != Type::Void).then(|| self.element(target)))
             }
-            (_, Some(layout)) if layout.is_container() => ElementKind::Container,
+            (_, Some(layout)) if layout.is_container => ElementKind::Container,
             (_, Some(_)) => ElementKind::Struct,
             (_, None) => ElementKind::Other,
         };

@@ -52,6 +52,10 @@ impl Emitter<'_> {
             &Kind::Local(id) | &Kind::Address(id) => id as Register,
             &Kind::Coordinate(index) => self.constant(Constant::Coordinate(index)),
             Kind::Current => self.current,
+            &Kind::Goto(label) => {
+                self.jump(label);
+                self.number(0)
+            }
             Kind::Deref(inner, _) | Kind::Retype(inner) | Kind::Bounded { pointer: inner, .. } => {
                 return self.compute(inner, to);
             }
@@ -98,13 +102,8 @@ impl Emitter<'_> {
             Kind::Arith(op, a, b) => self
                 .contracted(*op, a, b)
                 .unwrap_or_else(|| (Op::Arith(*op, scalar(expr)), [self.value(a), self.value(b), 0])),
-            Kind::Call(callee, arguments) => {
-                let is_operator = matches!(callee.kind, Kind::Function(id) if self.checked.functions[id].name.starts_with("operator"));
-                (Op::Call, [self.value(callee), 0, self.arguments(arguments, is_operator)])
-            }
-            Kind::Native(site, arguments) => {
-                (Op::Native, [0, *site as u32, self.arguments(arguments, false)])
-            }
+            Kind::Call(callee, arguments) => (Op::Call, [self.value(callee), 0, self.arguments(arguments)]),
+            Kind::Native(site, arguments) => (Op::Native, [0, *site as u32, self.arguments(arguments)]),
             _ => (Op::Move, [self.number(0), 0, 0]),
         }
     }
@@ -113,8 +112,14 @@ impl Emitter<'_> {
     fn contracted(&mut self, op: Arith, a: &Expr, b: &Expr) -> Option<(Op, [u32; 3])> {
         let scalar = scalar(a);
         if op == Arith::Add && matches!(scalar, Scalar::I32 | Scalar::U32) {
-            let ((x, y), addend) = factors(a).map(|pair| (pair, b)).or(factors(b).map(|pair| (pair, a)))?;
-            return Some((Op::Index(scalar), [self.value(x), self.value(y), self.value(addend)]));
+            let operands = if let Some((x, y)) = factors(a) {
+                [self.value(x), self.value(y), self.value(b)]
+            } else {
+                let (x, y) = factors(b)?;
+                let addend = self.value(a);
+                [self.value(x), self.value(y), addend]
+            };
+            return Some((Op::Index(scalar), operands));
         }
         let is_fusable = op == Arith::Add || op == Arith::Sub && self.function.side != Side::Host;
         if !scalar.is_float() || !is_fusable {
@@ -137,10 +142,10 @@ impl Emitter<'_> {
     }
 
     /// gcc evaluates arguments from the right, and programs print what depends on it.
-    fn arguments(&mut self, arguments: &[Expr], from_the_left: bool) -> Register {
+    fn arguments(&mut self, arguments: &[Expr]) -> Register {
         let first = self.next_register;
         let mut slots: Vec<_> = arguments.iter().map(|argument| (argument, self.temporary())).collect();
-        if !from_the_left && self.function.side == Side::Host {
+        if self.function.side == Side::Host {
             slots.reverse();
         }
         for (argument, register) in slots {

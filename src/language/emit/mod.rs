@@ -48,7 +48,15 @@ pub fn emit(mut checked: Checked, device_source: DeviceSource, declarations: &mu
         describer.variable(&global.name, &global.ty, global.span);
     }
     let sites = checked.sites.into_iter().map(|site| describer.site(site)).collect();
-    Program { types: checked.types, routines, globals: checked.globals, sites, first_global, device_source }
+    Program {
+        types: checked.types,
+        routines,
+        globals: checked.globals,
+        sites,
+        first_global,
+        device_source,
+        has_main: checked.has_main,
+    }
 }
 
 /// Marks the loads that come before the last atomic which can confirm what they saw.

@@ -69,6 +69,8 @@ impl Pass<'_> {
             | Kind::Function(_)
             | Kind::Coordinate(_)
             | Kind::Address(_)
+            | Kind::Goto(_)
+            | Kind::Destination
             | Kind::Current => Targets::default(),
             &Kind::GlobalAddress(id) => Targets::global(id),
             &Kind::Local(id) if self.function.locals[id].in_memory => unknown(),

@@ -1,134 +1,125 @@
-//! The syntax tree. Templates stay in this form, and are checked once for each instance.
+//! The syntax tree of types, declarators and expressions.
+//!
+//! Bodies are not in it. They stay tokens until they are needed, when every name in them has its meaning.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Name, Token};
+use super::parse::Cursor;
+use super::{Name, Number};
 use crate::ledger::Span;
-use crate::ledger::scalar::{Arith, Compare, Scalar};
+use crate::ledger::scalar::{Arith, Compare};
 
-pub struct Unit {
-    /// After preprocessing.
-    pub tokens: Vec<Token>,
-    pub items: Vec<Item>,
-    /// Names that the program uses and nothing declares, each with its first line.
-    pub undeclared: Vec<(Name, Span)>,
+/// The name of every destructor.
+pub const DESTRUCTOR: &str = "~";
+/// The name of every conversion function.
+pub const CONVERSION: &str = "operator T";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_volatile: bool,
 }
 
-/// One declaration at file scope.
-pub struct Item {
-    pub declaration: Declaration,
-    pub tokens: Range<usize>,
-    /// The names that it declares.
-    pub names: Vec<Name>,
-}
+impl Qualifiers {
+    pub const NONE: Self = Self { is_const: false, is_volatile: false };
+    pub const CONST: Self = Self { is_const: true, is_volatile: false };
 
-pub enum Declaration {
-    Variables(Variables),
-    Function(Arc<Function>),
-    StructTemplate(Arc<[TemplateParameter]>, Arc<Struct>),
-    Assert(Expr),
-}
+    pub fn with(self, other: Self) -> Self {
+        Self { is_const: self.is_const || other.is_const, is_volatile: self.is_volatile || other.is_volatile }
+    }
 
-/// A name with its namespaces dropped. `Colour::Red` keeps its last qualifier, and `::x` an empty one.
-#[derive(Clone)]
-pub struct Path {
-    pub name: Name,
-    pub qualifier: Option<Name>,
-    /// It began with `std::`, so the program's own names do not hide it.
-    pub in_library: bool,
-    pub arguments: Option<Arc<[TemplateArgument]>>,
-}
+    pub fn without(self, other: Self) -> Self {
+        Self {
+            is_const: self.is_const && !other.is_const,
+            is_volatile: self.is_volatile && !other.is_volatile,
+        }
+    }
 
-impl Path {
-    pub fn plain(name: Name) -> Self {
-        Self { name, qualifier: None, in_library: false, arguments: None }
+    pub fn includes(self, other: Self) -> bool {
+        self.with(other) == self
     }
 }
 
-pub enum TemplateArgument {
-    Type(TypeName),
-    Value(Expr),
-}
-
-pub struct TemplateParameter {
-    pub name: Name,
-    /// `None` for a type parameter.
-    pub ty: Option<TypeName>,
-    pub default: Option<TemplateArgument>,
-}
-
-pub enum Base {
-    Void,
-    Auto,
-    Scalar(Scalar),
-    Named(Path),
-    /// `struct Tag` with no body.
-    Tag(Name),
-    Struct(Arc<Struct>),
-    Enum(Enum),
-    TypeOf(Box<Expr>),
-}
-
-/// A step from the base type towards the declared name.
-pub enum Derived {
-    Pointer,
-    Reference,
-    Array(Option<Expr>),
-    Function(Parameters),
-}
-
-pub struct TypeName {
-    pub base: Base,
-    pub derived: Vec<Derived>,
-    /// Of its base type.
-    pub is_volatile: bool,
+/// A name with its qualifiers, such as `std::vector<int>::iterator`.
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// It starts with `::`.
+    pub is_global: bool,
+    /// It starts with `decltype(…)::`.
+    pub root: Option<Arc<Expr>>,
+    pub outer: Vec<Segment>,
+    pub last: Segment,
     pub span: Span,
 }
 
-impl TypeName {
-    pub fn plain(base: Base, derived: Vec<Derived>, span: Span) -> Self {
-        Self { base, derived, is_volatile: false, span }
+#[derive(Clone, Debug)]
+pub struct Segment {
+    pub name: Name,
+    pub arguments: Option<Arc<[TemplateArgument]>>,
+    /// What a conversion function converts to.
+    pub target: Option<Arc<TypeName>>,
+}
+
+impl Path {
+    pub fn plain(name: &str, span: Span) -> Self {
+        let last = Segment { name: name.into(), arguments: None, target: None };
+        Self { is_global: false, root: None, outer: Vec::new(), last, span }
+    }
+
+    pub fn is_qualified(&self) -> bool {
+        self.is_global || self.root.is_some() || !self.outer.is_empty()
+    }
+
+    /// Its name, if that is all there is to it.
+    pub fn word(&self) -> Option<&Name> {
+        (!self.is_qualified() && self.last.arguments.is_none()).then_some(&self.last.name)
+    }
+
+    /// Without template arguments.
+    pub fn spell(&self) -> String {
+        self.outer.iter().chain([&self.last]).map(|segment| &*segment.name).collect::<Vec<_>>().join("::")
     }
 }
 
-#[derive(Default)]
-pub struct Parameters {
-    pub list: Vec<Parameter>,
-    pub variadic: bool,
+#[derive(Clone, Debug)]
+pub struct TemplateArgument {
+    pub value: TypeOrExpr,
+    /// `...` follows it.
+    pub expands: bool,
 }
 
-pub struct Parameter {
-    pub name: Option<Name>,
-    pub ty: TypeName,
-    pub default: Option<Expr>,
+#[derive(Clone, Debug)]
+pub enum TypeOrExpr {
+    Type(TypeName),
+    Expr(Expr),
 }
 
-pub struct Struct {
-    pub name: Option<Name>,
-    pub is_union: bool,
-    /// Static constants and type aliases too.
-    pub members: Vec<Variables>,
-    pub attributes: Specifiers,
-    /// From `#pragma pack`.
-    pub pack: Option<u64>,
+#[derive(Clone, Debug)]
+pub struct TemplateParameter {
+    pub name: Name,
+    pub kind: ParameterKind,
+    pub is_pack: bool,
+    pub default: Option<TypeOrExpr>,
 }
 
-pub struct Enum {
-    pub name: Option<Name>,
-    pub scoped: bool,
-    pub underlying: Option<Box<TypeName>>,
-    pub values: Vec<(Name, Option<Expr>)>,
+#[derive(Clone, Debug)]
+pub enum ParameterKind {
+    Type,
+    Value(TypeName),
+    Template,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flag {
     Typedef,
     Static,
     Extern,
-    Const,
+    Inline,
     Constexpr,
-    Volatile,
+    Virtual,
+    Explicit,
+    Friend,
+    Mutable,
     Global,
     Device,
     Host,
@@ -136,112 +127,159 @@ pub enum Flag {
     Constant,
     Managed,
     Packed,
+    /// `[[memloupe::container]]`.
+    Container,
+    /// `extern "C"`.
+    PlainC,
+    Override,
+    Final,
 }
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Specifiers {
-    flags: u16,
-    pub align: Option<Box<Expr>>,
+    flags: u32,
+    pub align: Option<Arc<Expr>>,
     /// From `__launch_bounds__`.
-    pub most_threads: Option<Box<Expr>>,
+    pub most_threads: Option<Arc<Expr>>,
 }
 
 impl Specifiers {
     pub fn has(&self, flag: Flag) -> bool {
-        self.flags >> flag as u16 & 1 == 1
+        self.flags >> flag as u32 & 1 == 1
     }
 
     pub fn set(&mut self, flag: Flag) {
-        self.flags |= 1 << flag as u16;
+        self.flags |= 1 << flag as u32;
+    }
+
+    pub fn absorb(&mut self, other: &Self) {
+        self.flags |= other.flags;
+        self.align = self.align.take().or_else(|| other.align.clone());
+        self.most_threads = self.most_threads.take().or_else(|| other.most_threads.clone());
     }
 }
 
-pub struct Variables {
-    pub specifiers: Specifiers,
+/// The type that a declaration starts with.
+#[derive(Clone, Debug)]
+pub enum Base {
+    /// A constructor's, a destructor's or a conversion function's.
+    Missing,
+    Void,
+    Number(Number),
+    Auto,
+    DecltypeAuto,
+    Decltype(Arc<Expr>),
+    Underlying(Arc<TypeName>),
+    Named(Arc<Path>),
+    Class(Arc<Class>),
+    Enum(Arc<Enum>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClassKey {
+    Struct,
+    Class,
+    Union,
+}
+
+#[derive(Clone, Debug)]
+pub struct Class {
+    pub key: ClassKey,
+    pub name: Option<Path>,
+    pub attributes: Specifiers,
+    /// At the `:` before its bases, or at its `{`. `None` if it is only named.
+    pub body: Option<Cursor>,
+    /// From `#pragma pack`.
+    pub pack: Option<u64>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: Option<Path>,
+    pub is_scoped: bool,
+    pub underlying: Option<TypeName>,
+    /// At its `{`.
+    pub body: Option<Cursor>,
+    pub span: Span,
+}
+
+/// A step from a type to one built on it.
+#[derive(Clone, Debug)]
+pub enum Derived {
+    Pointer(Qualifiers),
+    Reference(Reference),
+    Array(Option<Arc<Expr>>),
+    Function(Arc<Parameters>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reference {
+    Lvalue,
+    Rvalue,
+}
+
+#[derive(Clone, Debug)]
+pub struct TypeName {
     pub base: Base,
-    pub declarators: Vec<Declarator>,
-    pub span: Span,
-}
-
-#[derive(Default)]
-pub struct Declarator {
-    pub name: Option<Name>,
+    pub qualifiers: Qualifiers,
+    /// In the order in which they apply to the base.
     pub derived: Vec<Derived>,
-    pub initializer: Option<Initializer>,
-    pub bit_width: Option<Expr>,
     pub span: Span,
 }
 
-pub enum Initializer {
-    /// `= value`, `= {…}` or `{…}`.
-    Value(Expr),
-    /// `(a, b)`.
-    Arguments(Vec<Expr>),
-}
+impl TypeName {
+    pub fn plain(base: Base, span: Span) -> Self {
+        Self { base, qualifiers: Qualifiers::NONE, derived: Vec::new(), span }
+    }
 
-pub struct Function {
-    pub name: Name,
-    pub specifiers: Specifiers,
-    pub template: Option<Vec<TemplateParameter>>,
-    /// The arguments of an explicit specialisation, which may be none.
-    pub specializes: Option<Arc<[TemplateArgument]>>,
-    pub result: TypeName,
-    pub parameters: Parameters,
-    pub body: Option<Vec<Stmt>>,
-    pub span: Span,
-    pub end_span: Span,
-}
-
-impl Function {
-    /// Whether its result's type comes from its `return`.
-    pub fn deduces_result(&self) -> bool {
-        matches!(self.result.base, Base::Auto | Base::TypeOf(_))
+    pub fn is_deduced(&self) -> bool {
+        matches!(self.base, Base::Auto | Base::DecltypeAuto)
     }
 }
 
-pub struct Stmt {
-    pub kind: StmtKind,
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Option<Name>,
+    pub ty: TypeName,
+    pub is_pack: bool,
+    pub default: Option<Arc<Expr>>,
+}
+
+/// A function's parameters, and what follows them.
+#[derive(Clone, Debug, Default)]
+pub struct Parameters {
+    pub list: Vec<Parameter>,
+    pub variadic: bool,
+    pub qualifiers: Qualifiers,
+    pub reference: Option<Reference>,
+    /// The condition of `noexcept`.
+    pub never_throws: Option<Expr>,
+    /// After `->`.
+    pub result: Option<TypeName>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declarator {
+    pub name: Option<Path>,
+    /// The names in `auto [a, b]`.
+    pub bindings: Vec<Name>,
+    pub ty: TypeName,
+    pub specifiers: Specifiers,
+    pub is_pack: bool,
     pub span: Span,
 }
 
-pub enum StmtKind {
-    Expr(Expr),
-    Declare(Declaration),
-    Block(Vec<Stmt>),
-    If {
-        test: Expr,
-        yes: Box<Stmt>,
-        no: Option<Box<Stmt>>,
-        is_constexpr: bool,
-    },
-    Loop {
-        test: Option<Expr>,
-        step: Option<Expr>,
-        body: Box<Stmt>,
-        tests_first: bool,
-    },
-    RangeFor {
-        name: Name,
-        ty: TypeName,
-        range: Expr,
-        body: Box<Stmt>,
-    },
-    Switch(Expr, Box<Stmt>),
-    /// `None` is `default`.
-    Case(Option<Expr>),
-    Label(Name),
-    Goto(Name),
-    Break,
-    Continue,
-    Return(Option<Expr>),
+#[derive(Clone, Debug)]
+pub enum Initializer {
+    /// `= value`, which may be a list.
+    Equals(Expr),
+    Parentheses(Vec<Expr>),
+    /// The expression is the list.
+    Braces(Expr),
 }
 
-pub struct Expr {
-    pub kind: ExprKind,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
     Plus,
     Minus,
@@ -251,7 +289,20 @@ pub enum Unary {
     Address,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+impl Unary {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Plus => "+",
+            Self::Minus => "-",
+            Self::Not => "!",
+            Self::Complement => "~",
+            Self::Deref => "*",
+            Self::Address => "&",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binary {
     Arith(Arith),
     Compare(Compare),
@@ -260,44 +311,90 @@ pub enum Binary {
     Comma,
 }
 
-pub const BINARY_OPERATORS: [(&str, Binary, u8); 18] = [
-    ("||", Binary::Or, 1),
-    ("&&", Binary::And, 2),
-    ("|", Binary::Arith(Arith::Or), 3),
-    ("^", Binary::Arith(Arith::Xor), 4),
-    ("&", Binary::Arith(Arith::And), 5),
-    ("==", Binary::Compare(Compare::Eq), 6),
-    ("!=", Binary::Compare(Compare::Ne), 6),
-    ("<", Binary::Compare(Compare::Lt), 7),
-    ("<=", Binary::Compare(Compare::Le), 7),
-    (">", Binary::Compare(Compare::Gt), 7),
-    (">=", Binary::Compare(Compare::Ge), 7),
-    ("<<", Binary::Arith(Arith::Shl), 8),
-    (">>", Binary::Arith(Arith::Shr), 8),
-    ("+", Binary::Arith(Arith::Add), 9),
-    ("-", Binary::Arith(Arith::Sub), 9),
-    ("*", Binary::Arith(Arith::Mul), 10),
-    ("/", Binary::Arith(Arith::Div), 10),
-    ("%", Binary::Arith(Arith::Rem), 10),
-];
-
-impl Unary {
-    pub fn symbol(self) -> &'static str {
-        ["+", "-", "!", "~", "*", "&"][self as usize]
-    }
-}
-
 impl Binary {
+    /// Each with its symbol, and how tightly it binds.
+    pub const ALL: [(&str, Self, u8); 19] = [
+        (",", Self::Comma, 0),
+        ("||", Self::Or, 1),
+        ("&&", Self::And, 2),
+        ("|", Self::Arith(Arith::Or), 3),
+        ("^", Self::Arith(Arith::Xor), 4),
+        ("&", Self::Arith(Arith::And), 5),
+        ("==", Self::Compare(Compare::Eq), 6),
+        ("!=", Self::Compare(Compare::Ne), 6),
+        ("<", Self::Compare(Compare::Lt), 7),
+        ("<=", Self::Compare(Compare::Le), 7),
+        (">", Self::Compare(Compare::Gt), 7),
+        (">=", Self::Compare(Compare::Ge), 7),
+        ("<<", Self::Arith(Arith::Shl), 8),
+        (">>", Self::Arith(Arith::Shr), 8),
+        ("+", Self::Arith(Arith::Add), 9),
+        ("-", Self::Arith(Arith::Sub), 9),
+        ("*", Self::Arith(Arith::Mul), 10),
+        ("/", Self::Arith(Arith::Div), 10),
+        ("%", Self::Arith(Arith::Rem), 10),
+    ];
+
     pub fn symbol(self) -> &'static str {
-        BINARY_OPERATORS.iter().find(|(_, op, _)| *op == self).map_or(",", |(symbol, ..)| symbol)
+        Self::ALL.iter().find(|(_, op, _)| *op == self).map_or("", |(symbol, ..)| symbol)
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cast {
+    /// `(T)x`.
+    Plain,
+    Static,
+    Const,
+    Reinterpret,
+    Dynamic,
+}
+
+#[derive(Clone, Debug)]
+pub struct Capture {
+    /// May be `this`.
+    pub name: Name,
+    pub by_reference: bool,
+    pub initializer: Option<Initializer>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Lambda {
+    /// Whether what is not listed is captured by reference. `None` if it is not captured.
+    pub default_by_reference: Option<bool>,
+    pub captures: Vec<Capture>,
+    pub specifiers: Specifiers,
+    /// One for each `auto` among the parameters.
+    pub template: Vec<TemplateParameter>,
+    pub parameters: Arc<Parameters>,
+    pub body: Cursor,
+}
+
+#[derive(Clone, Debug)]
+pub struct New {
+    pub placement: Vec<Expr>,
+    /// Of one element.
+    pub ty: TypeName,
+    pub count: Option<Arc<Expr>>,
+    pub initializer: Option<Initializer>,
+    pub is_global: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
 pub enum ExprKind {
-    Number(Scalar, u64),
+    Number(Number, u64),
     Null,
     Text(Vec<u8>),
-    Name(Path),
+    This,
+    Name(Box<Path>),
+    /// A name or a member in parentheses, which `decltype` and calls treat differently.
+    Group(Box<Expr>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<Expr>, Box<Expr>),
     Assign(Option<Arith>, Box<Expr>, Box<Expr>),
@@ -308,52 +405,62 @@ pub enum ExprKind {
     },
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     Index(Box<Expr>, Box<Expr>),
-    Member(Box<Expr>, Name),
+    Member {
+        object: Box<Expr>,
+        member: Box<Path>,
+        is_arrow: bool,
+    },
     Call(Box<Expr>, Vec<Expr>),
     Launch {
         kernel: Box<Expr>,
         configuration: Vec<Expr>,
         arguments: Vec<Expr>,
     },
-    Cast(Box<TypeName>, Box<Expr>),
-    /// `T(a, b)`, `T{a, b}` and `(T){a, b}`.
+    Cast(Cast, Box<TypeName>, Box<Expr>),
+    /// `T(…)`, `T{…}` or `(T){…}`.
     Construct(Box<TypeName>, Box<Initializer>),
-    SizeOf(Box<TypeName>),
-    AlignOf(Box<TypeName>),
-    New {
-        ty: Box<TypeName>,
-        count: Option<Box<Expr>>,
-        initializer: Option<Box<Initializer>>,
-    },
+    SizeOf(Box<TypeOrExpr>),
+    AlignOf(Box<TypeOrExpr>),
+    PackSize(Name),
+    Noexcept(Box<Expr>),
+    /// `__is_class(T)` and its kin.
+    Trait(Name, Arc<[TemplateArgument]>),
+    New(Box<New>),
     Delete {
         pointer: Box<Expr>,
         is_array: bool,
+        is_global: bool,
     },
-    /// Only an initialiser or an argument can be one.
+    Throw(Option<Box<Expr>>),
+    Lambda(Arc<Lambda>),
+    /// `pattern...` in a list.
+    Expansion(Box<Expr>),
+    /// The operands on either side of the `...`, as far as they are written.
+    Fold {
+        op: Binary,
+        left: Option<Box<Expr>>,
+        right: Option<Box<Expr>>,
+    },
     List(Vec<Expr>),
-    /// `.x = value` in a list.
+    /// `.name = value` in a list.
     Field(Name, Box<Expr>),
-    /// `[3] = value` in a list.
+    /// `[index] = value` in a list.
     Element(Box<Expr>, Box<Expr>),
 }
 
 impl Expr {
-    pub fn name(name: &str, span: Span) -> Self {
-        Self { kind: ExprKind::Name(Path::plain(name.into())), span }
-    }
-
-    /// A short spelling of a variable, member or element, for naming a buffer after it.
+    /// How the program calls the thing, for naming a buffer after it.
     pub fn label(&self) -> Option<String> {
         Some(match &self.kind {
-            ExprKind::Name(path) => path.name.to_string(),
-            &ExprKind::Number(scalar, bits) => scalar.show(bits),
-            ExprKind::Cast(_, inner) | ExprKind::Unary(Unary::Address | Unary::Deref, inner) => {
-                inner.label()?
+            ExprKind::Name(path) => path.last.name.to_string(),
+            ExprKind::This => "this".to_owned(),
+            &ExprKind::Number(number, bits) => number.scalar().show(bits),
+            ExprKind::Group(inner)
+            | ExprKind::Cast(_, _, inner)
+            | ExprKind::Unary(Unary::Address | Unary::Deref, inner) => inner.label()?,
+            ExprKind::Member { object, member, is_arrow } => {
+                format!("{}{}{}", object.label()?, if *is_arrow { "->" } else { "." }, member.last.name)
             }
-            ExprKind::Member(object, member) if matches!(object.kind, ExprKind::Unary(Unary::Deref, _)) => {
-                format!("{}->{member}", object.label()?)
-            }
-            ExprKind::Member(object, member) => format!("{}.{member}", object.label()?),
             ExprKind::Index(array, index) => {
                 format!("{}[{}]", array.label()?, index.label().unwrap_or_else(|| "…".into()))
             }

@@ -150,13 +150,13 @@ impl Reader<'_> {
             let value = self.nested(|reader| reader.conditional(counts))?;
             return if self.eat(")") { Ok(value) } else { self.refuse() };
         }
-        let (scalar, bits) = match token.kind {
+        let (number, bits) = match token.kind {
             Kind::Word => return Ok(Value::truth(token.is("true"))),
             Kind::Number => literal::number(token)?,
             Kind::Char => literal::character(token)?,
             _ => return self.refuse(),
         };
-        if scalar.is_float() {
+        if number.is_float() {
             return self.refuse();
         }
         let is_unsigned =

@@ -1,63 +1,83 @@
 //! The values of number, character and string tokens.
 
-use super::{Result, Token, problem};
+use super::{Number, Result, Token, problem, unsupported};
 use crate::ledger::scalar::{Scalar, float_bits};
 
-pub fn number(token: &Token) -> Result<(Scalar, u64)> {
+pub fn number(token: &Token) -> Result<(Number, u64)> {
     let text = token.text.to_ascii_lowercase().replace('\'', "");
     let parsed = match text.strip_prefix("0x") {
         Some(digits) if digits.contains('p') => hex_float(digits),
         Some(digits) => integer(digits, 16),
         None if text.starts_with("0b") => integer(&text[2..], 2),
         None if text.contains(['.', 'e']) => match text.strip_suffix('f') {
-            Some(digits) => digits.parse().ok().map(|value| (Scalar::F32, float_bits(value))),
-            None => text.trim_end_matches('l').parse().ok().map(|value: f64| (Scalar::F64, value.to_bits())),
+            Some(digits) => digits.parse().ok().map(|value| (Number::Float, float_bits(value))),
+            None if text.ends_with('l') => return unsupported(token.span, "`long double`"),
+            None => text.parse().ok().map(|value: f64| (Number::Double, value.to_bits())),
         },
         None => integer(&text, if text.starts_with('0') { 8 } else { 10 }),
     };
-    parsed.map_or_else(|| problem(token.span, format!("`{}` is not a number that C knows.", token.text)), Ok)
+    let suffix = text.trim_start_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+    match parsed {
+        Some(number) => Ok(number),
+        None if suffix.starts_with('_') || ["ns", "us", "ms", "s", "min", "h", "i"].contains(&suffix) => {
+            unsupported(token.span, &format!("user-defined literals (`{}`)", token.text))
+        }
+        None => problem(token.span, format!("`{}` is not a number that C knows.", token.text)),
+    }
 }
 
-fn integer(text: &str, radix: u32) -> Option<(Scalar, u64)> {
+fn integer(text: &str, radix: u32) -> Option<(Number, u64)> {
     let digits = text.trim_end_matches(['u', 'l']);
     let suffix = &text[digits.len()..];
     let value = u64::from_str_radix(digits, radix).ok()?;
-    let (unsigned, long) = (suffix.contains('u'), suffix.contains('l'));
-    let scalar = if !unsigned && !long && i32::try_from(value).is_ok() {
-        Scalar::I32
-    } else if !long && (unsigned || radix != 10) && u32::try_from(value).is_ok() {
-        Scalar::U32
-    } else if !unsigned && i64::try_from(value).is_ok() {
-        Scalar::I64
-    } else {
-        Scalar::U64
+    let is_unsigned = suffix.contains('u');
+    let least = [Number::Int, Number::Long, Number::LongLong].get(suffix.matches('l').count())?;
+    let suits = |number: &Number| {
+        let scalar = number.scalar();
+        let is_allowed = if scalar.is_signed() { !is_unsigned } else { is_unsigned || radix != 10 };
+        let most = u64::MAX >> (64 - 8 * scalar.bytes() + u64::from(scalar.is_signed()));
+        number >= least && is_allowed && value <= most
     };
-    Some((scalar, value))
+    let integers = [Number::Int, Number::Unsigned, Number::Long, Number::UnsignedLong, Number::LongLong];
+    Some((integers.into_iter().find(suits).unwrap_or(Number::UnsignedLongLong), value))
 }
 
-fn hex_float(text: &str) -> Option<(Scalar, u64)> {
+fn hex_float(text: &str) -> Option<(Number, u64)> {
     let (digits, exponent) = text.split_once('p')?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let mantissa = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
-    let scalar = if exponent.ends_with('f') { Scalar::F32 } else { Scalar::F64 };
+    let number = if exponent.ends_with('f') { Number::Float } else { Number::Double };
     let exponent = i32::from(exponent.trim_end_matches(['f', 'l']).parse::<i16>().ok()?);
-    Some((scalar, scalar.encode(libm::scalbn(mantissa as f64, exponent - 4 * fraction.len() as i32))))
+    let value = libm::scalbn(mantissa as f64, exponent - 4 * fraction.len() as i32);
+    Some((number, number.scalar().encode(value)))
 }
 
-pub fn character(token: &Token) -> Result<(Scalar, u64)> {
-    match bytes(token)[..] {
+pub fn character(token: &Token) -> Result<(Number, u64)> {
+    match bytes(token)?[..] {
         [] => problem(token.span, "A character constant cannot be empty."),
-        [byte] => Ok((Scalar::I8, Scalar::I8.wrap(byte.into()))),
+        [byte] => Ok((Number::Char, Scalar::I8.wrap(byte.into()))),
         ref several => Ok((
-            Scalar::I32,
+            Number::Int,
             Scalar::I32.wrap(several.iter().fold(0, |all, &byte| all << 8 | u64::from(byte))),
         )),
     }
 }
 
 /// What stands between a token's quotes, with its escapes resolved.
-pub fn bytes(token: &Token) -> Vec<u8> {
-    let mut rest = &token.text.as_bytes()[1..token.text.len() - 1];
+pub fn bytes(token: &Token) -> Result<Vec<u8>> {
+    let (prefix, quoted) = token.text.split_at(token.text.find(['"', '\'']).unwrap_or(0));
+    let inner = &quoted[1..quoted.len() - 1];
+    match prefix.trim_start_matches("u8") {
+        "" => Ok(unescaped(inner.as_bytes())),
+        "R" => {
+            let fence = inner.find('(').map_or(0, |open| open + 1);
+            Ok(inner.get(fence..inner.len() - fence).unwrap_or_default().into())
+        }
+        _ => unsupported(token.span, "wide strings and characters"),
+    }
+}
+
+fn unescaped(mut rest: &[u8]) -> Vec<u8> {
     let mut out = Vec::new();
     while let [first, tail @ ..] = rest {
         rest = tail;

@@ -1,35 +1,37 @@
-//! Text to syntax tree: repair, preprocess, parse. It knows no types but their names.
+//! Text to tokens, by repairing and preprocessing it, and the parser that the checker reads them with.
 
 pub mod ast;
 mod condition;
 mod expand;
 mod files;
+mod fragment;
 mod header;
 mod lex;
 mod literal;
 mod mend;
+mod number;
 mod outline;
-mod parse;
+pub mod parse;
 mod preprocess;
 mod sides;
 mod sizes;
 mod text;
 mod units;
 
-use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 pub use header::MissingHeader;
 pub use lex::{Kind, Token};
+pub use number::Number;
 pub use outline::{KernelOutline, Outline, Parameter};
-pub use parse::refuse_name;
 pub use sizes::Size;
-pub use units::UnitTokens;
 
+use super::library::HEADERS;
 pub use super::problem::{Result, past_limit, problem, unsupported};
 use super::project::Project;
 pub use crate::ledger::Name;
 use crate::ledger::{Place, Remark, Span, Spans, status};
+use parse::Cursor;
 
 /// What the front end has to say even when it fails.
 #[derive(Default)]
@@ -65,18 +67,20 @@ impl Remarks {
     }
 }
 
-/// The headers that every program gets. Their tokens are built in.
-const HEADERS: [&str; 4] = [
-    include_str!("../library/c.cuh"),
-    include_str!("../library/device.cuh"),
-    include_str!("../library/runtime.cuh"),
-    include_str!("../library/std.cuh"),
-];
-
-pub fn read(project: &Project<'_>, remarks: &mut Remarks) -> Result<ast::Unit> {
-    let (macros, library) = LIBRARY.as_ref().map_err(Clone::clone)?;
-    let units = units::preprocess(project, macros, remarks)?;
-    parse_units(&units, library, remarks)
+/// Each translation unit, at its start.
+pub fn read(project: &Project<'_>, remarks: &mut Remarks) -> Result<Vec<Cursor>> {
+    let (macros, _) = LIBRARY.as_ref().map_err(Clone::clone)?;
+    let mut units = units::preprocess(project, macros, remarks)?;
+    if let [only] = &mut units[..] {
+        for tokens in std::iter::once(&mut only.host).chain(&mut only.device) {
+            fragment::wrap_in_main(tokens, remarks)?;
+        }
+    }
+    let start = |unit: &units::UnitTokens| match &unit.device {
+        Some(device) => Ok(sides::join(&Cursor::new(device)?, &Cursor::new(&unit.host)?)),
+        None => Cursor::new(&unit.host),
+    };
+    units.iter().map(start).collect()
 }
 
 pub fn outline(project: &Project<'_>, remarks: &mut Remarks) -> Result<Outline> {
@@ -94,31 +98,12 @@ pub fn gather<'a>(
     Ok(())
 }
 
-/// The checker takes one unit, so the units are joined, with each header once.
-fn parse_units(units: &[UnitTokens], library: &parse::Library, remarks: &mut Remarks) -> Result<ast::Unit> {
-    let join = |side: fn(&UnitTokens) -> &Vec<Token>| {
-        let mut joined: Vec<Token> = Vec::new();
-        for unit in units {
-            let seen: HashSet<Span> = joined.iter().filter_map(|token| token.span.written()).collect();
-            joined.extend(side(unit).iter().filter(|token| !seen.contains(&token.span)).cloned());
-        }
-        joined
-    };
-    let host = parse::unit(join(|unit| &unit.host), library, remarks)?;
-    if units.iter().all(|unit| unit.device.is_none()) {
-        return Ok(host);
-    }
-    let device = join(|unit| unit.device.as_ref().unwrap_or(&unit.host));
-    Ok(sides::join(host, parse::unit(device, library, remarks)?))
-}
-
-/// The library's macros and declarations, which are the same for every program.
-static LIBRARY: LazyLock<Result<(expand::Macros, parse::Library)>> = LazyLock::new(|| {
-    let headers = [&*status::declaration()].into_iter().chain(HEADERS).collect::<Vec<_>>().join("\n");
-    let (macros, tokens) = preprocess::built_in(&headers)?;
-    Ok((macros, parse::library(tokens)?))
+/// The library's macros and tokens, which are the same for every program.
+static LIBRARY: LazyLock<Result<(expand::Macros, Cursor)>> = LazyLock::new(|| {
+    let (macros, tokens) = preprocess::built_in(&[&[&*status::declaration()], HEADERS].concat().join("\n"))?;
+    Ok((macros, Cursor::new(&tokens)?))
 });
 
-pub fn library() -> Result<&'static [ast::Item]> {
-    Ok(&LIBRARY.as_ref().map_err(Clone::clone)?.1.items)
+pub fn library() -> Result<Cursor> {
+    Ok(LIBRARY.as_ref().map_err(Clone::clone)?.1.clone())
 }

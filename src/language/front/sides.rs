@@ -1,72 +1,69 @@
-//! nvcc reads a file twice, with `__CUDA_ARCH__` defined only for the device. This joins the two readings.
+//! nvcc reads a unit twice, with `__CUDA_ARCH__` defined only for the device. This joins the two readings.
+//!
+//! Declarations come from the device's reading, and each function's body from that of the side that runs it.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use super::Name;
-use super::ast::{Declaration, Expr, ExprKind, Flag, Function, Item, Stmt, StmtKind, Unit};
+use super::Token;
+use super::parse::{Cursor, Sides};
 use crate::ledger::Span;
 
-fn runs_on_host(function: &Function) -> bool {
-    let has = |flag| function.specifiers.has(flag);
-    !has(Flag::Global) && (has(Flag::Host) || !has(Flag::Device))
-}
-
-/// Everything comes from the device's reading, except what the host runs.
-pub fn join(host: Unit, mut device: Unit) -> Unit {
-    device.items.retain(|item| match &item.declaration {
-        Declaration::Function(function) => {
-            !runs_on_host(function)
-                || function.specifiers.has(Flag::Device)
-                || function.specifiers.has(Flag::Constexpr)
-        }
-        _ => true,
-    });
-    let known: HashSet<Vec<Name>> = device.items.iter().map(|item| item.names.clone()).collect();
-    let twins = device.items.iter().enumerate().filter_map(|(index, item)| match &item.declaration {
-        Declaration::Function(own) => Some(((own.span, own.name.clone()), index)),
-        _ => None,
-    });
-    let mut twins: HashMap<_, _> = twins.collect();
-    for item in host.items {
-        match item.declaration {
-            Declaration::Function(function) if runs_on_host(&function) => {
-                let twin = twins.remove(&(function.span, function.name.clone()));
-                add_function(&mut device, twin, function);
-            }
-            Declaration::Function(_) => {}
-            _ if known.contains(&item.names) => {}
-            declaration => device.items.push(Item { declaration, tokens: 0..0, names: item.names }),
-        }
-    }
-    let lacking: HashSet<&Name> = device.undeclared.iter().map(|(name, _)| name).collect();
-    let undeclared = host.undeclared.into_iter().filter(|(name, _)| lacking.contains(name)).collect();
-    Unit { undeclared, ..device }
-}
-
-/// A function for both sides gets both bodies, and chooses when it runs. `twin` is the device's item for it.
-fn add_function(device: &mut Unit, twin: Option<usize>, mut host: Arc<Function>) {
-    let twin = twin.and_then(|index| match &mut device.items[index].declaration {
-        Declaration::Function(own) => Arc::get_mut(own),
-        _ => None,
-    });
-    let Some(twin) = twin else {
-        return device.items.push(Item {
-            declaration: Declaration::Function(host),
-            tokens: 0..0,
-            names: Vec::new(),
-        });
+/// Each `{` by its place. Those that one macro gives share a span, so they are numbered too.
+fn braces(reading: &Cursor) -> HashMap<(Span, usize), usize> {
+    let mut counts: HashMap<Span, usize> = HashMap::new();
+    let numbered = |(at, token): (usize, &Token)| {
+        let count = counts.entry(token.span).or_default();
+        *count += 1;
+        ((token.span, *count), at)
     };
-    if !twin.specifiers.has(Flag::Constexpr)
-        && let (Some(own), Some(theirs)) =
-            (twin.body.take(), Arc::get_mut(&mut host).and_then(|host| host.body.take()))
-    {
-        let block = |body| Box::new(Stmt { kind: StmtKind::Block(body), span: Span::BUILT_IN });
-        let callee = Expr::name("__on_device", Span::BUILT_IN);
-        let test = Expr { kind: ExprKind::Call(Box::new(callee), Vec::new()), span: Span::BUILT_IN };
-        twin.body = Some(vec![Stmt {
-            kind: StmtKind::If { test, yes: block(own), no: Some(block(theirs)), is_constexpr: false },
-            span: Span::BUILT_IN,
-        }]);
+    reading.tokens().iter().enumerate().filter(|(_, token)| token.is("{")).map(numbered).collect()
+}
+
+pub fn join(device: &Cursor, host: &Cursor) -> Cursor {
+    let host_start = device.tokens().len();
+    let mut sides = Sides::default();
+    let on_host = braces(host);
+    for (place, at) in braces(device) {
+        let Some(&twin) = on_host.get(&place) else { continue };
+        let [own, other] = [device.moved_to(at), host.moved_to(twin)];
+        if !own.group().iter().map(|token| &token.text).eq(other.group().iter().map(|token| &token.text)) {
+            let both = [at, host_start + twin];
+            sides.bodies.extend(both.map(|start| (start, both)));
+        }
     }
+    for (before, at) in host_only_declarations(device, host) {
+        sides.host_only.entry(before).or_default().push(host_start + at);
+    }
+    device.with_host_reading(host, sides)
+}
+
+/// Where each starts, after the index of the device's token that it comes before.
+fn host_only_declarations(device: &Cursor, host: &Cursor) -> Vec<(usize, usize)> {
+    let shared: HashMap<Span, usize> =
+        device.tokens().iter().enumerate().rev().map(|(at, token)| (token.span, at)).collect();
+    let mut found = Vec::new();
+    let mut waiting = Vec::new();
+    let mut cursor = host.clone();
+    while !cursor.is_at_end() {
+        let start = cursor.at;
+        if cursor.enter_namespace().is_none() {
+            cursor.skip_declaration();
+            cursor.at = cursor.at.max(start + 1);
+        }
+        let tokens = &host.tokens()[start..cursor.at];
+        let has = |word| tokens.iter().any(|token| token.is(word));
+        match tokens.iter().find_map(|token| shared.get(&token.span)) {
+            Some(&before) => found.extend(waiting.drain(..).map(|at| (before, at))),
+            // `#if __CUDA_ARCH__ < 600` holds on the host too, but what it guards is for old cards.
+            None if has("__device__") && !has("__host__") || tokens[0].is("}") => {}
+            None if tokens.last().is_some_and(|last| last.is("{")) => {
+                cursor = host.moved_to(cursor.at - 1);
+                cursor.skip();
+                waiting.push(start);
+            }
+            None => waiting.push(start),
+        }
+    }
+    found.extend(waiting.into_iter().map(|at| (device.tokens().len() - 1, at)));
+    found
 }

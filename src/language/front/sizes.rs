@@ -47,9 +47,9 @@ pub fn number(tokens: &[Token]) -> Option<(f64, bool)> {
         [number] => (1.0, number),
         _ => return arithmetic(tokens).map(|value| (value as f64, true)),
     };
-    let (scalar, bits) = literal::number(number).ok().filter(|_| number.kind == Kind::Number)?;
-    let value = scalar.show(bits).parse::<f64>().ok().filter(|value| value.is_finite())?;
-    Some((sign * value, !scalar.is_float()))
+    let (number, bits) = literal::number(number).ok().filter(|_| number.kind == Kind::Number)?;
+    let value = number.scalar().show(bits).parse::<f64>().ok().filter(|value| value.is_finite())?;
+    Some((sign * value, !number.is_float()))
 }
 
 fn arithmetic(tokens: &[Token]) -> Option<i64> {

@@ -84,11 +84,15 @@ fn open(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     Ok(answer(opened))
 }
 
-fn read(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
-    machine.rely_on(call.value(2), Purpose::Size)?;
-    if call.bits(0) == 0 && machine.files.target(0) == Ok(Target::Nothing) {
+pub fn note_empty_input(machine: &mut Machine, descriptor: u64) {
+    if descriptor == 0 && machine.files.target(0) == Ok(Target::Nothing) {
         machine.note("The program reads standard input, which is empty. `--stdin PATH` gives it a file.");
     }
+}
+
+fn read(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    machine.rely_on(call.value(2), Purpose::Size)?;
+    note_empty_input(machine, call.bits(0));
     let (bytes, is_not_computed) = match machine.files.read(call.bits(0), call.bits(2)) {
         Ok(read) => read,
         Err(errno) => return Ok(answer(Err(errno))),

@@ -11,7 +11,8 @@ use crate::machine::{Machine, Result};
 const NOT_MEASURED: &str = "(not measured)";
 /// Stands for any figure that a block which was not run went into.
 const NOT_COMPUTED: &str = "(not computed)";
-const MOST_DIGITS: usize = 4096;
+/// After this many, the digits of any double are zeros.
+const EXACT_DIGITS: usize = 1100;
 
 #[derive(Default)]
 struct Directive {
@@ -58,7 +59,8 @@ impl Directive {
         };
         let mut number = |digits: Vec<u8>| match &digits[..] {
             b"*" => i64::from(arguments.next(false).unwrap_or_default().bits as i32),
-            _ => String::from_utf8_lossy(&digits).parse().unwrap_or(0),
+            b"" => 0,
+            _ => String::from_utf8_lossy(&digits).parse().unwrap_or(i32::MAX).into(),
         };
         let mut flags = take(b"-+ #0'");
         let width = number(take(b"0123456789*"));
@@ -71,8 +73,8 @@ impl Directive {
             _ => 8,
         };
         let conversion = text.split_off_first().copied().unwrap_or(b'%');
-        let precision = usize::try_from(precision).ok().map(|digits| digits.min(1 << 20));
-        Self { flags, width: (width.unsigned_abs() as usize).min(MOST_DIGITS), precision, bytes, conversion }
+        let precision = usize::try_from(precision).ok();
+        Self { flags, width: width.unsigned_abs() as usize, precision, bytes, conversion }
     }
 
     fn sign(&self, negative: bool) -> &'static str {
@@ -109,22 +111,25 @@ impl Directive {
             _ => (self.sign(signed < 0), signed.unsigned_abs().to_string()),
         };
         let digits = match self.precision {
-            Some(0) if unsigned == 0 => String::new(),
-            precision => format!("{digits:0>0$}", precision.unwrap_or(0).min(MOST_DIGITS)),
+            Some(0) if unsigned == 0 && !(self.conversion == b'o' && self.has(b'#')) => String::new(),
+            precision => zeros(precision.unwrap_or(0).saturating_sub(digits.len())) + &digits,
         };
         self.pad(prefix, digits.as_bytes(), self.precision.is_none(), out);
     }
 
     fn float(&self, value: f64, out: &mut Vec<u8>) {
-        let (size, precision) = (value.abs(), self.precision.unwrap_or(6).min(MOST_DIGITS));
+        let (size, precision) = (value.abs(), self.precision.unwrap_or(6));
         let mut body = match self.conversion.to_ascii_lowercase() {
             _ if value.is_nan() => "nan".to_owned(),
             _ if value.is_infinite() => "inf".to_owned(),
-            b'f' => format!("{size:.precision$}{}", if precision == 0 && self.has(b'#') { "." } else { "" }),
+            b'f' => fixed(size, precision),
             b'a' => hexadecimal(size, self.precision),
             b'e' => joined(scientific(size, precision)),
             _ => general(size, precision.max(1), self.has(b'#')),
         };
+        if self.has(b'#') && value.is_finite() && !body.contains('.') {
+            body.insert(body.find(['e', 'p']).unwrap_or(body.len()), '.');
+        }
         let is_hexadecimal = self.conversion.eq_ignore_ascii_case(&b'a') && value.is_finite();
         let mut prefix =
             [self.sign(value.is_sign_negative()), if is_hexadecimal { "0x" } else { "" }].concat();
@@ -141,18 +146,25 @@ fn hexadecimal(size: f64, precision: Option<usize>) -> String {
     const DIGITS: usize = 13;
     let (biased, fraction) = ((size.to_bits() >> 52) as i32, size.to_bits() % (1 << 52));
     let exponent = if size == 0.0 { 0 } else { biased.max(1) - 1023 };
-    let digits =
-        precision.unwrap_or(DIGITS.saturating_sub(fraction.trailing_zeros() as usize / 4)).min(MOST_DIGITS);
+    let digits = precision.unwrap_or(DIGITS.saturating_sub(fraction.trailing_zeros() as usize / 4));
     let (whole, kept) = (fraction + (u64::from(biased > 0) << 52), digits.min(DIGITS));
     let rounded = (whole as f64 / 16f64.powi((DIGITS - kept) as i32)).round_ties_even() as u64;
-    let text = format!("{rounded:00$x}{1}", kept + 1, "0".repeat(digits - kept));
+    let text = format!("{rounded:00$x}{1}", kept + 1, zeros(digits - kept));
     format!("{}{}{}p{exponent:+}", &text[..1], if digits > 0 { "." } else { "" }, &text[1..])
 }
 
+fn zeros(count: usize) -> String {
+    "0".repeat(count)
+}
+
+fn fixed(size: f64, precision: usize) -> String {
+    format!("{size:.0$}", precision.min(EXACT_DIGITS)) + &zeros(precision.saturating_sub(EXACT_DIGITS))
+}
+
 fn scientific(size: f64, precision: usize) -> (String, i32) {
-    let text = format!("{size:.precision$e}");
+    let text = format!("{size:.0$e}", precision.min(EXACT_DIGITS));
     let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-    (digits.to_owned(), exponent.parse().unwrap_or(0))
+    (digits.to_owned() + &zeros(precision.saturating_sub(EXACT_DIGITS)), exponent.parse().unwrap_or(0))
 }
 
 fn joined((digits, exponent): (String, i32)) -> String {
@@ -169,7 +181,7 @@ fn general(size: f64, digits: usize, keeps_zeros: bool) -> String {
     };
     match scientific(size, digits - 1) {
         (_, exponent) if (-4..digits as i32).contains(&exponent) => {
-            trimmed(format!("{size:.0$}", (digits as i32 - 1 - exponent) as usize))
+            trimmed(fixed(size, (digits as i32 - 1 - exponent) as usize))
         }
         (mantissa, exponent) => joined((trimmed(mantissa), exponent)),
     }
@@ -187,7 +199,14 @@ pub fn format(machine: &mut Machine, format: Value, mut arguments: Arguments<'_>
         match directive.conversion {
             b'%' => out.push(b'%'),
             b'n' => return machine.problem("Not supported: the format `%n`."),
+            b'm' => return machine.problem("Not supported: the format `%m`."),
+            b'$' => return machine.problem("Not supported: numbered arguments in a format, as in `%1$d`."),
+            b'c' | b's' if directive.bytes == 8 => {
+                return machine.problem("Not supported: printing wide characters.");
+            }
             known if b"diuoxXcspaAfFeEgG".contains(&known) => {
+                let digits = directive.precision.filter(|_| known != b's').unwrap_or(0);
+                check_room(machine, directive.width.max(digits))?;
                 let value = arguments.next(b"aAfFeEgG".contains(&known));
                 convert(machine, &directive, value, &mut out)?;
             }

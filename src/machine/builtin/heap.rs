@@ -8,6 +8,8 @@ use crate::ledger::{
 };
 use crate::machine::{Machine, Result, cost, limits};
 
+const PAGE_BYTES: u64 = 4096;
+
 pub fn named(name: &str) -> Option<BuiltIn> {
     Some(BuiltIn::Anywhere(match name {
         "malloc" => |machine, call| allocate(machine, call, Allocator::Malloc, call.value(0), 16),
@@ -25,10 +27,17 @@ pub fn named(name: &str) -> Option<BuiltIn> {
             let pointer = allocate(machine, call, Allocator::NewArray, call.value(0), 16)?;
             or_throw(machine, pointer)
         },
+        "__new_or_null" => |machine, call| allocate(machine, call, Allocator::New, call.value(0), 16),
+        "__new_array_or_null" => {
+            |machine, call| allocate(machine, call, Allocator::NewArray, call.value(0), 16)
+        }
         "__new_storage" => |machine, call| {
             let pointer = zeroed(machine, call, Allocator::Container)?;
             or_throw(machine, pointer)
         },
+        "__largest_allocation" => |_, _| Ok(Value::plain(limits::HOST_BYTES)),
+        "mmap" => map_pages,
+        "munmap" => unmap_pages,
         "free" => |machine, call| release(machine, call.value(0), Releaser::Free),
         "__delete" => |machine, call| release(machine, call.value(0), Releaser::Delete),
         "__delete_array" => |machine, call| release(machine, call.value(0), Releaser::DeleteArray),
@@ -142,12 +151,41 @@ fn aligned_into(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     Ok(Value::int(if pointer.bits == 0 { NO_MEMORY } else { 0 }))
 }
 
+/// The arguments are `mmap`'s: a wish for the address, the length, the protection and the flags.
+fn map_pages(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    const READ_AND_WRITE: u64 = 3;
+    const MAP_ANONYMOUS: u64 = 0x20;
+    const MAP_FAILED: i64 = -1;
+    if call.bits(3) & MAP_ANONYMOUS == 0 || call.bits(2) != READ_AND_WRITE {
+        return machine.problem("Not supported: `mmap` of anything but anonymous memory to read and write.");
+    }
+    if call.bits(1) == 0 {
+        return Ok(Value::int(MAP_FAILED));
+    }
+    let bytes = Value { bits: call.bits(1).div_ceil(PAGE_BYTES).saturating_mul(PAGE_BYTES), ..call.value(1) };
+    let pointer = allocate(machine, call, Allocator::AlignedAlloc, bytes, PAGE_BYTES)?;
+    let Some(id) = pointer.tag.buffer() else { return Ok(Value::int(MAP_FAILED)) };
+    machine.fill_at(id, 0, bytes.bits, Value::ZERO);
+    Ok(pointer)
+}
+
+fn unmap_pages(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    let mapped = machine.buffer_of(call.value(0)).map(|id| &machine.ledger[id]);
+    let is_part = |buffer: &Buffer| {
+        buffer.address != call.bits(0) || buffer.bytes.saturating_sub(call.bits(1)) >= PAGE_BYTES
+    };
+    if mapped.is_some_and(is_part) {
+        return machine.problem("Not supported: `munmap` of a part of a mapping.");
+    }
+    release(machine, call.value(0), Releaser::Free)
+}
+
 fn or_throw(machine: &mut Machine, pointer: Value) -> Result<Value> {
     // In a kernel, `new` gives null.
     if pointer.bits != 0 || machine.on_device() {
         return Ok(pointer);
     }
-    machine.die(Death::Uncaught("std::bad_alloc"), pointer.tag.cause())
+    machine.die(Death::Uncaught("std::bad_alloc".into()), pointer.tag.cause())
 }
 
 fn release(machine: &mut Machine, pointer: Value, by: Releaser) -> Result<Value> {

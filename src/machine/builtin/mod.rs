@@ -8,10 +8,13 @@ mod files;
 mod format;
 mod heap;
 mod math;
+mod numerals;
 mod output;
 mod printed;
 mod process;
 mod rounding;
+mod scan;
+mod stream;
 mod strings;
 mod texture;
 
@@ -88,8 +91,10 @@ pub fn named(name: &str) -> Option<BuiltIn> {
     let tables = [
         files::named,
         heap::named,
+        numerals::named,
         output::named,
         process::named,
+        scan::named,
         strings::named,
         atomics::named,
         texture::named,

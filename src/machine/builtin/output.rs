@@ -2,17 +2,20 @@
 
 use super::format::{self, Arguments};
 use super::printed::check_room;
-use super::{BuiltIn, Call};
-use crate::ledger::Value;
-use crate::ledger::scalar::Scalar;
+use super::stream::{self, Flag};
+use super::strings::store_bytes;
+use super::{BuiltIn, Call, files};
+use crate::ledger::{Tag, Value};
+use crate::machine::file_system::Target;
 use crate::machine::{Machine, Result, cost};
 
-const STDERR: u64 = 2;
+const STDOUT: u64 = 1;
 
 pub fn named(name: &str) -> Option<BuiltIn> {
     Some(match name {
-        "printf" => BuiltIn::Anywhere(|machine, call| print(machine, call, 1, 0)),
-        "fprintf" => BuiltIn::Host(|machine, call| print(machine, call, call.bits(0), 1)),
+        "printf" => BuiltIn::Anywhere(|machine, call| print(machine, call, STDOUT, 0)),
+        "fprintf" => BuiltIn::Host(print_to_stream),
+        "dprintf" => BuiltIn::Host(|machine, call| print(machine, call, call.bits(0), 1)),
         "sprintf" => BuiltIn::Host(|machine, call| print_into(machine, call, u64::MAX, 1)),
         "snprintf" => BuiltIn::Host(|machine, call| print_into(machine, call, call.bits(1), 2)),
         _ => return None,
@@ -27,27 +30,35 @@ fn formatted(machine: &mut Machine, call: &Call<'_>, format: usize) -> Result<Ve
     Ok(text)
 }
 
-fn print(machine: &mut Machine, call: &Call<'_>, file: u64, format: usize) -> Result<Value> {
+fn print(machine: &mut Machine, call: &Call<'_>, descriptor: u64, format: usize) -> Result<Value> {
     let text = formatted(machine, call, format)?;
-    check_room(machine, text.len())?;
     if machine.on_device() {
+        check_room(machine, text.len())?;
         machine.output.from_device.extend(text);
         // A kernel's `printf` counts its arguments instead.
         return Ok(Value::plain(call.values.len() as u64 - 1));
     }
-    let stream = if file == STDERR { &mut machine.output.stderr } else { &mut machine.output.stdout };
-    stream.extend(&text);
-    Ok(Value::plain(text.len() as u64))
+    // On the screen, the words that stand for such a figure are all there is to it. A file may be read back.
+    let is_not_computed = call.values.iter().any(|value| value.tag == Tag::NOT_COMPUTED)
+        && matches!(machine.files.target(descriptor), Ok(Target::File(_)));
+    let count = files::put(machine, descriptor, &text, is_not_computed)?;
+    Ok(Value::int((count.bits as i64).max(-1)))
+}
+
+fn print_to_stream(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    let descriptor = stream::descriptor(machine, call.value(0))?;
+    let count = print(machine, call, descriptor, 1)?;
+    if (count.bits as i64) < 0 {
+        stream::raise(machine, call.value(0), Flag::HasFailed)?;
+    }
+    Ok(count)
 }
 
 fn print_into(machine: &mut Machine, call: &Call<'_>, room: u64, format: usize) -> Result<Value> {
     let text = formatted(machine, call, format)?;
     if room > 0 {
-        let kept = text.iter().take((room - 1).min(text.len() as u64) as usize).chain(&[0]);
-        for (offset, &byte) in kept.enumerate() {
-            machine.store(call.value(0).plus(offset as u64), Scalar::U8, Value::plain(byte.into()))?;
-        }
+        let kept = &text[..(room - 1).min(text.len() as u64) as usize];
+        store_bytes(machine, call.value(0), &[kept, b"\0"].concat())?;
     }
-    machine.charge(cost::SLOW_INSTRUCTION * text.len() as u64);
     Ok(Value::plain(text.len() as u64))
 }

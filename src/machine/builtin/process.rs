@@ -9,20 +9,20 @@ use crate::machine::{Halt, Machine, Result};
 
 pub fn named(name: &str) -> Option<BuiltIn> {
     Some(match name {
-        "exit" => BuiltIn::Host(|_, call| Halt::Exit(call.bits(0) as i32).now()),
+        "__exit" => BuiltIn::Host(|_, call| Halt::Exit(call.bits(0) as i32).now()),
         "abort" => BuiltIn::Host(|machine, _| machine.die(Death::Abort, None)),
-        "__out_of_range" => {
-            BuiltIn::Host(|machine, _| machine.die(Death::Uncaught("std::out_of_range"), None))
-        }
+        "__uncaught" => BuiltIn::Host(uncaught),
+        "__refuse" => BuiltIn::Anywhere(|machine, call| {
+            let what = text_at(machine, call.value(0), usize::MAX, Purpose::Print)?;
+            machine.problem(format!("Not supported: {}.", String::from_utf8_lossy(&what)))
+        }),
         "__assertion_failed" => BuiltIn::Anywhere(assertion_failed),
         "rand" => BuiltIn::Host(|machine, _| Ok(Value::plain(machine.process.random.next().into()))),
         "srand" => BuiltIn::Host(|machine, call| {
-            machine.process.random = Random::new(untimed(machine, call.value(0)));
+            machine.process.random = Random::new(untimed(machine, call.value(0)) as u32);
             Ok(Value::ZERO)
         }),
-        "__untimed" => {
-            BuiltIn::Host(|machine, call| Ok(Value::plain(untimed(machine, call.value(0)).into())))
-        }
+        "__untimed" => BuiltIn::Host(|machine, call| Ok(Value::plain(untimed(machine, call.value(0))))),
         "__on_device" => BuiltIn::Anywhere(|machine, _| Ok(Value::plain(machine.on_device().into()))),
         "__allocated_bytes" => BuiltIn::Anywhere(|machine, call| {
             let buffer = machine.buffer_of(call.value(0)).map(|id| &machine.ledger[id]);
@@ -70,9 +70,9 @@ impl Random {
 }
 
 /// A seed from the clock is replaced, so that the run can be repeated and what it draws can be printed.
-fn untimed(machine: &mut Machine, seed: Value) -> u32 {
+fn untimed(machine: &mut Machine, seed: Value) -> u64 {
     if seed.tag.sort() != Sort::Unmeasured {
-        return seed.bits as u32;
+        return seed.bits;
     }
     machine.note("A seed from the clock is replaced by a fixed one.");
     1
@@ -92,6 +92,18 @@ fn assertion_failed(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value>
         .stderr
         .extend(format!("line {line}: Assertion `{}' failed.\n", String::from_utf8_lossy(&test)).bytes());
     machine.die(Death::FailedAssertion, None)
+}
+
+/// Says what g++'s runtime says.
+fn uncaught(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    let name = String::from_utf8_lossy(&text_at(machine, call.value(0), 4096, Purpose::Print)?).into_owned();
+    let mut message = format!("terminate called after throwing an instance of '{name}'\n").into_bytes();
+    if call.bits(1) != 0 {
+        let what = text_at(machine, call.value(1), 4096, Purpose::Print)?;
+        message.extend([b"  what():  ", &what[..], b"\n"].concat());
+    }
+    machine.output.stderr.extend(message);
+    machine.die(Death::Uncaught(name.into()), None)
 }
 
 /// Builds `argv`.

@@ -10,16 +10,19 @@ use crate::ledger::{Buffer, ElementId, End, Home, Shape, Sort, Supply, Tag, Touc
 use crate::machine::access::Landing;
 use crate::machine::{Halt, Machine, Result, cost};
 
+/// A long fill stops this often to mind the limits.
+const REPEAT_BYTES: u64 = 16 << 20;
+
 pub fn named(name: &str) -> Option<BuiltIn> {
     Some(BuiltIn::Anywhere(match name {
         "memcpy" | "memmove" => |machine, call| copy(machine, call, true),
         "__copy_bytes" => |machine, call| copy(machine, call, false),
+        "__repeat_bytes" => repeat,
         "memset" => set,
         "memcmp" => compare,
         "strlen" => |machine, call| {
             Ok(Value::plain(text_at(machine, call.value(0), usize::MAX, Purpose::Branch)?.len() as u64))
         },
-        "__parse_double" => parse_double,
         _ => return None,
     }))
 }
@@ -43,6 +46,15 @@ pub fn text_at(machine: &mut Machine, pointer: Value, most: usize, purpose: Purp
     }
     machine.charge(cost::SLOW_INSTRUCTION * text.len() as u64);
     Ok(text)
+}
+
+/// Stores them one at a time, so that those which fit arrive even if the others do not.
+pub fn store_bytes(machine: &mut Machine, to: Value, bytes: &[u8]) -> Result<()> {
+    for (offset, &byte) in (0..).zip(bytes) {
+        machine.store(to.plus(offset), Scalar::U8, Value::plain(byte.into()))?;
+    }
+    machine.charge(cost::SLOW_INSTRUCTION * bytes.len() as u64);
+    Ok(())
 }
 
 /// A new buffer that holds these bytes, and that the program did not ask for.
@@ -91,6 +103,48 @@ fn copy(machine: &mut Machine, call: &Call<'_>, may_be_short: bool) -> Result<Va
     Ok(call.value(0))
 }
 
+/// The arguments are where to, the item, its size, and how many copies.
+fn repeat(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
+    let [to, item] = [0, 1].map(|index| call.value(index));
+    let size = call.bits(2);
+    machine.rely_on(call.value(3), Purpose::Size)?;
+    let mut bytes = size.saturating_mul(call.bits(3));
+    if bytes == 0 {
+        return Ok(Value::ZERO);
+    }
+    if let Landing::Stray(_) = machine.land(to, bytes, 1, Touch::Write)? {
+        // The overrun is reported, and the copies that fit are still made.
+        let buffer = machine.buffer_of(to).map(|id| &machine.ledger[id]).filter(|buffer| buffer.is_live());
+        let room = buffer.map_or(0, |buffer| buffer.bytes.saturating_sub(buffer.offset_of(to.bits) as u64));
+        bytes = bytes.min(room / size * size);
+    }
+    if size <= 16 && is_zero(machine, item, size)? {
+        // Whole pages of one byte take no memory.
+        machine.zero_object(to, bytes)?;
+        return Ok(Value::ZERO);
+    }
+    let mut done = size.min(bytes);
+    machine.copy_object(to, item, done, 1)?;
+    while done < bytes {
+        let more = done.min(bytes - done).min((REPEAT_BYTES / size).max(1) * size);
+        machine.copy_object(to.plus(done), to, more, 1)?;
+        done += more;
+        if !machine.on_device() {
+            machine.poll(call.driver)?;
+        }
+    }
+    Ok(Value::ZERO)
+}
+
+fn is_zero(machine: &mut Machine, item: Value, size: u64) -> Result<bool> {
+    for offset in 0..size {
+        if machine.load(item.plus(offset), Scalar::U8)? != Value::ZERO {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 fn set(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     let to = end(machine, call, 0);
     let bytes = call.size(2);
@@ -136,20 +190,4 @@ fn compare(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
         }
     }
     Ok(Value::ZERO)
-}
-
-/// Parses the longest number that starts the string, and stores its length.
-fn parse_double(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
-    let text = text_at(machine, call.value(0), 64, Purpose::Branch)?;
-    let parse = |length: usize| {
-        std::str::from_utf8(&text[..length])
-            .ok()?
-            .trim_start()
-            .parse::<f64>()
-            .ok()
-            .map(|value| (length, value))
-    };
-    let (length, value) = (1..=text.len()).rev().find_map(parse).unwrap_or_default();
-    machine.store(call.value(1), Scalar::I32, Value::plain(length as u64))?;
-    Ok(Value::plain(value.to_bits()))
 }

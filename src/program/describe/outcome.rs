@@ -63,7 +63,7 @@ pub fn outcome(machine: &Machine, halt: &Halt, sizes: &[Size], run: &mut Run) {
     run.missing_files = machine.files.failed_opens.iter().map(|failed| failed.path.clone()).collect();
     run.gap = coverage::gap(machine, run);
     run.notes.extend(coverage::idle_kernels(machine, run));
-    let met_limit = matches!(halt, Halt::Problem(problem) if problem.is_limit);
+    let met_limit = matches!(halt, Halt::Problem(problem) if problem.is_limit());
     if met_limit || machine.sampled.is_some() {
         run.smaller = smaller::smaller(machine, sizes, met_limit);
     }

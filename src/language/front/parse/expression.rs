@@ -1,73 +1,95 @@
-//! Expressions, by precedence climbing.
+//! Operators, by how tightly they bind.
 
-use super::{Closer, Parser};
+use super::path::Angles;
+use super::{Closer, Parser, words};
+use crate::language::front::Result;
 use crate::language::front::ast::{
-    BINARY_OPERATORS, Base, Binary, Derived, Expr, ExprKind, Initializer, Specifiers, TypeName, Unary,
+    Binary, Cast, Derived, Expr, ExprKind, Initializer, New, TypeName, TypeOrExpr, Unary,
 };
-use crate::language::front::{Kind, Result, literal, problem, unsupported};
-use crate::ledger::scalar::{Arith, Scalar};
+use crate::ledger::Span;
+use crate::ledger::scalar::Arith;
 
-impl Parser {
-    pub(super) fn expression(&mut self) -> Result<Expr> {
+fn binary_named(symbol: &str) -> Option<(Binary, u8)> {
+    Binary::ALL.iter().find(|(own, ..)| *own == symbol).map(|&(_, op, level)| (op, level))
+}
+
+fn unary_named(symbol: &str) -> Option<Unary> {
+    let all = [Unary::Plus, Unary::Minus, Unary::Not, Unary::Complement, Unary::Deref, Unary::Address];
+    all.into_iter().find(|op| op.symbol() == symbol)
+}
+
+impl Parser<'_> {
+    pub fn expression(&mut self) -> Result<Expr> {
         let mut left = self.assignment()?;
-        while self.eat(",") {
+        while self.is(",") && !self.cursor.ahead(1).is("...") {
+            let span = self.cursor.span();
+            self.cursor.advance();
             self.link()?;
-            let span = left.span;
-            left =
-                Expr { kind: ExprKind::Binary(Binary::Comma, left.into(), self.assignment()?.into()), span };
+            left = Expr {
+                kind: ExprKind::Binary(Binary::Comma, Box::new(left), Box::new(self.assignment()?)),
+                span,
+            };
         }
         Ok(left)
     }
 
-    pub(super) fn parenthesized(&mut self) -> Result<Expr> {
-        self.expect("(")?;
-        let inner = self.until(Closer::None, Self::expression)?;
-        self.expect(")")?;
-        Ok(inner)
-    }
-
-    pub(super) fn assignment(&mut self) -> Result<Expr> {
+    pub fn assignment(&mut self) -> Result<Expr> {
+        let span = self.cursor.span();
+        if self.eat("throw") {
+            let has_value = !self.cursor.is_any(&[";", ")", ",", ":"]);
+            let value = has_value.then(|| self.nested(Self::assignment)).transpose()?;
+            return Ok(Expr { kind: ExprKind::Throw(value.map(Box::new)), span });
+        }
         let target = self.conditional()?;
-        let Some(symbol) = self.peek().text.strip_suffix('=') else { return Ok(target) };
-        let op = match BINARY_OPERATORS.iter().find(|(known, ..)| *known == symbol) {
-            Some(&(_, Binary::Arith(op), _)) => Some(op),
-            _ if symbol.is_empty() => None,
+        let op = match self.cursor.peek().text.strip_suffix('=').map(|symbol| (symbol, binary_named(symbol)))
+        {
+            Some(("", _)) => None,
+            Some((_, Some((Binary::Arith(op), _)))) => Some(op),
             _ => return Ok(target),
         };
-        let span = self.advance().span;
-        Ok(Expr { kind: ExprKind::Assign(op, target.into(), self.nested(Self::assignment)?.into()), span })
+        let span = self.cursor.span();
+        self.cursor.advance();
+        let value = self.nested(Self::value)?;
+        Ok(Expr { kind: ExprKind::Assign(op, Box::new(target), Box::new(value)), span })
     }
 
-    pub(super) fn conditional(&mut self) -> Result<Expr> {
+    pub fn conditional(&mut self) -> Result<Expr> {
         let test = self.binary(1)?;
+        let span = self.cursor.span();
         if !self.eat("?") {
             return Ok(test);
         }
-        let yes = self.nested(Self::expression)?;
+        let yes = self.until(Closer::None, Self::expression)?;
         self.expect(":")?;
-        let (no, span) = (self.nested(Self::assignment)?, test.span);
-        Ok(Expr { kind: ExprKind::Conditional(test.into(), yes.into(), no.into()), span })
+        let no =
+            self.nested(if self.closer == Closer::Angle { Self::conditional } else { Self::assignment })?;
+        Ok(Expr { kind: ExprKind::Conditional(Box::new(test), Box::new(yes), Box::new(no)), span })
     }
 
-    /// The operator that comes next, its precedence, and how many tokens spell it.
-    fn operator(&self) -> Option<(Binary, u8, usize)> {
-        let angles = (0..3).take_while(|&distance| self.ahead(distance).is(">")).count();
-        let (symbol, tokens) = match (angles, self.closer) {
-            (1.., Closer::Angle) | (3, _) => return None,
-            (2, _) => (">>", 2),
-            _ if self.peek().kind == Kind::Punct => (&*self.peek().text, 1),
-            _ => return None,
+    /// The operator that comes next, how tightly it binds, and how many tokens spell it.
+    pub(super) fn next_binary(&self) -> Option<(Binary, u8, usize)> {
+        let is_angle = |distance| self.cursor.ahead(distance).is(">");
+        let closes = match self.closer {
+            Closer::Angle => is_angle(0),
+            Closer::Chevrons => is_angle(0) && is_angle(1) && is_angle(2),
+            Closer::None => false,
         };
-        BINARY_OPERATORS.iter().find(|(known, ..)| *known == symbol).map(|&(_, op, rank)| (op, rank, tokens))
+        let is_shift = is_angle(0) && is_angle(1) && !self.cursor.ahead(1).spaced;
+        let (op, level) = binary_named(if is_shift { ">>" } else { &self.cursor.peek().text })?;
+        (!closes).then_some((op, level, 1 + usize::from(is_shift)))
     }
 
-    fn binary(&mut self, lowest: u8) -> Result<Expr> {
+    fn binary(&mut self, least_level: u8) -> Result<Expr> {
         let mut left = self.unary()?;
-        while let Some((op, rank, tokens)) = self.operator().filter(|(_, rank, _)| *rank >= lowest) {
+        while let Some((op, level, length)) = self.next_binary()
+            && level >= least_level
+            && !self.cursor.ahead(length).is("...")
+        {
+            let span = self.cursor.span();
+            self.cursor.at += length;
             self.link()?;
-            let span = self.span();
-            self.at += tokens;
-            left = Expr { kind: ExprKind::Binary(op, left.into(), self.binary(rank + 1)?.into()), span };
+            let right = self.binary(level + 1)?;
+            left = Expr { kind: ExprKind::Binary(op, Box::new(left), Box::new(right)), span };
         }
         Ok(left)
     }
@@ -76,208 +98,136 @@ impl Parser {
         self.nested(Self::unary).map(Box::new)
     }
 
-    pub(super) fn type_operand(&mut self) -> Result<Box<TypeName>> {
-        self.expect("(")?;
-        let ty = self.until(Closer::None, Self::type_name)?;
-        self.expect(")")?;
-        Ok(Box::new(ty))
-    }
-
-    fn opens_cast(&self) -> bool {
-        let (next, after) = (self.ahead(2), self.ahead(3));
-        let casts_to_missing = || {
-            self.is_missing(1)
-                && (next.is("*") && after.is_any(&[")", "*"])
-                    || next.is(")") && (self.is_name(3) || after.kind == Kind::Number))
-        };
-        self.is("(") && (self.is_type(1) || casts_to_missing())
-    }
-
-    fn unary(&mut self) -> Result<Expr> {
-        let span = self.span();
-        if self.opens_cast() {
-            let ty = self.type_operand()?;
-            if !self.is("{") {
-                return Ok(Expr { kind: ExprKind::Cast(ty, self.operand()?), span });
+    pub(super) fn unary(&mut self) -> Result<Expr> {
+        let span = self.cursor.span();
+        let is_global = self.is("::") && self.cursor.ahead(1).is_any(&["new", "delete"]) && self.eat("::");
+        let kind = if let Some(op) = unary_named(&self.cursor.peek().text) {
+            self.cursor.advance();
+            ExprKind::Unary(op, self.operand()?)
+        } else if let Some(op) = self.increment() {
+            ExprKind::Increment { op, target: self.operand()?, postfix: false }
+        } else if self.eat("sizeof") {
+            if self.eat("...") {
+                ExprKind::PackSize(self.enclosed(|parser| parser.cursor.name())?)
+            } else {
+                ExprKind::SizeOf(self.measured()?)
             }
-            let list = Initializer::Value(self.primary()?);
-            return self.postfix(Expr { kind: ExprKind::Construct(ty, list.into()), span });
-        }
-        let start = self.at;
-        let token = self.advance();
-        let kind = match &*token.text {
-            "+" => ExprKind::Unary(Unary::Plus, self.operand()?),
-            "-" => ExprKind::Unary(Unary::Minus, self.operand()?),
-            "!" => ExprKind::Unary(Unary::Not, self.operand()?),
-            "~" => ExprKind::Unary(Unary::Complement, self.operand()?),
-            "*" => ExprKind::Unary(Unary::Deref, self.operand()?),
-            "&" => ExprKind::Unary(Unary::Address, self.operand()?),
-            "++" => ExprKind::Increment { op: Arith::Add, target: self.operand()?, postfix: false },
-            "--" => ExprKind::Increment { op: Arith::Sub, target: self.operand()?, postfix: false },
-            "sizeof" => ExprKind::SizeOf(self.measured()?),
-            "alignof" | "_Alignof" | "__alignof__" | "__alignof" => ExprKind::AlignOf(self.measured()?),
-            "new" => self.nested(Self::new_expression)?,
-            "delete" => {
-                let is_array = self.eat("[");
-                if is_array {
-                    self.expect("]")?;
-                }
-                ExprKind::Delete { pointer: self.operand()?, is_array }
+        } else if self.eat("alignof") || self.eat("__alignof__") {
+            ExprKind::AlignOf(self.measured()?)
+        } else if self.eat("new") {
+            ExprKind::New(Box::new(self.new_expression(is_global)?))
+        } else if self.eat("delete") {
+            let is_array = self.eat("[") && self.expect("]").is_ok();
+            ExprKind::Delete { pointer: self.operand()?, is_array, is_global }
+        } else if let Some(ty) = self.type_in_parentheses()? {
+            if self.is("{") {
+                let kind = ExprKind::Construct(Box::new(ty), Box::new(Initializer::Braces(self.value()?)));
+                return self.postfix(Expr { kind, span });
             }
-            _ => {
-                self.at = start;
-                let primary = self.primary()?;
-                return self.postfix(primary);
-            }
+            ExprKind::Cast(Cast::Plain, Box::new(ty), self.operand()?)
+        } else {
+            let primary = self.primary()?;
+            return self.postfix(primary);
         };
         Ok(Expr { kind, span })
     }
 
-    fn measured(&mut self) -> Result<Box<TypeName>> {
-        if self.opens_cast() {
-            return self.type_operand();
-        }
-        let span = self.span();
-        Ok(Box::new(TypeName::plain(Base::TypeOf(self.operand()?), Vec::new(), span)))
+    fn increment(&mut self) -> Option<Arith> {
+        if self.eat("++") { Some(Arith::Add) } else { self.eat("--").then_some(Arith::Sub) }
     }
 
-    fn new_expression(&mut self) -> Result<ExprKind> {
-        let span = self.span();
-        if self.is("(") {
-            if !self.ahead(1).is("nothrow") && !self.ahead(3).is("nothrow") {
-                return unsupported(span, "placement `new`");
+    fn type_in_parentheses(&mut self) -> Result<Option<TypeName>> {
+        if !self.is("(") {
+            return Ok(None);
+        }
+        self.attempt(|parser| {
+            parser.cursor.advance();
+            if !parser.starts_type()? {
+                return Ok(None);
             }
-            self.skip_group()?;
+            let ty = parser.until(Closer::None, Self::type_name)?;
+            let is_function = matches!(ty.derived.last(), Some(Derived::Function(_)));
+            Ok((!is_function && parser.eat(")")).then_some(ty))
+        })
+    }
+
+    /// The operand of `sizeof` or `alignof`.
+    fn measured(&mut self) -> Result<Box<TypeOrExpr>> {
+        Ok(Box::new(match self.type_in_parentheses()? {
+            Some(ty) => TypeOrExpr::Type(ty),
+            None => TypeOrExpr::Expr(*self.operand()?),
+        }))
+    }
+
+    fn new_expression(&mut self, is_global: bool) -> Result<New> {
+        let mut placement = Vec::new();
+        let mut enclosed = self.type_in_parentheses()?;
+        if enclosed.is_none() && self.is("(") {
+            placement = self.arguments()?;
+            enclosed = self.type_in_parentheses()?;
         }
-        let base = self.base(&mut Specifiers::default())?;
-        let (mut derived, mut lengths) = (Vec::new(), Vec::new());
-        while self.eat("*") {
+        let mut ty = enclosed.map_or_else(|| self.conversion_type(), Ok)?;
+        let first_length = ty.derived.len();
+        while self.is("[") {
+            ty.derived.insert(first_length, Derived::Array(self.array_length()?));
             self.link()?;
-            derived.push(Derived::Pointer);
         }
-        while self.eat("[") {
-            self.link()?;
-            lengths.push(self.until(Closer::None, Self::expression)?);
-            self.expect("]")?;
-        }
-        let mut lengths = lengths.into_iter();
-        let count = lengths.next().map(Box::new);
-        derived.extend(lengths.rev().map(|length| Derived::Array(Some(length))));
-        let initializer = if self.is("=") { None } else { self.initializer()?.map(Box::new) };
-        Ok(ExprKind::New { ty: Box::new(TypeName::plain(base, derived, span)), count, initializer })
+        let count = match ty.derived.pop_if(|last| matches!(last, Derived::Array(Some(_)))) {
+            Some(Derived::Array(count)) => count,
+            _ => None,
+        };
+        let initializer = if self.is("=") { None } else { self.initializer()? };
+        Ok(New { placement, ty, count, initializer, is_global })
     }
 
     fn postfix(&mut self, mut expr: Expr) -> Result<Expr> {
         loop {
-            let is_launch = self.is("<<") && self.ahead(1).is("<");
-            if !is_launch && !self.peek().is_any(&["[", "(", ".", "->", "++", "--"]) {
-                return Ok(expr);
-            }
-            self.link()?;
-            let (span, operand) = (expr.span, Box::new(expr));
-            let kind = match &*self.advance().text {
-                "[" => {
-                    let index = self.until(Closer::None, Self::expression)?;
-                    self.expect("]")?;
-                    ExprKind::Index(operand, index.into())
+            let mut span = expr.span;
+            let kind = if self.is("(") {
+                ExprKind::Call(Box::new(expr), self.arguments()?)
+            } else if self.eat("[") {
+                let index =
+                    self.until(Closer::None, if self.is("{") { Self::value } else { Self::expression })?;
+                self.expect("]")?;
+                ExprKind::Index(Box::new(expr), Box::new(index))
+            } else if self.eat(".") || self.eat("->") {
+                let is_arrow = self.cursor.previous().is("->");
+                span = self.later_line(span);
+                ExprKind::Member {
+                    object: Box::new(expr),
+                    member: Box::new(self.path(Angles::Member)?),
+                    is_arrow,
                 }
-                "(" => ExprKind::Call(operand, self.list(")", Self::assignment)?),
-                "." => ExprKind::Member(operand, self.name()?),
-                "->" => ExprKind::Member(
-                    Expr { kind: ExprKind::Unary(Unary::Deref, operand), span }.into(),
-                    self.name()?,
-                ),
-                "++" => ExprKind::Increment { op: Arith::Add, target: operand, postfix: true },
-                "--" => ExprKind::Increment { op: Arith::Sub, target: operand, postfix: true },
-                _ => self.launch(operand)?,
+            } else if let Some(op) = self.increment() {
+                ExprKind::Increment { op, target: Box::new(expr), postfix: true }
+            } else if self.is("<<") && self.cursor.ahead(1).is("<") {
+                self.launch(expr)?
+            } else {
+                words::refuse_keyword(self.cursor.peek())?;
+                return Ok(expr);
             };
+            self.link()?;
             expr = Expr { kind, span };
         }
     }
 
-    fn launch(&mut self, kernel: Box<Expr>) -> Result<ExprKind> {
-        self.at += 1;
-        let mut configuration = Vec::new();
-        while configuration.is_empty() || self.eat(",") {
-            configuration.push(self.until(Closer::Chevrons, Self::assignment)?);
-        }
-        if !(0..3).all(|_| self.eat(">")) {
-            return self.expected("`>>>`");
-        }
-        self.expect("(")?;
-        Ok(ExprKind::Launch { kernel, configuration, arguments: self.list(")", Self::assignment)? })
+    /// In a chain of calls over several lines, each belongs to its own line.
+    fn later_line(&self, span: Span) -> Span {
+        if self.cursor.previous().starts_line { self.cursor.span() } else { span }
     }
 
-    fn primary(&mut self) -> Result<Expr> {
-        let token = self.peek().clone();
-        let span = token.span;
-        let mut single = |kind| {
-            self.at += 1;
-            Ok(Expr { kind, span })
-        };
-        let number = |(scalar, bits)| ExprKind::Number(scalar, bits);
-        let kind = match (token.kind, &*token.text) {
-            (Kind::Number, _) => return single(number(literal::number(&token)?)),
-            (Kind::Char, _) => return single(number(literal::character(&token)?)),
-            (_, "true" | "false") => return single(ExprKind::Number(Scalar::Bool, token.is("true").into())),
-            (_, "nullptr") => return single(ExprKind::Null),
-            (Kind::Text, _) => {
-                let mut bytes = Vec::new();
-                while self.peek().kind == Kind::Text {
-                    bytes.extend(literal::bytes(&self.advance()));
-                }
-                ExprKind::Text(bytes)
+    fn launch(&mut self, kernel: Expr) -> Result<ExprKind> {
+        self.cursor.at += 2;
+        let configuration = self.until(Closer::Chevrons, |parser| {
+            let mut values = vec![parser.value()?];
+            while parser.eat(",") {
+                values.push(parser.value()?);
             }
-            (_, "(") if self.ahead(1).is("{") => return unsupported(span, "statement expressions"),
-            (_, "(") => return self.parenthesized(),
-            (_, "[") => return unsupported(span, "lambdas"),
-            (_, "<<" | ">") if self.tokens[self.at.saturating_sub(1)].is("<<") => {
-                return problem(
-                    span,
-                    "This launch has lost its configuration: put back `<<<grid, block>>>`.",
-                );
-            }
-            (_, "{") => {
-                self.at += 1;
-                ExprKind::List(self.list("}", Self::list_item)?)
-            }
-            (_, "static_cast" | "reinterpret_cast" | "const_cast") => {
-                self.at += 1;
-                self.expect("<")?;
-                let ty = self.until(Closer::Angle, Self::type_name)?;
-                self.expect(">")?;
-                ExprKind::Cast(ty.into(), self.parenthesized()?.into())
-            }
-            (_, "L" | "R" | "u8") if self.ahead(1).kind == Kind::Text => {
-                return unsupported(span, "wide and raw strings");
-            }
-            _ if self.past_type_start(0).is_some_and(|after| self.ahead(after).is_any(&["(", "{"])) => {
-                let base = self.nested(|parser| parser.base(&mut Specifiers::default()))?;
-                let Some(initializer) = self.initializer()? else { return self.expected("`(`") };
-                ExprKind::Construct(Box::new(TypeName::plain(base, Vec::new(), span)), initializer.into())
-            }
-            _ if self.is_name(0) || self.is("::") => ExprKind::Name(self.path()?),
-            _ => return self.expected("a value"),
-        };
-        Ok(Expr { kind, span })
-    }
-
-    fn list_item(&mut self) -> Result<Expr> {
-        let span = self.span();
-        let kind = if self.eat(".") {
-            let name = self.name()?;
-            if !self.is("{") {
-                self.expect("=")?;
-            }
-            ExprKind::Field(name, self.assignment()?.into())
-        } else if self.eat("[") {
-            let index = self.conditional()?;
-            self.expect("]")?;
-            self.expect("=")?;
-            ExprKind::Element(index.into(), self.assignment()?.into())
-        } else {
-            return self.assignment();
-        };
-        Ok(Expr { kind, span })
+            Ok(values)
+        })?;
+        if !(self.eat(">") && self.eat(">") && self.eat(">")) {
+            return self.cursor.expected("`>>>`");
+        }
+        Ok(ExprKind::Launch { kernel: Box::new(kernel), configuration, arguments: self.arguments()? })
     }
 }

@@ -1,28 +1,46 @@
-//! A recursive-descent parser. It tracks which names are types, because C cannot be parsed without that.
+//! A recursive-descent parser for types, declarators and expressions.
+//!
+//! C++ cannot be parsed without knowing which names are types and templates. So the checker calls the parser for
+//! one piece at a time, and the parser asks it about names.
 
-mod declaration;
+mod cursor;
+mod declarator;
 mod expression;
-mod item;
-mod refusal;
-mod statement;
-mod structure;
-mod types;
+mod lambda;
+mod path;
+mod primary;
+mod skip;
+mod specifiers;
+pub mod words;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-pub use item::{Library, library, unit};
-pub use refusal::refuse_name;
+pub use cursor::{Cursor, Sides};
+pub use declarator::Setting;
 
-use super::{Kind, Name, Result, Token, past_limit, problem};
+use super::ast::Path;
+use super::{Name, Result, past_limit};
 use crate::language::limits;
-use crate::ledger::Span;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Meaning {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
     Value,
     Type,
     TypeTemplate,
-    FunctionTemplate,
+    /// A function template or a variable template.
+    ValueTemplate,
+    /// It depends on template arguments that are not known yet.
+    Unknown,
+    Undeclared,
+}
+
+/// What the parser needs to know of the declarations so far.
+pub trait Names {
+    /// Fails only at a limit.
+    fn meaning(&mut self, path: &Path) -> Result<Meaning>;
+
+    /// Whether some class may have a member template of this name.
+    fn may_be_member_template(&self, name: &Name) -> bool;
 }
 
 /// What ends the expression being read, besides the usual.
@@ -33,181 +51,127 @@ enum Closer {
     Chevrons,
 }
 
-struct Parser {
-    /// Ends with a `Kind::End`.
-    tokens: Vec<Token>,
-    at: usize,
-    /// The library's names, the file's, then those of each open block.
-    scopes: Vec<HashMap<Name, Meaning>>,
-    /// The names that the current item has declared at file scope.
-    item_names: Vec<Name>,
-    /// Every name that the program has declared so far, in any scope.
-    declared: HashSet<Name>,
-    used: Vec<(Name, Span)>,
+pub struct Parser<'a> {
+    pub cursor: Cursor,
+    /// The first name that nothing declares. If reading fails, that is the likely cause.
+    pub undeclared: Option<Path>,
+    names: &'a mut dyn Names,
+    /// The paths with template arguments that were read, by their start, each with its end.
+    paths: HashMap<usize, (Path, usize)>,
     closer: Closer,
     depth: usize,
-    /// Operators chained so far in the statement being read.
+    /// Operators chained so far in the expression being read.
     chain: usize,
-    packs: Vec<Option<u64>>,
+    /// Tokens that were read in vain, on a guess.
+    wasted: usize,
 }
 
-impl Parser {
-    fn new(written: Vec<Token>, last_span: Span) -> Result<Self> {
-        let mut tokens = Vec::with_capacity(written.len() + 1);
-        for token in written {
-            let spelled = |text: &str, spaced| Token { spaced, ..Token::new(Kind::Punct, text, token.span) };
-            match (&*token.text, token.kind) {
-                ("\"" | "'", Kind::Stray) => return problem(token.span, "This quotation never ends."),
-                (text, Kind::Stray) => return problem(token.span, format!("`{text}` has no meaning in C.")),
-                // Two closing angles and a shift are told apart later.
-                (">>", _) => tokens.extend([spelled(">", token.spaced), spelled(">", false)]),
-                ("and", _) => tokens.push(spelled("&&", true)),
-                ("or", _) => tokens.push(spelled("||", true)),
-                ("not", _) => tokens.push(spelled("!", true)),
-                ("xor", _) => tokens.push(spelled("^", true)),
-                _ => tokens.push(token),
-            }
-        }
-        tokens.push(Token::new(Kind::End, "", last_span));
-        Ok(Self {
-            tokens,
-            at: 0,
-            scopes: vec![HashMap::new()],
-            item_names: Vec::new(),
-            declared: HashSet::new(),
-            used: Vec::new(),
+impl<'a> Parser<'a> {
+    pub fn new(cursor: Cursor, names: &'a mut dyn Names) -> Self {
+        Self {
+            cursor,
+            undeclared: None,
+            names,
+            paths: HashMap::new(),
             closer: Closer::None,
             depth: 0,
             chain: 0,
-            packs: Vec::new(),
-        })
-    }
-
-    fn ahead(&self, distance: usize) -> &Token {
-        &self.tokens[(self.at + distance).min(self.tokens.len() - 1)]
-    }
-
-    fn peek(&self) -> &Token {
-        self.ahead(0)
-    }
-
-    fn span(&self) -> Span {
-        self.peek().span
+            wasted: 0,
+        }
     }
 
     fn is(&self, text: &str) -> bool {
-        self.peek().is(text)
-    }
-
-    fn advance(&mut self) -> Token {
-        let token = self.peek().clone();
-        self.at = (self.at + 1).min(self.tokens.len() - 1);
-        token
+        self.cursor.is(text)
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        let found = self.is(text);
-        self.at += usize::from(found);
-        found
+        self.cursor.eat(text)
     }
 
     fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
+        self.cursor.expect(text)
     }
 
-    fn expected<T>(&self, what: &str) -> Result<T> {
-        let (token, before) = (self.peek(), &self.tokens[self.at.saturating_sub(1)]);
-        refusal::check(token)?;
-        if before.kind == Kind::Word
-            && !self.declared.contains(&before.text)
-            && self.meaning(&before.text, true).is_none()
-        {
-            refusal::check(before)?;
+    fn meaning(&mut self, path: &Path) -> Result<Meaning> {
+        let meaning = self.names.meaning(path)?;
+        if meaning == Meaning::Undeclared && self.undeclared.is_none() {
+            self.undeclared = Some(path.clone());
         }
-        if token.kind == Kind::End {
-            return problem(token.span, format!("Expected {what}, but the text ends."));
+        Ok(meaning)
+    }
+
+    /// Reads on a guess. If `read` fails or gives `None`, nothing has been read.
+    fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<Option<T>>) -> Result<Option<T>> {
+        let start = self.cursor.at;
+        match read(self) {
+            Ok(Some(found)) => return Ok(Some(found)),
+            Err(error) if !error.allows_another_try() => return Err(error),
+            _ => {}
         }
-        let span = if what == "`;`" { before.span } else { token.span };
-        problem(span, format!("Expected {what} before `{}`.", token.text))
-    }
-
-    fn is_name(&self, distance: usize) -> bool {
-        let token = self.ahead(distance);
-        token.kind == Kind::Word && !types::is_keyword(&token.text)
-    }
-
-    fn name(&mut self) -> Result<Name> {
-        if self.is_name(0) { Ok(self.advance().text) } else { self.expected("a name") }
-    }
-
-    fn declare(&mut self, name: &Name, meaning: Meaning) {
-        if self.scopes.len() <= 2 {
-            self.item_names.push(name.clone());
+        self.wasted += 1 + self.cursor.at.saturating_sub(start);
+        self.cursor.at = start;
+        if self.wasted > limits::TOKENS {
+            return past_limit(self.cursor.span(), "This is past the limit of how ambiguous code may be.");
         }
-        self.declared.insert(name.clone());
-        if let Some(scope) = self.scopes.last_mut() {
-            let known = scope.entry(name.clone()).or_insert(meaning);
-            if *known != Meaning::FunctionTemplate {
-                *known = meaning;
-            }
-        }
+        Ok(None)
     }
 
-    fn meaning(&self, name: &str, in_library: bool) -> Option<Meaning> {
-        let scopes = if in_library { &self.scopes[..1] } else { &self.scopes[..] };
-        scopes.iter().rev().find_map(|scope| scope.get(name)).copied()
+    /// What `read` gives, with nothing read.
+    fn look<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let mut found = None;
+        self.attempt(|parser| {
+            found = Some(read(parser)?);
+            Ok(None::<()>)
+        })?;
+        Ok(found)
     }
 
-    fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.scopes.push(HashMap::new());
-        let parsed = parse(self);
-        self.scopes.pop();
-        parsed
-    }
-
-    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::NESTING {
+            let limit = limits::NESTING;
             return past_limit(
-                self.span(),
-                format!("The code is nested past the limit of {} levels.", limits::NESTING),
+                self.cursor.span(),
+                format!("The code is nested past the limit of {limit} levels."),
             );
         }
         self.depth += 1;
-        let parsed = parse(self);
+        let found = read(self);
         self.depth -= 1;
-        parsed
+        found
     }
 
     /// Counts one more link of a chain, which deepens the tree without deepening the parser.
     fn link(&mut self) -> Result<()> {
         self.chain += 1;
         if self.chain > limits::CHAIN {
+            let limit = limits::CHAIN;
             return past_limit(
-                self.span(),
-                format!("Operators are chained past the limit of {}.", limits::CHAIN),
+                self.cursor.span(),
+                format!("Operators are chained past the limit of {limit}."),
             );
         }
         Ok(())
     }
 
-    fn until<T>(&mut self, closer: Closer, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn until<T>(&mut self, closer: Closer, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let outer = std::mem::replace(&mut self.closer, closer);
-        let parsed = self.nested(parse);
+        let found = self.nested(read);
         self.closer = outer;
-        parsed
+        found
     }
 
     /// Items separated by commas, up to and including `close`.
     fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.until(if close == ">" { Closer::Angle } else { Closer::None }, |parser| {
-            let (mut items, chain) = (Vec::new(), parser.chain);
+            let mut items = Vec::new();
+            let chain = parser.chain;
             let mut longest = chain;
             while !parser.eat(close) {
                 parser.chain = chain;
                 items.push(item(parser)?);
                 longest = longest.max(parser.chain);
                 if !parser.is(close) && !parser.eat(",") {
-                    return parser.expected(&format!("`,` or `{close}`"));
+                    return parser.cursor.expected(&format!("`,` or `{close}`"));
                 }
             }
             parser.chain = longest;
@@ -215,17 +179,11 @@ impl Parser {
         })
     }
 
-    /// Skips a parenthesised group.
-    fn skip_group(&mut self) -> Result<()> {
+    /// What stands between parentheses.
+    fn enclosed<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.expect("(")?;
-        let mut depth = 1;
-        while depth > 0 {
-            if self.peek().kind == Kind::End {
-                return self.expected("`)`");
-            }
-            depth += i32::from(self.is("(")) - i32::from(self.is(")"));
-            self.at += 1;
-        }
-        Ok(())
+        let found = self.until(Closer::None, read)?;
+        self.expect(")")?;
+        Ok(found)
     }
 }

@@ -1,0 +1,382 @@
+//! Joins the units into one program: finds what `main` needs, checks those bodies, and sets up the globals.
+
+use std::collections::{HashMap, HashSet};
+
+use super::LIBRARY;
+use super::prelude::*;
+use crate::language::tree::{Function, Site};
+
+/// When a global gets its value. The earlier ones come first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    Constant,
+    /// The library's and the templates' variables, in the order of their declarations.
+    OnDemand(VariableId),
+    InOrder,
+}
+
+#[derive(Clone, Default)]
+enum Stage {
+    #[default]
+    Wanted,
+    Open,
+    Checked(Arc<Function>),
+}
+
+/// A function of the machine's. The declarations of one function in several units share it.
+#[derive(Clone, Default)]
+struct Routine {
+    function: Option<FunctionId>,
+    stage: Stage,
+    /// The line of the program that first needed it, and through how many templates.
+    needed_on: Span,
+    depth: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Need {
+    Routine(usize),
+    Global(usize),
+}
+
+#[derive(Clone, Default)]
+pub struct Linker {
+    pub has_several_units: bool,
+    /// The program's own functions, which are checked even if nothing calls them.
+    pub optional: Vec<FunctionId>,
+    pub globals: HashMap<String, usize>,
+    /// Globals that are declared, but not defined.
+    pub undefined: HashSet<usize>,
+    pub dynamic_shared: Option<usize>,
+    pub type_numbers: HashMap<String, u64>,
+    /// By class, and whether it is the host's.
+    pub tables: HashMap<(String, bool), usize>,
+    routines: Vec<Routine>,
+    routines_by_name: HashMap<String, usize>,
+    /// The functions that only one unit may define.
+    defined: HashSet<String>,
+    /// What sets up each global, in the order in which it was checked.
+    setups: Vec<(usize, Phase, Expr)>,
+}
+
+fn needs_of(expr: &mut Expr, needs: &mut Vec<(Need, Span)>) {
+    expr.walk(&mut |part| match part.kind {
+        Kind::Function(routine) => needs.push((Need::Routine(routine), part.span)),
+        Kind::GlobalAddress(global) => needs.push((Need::Global(global), part.span)),
+        _ => {}
+    });
+}
+
+impl Checker {
+    /// Routine 0 starts the program.
+    pub fn reserve_start(&mut self) {
+        self.linker.routines.push(Routine::default());
+    }
+
+    fn shared_name(&self, id: FunctionId) -> Option<String> {
+        let has_auto_result =
+            self[id].declared.as_ref().is_some_and(|declared| declared.result().is_deduced());
+        self.link_name(id).filter(|_| self.linker.has_several_units && !has_auto_result)
+    }
+
+    pub fn routine_of(&mut self, id: FunctionId, span: Span) -> usize {
+        let name = self[id].routine.is_none().then(|| self.shared_name(id)).flatten();
+        let known = self[id].routine.or_else(|| self.linker.routines_by_name.get(name.as_ref()?).copied());
+        let routine = known.unwrap_or_else(|| {
+            let is_instance = self[id].instance_of.is_some() || self.is_in_template(self[id].home);
+            let depth = if is_instance { self.depth } else { 0 };
+            self.linker.routines.push(Routine { function: Some(id), depth, ..Routine::default() });
+            self.linker.routines.len() - 1
+        });
+        self.linker.routines_by_name.extend(name.map(|name| (name, routine)));
+        let needed_on = &mut self.linker.routines[routine].needed_on;
+        *needed_on = needed_on.written().or(span.written()).unwrap_or(self.needed_on);
+        self[id].routine = Some(routine);
+        routine
+    }
+
+    pub fn function_of(&self, routine: usize) -> Option<FunctionId> {
+        self.linker.routines[routine].function
+    }
+
+    pub fn note_definition(&mut self, id: FunctionId, is_inline: bool) -> Result<()> {
+        let span = self[id].span;
+        if !self.is_in_header(span) || self[id].side == Side::Kernel {
+            self.linker.optional.push(id);
+        }
+        match self.shared_name(id).filter(|_| !is_inline) {
+            Some(name) if !self.linker.defined.insert(name.clone()) => problem(
+                span,
+                format!(
+                    "{} is defined in more than one of the files that are compiled.",
+                    self.quoted_function(id)
+                ),
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    /// Says whether this is its first definition.
+    pub fn note_variable_definition(&mut self, global: usize, is_inline: bool, span: Span) -> Result<bool> {
+        let is_first = self.linker.undefined.remove(&global);
+        if !is_first && !is_inline {
+            let name = &self.out.globals[global].name;
+            return problem(
+                span,
+                format!("`{name}` is defined in more than one of the files that are compiled."),
+            );
+        }
+        Ok(is_first)
+    }
+
+    pub fn store_at_start(&mut self, global: usize, stores: Vec<Expr>) {
+        self.linker.setups.extend(stores.into_iter().map(|store| (global, Phase::Constant, store)));
+    }
+
+    pub fn run_at_start(&mut self, global: usize, phase: Phase, function: Function) {
+        let span = function.span;
+        let callee =
+            Expr { kind: Kind::Function(self.linker.routines.len()), ty: Type::Void.pointer(), span };
+        self.linker
+            .routines
+            .push(Routine { stage: Stage::Checked(Arc::new(function)), ..Routine::default() });
+        let call = Expr { kind: Kind::Call(Box::new(callee), Vec::new()), ty: Type::Void, span };
+        self.linker.setups.push((global, phase, call));
+    }
+
+    /// The declaration that has a function's body, which may be another unit's.
+    fn find_definition(&mut self, id: FunctionId, span: Span) -> Result<Option<(FunctionId, Definition)>> {
+        let name = self.shared_name(id);
+        let is_twin = |&other: &FunctionId| {
+            name.is_some() && self[other].name == self[id].name && self.shared_name(other) == name
+        };
+        let twins: Vec<_> = (0..if name.is_some() { self.functions.len() } else { 0 })
+            .map(FunctionId)
+            .filter(is_twin)
+            .collect();
+        for candidate in [id].into_iter().chain(twins) {
+            match self.definition_of(candidate, span)? {
+                Definition::Missing if !self.is_native(candidate) => {}
+                Definition::Unusable(cause) => return Err(cause),
+                definition => return Ok(Some((candidate, definition))),
+            }
+        }
+        Ok(None)
+    }
+
+    /// `None` while it is being checked.
+    pub fn check_routine(&mut self, routine: usize, span: Span) -> Result<Option<Arc<Function>>> {
+        let Routine { function, stage, needed_on, .. } = self.linker.routines[routine].clone();
+        let id = match (stage, function) {
+            (Stage::Checked(function), _) => return Ok(Some(function)),
+            (Stage::Wanted, Some(id)) => id,
+            _ => return Ok(None),
+        };
+        let span = span.written().unwrap_or(needed_on);
+        let Some((id, definition)) = self.find_definition(id, span)? else {
+            let message = format!(
+                "`{}` is declared, but never defined.{}",
+                self.function_name(id),
+                self.cite_other_files()
+            );
+            return Err(Problem { reason: Reason::Undeclared, ..Problem::new(span, message) });
+        };
+        self.linker.routines[routine].stage = Stage::Open;
+        let own_span = if let Definition::Written(declared, _) = &definition {
+            declared.declarator.span
+        } else {
+            Span::BUILT_IN
+        };
+        let outer = std::mem::replace(&mut self.needed_on, span);
+        let define = |checker: &mut Self| checker.deeper(span, |checker| checker.define(id, &definition));
+        let (defined, mut function) =
+            self.in_new_body(&self.function_name(id), self[id].side, own_span, define);
+        self.needed_on = outer;
+        self.linker.routines[routine].stage = Stage::Wanted;
+        defined?;
+        if function.side == Side::Kernel {
+            function.device_name = self.device_name(id);
+        }
+        let function = Arc::new(function);
+        self.linker.routines[routine].stage = Stage::Checked(function.clone());
+        Ok(Some(function))
+    }
+
+    fn cite_other_files(&self) -> &'static str {
+        if self.linker.has_several_units { "" } else { " If another file defines it, run that file too." }
+    }
+
+    /// Its body, if it may run while checking.
+    pub fn constexpr_body(&mut self, routine: usize, span: Span) -> Result<Option<Arc<Function>>> {
+        let may_run = |id: FunctionId| self[id].has(Flag::Constexpr) || !self[id].is_user_provided;
+        if self.function_of(routine).is_some_and(may_run) {
+            self.check_routine(routine, span)
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Checks everything that `roots` lead to. Gives what that adds to `reached`.
+    fn reach(&mut self, roots: Vec<(Need, Span)>, reached: &HashSet<Need>) -> Result<HashSet<Need>> {
+        let mut added = HashSet::new();
+        let mut queue = std::collections::VecDeque::from(roots);
+        while let Some((need, span)) = queue.pop_front() {
+            if reached.contains(&need) || !added.insert(need) {
+                continue;
+            }
+            let mut needs = Vec::new();
+            match need {
+                Need::Routine(routine) => {
+                    self.depth = self.linker.routines[routine].depth;
+                    let checked = self.check_routine(routine, span);
+                    self.depth = 0;
+                    let mut body = checked?.map(|function| function.body.clone()).unwrap_or_default();
+                    body.iter_mut().filter_map(Stmt::expr_mut).for_each(|expr| needs_of(expr, &mut needs));
+                }
+                Need::Global(global) if self.linker.undefined.contains(&global) => {
+                    let name = &self.out.globals[global].name;
+                    let message =
+                        format!("`{name}` is declared, but never defined.{}", self.cite_other_files());
+                    return Err(Problem { reason: Reason::Undeclared, ..Problem::new(span, message) });
+                }
+                Need::Global(global) => {
+                    self.work += self.linker.setups.len() / 256;
+                    let setups = self.linker.setups.iter_mut().filter(|(own, ..)| *own == global);
+                    setups.for_each(|(.., code)| needs_of(code, &mut needs));
+                }
+            }
+            queue.extend(needs);
+        }
+        Ok(added)
+    }
+
+    pub fn link(&mut self) -> Result<()> {
+        let mains = self[LIBRARY].twins().iter().filter_map(|&unit| self[unit].names.get("main"));
+        let main = mains.flat_map(|entry| entry.symbol.functions()).next();
+        self.out.has_main = main.is_some();
+        let (outcome, mut start) =
+            self.in_new_body("", Side::Host, Span::BUILT_IN, |checker| checker.call_main(main));
+        outcome?;
+        let mut roots = Vec::new();
+        start.body.iter_mut().filter_map(Stmt::expr_mut).for_each(|expr| needs_of(expr, &mut roots));
+        let is_own = |(global, ..): &&(usize, Phase, Expr)| self.out.globals[*global].full_name.is_some();
+        roots.extend(
+            self.linker
+                .setups
+                .iter()
+                .filter(is_own)
+                .map(|(global, ..)| (Need::Global(*global), Span::BUILT_IN)),
+        );
+        let mut reached = self.reach(roots, &HashSet::new())?;
+        self.check_sides(&reached)?;
+        let mut next = 0;
+        while let Some(&id) = self.linker.optional.get(next) {
+            next += 1;
+            let root = (Need::Routine(self.routine_of(id, self[id].span)), Span::BUILT_IN);
+            match self.reach(vec![root], &reached) {
+                Ok(added) => reached.extend(added),
+                Err(cause) if cause.may_be_skipped() => {
+                    self.note_skipped(
+                        &format!("`{}`, which is never called", self.function_name(id)),
+                        &cause,
+                    );
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let mut setups = std::mem::take(&mut self.linker.setups);
+        setups.retain(|(global, ..)| reached.contains(&Need::Global(*global)));
+        setups.sort_by_key(|&(_, phase, _)| phase);
+        start.body.splice(0..0, setups.into_iter().map(|(.., code)| Stmt::Eval(code)));
+        self.keep_reached(start, &reached);
+        Ok(())
+    }
+
+    fn call_main(&mut self, main: Option<FunctionId>) -> Result<()> {
+        let mut status = None;
+        if let Some(main) = main {
+            let count = self.library_call("__argument_count", Vec::new(), Span::BUILT_IN)?;
+            let words = self.library_call("__arguments", Vec::new(), Span::BUILT_IN)?;
+            let word = words.expr.ty.pointee().cloned();
+            self.describe_result(&words.expr, |site| site.result_element = word);
+            let mut arguments = vec![count.expr, words.expr, Expr::constant(Type::Null, 0, Span::BUILT_IN)];
+            arguments.truncate(self[main].signature.parameters.len());
+            let result = self.result_type(main, self[main].span)?;
+            let call = self.dispatch(main, arguments, false, &result, self[main].span)?;
+            status = Some(Expr { span: Span::BUILT_IN, ..call.expr });
+        }
+        self.push(Stmt::Return(status, Span::BUILT_IN));
+        Ok(())
+    }
+
+    /// A function for both sides may call one for the host, as long as no kernel calls it.
+    fn check_sides(&self, reached: &HashSet<Need>) -> Result<()> {
+        let checked = |routine: usize| {
+            if let Stage::Checked(function) = &self.linker.routines[routine].stage {
+                Some(function)
+            } else {
+                None
+            }
+        };
+        let is_kernel = |&routine: &usize| {
+            reached.contains(&Need::Routine(routine))
+                && checked(routine).is_some_and(|own| own.side == Side::Kernel)
+        };
+        let mut queue: Vec<_> = (0..self.linker.routines.len()).filter(is_kernel).collect();
+        let mut seen: HashSet<_> = queue.iter().copied().collect();
+        while let Some(caller) = queue.pop() {
+            let mut body = checked(caller).map(|function| function.body.clone()).unwrap_or_default();
+            let mut calls = Vec::new();
+            let mut asks_for_side = false;
+            for expr in body.iter_mut().filter_map(Stmt::expr_mut) {
+                expr.walk(&mut |part| match &part.kind {
+                    Kind::Call(callee, _) if let Kind::Function(routine) = callee.kind => {
+                        calls.push((routine, part.span))
+                    }
+                    Kind::Native(site, _) => asks_for_side |= &*self.out.sites[*site].name == "__on_device",
+                    _ => {}
+                });
+            }
+            let is_exempt =
+                asks_for_side || self.function_of(caller).is_some_and(|id| self[id].has(Flag::Constexpr));
+            for (callee, span) in calls.into_iter().filter(|_| !is_exempt) {
+                match checked(callee) {
+                    Some(function) if function.side == Side::Host && !span.is_built_in() => {
+                        return problem(
+                            span,
+                            format!("Device code cannot call `{}`, which lacks `__device__`.", function.name),
+                        );
+                    }
+                    _ => queue.extend(seen.insert(callee).then_some(callee)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whatever was only checked on the way becomes empty, so that it says nothing of the program.
+    fn keep_reached(&mut self, start: Function, reached: &HashSet<Need>) {
+        let empty = Function { body: vec![Stmt::Return(None, Span::BUILT_IN)], ..Function::default() };
+        let finished = |(number, routine): (usize, Routine)| match routine.stage {
+            Stage::Checked(function) if reached.contains(&Need::Routine(number)) => {
+                Arc::unwrap_or_clone(function)
+            }
+            _ => empty.clone(),
+        };
+        let mut functions: Vec<_> =
+            std::mem::take(&mut self.linker.routines).into_iter().enumerate().map(finished).collect();
+        functions[0] = start;
+        let sites = std::mem::take(&mut self.out.sites);
+        let mut kept: Vec<Site> = Vec::new();
+        for expr in functions.iter_mut().flat_map(|function| &mut function.body).filter_map(Stmt::expr_mut) {
+            expr.walk(&mut |part| {
+                if let Kind::Native(site, _) = &mut part.kind {
+                    kept.push(sites[*site].clone());
+                    *site = kept.len() - 1;
+                }
+            });
+        }
+        self.out.functions = functions;
+        self.out.sites = kept;
+    }
+}

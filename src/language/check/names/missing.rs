@@ -1,0 +1,167 @@
+//! What to say of a name that nothing declares.
+
+use std::collections::HashSet;
+
+use crate::language::check::LIBRARY;
+use crate::language::check::prelude::*;
+use crate::language::front::Kind as TokenKind;
+use crate::language::front::parse::words;
+
+/// The features that are left out, by their names. A name that ends in `*` stands for all that start so.
+const FEATURES: [(&str, &str); 19] = [
+    ("Thrust", "thrust"),
+    ("CUB", "cub"),
+    ("tensor cores", "nvcuda wmma"),
+    ("synchronising a whole grid", "cudaLaunchCooperativeKernel*"),
+    ("texture references, which CUDA 12 removed", "texture cudaBindTexture* cudaUnbindTexture"),
+    ("surfaces", "surface surf1D* surf2D* surf3D* cudaSurface* cudaCreateSurface*"),
+    (
+        "this kind of texture",
+        "texCubemap* tex2Dgather tex1DLod tex2DLod tex3DLod cudaMipmapped* cudaMallocMipmapped*",
+    ),
+    ("inter-process memory", "cudaIpc*"),
+    (
+        "CUDA graphs",
+        "cudaGraph cudaGraph_t cudaGraphExec* cudaGraphNode* cudaGraphCreate cudaStreamBeginCapture",
+    ),
+    ("cuRAND", "curand*"),
+    ("cuBLAS", "cublas* CUBLAS_*"),
+    ("CUDA's numerical libraries", "cudnn* CUDNN_* cufft* cusparse* cusolver* cutlass"),
+    ("OpenGL", "glut* GLUT_* GL_* GLuint glClear* glDraw* cudaGL* cudaGraphics*"),
+    ("the driver API", "CUdevice* CUcontext CUresult CUmodule cuInit cuMem* cuCtx* cuDevice*"),
+    ("starting processes", "system popen fork execl execv execvp"),
+    ("access to the network", "socket"),
+    (
+        "host threads",
+        "pthread_* std::thread std::async std::mutex omp_get_thread_num omp_set_num_threads MPI_*",
+    ),
+    ("functions with variable arguments", "va_list va_start va_arg"),
+    ("run-time type names", "std::type_info"),
+];
+
+/// What a program can do without, and still show its memory.
+const OPTIONAL: [&str; 1] = ["starting processes"];
+const NOTHING_DECLARES: &str = "Nothing declares";
+const MOST_LISTED: usize = 40;
+
+fn refuse_feature(name: &str, span: Span) -> Result<()> {
+    let matches =
+        |pattern: &str| pattern.strip_suffix('*').map_or(pattern == name, |start| name.starts_with(start));
+    let Some((feature, _)) = FEATURES.iter().find(|(_, names)| names.split_whitespace().any(matches)) else {
+        return Ok(());
+    };
+    unsupported(span, &format!("{feature} (`{name}`)")).map_err(|mut error| {
+        if OPTIONAL.contains(feature) {
+            error.message.push_str(" Leave that part out, or put it under `#ifndef __MEMLOUPE__`.");
+        }
+        error
+    })
+}
+
+impl Checker {
+    /// `scope` is where the name was said to be.
+    pub fn undeclared<T>(&self, scope: Option<ScopeId>, name: &Name, span: Span) -> Result<T> {
+        let scope = scope.filter(|&scope| self[scope].parent.is_some());
+        let full_name = scope.map_or_else(|| name.to_string(), |scope| self.qualified_name(scope, name));
+        if let Some(class) = scope.and_then(|scope| self[scope].class()) {
+            return self.no_member(class, name, span);
+        }
+        refuse_feature(&full_name, span)?;
+        let message = if scope.is_some_and(|scope| self[scope].is_library || !self[scope].twins().is_empty())
+        {
+            format!("`{full_name}` is not declared, or is a part of the library that is not supported.")
+        } else if let Some(advice) = self.out_of_sight(name).filter(|_| scope.is_none()) {
+            return problem(span, advice);
+        } else if name.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase)) {
+            format!("`{name}` is not declared, or is a part of the CUDA runtime that is not supported.")
+        } else {
+            format!("{NOTHING_DECLARES} `{full_name}`.{}", self.missing_headers)
+        };
+        Err(Problem { reason: Reason::Undeclared, ..Problem::new(span, message) })
+    }
+
+    pub fn no_member<T>(&self, class: ClassId, name: &str, span: Span) -> Result<T> {
+        let owner = self.quoted(&class.ty());
+        if !matches!(self[class].progress, Progress::Complete | Progress::Open) {
+            return problem(span, format!("{owner} is declared, but not defined."));
+        }
+        if self[self[class].scope].is_library {
+            let message = format!("{owner} has no member `{name}`, or none that is supported.");
+            return Err(Problem { reason: Reason::Undeclared, ..Problem::new(span, message) });
+        }
+        problem(span, format!("{owner} has no member `{name}`."))
+    }
+
+    /// Why a name that is declared somewhere cannot be seen from here.
+    fn out_of_sight(&self, name: &Name) -> Option<String> {
+        for scope in self.outwards(self.context.scope) {
+            if self[scope].names.contains_key(name) {
+                return Some(format!("`{name}` is used before it is declared. Declare it further up."));
+            }
+            let bases = self[scope].class().map_or(&[][..], |class| &self[class].bases);
+            if bases.iter().any(|base| self[self[base.class].scope].names.contains_key(name)) {
+                return Some(format!(
+                    "`{name}` is in a base that depends on the template. Write `this->{name}`."
+                ));
+            }
+        }
+        let Symbol::Namespace(standard) = self[LIBRARY].names.get("std")?.symbol else { return None };
+        let is_famous = ["cout", "cerr", "endl", "vector", "string"].contains(&&**name);
+        (is_famous && self[standard].names.contains_key(name)).then(|| {
+            format!("`{name}` is not declared here. Write `std::{name}`, or `using namespace std;`.")
+        })
+    }
+
+    /// A fragment may lack many names. This lists the words that nothing in the text seems to declare.
+    pub fn with_all_undeclared(&self, error: Problem, units: &[Cursor]) -> Problem {
+        let spans = &self.spans;
+        let first = error.message.strip_prefix(NOTHING_DECLARES).and_then(|rest| rest.split('`').nth(1));
+        let (Some(first), Some(span), [unit]) = (first, error.span, units) else { return error };
+        let tokens = unit.tokens();
+        let mut known: HashSet<&str> =
+            self.scopes.iter().flat_map(|scope| scope.names.keys()).map(|name| &**name).collect();
+        let is_type =
+            |word: &str| words::starts_specifiers(word) || known.contains(word) && self.names_a_type(word);
+        let mut is_declaration = false;
+        let mut declared = vec![first];
+        for (at, token) in tokens.iter().enumerate().skip(1) {
+            let before = &tokens[at - 1];
+            let head = tokens[..at].iter().rfind(|token| !token.is_any(&["*", "&", "&&"])).unwrap_or(before);
+            let follows_type =
+                is_type(&head.text) || before.kind == TokenKind::Word && !words::is_keyword(&before.text);
+            is_declaration = follows_type || is_declaration && !token.is_any(&[";", "(", "{"]);
+            if follows_type
+                || is_declaration && head.is(",")
+                || before.is_any(&[".", "->", "::", ">", "goto"])
+            {
+                declared.push(&token.text);
+            }
+        }
+        known.extend(declared);
+        let place = |span| spans.place(span).map(|place| place.file);
+        let others = tokens.iter().filter(|token| {
+            token.kind == TokenKind::Word
+                && place(token.span) == place(span)
+                && !words::is_keyword(&token.text)
+                && !token.is_any(&["override", "final"])
+                && known.insert(&token.text)
+        });
+        let mut all: Vec<_> = others.map(|token| (token.span, &*token.text)).chain([(span, first)]).collect();
+        if all.len() == 1 || !self.missing_headers.is_empty() {
+            return error;
+        }
+        all.sort_unstable();
+        let listed = all
+            .iter()
+            .take(MOST_LISTED)
+            .map(|(span, name)| format!("`{name}` (line {})", spans.named_line(*span)));
+        let message = format!("{NOTHING_DECLARES} {}.", listed.collect::<Vec<_>>().join(", "));
+        Problem { span: Some(all[0].0), message, ..error }
+    }
+
+    fn names_a_type(&self, word: &str) -> bool {
+        let is_type =
+            |&scope: &ScopeId| self[scope].names.get(word).is_some_and(|entry| entry.symbol.may_qualify());
+        self[LIBRARY].twins().iter().chain([&LIBRARY]).any(is_type)
+    }
+}

@@ -1,0 +1,8 @@
+//! Scopes, and how a name finds its meaning in them.
+
+mod access;
+mod associated;
+mod lookup;
+mod missing;
+pub mod scope;
+mod spell;
