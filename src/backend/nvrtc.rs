@@ -5,7 +5,7 @@
 mod search;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -38,6 +38,7 @@ struct Nvrtc {
     version: [u32; 2],
     /// NVRTC opens this by name when it compiles, and finds it only if it is already loaded.
     builtins: Option<Library>,
+    headers: Vec<PathBuf>,
 }
 
 /// Calls a function of NVRTC. The argument types must be those of its prototype in `nvrtc.h`.
@@ -113,7 +114,12 @@ impl Nvrtc {
     fn load(path: &Path) -> Option<Self> {
         // SAFETY: loading runs the library's initialisers, and NVRTC's have no preconditions.
         let open = |path: &Path| unsafe { Library::new(path) }.ok();
-        let mut nvrtc = Self { library: open(path)?, version: [0; 2], builtins: None };
+        let mut nvrtc = Self {
+            library: open(path)?,
+            version: [0; 2],
+            builtins: None,
+            headers: search::headers_beside(path),
+        };
         let mut version: [c_int; 2] = [0; 2];
         call!(nvrtc, "nvrtcVersion", &raw mut version[0] => *mut c_int, &raw mut version[1] => *mut c_int)
             .then_some(())?;
@@ -146,20 +152,28 @@ impl Nvrtc {
     fn compile(&self, source: &str, names: &[&str], architecture: u32) -> Result<Cubin, Error> {
         let (source, mut program) = (c_string(source)?, ptr::null_mut());
         let names = names.iter().map(|name| c_string(name)).collect::<Result<Vec<_>, _>>()?;
+        let options = self.options(architecture)?;
         let created = call!(self, "nvrtcCreateProgram",
             &raw mut program => *mut Program, source.as_ptr() => *const c_char, c"program.cu".as_ptr() => *const c_char,
             0 => c_int, ptr::null() => *const *const c_char, ptr::null() => *const *const c_char);
         if !created {
             return Err(Error::Refused("it could not start".to_owned()));
         }
-        let cubin = self.build(program, &names, &c_string(&format!("--gpu-architecture=sm_{architecture}"))?);
+        let cubin = self.build(program, &names, &options);
         let cubin = cubin.ok_or_else(|| Error::Refused(self.first_error(program)));
         let _destroyed = call!(self, "nvrtcDestroyProgram", &raw mut program => *mut Program);
         cubin
     }
 
-    fn build(&self, program: Program, names: &[CString], target: &CStr) -> Option<Cubin> {
-        let options = [target, c"--std=c++17", c"-default-device", c"-w"].map(CStr::as_ptr);
+    fn options(&self, architecture: u32) -> Result<Vec<CString>, Error> {
+        let target = format!("--gpu-architecture=sm_{architecture}");
+        let usual = [&target, "--std=c++17", "-default-device", "-w"].map(c_string);
+        let headers = self.headers.iter().map(|folder| c_string(&format!("-I{}", folder.display())));
+        usual.into_iter().chain(headers).collect()
+    }
+
+    fn build(&self, program: Program, names: &[CString], options: &[CString]) -> Option<Cubin> {
+        let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let registered = names.iter().all(
             |name| call!(self, "nvrtcAddNameExpression", program => Program, name.as_ptr() => *const c_char),
         );
@@ -186,10 +200,15 @@ impl Nvrtc {
         let read =
             sized && call!(self, "nvrtcGetProgramLog", program => Program, log.as_mut_ptr() => *mut u8);
         let log = String::from_utf8_lossy(&log);
-        log.lines()
-            .find(|line| read && line.contains("error"))
-            .unwrap_or("it gave no reason")
-            .trim_matches(['\0', ' '])
-            .to_owned()
+        let error = log.lines().find(|line| read && line.contains("error")).unwrap_or("it gave no reason");
+        if error.contains("open source file") {
+            return "they need CUDA's headers, which come with a whole toolkit".to_owned();
+        }
+        // The sentence goes into captures, so it leaves out where the headers are.
+        let without_paths = self
+            .headers
+            .iter()
+            .fold(error.to_owned(), |text, folder| text.replace(&*folder.to_string_lossy(), ""));
+        without_paths.trim_matches(['\0', ' ']).to_owned()
     }
 }

@@ -27,6 +27,7 @@ impl Context<'_> {
             (Some(label), _) => format!("`{label}`"),
             (None, _) if is_container => format!("the storage of the container from line {line}"),
             (None, Some(allocator)) => format!("the memory from `{}` on line {line}", allocator.name()),
+            (None, None) if buffer.is_kernel_argument() => "the kernel's argument".to_owned(),
             (None, None) if buffer.home == Home::Literal => "a string literal".to_owned(),
             (None, None) => "a temporary".to_owned(),
         }

@@ -93,6 +93,10 @@ impl Routine {
         VariableId(self.first_variable.0 + local)
     }
 
+    pub fn is_destructor(&self) -> bool {
+        self.name.contains('~') && !self.name.contains("operator~")
+    }
+
     /// Whether a register holds a number that is written out in the source.
     pub fn holds_literal(&self, register: u32) -> bool {
         let constant = (register as usize).checked_sub(self.first_constant);

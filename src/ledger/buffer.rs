@@ -191,6 +191,8 @@ pub enum Origin {
     #[default]
     Nowhere,
     Variable(VariableId),
+    /// A struct that a launch has copied for its kernel.
+    KernelArgument,
     Allocation {
         by: Allocator,
         label: Option<Name>,
@@ -219,6 +221,8 @@ pub struct Buffer {
     pub generation: u32,
     /// A string literal, which the system keeps from being written.
     pub is_read_only: bool,
+    /// The addresses of a class's virtual functions, which only its own side can call.
+    pub is_virtual_table: bool,
 }
 
 impl Buffer {
@@ -237,6 +241,10 @@ impl Buffer {
 
     pub fn allocator(&self) -> Option<Allocator> {
         if let Origin::Allocation { by, .. } = self.origin { Some(by) } else { None }
+    }
+
+    pub fn is_kernel_argument(&self) -> bool {
+        matches!(self.origin, Origin::KernelArgument)
     }
 
     /// Whether it is a CUDA array, which only textures and their own copies reach.

@@ -9,8 +9,8 @@ use std::ops::Range;
 use super::scalar::Scalar;
 use super::traffic::Traffic;
 use super::{
-    BufferId, Call, Cause, Home, LaunchShape, Ledger, Race, RacingAccess, ReadForm, Releaser, Span, Tag,
-    Texture, TextureFlaw, ThreadId, Touch, Touches, Transfer, Turn, Use, Value, VariableId,
+    BufferId, Call, Cause, Home, LaunchShape, Ledger, Name, Race, RacingAccess, ReadForm, Releaser, Span,
+    Tag, Texture, TextureFlaw, ThreadId, Touch, Touches, Transfer, Turn, Use, Value, VariableId,
 };
 
 pub trait Observer: Any {
@@ -31,6 +31,30 @@ pub struct Position {
     pub thread: Option<(ThreadId, u64)>,
 }
 
+/// A destructor that is running on one of two objects which point at the same buffer.
+#[derive(Clone, Copy)]
+pub struct Destruction {
+    /// The buffers that hold the two.
+    pub copy: BufferId,
+    pub survivor: BufferId,
+    /// Where the copy's life ends.
+    pub span: Span,
+}
+
+/// Where a pointer is stored.
+#[derive(Clone, Copy)]
+pub struct Holder {
+    pub buffer: BufferId,
+    pub offset: u64,
+    pub written: Span,
+}
+
+/// How a lambda comes to hold an address that its author did not take.
+pub enum Capture {
+    This,
+    Reference(Name),
+}
+
 /// What an event's announcer knows beyond the ledger.
 pub trait Evidence {
     fn position(&self) -> Position;
@@ -48,6 +72,12 @@ pub trait Evidence {
     fn container_of(&self, buffer: BufferId) -> Option<BufferId>;
     /// The buffers that the pointers stored in one lead to.
     fn pointed_at_from(&self, buffer: BufferId) -> Vec<BufferId>;
+    /// The destructor that is releasing a buffer which another object still points at.
+    fn destruction_of_copy(&self, buffer: BufferId) -> Option<Destruction>;
+    /// A pointer to a buffer that the running side can load.
+    fn holder_of(&self, buffer: BufferId) -> Option<Holder>;
+    /// How a lambda among the running kernel's arguments points at a buffer.
+    fn capture_of(&self, buffer: BufferId) -> Option<Capture>;
     fn tag_at(&self, buffer: BufferId, offset: u64) -> Tag;
     /// Changes the tags of some bytes, and never the bytes.
     fn retag(&mut self, buffer: BufferId, range: Range<u64>, change: &dyn Fn(Tag) -> Tag);

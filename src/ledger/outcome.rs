@@ -27,7 +27,9 @@ pub fn of_access(ledger: &Ledger, access: &Access) -> Outcome {
     const ILLEGAL: u32 = DriverError::ILLEGAL_ADDRESS.0;
     let buffer = &ledger[access.buffer];
     let distance = access.offset.unsigned_abs();
-    if !access.on_device && access.home.is_on_device() {
+    if is_foreign_table(ledger, access) {
+        Outcome::Fails(ILLEGAL)
+    } else if !access.on_device && access.home.is_on_device() {
         // The host has a shadow of each symbol, so it does not crash there.
         fails_if(access.home != Home::Symbol, ILLEGAL)
     } else if !buffer.is_live() {
@@ -46,6 +48,11 @@ pub fn of_access(ledger: &Ledger, access: &Access) -> Outcome {
     } else {
         Outcome::Succeeds
     }
+}
+
+/// Whether it looks for a virtual function in the other side's table. Even a card that can read that cannot call it.
+pub fn is_foreign_table(ledger: &Ledger, access: &Access) -> bool {
+    ledger[access.buffer].is_virtual_table && access.on_device != access.home.is_on_device()
 }
 
 pub fn is_misaligned(access: &Access) -> bool {

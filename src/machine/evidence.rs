@@ -8,7 +8,7 @@ use super::memory::Memory;
 use super::slice::AddressSlice;
 use super::stack::Stack;
 use crate::language::code::Program;
-use crate::ledger::event::{Evidence, Position};
+use crate::ledger::event::{Capture, Destruction, Evidence, Holder, Position};
 use crate::ledger::{BufferId, ElementKind, Ledger, Span, Tag};
 
 pub struct Scene<'a> {
@@ -99,6 +99,18 @@ impl Evidence for Scene<'_> {
 
     fn pointed_at_from(&self, buffer: BufferId) -> Vec<BufferId> {
         self.memory.pointed_at_from(buffer)
+    }
+
+    fn destruction_of_copy(&self, buffer: BufferId) -> Option<Destruction> {
+        self.find_destruction(buffer)
+    }
+
+    fn holder_of(&self, buffer: BufferId) -> Option<Holder> {
+        self.find_holder(buffer)
+    }
+
+    fn capture_of(&self, buffer: BufferId) -> Option<Capture> {
+        self.find_capture(buffer)
     }
 
     fn tag_at(&self, buffer: BufferId, offset: u64) -> Tag {

@@ -28,6 +28,7 @@ mod kernel;
 mod lanes;
 pub mod limits;
 mod memory;
+mod objects;
 mod operate;
 mod plain;
 mod race;

@@ -23,6 +23,8 @@ pub enum Element {
     I16,
     I64,
     Pointer,
+    F16,
+    BF16,
     /// A struct of this many bytes, aligned to one.
     Struct(u16),
 }
@@ -45,14 +47,29 @@ impl Element {
     ];
 
     /// Types that only a program's buffers have. They are stored and shown, and no setting takes them.
-    const IN_PROGRAMS: [(Self, &'static str); 4] =
-        [(Self::I8, "i8"), (Self::I16, "i16"), (Self::I64, "i64"), (Self::Pointer, "pointer")];
+    const IN_PROGRAMS: [(Self, &'static str); 6] = [
+        (Self::I8, "i8"),
+        (Self::I16, "i16"),
+        (Self::I64, "i64"),
+        (Self::Pointer, "pointer"),
+        (Self::F16, "f16"),
+        (Self::BF16, "bf16"),
+    ];
+
+    /// The 16-bit float that a CUDA type of this name is, or is a pair of.
+    pub fn narrow_float(name: &str) -> Option<Self> {
+        match name {
+            "__half" | "__half2" => Some(Self::F16),
+            "__nv_bfloat16" | "__nv_bfloat162" => Some(Self::BF16),
+            _ => None,
+        }
+    }
 
     /// Never zero.
     pub const fn bytes(self) -> u64 {
         match self {
             Self::U8 | Self::I8 | Self::Struct(0) => 1,
-            Self::U16 | Self::I16 => 2,
+            Self::U16 | Self::I16 | Self::F16 | Self::BF16 => 2,
             Self::Rgb8 => 3,
             Self::Rgba8 | Self::I32 | Self::U32 | Self::F32 => 4,
             Self::U64 | Self::I64 | Self::F64 | Self::Pointer => 8,
@@ -85,6 +102,8 @@ impl Element {
         match self {
             Self::F32 | Self::Float4 => f32::from_bits(bits as u32).into(),
             Self::F64 => f64::from_bits(bits),
+            Self::F16 => half::f16::from_bits(bits as u16).into(),
+            Self::BF16 => half::bf16::from_bits(bits as u16).into(),
             Self::I8 | Self::I16 | Self::I32 | Self::I64 => self.signed(bits) as f64,
             _ => bits as f64,
         }
@@ -113,6 +132,7 @@ impl Element {
             Self::F32 => format!("{:?}", f32::from_bits(bits as u32)),
             Self::F64 => format!("{:?}", f64::from_bits(bits)),
             Self::I8 | Self::I16 | Self::I32 | Self::I64 => self.signed(bits).to_string(),
+            Self::F16 | Self::BF16 => format!("{:?}", self.number(bytes) as f32),
             Self::Pointer => format!("{bits:#x}"),
             Self::Rgb8 | Self::Rgba8 => lanes(Self::U8),
             Self::Float4 => lanes(Self::F32),
@@ -206,6 +226,8 @@ mod tests {
         assert_eq!(Element::F32.format(&684_f32.to_le_bytes()), "684.0");
         assert_eq!(Element::I32.format(&(-3_i32).to_le_bytes()), "-3");
         assert_eq!(Element::Rgb8.format(&[12, 0, 255]), "(12, 0, 255)");
+        assert_eq!(Element::F16.format(&[0, 0xbe]), "-1.5");
+        assert_eq!(Element::BF16.format(&[0xc0, 0x3f]), "1.5");
         assert_eq!(Element::U16.format(&[1]), "1");
         assert_eq!(Element::I16.format(&[0xfe, 0xff]), "-2");
     }

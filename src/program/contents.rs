@@ -35,6 +35,7 @@ impl Buffer {
             ("unsigned" | "unsigned int", _) => Element::U32,
             ("unsigned short", _) => Element::U16,
             ("unsigned long" | "unsigned long long" | "size_t", _) => Element::U64,
+            (name, 2) if let Some(narrow) = Element::narrow_float(name) => narrow,
             ("float4", _) => Element::Float4,
             ("uchar3", _) => Element::Rgb8,
             ("uchar4", _) => Element::Rgba8,

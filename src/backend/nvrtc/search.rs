@@ -99,6 +99,23 @@ pub fn builtins_beside(library: &Path, [major, minor]: [u32; 2]) -> Option<PathB
         .find(|path| path.is_file())
 }
 
+/// The folders near a library that hold CUDA's headers, which half precision and cooperative groups need.
+pub fn headers_beside(library: &Path) -> Vec<PathBuf> {
+    const FOLDERS: [&str; 7] = [
+        "include",
+        "include/cccl",
+        "targets/x86_64-linux/include",
+        "targets/x86_64-linux/include/cccl",
+        "cuda_runtime/include",
+        "cuda_cccl/include",
+        "cuda_nvcc/include",
+    ];
+    const SIGNS: [&str; 3] = ["cuda_fp16.h", "cuda/atomic", "crt/host_defines.h"];
+    let roots = library.ancestors().skip(2).take(2).filter(|root| root.is_absolute());
+    let folders = roots.flat_map(|root| FOLDERS.map(|folder| root.join(folder)));
+    folders.filter(|folder| SIGNS.iter().any(|sign| folder.join(sign).is_file())).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -120,6 +137,28 @@ mod tests {
             std::fs::write(file, "").unwrap();
         }
         assert_eq!(libraries_under(prefix.path()), files);
+    }
+
+    #[test]
+    fn headers_are_found_in_a_toolkit_and_in_pips_sibling_packages() {
+        let root = tempfile::tempdir().unwrap();
+        let path = |name: &str| root.path().join(name);
+        for file in [
+            "cuda/include/cuda_fp16.h",
+            "cuda/include/cccl/cuda/atomic",
+            "nvidia/cuda_runtime/include/cuda_fp16.h",
+        ] {
+            std::fs::create_dir_all(path(file).parent().unwrap()).unwrap();
+            std::fs::write(path(file), "").unwrap();
+        }
+        assert_eq!(
+            headers_beside(&path("cuda/lib64/libnvrtc.so.13")),
+            ["cuda/include", "cuda/include/cccl"].map(path)
+        );
+        assert_eq!(
+            headers_beside(&path("nvidia/cuda_nvrtc/lib/libnvrtc.so.12")),
+            [path("nvidia/cuda_runtime/include")]
+        );
     }
 
     #[test]

@@ -37,7 +37,18 @@ fn report(cx: &mut Context<'_>, access: &Access) -> Cause {
         ),
     };
     cx.report(Code::DeviceDerefHost, Some(id), |cx| {
-        let message = format!("{} of {}, which is {kind}.", cx.access_words(access), cx.name_of(id));
+        let (why, fix) = match cx.evidence.capture_of(id) {
+            Some(Capture::This) => (
+                " The lambda uses a member, so it captured `this`, which is a host address.".to_owned(),
+                "Copy the members to local variables and use those in the lambda, or capture `*this`.",
+            ),
+            Some(Capture::Reference(name)) => (
+                format!(" The lambda captured `{name}` by reference, which is its host address."),
+                "Capture by value, with `[=]`.",
+            ),
+            None => (String::new(), fix),
+        };
+        let message = format!("{} of {}, which is {kind}.{why}", cx.access_words(access), cx.name_of(id));
         Draft::new(message, fix).at(access).origin(cx.ledger, id).address(&cx.evidence.address_spans())
     })
 }

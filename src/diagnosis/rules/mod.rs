@@ -40,7 +40,9 @@ macro_rules! rules {
 rules! {
     invalid_pointer::InvalidPointer,
     array_misused::ArrayMisused,
+    foreign_virtual_call::ForeignVirtualCall,
     host_deref_device::HostDerefDevice,
+    owner_copied::OwnerCopied,
     use_after_free::UseAfterFree,
     device_deref_host::DeviceDerefHost,
     pageable_access::PageableAccess,

@@ -9,6 +9,7 @@ use crate::language::code::Op;
 use crate::ledger::scalar::Scalar;
 use crate::ledger::{BufferId, ElementKind, Ranges, Sort};
 use crate::machine::{Model, Patch};
+use crate::memory::Element;
 use crate::memory::size::count;
 use crate::program::{Agreement, ByteSpan, Note};
 
@@ -29,6 +30,8 @@ struct Tally {
     elements: u64,
     /// The largest finite value among the model's.
     largest: f64,
+    /// The 16-bit float that the elements are, if they are.
+    narrow: Option<Element>,
     differences: Vec<Difference>,
 }
 
@@ -37,13 +40,30 @@ fn word(bytes: &[u8]) -> u64 {
 }
 
 impl Tally {
+    /// An element's value, if it is a float.
+    fn float(&self, scalar: Scalar, bits: u64) -> Option<f64> {
+        let narrow = self.narrow.map(|element| element.number(&bits.to_le_bytes()));
+        narrow.or_else(|| scalar.is_float().then(|| scalar.to_f64(scalar.wrap(bits))))
+    }
+
+    fn show(&self, scalar: Scalar, bits: u64) -> String {
+        self.narrow
+            .map_or_else(|| scalar.show(scalar.wrap(bits)), |element| element.format(&bits.to_le_bytes()))
+    }
+
+    /// Whether two floats are close; `None` for integers.
     /// A sum that cancels keeps the rounding error of its terms, so the largest value sets a floor.
-    fn is_close(&self, scalar: Scalar, difference: &Difference) -> bool {
-        let (model, card) =
-            (scalar.to_f64(scalar.wrap(difference.model)), scalar.to_f64(scalar.wrap(difference.card)));
-        let tolerance = if scalar == Scalar::F32 { 1e-4 } else { 1e-9 };
-        model.is_nan() && card.is_nan()
-            || (model - card).abs() <= tolerance * (model.abs() + self.largest / 10.0)
+    fn is_close(&self, scalar: Scalar, difference: &Difference) -> Option<bool> {
+        let model = self.float(scalar, difference.model)?;
+        let card = self.float(scalar, difference.card)?;
+        let tolerance = match (self.narrow, scalar) {
+            (Some(Element::BF16), _) => 1e-1,
+            (Some(_), _) => 1e-2,
+            (None, Scalar::F32) => 1e-4,
+            (None, _) => 1e-9,
+        };
+        let is_within = (model - card).abs() <= tolerance * (model.abs() + self.largest / 10.0);
+        Some(is_within || model.is_nan() && card.is_nan())
     }
 }
 
@@ -77,7 +97,9 @@ impl Comparer<'_> {
     }
 
     fn tally(&mut self, id: BufferId, ranges: &Ranges, scalar: Scalar) -> Result<Tally> {
-        let mut tally = Tally::default();
+        let element = self.model.ledger.element_of(id).filter(|_| scalar == Scalar::U16);
+        let narrow = element.and_then(|element| Element::narrow_float(&element.name));
+        let mut tally = Tally { narrow, ..Tally::default() };
         if let Some((start, bytes)) = self.card.downloaded.take() {
             self.tally_span(id, ranges.iter(), start, &bytes, scalar, &mut tally);
             return Ok(tally);
@@ -117,7 +139,7 @@ impl Comparer<'_> {
             let within = (run.start - start) as usize..(run.end - start) as usize;
             let pairs = model[within.clone()].chunks(width).zip(card[within].chunks(width));
             for (offset, (model, card)) in (run.start..).step_by(width).zip(pairs) {
-                let size = if scalar.is_float() { scalar.to_f64(word(model)).abs() } else { 0.0 };
+                let size = tally.float(scalar, word(model)).unwrap_or(0.0).abs();
                 tally.elements += 1;
                 tally.largest = if size.is_finite() { tally.largest.max(size) } else { tally.largest };
                 if model != card {
@@ -136,7 +158,7 @@ impl Comparer<'_> {
         let Some(first) = tally
             .differences
             .iter()
-            .find(|own| !scalar.is_float() || !tally.is_close(scalar, own))
+            .find(|own| tally.is_close(scalar, own) != Some(true))
             .or(tally.differences.first())
         else {
             return;
@@ -147,8 +169,8 @@ impl Comparer<'_> {
             count(tally.elements),
             self.model.ledger.named_line(self.model.ledger[id].span),
             count(first.offset),
-            scalar.show(scalar.wrap(first.card)),
-            scalar.show(scalar.wrap(first.model)),
+            tally.show(scalar, first.card),
+            tally.show(scalar, first.model),
         );
         self.disagree(
             agreement,
@@ -176,10 +198,10 @@ impl Comparer<'_> {
         let tally = self.tally(id, ranges, scalar)?;
         let differences = &tally.differences;
         let is_close = |own: &Difference| match scalar.bytes() {
-            _ if scalar.is_float() => tally.is_close(scalar, own),
+            _ if let Some(is_close) = tally.is_close(scalar, own) => is_close,
             // A float among a struct's integers, or an integer that a float was rounded to.
             4 if element.is_some_and(|element| element.kind != ElementKind::Number) => {
-                tally.is_close(Scalar::F32, own) || own.model.abs_diff(own.card) == 1
+                tally.is_close(Scalar::F32, own) == Some(true) || own.model.abs_diff(own.card) == 1
             }
             _ => own.model.abs_diff(own.card) == 1,
         };
@@ -187,7 +209,9 @@ impl Comparer<'_> {
         // A comparison of rounded values can go either way, in a few elements.
         let agreement = match () {
             () if differences.is_empty() => return Ok(Some(Vec::new())),
-            () if self.computes_with_floats() && far * 1000 <= tally.elements => Agreement::Rounding,
+            () if (tally.narrow.is_some() || self.computes_with_floats()) && far * 1000 <= tally.elements => {
+                Agreement::Rounding
+            }
             () if depends_on_order => Agreement::Order,
             () => Agreement::Different,
         };

@@ -1,8 +1,8 @@
 //! Textures, half precision, cooperative groups, intrinsics and host functions behave as on a card.
 
-use memloupe::program::{Code, ProgramSource, Severity};
+use memloupe::program::{Code, Finding, ProgramSource, Severity};
 
-use super::{has_finding, marks, output, programs, programs_in, read, simulate, stripped};
+use super::{has_finding, marks, output, problem, programs, programs_in, read, simulate, stripped};
 
 /// The lines of a program in `tests/programs/cuda` that differ from those of nvcc's build on an H200.
 fn differences(name: &str) -> Vec<(String, String)> {
@@ -36,16 +36,50 @@ fn textures_give_a_cards_values() {
 }
 
 #[test]
+fn halves_have_a_cards_bits() {
+    assert_eq!(differences("half.cu"), []);
+}
+
+#[test]
+fn intrinsics_have_a_cards_bits() {
+    assert_eq!(differences("intrinsics.cu"), []);
+}
+
+#[test]
+fn groups_and_scoped_atomics_give_a_cards_results() {
+    assert_eq!(differences("groups.cu"), []);
+}
+
+#[test]
+fn host_functions_take_their_turn() {
+    assert_eq!(differences("host-functions.cu"), []);
+}
+
+/// The errors of a program that has one for each mark, and none once it is mended.
+fn marked_errors(name: &str, text: &str) -> Vec<Finding> {
+    let mended = simulate(stripped(text, true));
+    assert!(!mended.has_errors(), "{name}: {:#?}", mended.findings);
+    assert_eq!(mended.problem(), None, "{name}");
+    let mut run = simulate(stripped(text, false));
+    run.findings.retain(|finding| finding.severity == Severity::Error);
+    let marks = marks(text);
+    assert!(marks.iter().all(|&mark| has_finding(&run, mark)), "{name}: {:#?}", run.findings);
+    assert_eq!(run.findings.len(), marks.len(), "{name}: {:#?}", run.findings);
+    run.findings
+}
+
+#[test]
 fn a_mistake_with_a_texture_or_a_host_function_is_one_error() {
     for (name, text) in programs_in("textures.txt") {
-        let mended = simulate(stripped(&text, true));
-        assert!(!mended.has_errors(), "{name}: {:#?}", mended.findings);
-        assert_eq!(mended.problem(), None, "{name}");
-        let run = simulate(stripped(&text, false));
-        let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error);
-        let marks = marks(&text);
-        assert!(marks.iter().all(|&mark| has_finding(&run, mark)), "{name}: {:#?}", run.findings);
-        assert_eq!(errors.count(), marks.len(), "{name}: {:#?}", run.findings);
+        marked_errors(&name, &text);
+    }
+}
+
+#[test]
+fn a_mistake_with_an_object_names_its_cause() {
+    for (words, text) in programs_in("objects.txt") {
+        let errors = marked_errors(&words, &text);
+        assert!(errors[0].message.contains(&words), "{}", errors[0].message);
     }
 }
 
@@ -69,4 +103,20 @@ fn a_host_function_may_make_no_cuda_call() {
          int main() { cudaLaunchHostFunc(0, wait, nullptr); cudaDeviceSynchronize(); }",
     );
     assert_eq!(printed, "cudaErrorNotPermitted\n");
+}
+
+#[test]
+fn what_the_model_cannot_run_is_refused_by_name() {
+    let refusals = [
+        ("texture<float, 2> image; int main() {}", "texture references"),
+        (
+            "__global__ void k() { cooperative_groups::this_grid().sync(); } int main() { k<<<2, 1>>>(); }",
+            "whole grid",
+        ),
+        ("int main() { cudaSurfaceObject_t surface; }", "surfaces"),
+    ];
+    for (text, name) in refusals {
+        let message = problem(ProgramSource::new(text)).message;
+        assert!(message.contains("Not supported") && message.contains(name), "{message}");
+    }
 }

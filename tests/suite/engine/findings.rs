@@ -12,7 +12,7 @@ use super::{
 #[test]
 fn each_case_gets_its_code_on_a_marked_line_and_no_other_error() {
     let cases = programs("cases");
-    assert_eq!(cases.len(), 29);
+    assert_eq!(cases.len(), 33);
     for path in cases {
         let text = read(&path);
         let (run, marks) = (simulate(stripped(&text, false)), marks(&text));

@@ -11,7 +11,8 @@ use crate::language::types::Type;
 use crate::ledger::event::{self, Footprint, KernelEnd, KernelStart, LaunchEnd, Purpose};
 use crate::ledger::scalar::Scalar;
 use crate::ledger::{
-    Buffer, BufferId, Cause, Fault, Home, LaunchShape, Request, Sort, Span, Tag, Value, outcome, status,
+    Buffer, BufferId, Cause, Fault, Home, LaunchShape, Origin, Request, Sort, Span, Tag, Value, outcome,
+    status,
 };
 use crate::machine::driver::{CardWork, Doubt, Driver, Ran};
 use crate::machine::kernel::{Grid, Launch, Sampled};
@@ -148,6 +149,7 @@ fn arguments(machine: &mut Machine, given: &[Value], routine: usize) -> Answer<V
                 address,
                 bytes,
                 home: Home::Literal,
+                origin: Origin::KernelArgument,
                 ..Buffer::default()
             });
             machine.memory.renew(id, &machine.ledger[id], Tag::PLAIN);
