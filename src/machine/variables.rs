@@ -53,6 +53,7 @@ pub fn add_globals(program: &Program, ledger: &mut Ledger, memory: &mut Memory) 
             span: global.span,
             element: Some(ledger.variable(variable).element),
             is_read_only: global.role == Role::Text,
+            is_virtual_table: global.role == Role::VirtualTable,
             ..Buffer::default()
         });
         let tag = if global.home == Home::Shared { Tag::pointer(Sort::Unwritten, id) } else { Tag::PLAIN };

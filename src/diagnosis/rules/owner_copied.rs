@@ -52,7 +52,8 @@ impl Rule<'_> for OwnerCopied {
         let is_same_type = cx.ledger[destruction.copy].element == cx.ledger[destruction.survivor].element;
         if is_argument || is_same_type {
             let launch = self.last_launch.clone().filter(|_| is_argument);
-            let survivor = cx.name_of(destruction.survivor);
+            let part = if is_same_type { "" } else { "an object in " };
+            let survivor = format!("{part}{}", cx.name_of(destruction.survivor));
             self.releases.insert(id, EarlyRelease { destruction, launch, survivor });
         }
         None
@@ -92,7 +93,7 @@ impl OwnerCopied {
         Some(cx.report_on(span, code, Some(id), |cx| {
             let (copy, fix) = match launch {
                 Some((_, kernel)) => (
-                    format!("Launching `{kernel}` copies {survivor}, and the host destroys that copy at once"),
+                    format!("Launching `{kernel}` copies {survivor}, and the host destroys its duplicate at once"),
                     FIX,
                 ),
                 None => (format!("A copy of {survivor} that shares its pointer is destroyed here"), HOST_FIX),
