@@ -33,7 +33,7 @@ pub use device::Device;
 pub use kernel::{Habit, IndexName, Kinship, LANES, LaunchShape, Race, RacingAccess, ThreadId};
 pub use provenance::{BlankRead, Provenance, Stride, Wrap, WrongStep};
 pub use ranges::{Ranges, Touch, Touches};
-pub use span::{Name, NamedLine, Place, Remark, SourceLine, Span, Spans, short_names};
+pub use span::{Name, NamedLine, Place, Remark, SourceLine, Span, Spans, short_names, shortened};
 pub use streams::{Clock, StreamId, Streams, Turn, Use};
 pub use tag::{BufferId, Cause, Sort, Tag, Value};
 pub use texture::{Array, Layout, ReadForm, Texture, TextureFlaw, Textures, array_flaw};

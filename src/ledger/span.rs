@@ -78,7 +78,23 @@ pub struct NamedLine {
     file: Option<String>,
 }
 
+/// A file's name, less its middle if it is long.
+pub fn shortened(name: &str) -> String {
+    const LONGEST_CHARS: usize = 22;
+    let letters: Vec<char> = name.chars().collect();
+    let half = LONGEST_CHARS / 2;
+    if letters.len() <= LONGEST_CHARS {
+        return name.to_owned();
+    }
+    letters[..half - 1].iter().chain(&['…']).chain(&letters[letters.len() - half..]).collect()
+}
+
 impl NamedLine {
+    /// For a picture.
+    pub fn short(self) -> Self {
+        Self { file: self.file.as_deref().map(shortened), ..self }
+    }
+
     /// Where there is little room: `line 12` or `util.cu:12`.
     pub fn label(&self) -> String {
         if self.file.is_some() { self.brief() } else { format!("line {self}") }
@@ -86,7 +102,9 @@ impl NamedLine {
 
     /// In a column of lines: `12` or `util.cu:12`.
     pub fn brief(&self) -> String {
-        self.file.as_ref().map_or_else(|| self.to_string(), |file| format!("{file}:{}", self.line.number))
+        self.file
+            .as_ref()
+            .map_or_else(|| self.to_string(), |file| format!("{}:{}", shortened(file), self.line.number))
     }
 }
 

@@ -25,6 +25,6 @@ pub use source::{InputFile, ProgramSource, SourceFile, decode};
 pub use stored::*;
 
 pub use crate::language::limits::SOURCE_BYTES;
-pub use crate::ledger::short_names;
+pub use crate::ledger::{short_names, shortened};
 pub use crate::machine::STANDARD_INPUT;
 pub use crate::machine::limits::STEPS;

@@ -49,7 +49,7 @@ fn the_editor_follows_a_finding_and_a_step_into_their_files() {
     let folder = Folder::project();
     let mut window = project(&folder);
     assert_eq!(editor_text(&window), FILL);
-    assert!(window.shows("✕ fill.cu") && window.shows("out-of-bounds · line 4 of fill.cu"));
+    assert!(window.shows("✕ fill.cu") && window.shows("out-of-bounds · fill.cu:4"));
     window.click("fill.h");
     assert_eq!(editor_text(&window), HEADER);
     window.chord(Modifiers::COMMAND | Modifiers::SHIFT, Key::Enter);

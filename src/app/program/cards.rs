@@ -113,7 +113,7 @@ fn links(ui: &mut Ui, index: usize, finding: &Finding, report: &ProgramReport, c
         finding.related_lines.iter().enumerate().take(3).filter(|&(_, &line)| !is_told(line))
     {
         let label = finding.related_labels.get(place).map(|label| format!(": {label}")).unwrap_or_default();
-        if link(ui, &format!("Line {}{label}", report.run.named(line))).clicked() {
+        if link(ui, &format!("Line {}{label}", report.run.named(line).short())).clicked() {
             commands.push(Command::Reveal(line));
         }
     }

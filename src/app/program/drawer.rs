@@ -138,7 +138,8 @@ impl<'a> Gutter<'a> {
         if whole.len() < room || self.run.file_names.is_empty() {
             return whole.iter().collect();
         }
-        std::iter::once(&'…').chain(&whole[whole.len() + 2 - room.max(2)..]).collect()
+        let end: String = whole[whole.len() + 2 - room.max(2)..].iter().collect();
+        format!("…{}", end.rsplit('…').next().unwrap_or_default())
     }
 }
 
@@ -252,7 +253,9 @@ fn show_notes(ui: &mut Ui, run: &Run, notes: &[(Note, Tone)], commands: &mut Vec
         for (note, tone) in notes {
             ui.horizontal_wrapped(|ui| {
                 if !note.line.is_none()
-                    && ui.link(RichText::new(format!("Line {}", run.named(note.line))).size(12.0)).clicked()
+                    && ui
+                        .link(RichText::new(format!("Line {}", run.named(note.line).short())).size(12.0))
+                        .clicked()
                 {
                     commands.push(Command::Reveal(note.line));
                 }

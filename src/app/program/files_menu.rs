@@ -70,8 +70,14 @@ fn row(
         ui.allocate_ui(vec2(width, 24.0), |ui| {
             let entry =
                 Button::selectable(false, (words, Atom::grow())).truncate().min_size(vec2(width, 24.0));
-            let sense = if command.is_some() { egui::Sense::click() } else { egui::Sense::hover() };
-            if ui.add(entry.sense(sense)).clicked() {
+            if command.is_none() {
+                ui.add(
+                    entry
+                        .sense(egui::Sense::hover())
+                        .fill(egui::Color32::TRANSPARENT)
+                        .stroke(egui::Stroke::NONE),
+                );
+            } else if ui.add(entry).clicked() {
                 commands.extend(command);
                 ui.close();
             }

@@ -26,7 +26,7 @@ pub struct Forms {
 }
 
 fn columns(width: f32) -> usize {
-    (((width + GAP) / (LEAST_WIDTH + GAP)) as usize).max(3)
+    (((width + GAP) / (LEAST_WIDTH + GAP)) as usize).clamp(3, 4)
 }
 
 fn launch_of(kernel: &Kernel) -> KernelLaunch {

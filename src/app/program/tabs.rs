@@ -5,12 +5,11 @@ use egui::{Align, Button, RichText, ScrollArea, Ui, vec2};
 use super::Command;
 use super::document::Document;
 use crate::figure::theme::palette;
-use crate::program::{LAUNCHER_NAME, short_names};
+use crate::program::{LAUNCHER_NAME, short_names, shortened};
 use crate::report::program::{Meaning, ProgramReport};
 use crate::report::text;
 
 const HEIGHT: f32 = 24.0;
-const LONGEST_NAME_CHARS: usize = 26;
 
 pub struct Tab {
     pub name: String,
@@ -41,16 +40,6 @@ pub fn list(document: &Document, report: Option<&ProgramReport>) -> Vec<Tab> {
         has_mistake: marks.iter().any(|mark| mark.line.file == file),
     };
     (0..).zip(short_names(&names).into_iter().zip(files)).map(tab).collect()
-}
-
-/// Less its middle, if it is long.
-fn shortened(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    let half = LONGEST_NAME_CHARS / 2;
-    if letters.len() <= LONGEST_NAME_CHARS {
-        return name.to_owned();
-    }
-    letters[..half - 1].iter().chain(&['…']).chain(&letters[letters.len() - half..]).collect()
 }
 
 impl Tab {

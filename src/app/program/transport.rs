@@ -138,7 +138,8 @@ impl Transport {
         let launches: Vec<_> = steps::launches(&report.run).collect();
         ScrollArea::vertical().max_height(130.0).show_rows(ui, 22.0, launches.len(), |ui, rows| {
             for (index, call) in rows.filter_map(|row| Some((row, report.call(launches[row])?))) {
-                let words = format!("{}. {}, line {}", index + 1, call.name, report.run.named(call.line));
+                let words =
+                    format!("{}. {}, line {}", index + 1, call.name, report.run.named(call.line).short());
                 if controls::radio(ui, self.chosen.call == launches[index], &words).clicked() {
                     self.chosen.call = launches[index];
                 }

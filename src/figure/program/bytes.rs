@@ -129,7 +129,7 @@ pub fn outline_words(report: &ProgramReport, finding: &Finding, span: ByteSpan, 
     if finding.race.is_some() {
         format!("Both threads touch {}", element_name(&report.moment.state, buffer, span))
     } else {
-        span_words(&report.run.named(finding.line), span, buffer)
+        span_words(&report.run.named(finding.line).short(), span, buffer)
     }
 }
 

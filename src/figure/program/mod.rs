@@ -120,7 +120,7 @@ pub fn barred_card(ui: &Ui, rect: Rect, colour: Color32) -> egui::Shape {
 
 pub fn finding_label(run: &Run, finding: &Finding) -> String {
     let kind = if finding.severity == Severity::Note { " · note" } else { "" };
-    format!("{} · line {}{kind}", finding.code.name(), run.named(finding.line))
+    format!("{} · {}{kind}", finding.code.name(), run.named(finding.line).label())
 }
 
 pub fn severity_colour(palette: &Palette, severity: Severity) -> Color32 {
@@ -145,5 +145,9 @@ pub fn buffer_kind(buffer: &Buffer) -> String {
 }
 
 pub fn buffer_name(run: &Run, buffer: &Buffer) -> String {
-    if buffer.name.is_empty() { format!("from line {}", run.named(buffer.line)) } else { buffer.name.clone() }
+    if buffer.name.is_empty() {
+        format!("from {}", run.named(buffer.line).label())
+    } else {
+        buffer.name.clone()
+    }
 }

@@ -41,6 +41,16 @@ const TOOLKIT: &str = "builtin_types.h channel_descriptor.h cooperative_groups.h
     device_functions.h device_launch_parameters.h device_types.h driver_functions.h driver_types.h host_defines.h \
     math_constants.h math_functions.h texture_fetch_functions.h texture_types.h vector_functions.h vector_types.h";
 
+/// The macros that bind functions to Python. Each heads a body, which becomes that of a template that nothing uses.
+const BINDINGS: &str = "
+#define __BINDING_NAMED(number, m) template <class Module> void __binding_##number(Module m)
+#define __BINDING(number, m) __BINDING_NAMED(number, m)
+#define PYBIND11_MODULE(name, m, ...) __BINDING(__COUNTER__, m)
+#define TORCH_LIBRARY(name, m) __BINDING(__COUNTER__, m)
+#define TORCH_LIBRARY_FRAGMENT(name, m) __BINDING(__COUNTER__, m)
+#define TORCH_LIBRARY_IMPL(name, key, m) __BINDING(__COUNTER__, m)
+";
+
 pub struct Header {
     pub name: String,
     is_quoted: bool,
@@ -106,6 +116,11 @@ impl MissingHeader {
         let library =
             LIBRARIES.iter().find(|(start, _)| name.starts_with(start)).map(|&(_, library)| library);
         Self { name, span, library }
+    }
+
+    /// What is read in its place, so that the code around its macros can still be told apart.
+    pub fn stand_in(&self) -> &'static str {
+        if matches!(self.library, Some("PyTorch" | "pybind11")) { BINDINGS } else { "" }
     }
 
     /// To follow its name.

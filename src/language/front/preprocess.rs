@@ -310,9 +310,21 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
         let header = self.header(span, tokens)?;
         match self.find(&header)? {
             Found::File(file) => return self.include_file(span, file),
-            Found::Nowhere => self.go_on_without(MissingHeader::new(header.name, span)),
+            Found::Nowhere => {
+                let header = MissingHeader::new(header.name, span);
+                self.run_aside(header.stand_in())?;
+                self.go_on_without(header);
+            }
             Found::BuiltIn => {}
         }
+        Ok(())
+    }
+
+    /// Reads built-in text in the midst of a file.
+    fn run_aside(&mut self, text: &str) -> Result<()> {
+        let outer_branches = std::mem::take(&mut self.branches);
+        self.run(&lex::built_in_tokens(text)?)?;
+        self.branches = outer_branches;
         Ok(())
     }
 

@@ -31,6 +31,8 @@ pub fn preprocess(project: &Project<'_>, macros: &Macros, remarks: &mut Remarks)
     let variables = reader.variables;
     let lists = units.iter_mut().flat_map(|unit| std::iter::once(&mut unit.host).chain(&mut unit.device));
     sizes::list_and_replace(lists.collect(), &variables, project.defines, &mut remarks.sizes)?;
+    // The first file's own come before those of any helper that it includes.
+    remarks.sizes.sort_by_key(|size| remarks.spans.line(size.span).file);
     Ok(units)
 }
 

@@ -65,9 +65,10 @@ fn cure(report: &ProgramReport, encounter: &Encounter, race: Race) -> (SourceLin
             match place.filter(|_| file == second.line.file) {
                 Some(number) => (SourceLine { file, number }, format!("{name} belongs here")),
                 None if first.line == second.line => (first.line, format!("{name} before the next access")),
-                None => {
-                    (first.line, format!("{name} between this and line {}", report.run.named(second.line)))
-                }
+                None => (
+                    first.line,
+                    format!("{name} between this and line {}", report.run.named(second.line).short()),
+                ),
             }
         }
         Cure::Fence => (first.line, format!("{name} after this, before the signal")),

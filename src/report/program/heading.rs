@@ -32,7 +32,7 @@ fn about(run: &Run, words: &str, problem: &Problem) -> String {
     if problem.line.is_none() {
         words.to_owned()
     } else {
-        format!("{words}: see line {}", run.named(problem.line))
+        format!("{words}: see line {}", run.named(problem.line).short())
     }
 }
 
@@ -58,7 +58,7 @@ fn verdict(run: &Run) -> Heading {
     }
     let title = match (&run.ending, errors, notes) {
         (Ending::Crashed { line, .. }, 0, _) => {
-            format!("The program ends abnormally on line {}", run.named(*line))
+            format!("The program ends abnormally on line {}", run.named(*line).short())
         }
         (_, 0, 0) => "No memory mistakes found".to_owned(),
         (_, 0, _) => format!("No memory mistakes found, and {}", size::counted(notes, "note")),
@@ -157,7 +157,7 @@ fn on_host(report: &ProgramReport) -> Heading {
             )
         }
     };
-    Heading::new(format!("Line {} is next, in {function}", report.run.named(state.line)), detail)
+    Heading::new(format!("Line {} is next, in {function}", report.run.named(state.line).short()), detail)
 }
 
 fn in_thread(report: &ProgramReport, at: ThreadStep) -> Heading {
@@ -168,7 +168,7 @@ fn in_thread(report: &ProgramReport, at: ThreadStep) -> Heading {
     let place = if has_finished {
         "has finished".to_owned()
     } else {
-        format!("is at line {}", report.run.named(report.moment.state.line))
+        format!("is at line {}", report.run.named(report.moment.state.line).short())
     };
     let launch = report.call(at.thread.call).map(|call| {
         format!(

@@ -144,7 +144,7 @@ fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
                 .find(|(uses, _)| *uses)?
                 .1;
             Some((
-                format!("Line {} may still be {verb} it", scene.report.run.named(work.line)),
+                format!("Line {} may still be {verb} it", scene.report.run.named(work.line).short()),
                 palette.accent,
             ))
         })

@@ -35,8 +35,15 @@ pub fn draw(scene: &Scene<'_>, rect: Rect) {
         let row = Rect::from_min_size(corner, vec2(inside.width(), ROW_HEIGHT - 2.0));
         painter.rect_filled(row, 4, palette.tint(palette.accent, 0.18));
         let row = row.shrink2(vec2(6.0, 0.0));
-        let (words, font) =
-            (format!("{} {}", scene.report.run.named(work.line).brief(), work.name), fonts::mono(11.0));
+        let run = &scene.report.run;
+        let line = run.named(work.line).brief();
+        // The end is cut first, and a file's name must not push the call's out.
+        let words = if run.file_names.is_empty() {
+            format!("{line} {}", work.name)
+        } else {
+            format!("{} {line}", work.name)
+        };
+        let font = fonts::mono(11.0);
         let taken = paint::label(
             painter,
             row.left_center(),
