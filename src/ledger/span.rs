@@ -118,7 +118,11 @@ impl fmt::Display for NamedLine {
 /// What to call each file in a sentence: its last part, unless another has the same. Empty for a lone file.
 pub fn short_names(names: &[impl AsRef<str>]) -> Vec<String> {
     let last_parts: Vec<&str> = names.iter().filter_map(|name| name.as_ref().rsplit('/').next()).collect();
-    let is_shared = |part: &str| last_parts.iter().filter(|other| **other == part).count() > 1;
+    let mut uses = HashMap::<&str, usize>::new();
+    for part in &last_parts {
+        *uses.entry(part).or_default() += 1;
+    }
+    let is_shared = |part: &str| uses[part] > 1;
     let short =
         names.iter().zip(&last_parts).map(|(name, part)| if is_shared(part) { name.as_ref() } else { part });
     short.filter(|_| names.len() > 1).map(str::to_owned).collect()

@@ -180,3 +180,17 @@ fn a_kernel_with_no_main_runs_from_the_form() {
     window.click("✕ untitled.cu ●");
     assert_eq!(editor_text(&window), text);
 }
+
+#[test]
+fn undo_goes_back_past_an_include_that_was_typed() {
+    let text = "int main() {}\n";
+    let folder = Folder::of(&[("a.cu", text), ("b.h", "")]);
+    let mut window = opened(&folder.path.join("a.cu"));
+    type_into(&mut window, "Source code", &format!("#include \"b.h\"\n{text}"));
+    window.0.key_press(Key::Escape);
+    wait_for_run(&mut window, |report| report.source.other_files.len() == 1);
+    for _ in 0..2 {
+        window.chord(Modifiers::COMMAND, Key::Z);
+    }
+    assert_eq!(report(&window).source.texts().collect::<Vec<_>>(), [text]);
+}

@@ -144,3 +144,16 @@ fn a_host_that_is_not_a_name_never_reaches_ssh() {
     }
     remote("gpu").assert_refused(3, "`/no/ssh` could not be started");
 }
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_project_travels_with_its_headers() {
+    let server = Server::start(Duration::ZERO);
+    let folder = crate::project_command::Folder::project();
+    let paths =
+        ["src/main.cu", "src/fill.cu", "include"].map(|name| folder.path.join(name).display().to_string());
+    let run = ["run", "--device", "sim", "--json", &paths[0], &paths[1], "-I", &paths[2]];
+    let remote = server.memloupe(&[&run[..], &["--remote", "gpu"]].concat()).json();
+    assert_eq!(remote["findings"][0]["code"], "out-of-bounds");
+    assert_eq!(remote, memloupe(&run).json());
+}

@@ -191,6 +191,8 @@ impl View for ProgramView {
         } else {
             self.desk.current = document;
         }
+        // Headers that came only with the next run would count as a new change, and Undo could never pass it.
+        self.gather();
     }
 
     fn lasting_settings(&self) -> Value {

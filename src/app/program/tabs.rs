@@ -9,6 +9,8 @@ use crate::program::{LAUNCHER_NAME, short_names, shortened};
 use crate::report::program::{Meaning, ProgramReport};
 use crate::report::text;
 
+/// No program that runs has more files, but a damaged capture may.
+const MOST_TABS: usize = 512;
 const HEIGHT: f32 = 24.0;
 
 pub struct Tab {
@@ -39,7 +41,7 @@ pub fn list(document: &Document, report: Option<&ProgramReport>) -> Vec<Tab> {
         is_edited,
         has_mistake: marks.iter().any(|mark| mark.line.file == file),
     };
-    (0..).zip(short_names(&names).into_iter().zip(files)).map(tab).collect()
+    (0..).zip(short_names(&names).into_iter().zip(files)).take(MOST_TABS).map(tab).collect()
 }
 
 impl Tab {

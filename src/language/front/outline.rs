@@ -4,6 +4,7 @@
 
 use super::lex::spell;
 use super::{Kind, Token};
+use crate::language::limits::NESTING;
 use crate::ledger::Span;
 
 const MOST_KERNELS: usize = 500;
@@ -55,7 +56,8 @@ impl Outline {
             start = at + 1;
             if token.is("}") {
                 scopes.pop();
-            } else if token.is("{") && scopes.last().is_some_and(Option::is_none) {
+            } else if token.is("{") && (scopes.last().is_some_and(Option::is_none) || scopes.len() > NESTING)
+            {
                 scopes.push(None);
             } else if token.is("{") {
                 if head.windows(2).any(|pair| pair[0].is("main") && pair[1].is("(")) {

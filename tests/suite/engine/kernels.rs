@@ -128,3 +128,26 @@ fn what_is_wrong_with_a_launch_is_named() {
     assert!(problem(launching(text, flat)).message.contains("The grid must be"));
     assert_ne!(simulate(launching(text, launch("k", "x=1L<<40 n=1"))).coverage(), Coverage::Whole);
 }
+
+#[test]
+fn a_kernel_runs_beside_the_host_code_of_a_pytorch_extension() {
+    let text = r#"#include <torch/extension.h>
+        #define CHECK_CUDA(x) TORCH_CHECK(x.device().is_cuda(), #x " must be a CUDA tensor")
+        template <typename scalar_t>
+        __global__ void square(const scalar_t *__restrict__ x, const long long *at, int8_t *flags, size_t size) {
+            printf("%g %d", x[at[size - 1]] * x[2], flags[0]);
+        }
+        torch::Tensor square_cuda(const torch::Tensor &x) {
+            CHECK_CUDA(x);
+            auto out = torch::empty_like(x);
+            AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "square", ([&] {
+                square<scalar_t><<<1, 1>>>(x.data_ptr<scalar_t>(), nullptr, nullptr, x.numel());
+            }));
+            return out;
+        }
+        std::vector<torch::Tensor> both(at::Tensor x) { return {square_cuda(x), x}; }
+        PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("square", &square_cuda, py::arg("x")); }
+        TORCH_LIBRARY(ops, m) { m.def("square(Tensor x) -> Tensor"); }"#;
+    assert!(simulate(ProgramSource::new(text)).awaits_launch());
+    assert_eq!(printed(launching(text, launch("square<float>", "x=4:i at=size:3 flags=1 size=2"))), "6 0");
+}

@@ -169,3 +169,11 @@ fn includes_meet_their_limits() {
     let unclosed = project(&[("main.cu", "#include \"a.h\"\n#endif"), ("a.h", "#if 1")]);
     assert_eq!(problem(unclosed).message, "This `#if` has no `#endif`.");
 }
+
+#[test]
+fn the_first_files_sizes_come_before_a_headers() {
+    let files =
+        [("main.cu", "#include \"helper.h\"\n#define N 64\nint main() {}"), ("helper.h", "#define WAIVED 2")];
+    let run = simulate(project(&files));
+    assert_eq!(run.defines.iter().map(|define| &*define.name).collect::<Vec<_>>(), ["N", "WAIVED"]);
+}
