@@ -59,7 +59,7 @@ pub fn compile(project: &Project<'_>) -> Compilation {
 
 impl Compilation {
     pub fn lacks_main(&self) -> bool {
-        self.program.as_ref().is_err_and(|problem| problem.span.is_none() && !problem.is_limit())
+        self.program.as_ref().is_ok_and(|program| !program.has_main)
     }
 }
 

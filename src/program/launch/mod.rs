@@ -55,16 +55,19 @@ pub(super) fn compile(source: &ProgramSource) -> Prepared {
     let mut project = source.project();
     let Some(launch) = &source.launch else {
         let compilation = language::compile(&project);
-        let without_main = compilation.lacks_main().then(|| language::outline(&project));
-        return match without_main {
-            Some((mut read, outline)) if !outline.kernels.is_empty() => {
-                let kernels = describe(&outline, &read.declarations);
-                read.program =
-                    Err(Problem::new(None, format!("The program has no `main`. {}", listed(&kernels))));
-                Prepared { compilation: read, kernels, launcher: None }
-            }
-            _ => Prepared { compilation, kernels: Vec::new(), launcher: None },
+        if !compilation.lacks_main() {
+            return Prepared { compilation, kernels: Vec::new(), launcher: None };
+        }
+        let (mut read, outline) = language::outline(&project);
+        let kernels = describe(&outline, &read.declarations);
+        let message = if kernels.is_empty() {
+            "There is no `main`, and no statement to put in one: add the code that calls these functions."
+                .to_owned()
+        } else {
+            format!("The program has no `main`. {}", listed(&kernels))
         };
+        read.program = Err(Problem::new(None, message));
+        return Prepared { compilation: read, kernels, launcher: None };
     };
     let (mut read, outline) = language::outline(&project);
     let kernels = describe(&outline, &read.declarations);
