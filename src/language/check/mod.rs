@@ -67,6 +67,8 @@ pub struct Checker {
     template_names: HashSet<Name>,
     /// What to say, after a name that is not declared, of the headers that were not found.
     missing_headers: String,
+    /// The library's functions whose headers the program does not include.
+    not_included: HashSet<&'static str>,
     spans: Arc<Spans>,
     /// Which of the project's files are units.
     is_unit: Vec<bool>,
@@ -137,6 +139,7 @@ static PREPARED: LazyLock<Result<Checker>> = LazyLock::new(|| {
 pub fn check(project: &Project<'_>, units: &[Cursor], remarks: &mut Remarks) -> Result<Checked> {
     let mut checker = PREPARED.clone()?;
     checker.missing_headers = remarks.cite_missing_headers();
+    checker.not_included = names::optional::not_included(&remarks.built_in_headers);
     checker.spans = remarks.spans.clone();
     checker.is_unit = project.files.iter().map(|file| file.is_unit).collect();
     checker.has_handlers = units.iter().flat_map(Cursor::tokens).any(|token| token.is("try"));

@@ -114,7 +114,7 @@ impl Checker {
         let length = self.as_integer(length, "An array's length")?;
         let length = self.folded(length)?;
         let Some(count) = length.expr.bits() else {
-            if !matches!(self[self.context.scope].kind, ScopeKind::Block) || self.is_unevaluated {
+            if !self[self.context.scope].is_local() || self.is_unevaluated {
                 return problem(span, "Here, an array's length must be known at compile time.");
             }
             let length = self.convert(length.into(), &Ty::SIZE)?;

@@ -18,6 +18,7 @@ mod sizes;
 mod text;
 mod units;
 
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 pub use header::MissingHeader;
@@ -40,6 +41,8 @@ pub struct Remarks {
     pub repairs: Vec<Remark>,
     pub sizes: Vec<Size>,
     pub missing_headers: Vec<MissingHeader>,
+    /// Those of the library's headers that the program includes.
+    pub built_in_headers: HashSet<String>,
 }
 
 impl Remarks {

@@ -315,7 +315,7 @@ impl<'a, 'f> Preprocessor<'a, 'f> {
                 self.run_aside(header.stand_in())?;
                 self.go_on_without(header);
             }
-            Found::BuiltIn => {}
+            Found::BuiltIn => drop(self.remarks.built_in_headers.insert(header.name)),
         }
         Ok(())
     }

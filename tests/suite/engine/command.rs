@@ -50,7 +50,7 @@ fn the_programs_own_status_is_only_reported_and_bad_input_is_status_2() {
     };
     let ended = run("int main(int argc, char **argv) { return atoi(argv[1]); }", &["--json", "--", "7"]);
     assert_eq!((ended.status, &ended.json()["exit_status"]), (0, &7.into()));
-    run("\nauto f = [] {};", &[]).assert_refused(2, "p.cu:2: Not supported: lambdas");
+    run("\nasm(\"nop\");", &[]).assert_refused(2, "p.cu:2: Not supported: inline assembly");
     run("for (;;);", &["--max-steps", "1000"]).assert_refused(2, "limit");
     run_case("missing.cu", &[]).assert_refused(2, "Cannot read");
 }

@@ -64,25 +64,23 @@ fn a_fragment_is_told_every_name_that_it_lacks() {
 #[test]
 fn what_is_not_supported_is_refused_by_name_on_its_line() {
     let refused = [
-        ("struct Timer { void start() {} };", "classes with methods"),
-        ("class Timer { public: Timer() {} };", "classes with methods"),
-        ("auto twice = [](int x) { return 2 * x; };", "lambdas"),
         ("thrust::device_vector<int> v(4);", "Thrust"),
-        ("texture<float, 2> picture;", "textures"),
-        ("cudaTextureObject_t picture;", "textures"),
-        ("try { } catch (...) { }", "exceptions"),
-        ("FILE *f = fopen(\"data\", \"r\");", "files (`fopen`). Leave that part out"),
-        ("namespace cg = cooperative_groups;", "cooperative groups"),
-        ("system(\"ls\");", "processes"),
+        ("cublasHandle_t handle;", "cuBLAS"),
+        ("cudaGraph_t graph;", "CUDA graphs"),
+        ("texture<float, 2> picture;", "texture references"),
+        ("std::thread worker;", "host threads"),
+        ("system(\"ls\");", "processes (`system`). Leave that part out"),
         ("int s = socket(2, 1, 0);", "network"),
-        ("std::map<int, int> m;", "C++ library"),
+        ("std::regex pattern;", "a part of the library that is not supported"),
         ("long double x;", "long double"),
         ("asm(\"nop\");", "assembly"),
-        ("namespace a { int n = 1; } namespace b { int n = 2; }", "two namespaces"),
+        ("struct A {}; struct B : virtual A {}; B b;", "virtual inheritance"),
+        ("struct A { int n; }; int A::*member = &A::n;", "pointers to members"),
+        ("int n = ({ 1; });", "statements inside an expression"),
         ("__global__ void k() { k<<<1, 1>>>(); } k<<<1, 1>>>();", "dynamic parallelism"),
     ];
     for (text, name) in refused {
-        let found = problem(ProgramSource::new(format!("int before;\n{text}")));
+        let found = problem(ProgramSource::new(format!("int before;\n{text} before++;")));
         assert!(found.line.number == 2 && found.message.contains(name), "{text}: {found}");
     }
 }

@@ -70,7 +70,7 @@ fn pointers_name_their_buffers_also_from_inside_another() {
 #[test]
 fn an_enum_shows_by_name_and_a_vector_ends_with_its_block() {
     let source = ProgramSource::new(
-        "int main() { cudaError_t set = cudaSetDevice(9); auto last = cudaSetDevice(0); { vector<int> v(3); } return 0; }",
+        "int main() { cudaError_t set = cudaSetDevice(9); auto last = cudaSetDevice(0); { std::vector<int> v(3); } return 0; }",
     );
     let moment = run_alone(
         Inspect { source, at: Position::Host(3) },

@@ -144,6 +144,15 @@ impl Checker {
     }
 
     pub fn choose_overload(&mut self, call: &Call<'_>) -> Result<Choice> {
+        let is_seen = |&id: &FunctionId| {
+            !self[self[id].home].is_library || !self.not_included.contains(&*self[id].name)
+        };
+        if call.set.iter().any(is_seen) && !call.set.iter().all(is_seen) && !self.is_in_library() {
+            let set: Vec<_> = call.set.iter().copied().filter(is_seen).collect();
+            if let choice @ Choice::One(_) = self.choose_overload(&Call { set: &set, ..*call })? {
+                return Ok(choice);
+            }
+        }
         let mut best: Vec<_> =
             self.best_candidates(call)?.into_iter().map(|candidate| candidate.id).collect();
         // The whole library is always in sight, so the program's own function wins where it can be called.

@@ -42,7 +42,9 @@ impl Checker {
         };
         let length = match items {
             [Operand::Value(text)] if self.is_text_for(&ty, text) => {
-                return Ok((**element).clone().array(Length::Fixed(self.fixed_bytes(&text.ty, text.span())?)));
+                return Ok((**element)
+                    .clone()
+                    .array(Length::Fixed(self.fixed_bytes(&text.ty, text.span())?)));
             }
             _ if element.is_scalar() && items.iter().all(|item| item.value().is_some()) => items.len() as u64,
             _ => {

@@ -8,7 +8,7 @@ use crate::language::front::Kind as TokenKind;
 use crate::language::front::parse::words;
 
 /// The features that are left out, by their names. A name that ends in `*` stands for all that start so.
-const FEATURES: [(&str, &str); 19] = [
+const FEATURES: [(&str, &str); 21] = [
     ("Thrust", "thrust"),
     ("CUB", "cub"),
     ("tensor cores", "nvcuda wmma"),
@@ -28,13 +28,15 @@ const FEATURES: [(&str, &str); 19] = [
     ("cuBLAS", "cublas* CUBLAS_*"),
     ("CUDA's numerical libraries", "cudnn* CUDNN_* cufft* cusparse* cusolver* cutlass"),
     ("OpenGL", "glut* GLUT_* GL_* GLuint glClear* glDraw* cudaGL* cudaGraphics*"),
-    ("the driver API", "CUdevice* CUcontext CUresult CUmodule cuInit cuMem* cuCtx* cuDevice*"),
+    (
+        "the driver API",
+        "CUdevice* CUcontext CUresult CUmodule CUfunction CUtexObject CUctx* cuInit cuMem* cuCtx* cuDevice*",
+    ),
+    ("MPI", "MPI_*"),
+    ("OpenCV", "cv"),
     ("starting processes", "system popen fork execl execv execvp"),
     ("access to the network", "socket"),
-    (
-        "host threads",
-        "pthread_* std::thread std::async std::mutex omp_get_thread_num omp_set_num_threads MPI_*",
-    ),
+    ("host threads", "pthread_* std::thread std::async std::mutex omp_get_thread_num omp_set_num_threads"),
     ("functions with variable arguments", "va_list va_start va_arg"),
     ("run-time type names", "std::type_info"),
 ];
@@ -118,8 +120,9 @@ impl Checker {
         let first = error.message.strip_prefix(NOTHING_DECLARES).and_then(|rest| rest.split('`').nth(1));
         let (Some(first), Some(span), [unit]) = (first, error.span, units) else { return error };
         let tokens = unit.tokens();
+        let scopes = self.scopes.iter().filter(|scope| !scope.is_library || scope.parent.is_none());
         let mut known: HashSet<&str> =
-            self.scopes.iter().flat_map(|scope| scope.names.keys()).map(|name| &**name).collect();
+            scopes.flat_map(|scope| scope.names.keys()).map(|name| &**name).collect();
         let is_type =
             |word: &str| words::starts_specifiers(word) || known.contains(word) && self.names_a_type(word);
         let mut is_declaration = false;

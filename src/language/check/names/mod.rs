@@ -4,5 +4,6 @@ mod access;
 mod associated;
 mod lookup;
 mod missing;
+pub mod optional;
 pub mod scope;
 mod spell;
