@@ -12,10 +12,6 @@ pub fn named(name: &str) -> Option<BuiltIn> {
         "__exit" => BuiltIn::Host(|_, call| Halt::Exit(call.bits(0) as i32).now()),
         "abort" => BuiltIn::Host(|machine, _| machine.die(Death::Abort, None)),
         "__uncaught" => BuiltIn::Host(uncaught),
-        "__refuse" => BuiltIn::Anywhere(|machine, call| {
-            let what = text_at(machine, call.value(0), usize::MAX, Purpose::Print)?;
-            machine.problem(format!("Not supported: {}.", String::from_utf8_lossy(&what)))
-        }),
         "__assertion_failed" => BuiltIn::Anywhere(assertion_failed),
         "rand" => BuiltIn::Host(|machine, _| Ok(Value::plain(machine.process.random.next().into()))),
         "srand" => BuiltIn::Host(|machine, call| {

@@ -3,6 +3,7 @@
 mod card;
 mod command;
 mod coverage;
+mod cpp;
 mod cuda;
 mod files;
 mod findings;

@@ -17,7 +17,7 @@
 
 void __assertion_failed(const char *);
 // Ends the run with "Not supported: WHAT."
-void __refuse(const char *what);
+void __unsupported(const char *what);
 
 // `typename __only_if<TEST>::type = 0`, as a template's last parameter, hides it unless the test holds.
 template <bool> struct __only_if {};

@@ -47,7 +47,7 @@ const char *__error_text(int number) {
     case ERANGE: return "Numerical result out of range";
     case ENAMETOOLONG: return "File name too long";
     }
-    __refuse("`strerror` of a number that no call gives here");
+    __unsupported("`strerror` of a number that no call gives here");
     return "";
 }
 char *strerror(int number) { return (char *)__error_text(number); }

@@ -112,7 +112,7 @@ int __long_option(int count, char **words, const char *letters, const option *op
 
 int getopt_long(int count, char *const *arguments, const char *letters, const option *options, int *index) {
     char **words = (char **)arguments;
-    if (*letters == '-') __refuse("`getopt` with options that start with `-`");
+    if (*letters == '-') __unsupported("`getopt` with options that start with `-`");
     bool stops_at_operand = *letters == '+';
     if (stops_at_operand) letters++;
     optarg = nullptr;

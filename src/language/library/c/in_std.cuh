@@ -28,7 +28,7 @@ using ::_Exit, ::getenv;
 using ::FILE, ::printf, ::fprintf, ::sprintf, ::snprintf, ::scanf, ::fscanf, ::sscanf;
 using ::fopen, ::fclose, ::fflush, ::setbuf, ::setvbuf, ::feof, ::ferror, ::clearerr, ::remove, ::rename;
 using ::ftell, ::fseek, ::rewind, ::fwrite, ::fputc, ::putc, ::putchar, ::fputs, ::puts, ::perror;
-using ::fread, ::fgetc, ::getc, ::getchar, ::ungetc, ::fgets;
+using ::freopen, ::fread, ::fgetc, ::getc, ::getchar, ::ungetc, ::fgets;
 
 using ::time_t, ::clock_t, ::timespec, ::clock, ::time, ::difftime;
 }

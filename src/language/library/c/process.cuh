@@ -37,7 +37,7 @@ int unsetenv(const char *name) { return setenv(name, nullptr, true); }
 #define _SC_PAGE_SIZE 30
 int getpagesize() { return 4096; }
 long sysconf(int name) {
-    if (name != _SC_PAGESIZE) __refuse("`sysconf` of anything but the page size");
+    if (name != _SC_PAGESIZE) __unsupported("`sysconf` of anything but the page size");
     return getpagesize();
 }
 

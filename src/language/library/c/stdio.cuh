@@ -51,6 +51,12 @@ int fclose(FILE *file) {
     if (file != stdin && file != stdout && file != stderr) __delete_storage(file);
     return result;
 }
+// The lowest free descriptor is taken, so a standard stream keeps its own, and `printf` and `cout` follow.
+FILE *freopen(const char *path, const char *mode, FILE *file) {
+    close(file->__descriptor);
+    *file = {__open_as(path, mode), false, false};
+    return file->__descriptor < 0 ? nullptr : file;
+}
 int fileno(FILE *file) { return file->__descriptor; }
 int fflush(FILE *) { return 0; }
 void setbuf(FILE *, char *) {}
@@ -114,7 +120,7 @@ int getchar() { return fgetc(stdin); }
 int ungetc(int c, FILE *file) {
     if (c == EOF) return EOF;
     if (fseek(file, -1, SEEK_CUR) < 0 || fgetc(file) != (unsigned char)c)
-        __refuse("`ungetc` of another character than the last one read");
+        __unsupported("`ungetc` of another character than the last one read");
     fseek(file, -1, SEEK_CUR);
     return (unsigned char)c;
 }

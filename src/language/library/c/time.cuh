@@ -37,6 +37,12 @@ int gettimeofday(timeval *now, void *) {
     return 0;
 }
 
+void timersub(const timeval *a, const timeval *b, timeval *result) {
+    long microseconds = (a->tv_sec - b->tv_sec) * 1000000 + a->tv_usec - b->tv_usec;
+    long part = (microseconds % 1000000 + 1000000) % 1000000;
+    *result = {(microseconds - part) / 1000000, part};
+}
+
 unsigned sleep(unsigned) { return 0; }
 int usleep(unsigned) { return 0; }
 int nanosleep(const timespec *, timespec *) { return 0; }

@@ -286,7 +286,7 @@ template <class I, class F = less<>> bool next_permutation(I first, I last, F be
     return tail != first;
 }
 template <class I> bool prev_permutation(I first, I last) {
-    return std::next_permutation(first, last, [](auto &a, auto &b) { return b < a; });
+    return std::next_permutation(first, last, [](auto &&a, auto &&b) { return b < a; });
 }
 
 }

@@ -16,31 +16,26 @@ template <class T> struct __blocks {
 template <class T, class Stored> struct __deque_iterator {
     __ITERATOR_TYPES(random_access_iterator_tag, T)
     const __blocks<Stored> *__home = nullptr;
-    long __number = 0;
+    long __position = 0;
 
     __deque_iterator() {}
-    __deque_iterator(const __blocks<Stored> *home, long number) : __home(home), __number(number) {}
+    __deque_iterator(const __blocks<Stored> *home, long number) : __home(home), __position(number) {}
     template <class U, __if<__is_same(const U, T)> = 0>
     __deque_iterator(const __deque_iterator<U, Stored> &other)
-        : __home(other.__home), __number(other.__number) {}
+        : __home(other.__home), __position(other.__position) {}
 
-    T &operator*() const { return *__home->place(__number); }
-    T *operator->() const { return __home->place(__number); }
-    T &operator[](ptrdiff_t index) const { return *__home->place(__number + index); }
-    __deque_iterator &operator++() { return ++__number, *this; }
-    __deque_iterator &operator--() { return --__number, *this; }
-    __deque_iterator operator++(int) { return {__home, __number++}; }
-    __deque_iterator operator--(int) { return {__home, __number--}; }
-    __deque_iterator &operator+=(ptrdiff_t count) { return __number += count, *this; }
-    __deque_iterator &operator-=(ptrdiff_t count) { return __number -= count, *this; }
-    __deque_iterator operator+(ptrdiff_t count) const { return {__home, __number + count}; }
-    __deque_iterator operator-(ptrdiff_t count) const { return {__home, __number - count}; }
-#define __ON_NUMBERS(Result, symbol) \
-    template <class U> Result operator symbol(const __deque_iterator<U, Stored> &other) const { \
-        return __number symbol other.__number; \
-    }
-    __ON_NUMBERS(ptrdiff_t, -) __ON_NUMBERS(bool, ==) __ON_NUMBERS(bool, !=) __ON_NUMBERS(bool, <)
-    __ON_NUMBERS(bool, >) __ON_NUMBERS(bool, <=) __ON_NUMBERS(bool, >=)
+    T &operator*() const { return *__home->place(__position); }
+    T *operator->() const { return __home->place(__position); }
+    T &operator[](ptrdiff_t index) const { return *__home->place(__position + index); }
+    __deque_iterator &operator++() { return ++__position, *this; }
+    __deque_iterator &operator--() { return --__position, *this; }
+    __deque_iterator operator++(int) { return {__home, __position++}; }
+    __deque_iterator operator--(int) { return {__home, __position--}; }
+    __deque_iterator &operator+=(ptrdiff_t count) { return __position += count, *this; }
+    __deque_iterator &operator-=(ptrdiff_t count) { return __position -= count, *this; }
+    __deque_iterator operator+(ptrdiff_t count) const { return {__home, __position + count}; }
+    __deque_iterator operator-(ptrdiff_t count) const { return {__home, __position - count}; }
+    __COMPARE_POSITIONS(__deque_iterator<U, Stored>)
 };
 
 template <class T> class deque {
@@ -154,7 +149,7 @@ public:
             std::move_backward(begin(), begin() + index, begin() + index + count);
             for (; count > 0; count--) pop_front();
         } else if (count > 0) {
-            __cut_at(std::move(begin() + index + count, end(), begin() + index).__number);
+            __cut_at(std::move(begin() + index + count, end(), begin() + index).__position);
         }
         return begin() + index;
     }

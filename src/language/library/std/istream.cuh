@@ -64,7 +64,7 @@ public:
     }
     istream &putback(char c) {
         if (unget() && peek() != (unsigned char)c)
-            __refuse("`putback` of another character than the last one read");
+            __unsupported("`putback` of another character than the last one read");
         return *this;
     }
     streampos tellg() { return __start(false) ? __now->buffer->__seek(0, SEEK_CUR, true) : -1; }
@@ -146,7 +146,8 @@ private:
         int length = 0;
     };
     void __gather(__numeral &numeral) {
-        if (numeral.length == sizeof numeral.text - 1) __refuse("reading a number of more than 500 digits");
+        if (numeral.length == sizeof numeral.text - 1)
+            __unsupported("reading a number of more than 500 digits");
         numeral.text[numeral.length++] = __now->buffer->sbumpc();
     }
     bool __gather_one_of(__numeral &numeral, char a, char b) {

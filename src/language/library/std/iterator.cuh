@@ -137,6 +137,16 @@ template <class C> auto rend(C &range) { return std::make_reverse_iterator(std::
     } \
     __OTHER_COMPARISONS(Type)
 
+// For an iterator with a `__position`. The other operand's type is given in terms of `U`.
+#define __ON_POSITIONS(symbol, ...) \
+    template <class U> auto operator symbol(const __VA_ARGS__ &other) const { \
+        return __position symbol other.__position; \
+    }
+#define __COMPARE_POSITIONS(...) \
+    __ON_POSITIONS(-, __VA_ARGS__) __ON_POSITIONS(==, __VA_ARGS__) __ON_POSITIONS(!=, __VA_ARGS__) \
+    __ON_POSITIONS(<, __VA_ARGS__) __ON_POSITIONS(>, __VA_ARGS__) \
+    __ON_POSITIONS(<=, __VA_ARGS__) __ON_POSITIONS(>=, __VA_ARGS__)
+
 // An iterator that is only assigned to.
 #define __OUTPUT_ITERATOR(Type) \
     typedef output_iterator_tag iterator_category; \

@@ -26,10 +26,10 @@ template <class I, class F> I partition_point(I first, I last, F test) {
     return first;
 }
 template <class I, class T, class F = less<>> I lower_bound(I first, I last, const T &value, F before = F()) {
-    return std::partition_point(first, last, [&](auto &item) { return before(item, value); });
+    return std::partition_point(first, last, [&](auto &&item) { return before(item, value); });
 }
 template <class I, class T, class F = less<>> I upper_bound(I first, I last, const T &value, F before = F()) {
-    return std::partition_point(first, last, [&](auto &item) { return !before(value, item); });
+    return std::partition_point(first, last, [&](auto &&item) { return !before(value, item); });
 }
 template <class I, class T, class F = less<>>
 pair<I, I> equal_range(I first, I last, const T &value, F before = F()) {

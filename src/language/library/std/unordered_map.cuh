@@ -48,7 +48,7 @@ struct __hash_table : __ring {
     void rehash(size_t least) {
         const unsigned *last = std::end(__bucket_counts);
         const unsigned *size = std::lower_bound(__bucket_counts, last, std::max(least, count + 1));
-        if (size == last) __refuse("a hash table of more than 5 million buckets");
+        if (size == last) __unsupported("a hash table of more than 5 million buckets");
         if (*size == buckets.size()) return;
         buckets = vector<__node *>(*size);
         __node *node = first();
