@@ -68,6 +68,9 @@ int stat(const char *path, struct stat *facts) {
     return close(file);
 }
 
+// Every folder exists, so there is nothing to make.
+int mkdir(const char *, mode_t) { return 0; }
+
 #define F_OK 0
 #define W_OK 2
 #define R_OK 4
