@@ -88,7 +88,7 @@ impl Checker {
     /// The type and value of an integer or an enum.
     pub fn typed_constant(&mut self, expr: &ast::Expr) -> Result<(Ty, u64)> {
         let value = self.expr(expr)?;
-        let value = self.without_class(value, None)?;
+        let value = self.without_class(value)?;
         let value = self.folded(value)?;
         match value.expr.bits().filter(|_| value.expr.ty.integer().is_some()) {
             Some(bits) => Ok((value.ty, bits)),

@@ -82,11 +82,23 @@ void operator delete(void *pointer) { return __delete(pointer); }
 void operator delete[](void *pointer) { return __delete_array(pointer); }
 
 // The objects of an array.
-template <class T> constexpr void __construct_all(T *items, size_t bytes) {
-    for (size_t i = 0; i < bytes / sizeof(T); i++) ::new ((void *)(items + i)) T;
-}
 template <class T> void __destroy_all(T *items, size_t bytes) {
     for (size_t i = bytes / sizeof(T); i > 0; i--) items[i - 1].T::~T();
+}
+// Destroys those built so far, if the next one's constructor throws.
+template <class T> struct __half_built {
+    T *items;
+    size_t count;
+    ~__half_built() { __destroy_all(items, count * sizeof(T)); }
+};
+template <class T> constexpr void __construct_all(T *items, size_t bytes) {
+    if constexpr (__has_trivial_destructor(T)) {
+        for (size_t i = 0; i < bytes / sizeof(T); i++) ::new ((void *)(items + i)) T;
+    } else {
+        __half_built<T> built = {items, 0};
+        for (; built.count < bytes / sizeof(T); built.count++) ::new ((void *)(items + built.count)) T;
+        built.count = 0;
+    }
 }
 template <class T> void __destroy(void *object) {
     if constexpr (!__has_trivial_destructor(T)) ((T *)object)->~T();

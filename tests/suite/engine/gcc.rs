@@ -127,7 +127,7 @@ impl Generator {
             .map(|n| format!("printf(\"%ld %ld %ld\\n\", (long)v{n}, (long)g{n}, (long)s.m{n});"))
             .collect();
         let locals =
-            format!("{}\nstruct S t[2] = {{{{1, 2}}, {{3}}}}, *p = &s, **pp = &p;", self.variables("v"));
+            format!("{}\nstruct S t[2] = {{{{1, 0}}, {{1}}}}, *p = &s, **pp = &p;", self.variables("v"));
         format!("{locals}\n{}\n{}", self.statements(2, statements), all.concat())
     }
 
@@ -140,7 +140,7 @@ impl Generator {
         let mut parts = vec![
             "#include <stdio.h>\n#define MIX(x, n) ((x) * n ^ n)".to_owned(),
             format!("struct S {{ {members} }};\nunion {{ unsigned long whole; unsigned char bytes[8]; }} u;"),
-            format!("static {} a[2][3] = {{{{1}}, {{2, 3}}}};\n{}", self.pick(&TYPES), self.variables("g")),
+            format!("static {} a[2][3] = {{{{1}}, {{0, 1}}}};\n{}", self.pick(&TYPES), self.variables("g")),
         ];
         for index in 0..2 {
             let (ty, body) = (self.pick(&TYPES), self.body(3));

@@ -26,7 +26,7 @@ enum Action {
 /// What ends a temporary, if a flag says that its life has begun.
 #[derive(Clone)]
 struct Temporary {
-    local: Option<usize>,
+    object: Option<(usize, Ty)>,
     ending: Expr,
 }
 
@@ -89,9 +89,9 @@ fn root(pointer: &Expr) -> Option<usize> {
 }
 
 impl Checker {
-    fn new_flag(&mut self, local: Option<usize>, ending: Expr) -> usize {
+    fn new_flag(&mut self, object: Option<(usize, Ty)>, ending: Expr) -> usize {
         let flag = self.temporary(Type::BOOL, Span::BUILT_IN);
-        self.body.cleanups.temporaries.insert(flag, Temporary { local, ending });
+        self.body.cleanups.temporaries.insert(flag, Temporary { object, ending });
         flag
     }
 
@@ -101,7 +101,7 @@ impl Checker {
             return Ok(None);
         }
         let ending = self.destroy(place.clone(), false)?;
-        Ok(Some(flag_set_to(self.new_flag(Some(local), ending), true)))
+        Ok(Some(flag_set_to(self.new_flag(Some((local, place.ty.clone())), ending), true)))
     }
 
     /// `code`, with `undo` run if it throws.
@@ -109,6 +109,52 @@ impl Checker {
         let flag = self.new_flag(None, undo);
         let span = code.span;
         Expr::sequence(vec![flag_set_to(flag, true), code, flag_set_to(flag, false)], span)
+    }
+
+    /// Has a part that `steps` have just built destroyed if a later part throws. Gives the step that ends this.
+    pub fn guard_part(&mut self, part: &Value, steps: &mut Vec<Expr>) -> Result<Option<Expr>> {
+        if !self.may_unwind() || !self.needs_destruction(&part.ty) || self.is_unevaluated {
+            return Ok(None);
+        }
+        // The place may be a destination that is not known yet, and only the steps will learn it.
+        let address = self.address_of(part.expr.clone());
+        let holder = self.temporary(address.ty.clone(), Span::BUILT_IN);
+        let holder = self.local(holder, Span::BUILT_IN);
+        let ending = self.destroy(self.pointed(self.load(holder.clone()), part.ty.clone()), false)?;
+        let flag = self.new_flag(None, ending);
+        steps.extend([store(holder, address), flag_set_to(flag, true)]);
+        Ok(Some(flag_set_to(flag, false)))
+    }
+
+    fn may_unwind(&self) -> bool {
+        self.has_handlers && matches!(self.body.function.side, Side::Host | Side::Both)
+    }
+
+    /// Ends a value's temporaries as soon as it is known, if they are locals from `first_local` on.
+    pub fn end_temporaries_from(&mut self, first_local: usize, mut value: Value) -> Result<Value> {
+        let span = value.span();
+        if !(first_local..self.body.function.locals.len()).any(|local| self.body.cleanups.is_flag(local)) {
+            return Ok(value);
+        }
+        let mut flags = Vec::new();
+        self.body.cleanups.flags_in(&mut value.expr, self.body.function.side == Side::Host, &mut flags);
+        let mut steps = Vec::new();
+        if !value.is_prvalue() {
+            value = self.pinned(value, &mut steps)?;
+        } else if value.ty.is_scalar() {
+            value.expr = self.keep(value.expr, &mut steps);
+        } else {
+            steps.push(std::mem::replace(&mut value.expr, Expr::nothing(span)));
+        }
+        for &flag in flags.iter().rev().filter(|&&flag| flag >= first_local) {
+            steps.extend([self.ending_of(flag, span), flag_set_to(flag, false)]);
+        }
+        Ok(value.after(steps))
+    }
+
+    fn ending_of(&self, flag: usize, span: Span) -> Expr {
+        let code = Value::void(self.body.cleanups.temporaries[&flag].ending.clone()).expr;
+        choose(self.load(self.local(flag, Span::BUILT_IN)), code, Expr::nothing(span), span)
     }
 
     /// The temporaries that a variable of type `ty` refers to after this initialisation.
@@ -131,18 +177,19 @@ impl Checker {
 
     /// Those live as long as the variable. Gives the code that ends each.
     pub fn extend_temporaries(&mut self, initialization: &mut Expr, ty: &Ty) -> Vec<Expr> {
-        let mut endings = Vec::new();
-        for local in self.bound_temporaries(initialization, ty) {
-            let bound =
-                self.body.cleanups.temporaries.extract_if(|_, temporary| temporary.local == Some(local));
-            endings.extend(bound.map(|(_, temporary)| temporary.ending));
-        }
-        endings
+        let locals = self.bound_temporaries(initialization, ty);
+        locals.into_iter().filter_map(|local| self.take_temporary(local)).map(|taken| taken.ending).collect()
     }
 
-    /// The same for a variable that lives as long as the program.
-    pub fn keep_temporaries_for_good(&mut self, initialization: &mut Expr, ty: &Ty) {
-        self.extend_temporaries(initialization, ty);
+    /// It no longer ends with its expression. `None` if it needs no ending.
+    fn take_temporary(&mut self, local: usize) -> Option<Temporary> {
+        let is_it = |temporary: &Temporary| temporary.object.as_ref().is_some_and(|(own, _)| *own == local);
+        Some(self.body.cleanups.temporaries.extract_if(|_, temporary| is_it(temporary)).next()?.1)
+    }
+
+    /// The same for a variable that lives as long as the program. Gives those that need destroying.
+    pub fn keep_temporaries_for_good(&mut self, initialization: &mut Expr, ty: &Ty) -> Vec<Value> {
+        let mut kept = Vec::new();
         for local in self.bound_temporaries(initialization, ty) {
             let global = self.new_global(
                 "",
@@ -157,7 +204,11 @@ impl Checker {
                 }
                 _ => {}
             });
+            if let Some((_, ty)) = self.take_temporary(local).and_then(|taken| taken.object) {
+                kept.push(self.global_slot(global, &ty, initialization.span));
+            }
         }
+        kept
     }
 
     pub fn run(&mut self, expr: Expr) -> Result<()> {
@@ -173,12 +224,8 @@ impl Checker {
         if !self.body.cleanups.temporaries.is_empty() {
             self.body.cleanups.flags_in(&mut expr, self.body.function.side == Side::Host, &mut flags);
         }
-        let ending = |&flag: &usize| {
-            let code = Value::void(self.body.cleanups.temporaries[&flag].ending.clone()).expr;
-            choose(self.load(self.local(flag, Span::BUILT_IN)), code, Expr::nothing(span), span)
-        };
-        let endings: Vec<_> = flags.iter().rev().map(ending).collect();
-        if self.has_handlers && matches!(self.body.function.side, Side::Host | Side::Both) {
+        let endings: Vec<_> = flags.iter().rev().map(|&flag| self.ending_of(flag, span)).collect();
+        if self.may_unwind() {
             self.watch_for_exceptions(&mut expr, &endings)?;
         }
         if flags.is_empty() {
@@ -302,10 +349,7 @@ impl Checker {
 
     /// For an object that outlives the function, unless that is cut short.
     pub fn destroy_on_throw(&mut self, object: Value) -> Result<()> {
-        if self.has_handlers
-            && self.needs_destruction(&object.ty)
-            && matches!(self.body.function.side, Side::Host | Side::Both)
-        {
+        if self.may_unwind() && self.needs_destruction(&object.ty) {
             let ending = self.destroy(object, false)?;
             self.add_cleanup(Action::OnThrow(ending));
         }

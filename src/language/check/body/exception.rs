@@ -82,10 +82,10 @@ impl Checker {
         self.refuse_on_device(span)?;
         let Some(written) = written else { return self.library_call("__rethrow", Vec::new(), span) };
         let mut value = self.expr(written)?;
-        if self.own_variable(written)?.is_some() && value.ty.class().is_some() {
-            value = value.moved();
-        }
         let ty = value.ty.decayed();
+        if self.own_variable(written)?.is_some() {
+            value = self.moved_if_possible(value, &ty)?;
+        }
         let bytes = self.fixed_bytes(&ty, span)?;
         let sizes = vec![self.constant(Ty::SIZE, 1, span), self.constant(Ty::SIZE, bytes, span)];
         let storage = self.library_call("__new_storage", sizes, span)?;

@@ -2,6 +2,7 @@
 
 use crate::language::check::prelude::*;
 use crate::language::check::resolve::within_limit;
+use crate::language::check::tried;
 use crate::language::front::ast::Base;
 
 #[derive(Clone, Default)]
@@ -107,14 +108,10 @@ impl Checker {
         if let (Some(object), Some(Operand::Value(value))) = (variable, &operand) {
             let is_in_place = self.body.result.named.as_ref().is_some_and(|(_, is_built)| *is_built);
             let is_that_one = is_in_place && !matches!(object.value.expr.kind, Kind::Local(_));
-            let moved = value.clone().moved().into();
             if is_that_one {
                 return self.leave_by_return(span);
-            } else if self.own_result().class().is_some()
-                && self.conversion(&moved, &self.own_result(), true)?.is_some()
-            {
-                operand = Some(moved);
             }
+            operand = Some(self.moved_if_possible(value.clone(), &self.own_result())?.into());
         }
         if operand.is_none() && !self.own_result().is_void() {
             return problem(
@@ -124,6 +121,16 @@ impl Checker {
         }
         self.give_result(operand, span)?;
         self.leave_by_return(span)
+    }
+
+    /// A variable that ends here, on its way to becoming a `to`. g++ 12 copies where it cannot move, or would slice.
+    pub fn moved_if_possible(&mut self, value: Value, to: &Ty) -> Result<Value> {
+        if to.class().is_none() || self.base_distance(&value.ty, to)?.is_some_and(|distance| distance > 0) {
+            return Ok(value);
+        }
+        let moved = value.clone().moved();
+        let trial = self.unevaluated(|checker| checker.convert(moved.clone().into(), to));
+        Ok(if tried(trial)?.is_some() { moved } else { value })
     }
 
     fn leave_by_return(&mut self, span: Span) -> Result<()> {

@@ -105,6 +105,7 @@ impl Checker {
             steps[usize::from(has_object && order != Order::ObjectLast)..].reverse();
         }
         let context = self.body_context(id, &body.declared);
+        let first_local = self.body.function.locals.len();
         self.body.inlined_depth += 1;
         let result = self.within(context, |checker| {
             checker.scoped(ScopeKind::Function(id), |checker| {
@@ -121,6 +122,7 @@ impl Checker {
         });
         self.body.inlined_depth -= 1;
         let mut result = Self::trace(&body.start, result).map_err(|error| error.blamed_on(span))?;
+        result = self.end_temporaries_from(first_local, result)?;
         for step in steps.into_iter().flatten().rev() {
             let is_holder = matches!(&step.kind, Kind::Assign(place, _) if matches!(place.kind, Kind::Local(own) if self.is_holder(own)));
             if !is_holder || !substitute(&step, &mut result.expr) {

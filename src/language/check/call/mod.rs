@@ -167,7 +167,7 @@ impl Checker {
                     Order::Usual,
                 );
             }
-            callee = self.without_class(callee, None)?;
+            callee = self.without_class(callee)?;
         }
         let (pointer, signature) = self.function_pointer(callee, operands.len())?;
         let arguments = self.arguments(&signature, operands, span)?;

@@ -198,12 +198,15 @@ impl Checker {
             }
         })?;
         let mut initialization = self.initialize_variable(slot.clone(), init, &variable.name)?;
-        self.keep_temporaries_for_good(&mut initialization, &ty);
+        let kept = self.keep_temporaries_for_good(&mut initialization, &ty);
         let is_constant = self.set_if_constant(global, &ty, &initialization)?;
         if !is_constant {
             self.run(initialization)?;
         }
-        let ends = self.destroy_at_exit(slot)?;
+        let mut ends = false;
+        for object in kept.into_iter().chain([slot]) {
+            ends |= self.destroy_at_exit(object)?;
+        }
         self.push(Stmt::Return(None, span));
         Ok((ty, global, !is_constant || ends))
     }

@@ -219,9 +219,9 @@ impl Checker {
             };
         }
         let mut initialization = self.initialize_variable(slot.clone(), init, &name)?;
-        self.keep_temporaries_for_good(&mut initialization, ty);
+        let kept = self.keep_temporaries_for_good(&mut initialization, ty);
         let is_constant = self.set_if_constant(id, ty, &initialization)?;
-        if is_constant && !self.needs_destruction(ty) {
+        if is_constant && !self.needs_destruction(ty) && kept.is_empty() {
             return Ok(());
         }
         let done = self.new_label();
@@ -232,7 +232,9 @@ impl Checker {
             self.run(initialization)?;
         }
         self.eval(store(flag, Expr::constant(Type::BOOL, 1, span)));
-        self.destroy_at_exit(slot)?;
+        for object in kept.into_iter().chain([slot]) {
+            self.destroy_at_exit(object)?;
+        }
         self.push(Stmt::Label(done));
         Ok(())
     }

@@ -24,7 +24,7 @@ impl Checker {
 
     /// `what` starts the sentence for a value that is no integer.
     pub fn as_integer(&mut self, value: Value, what: &str) -> Result<Value> {
-        let value = self.without_class(value, None)?;
+        let value = self.without_class(value)?;
         let value = self.read(value)?;
         match self.number_of(&value.ty).filter(|number| !number.is_float()).map(Number::promoted) {
             Some(number) => Ok(Value::prvalue(self.as_number(value, number), Ty::number(number))),
@@ -33,7 +33,7 @@ impl Checker {
     }
 
     pub fn sign_or_complement(&mut self, op: Unary, value: Value, span: Span) -> Result<Value> {
-        let value = self.without_class(value, None)?;
+        let value = self.without_class(value)?;
         let value = self.read(value)?;
         let number = match self.number_of(&value.ty).map(Number::promoted) {
             None if op == Unary::Plus && value.ty.pointee().is_some() => return Ok(value),

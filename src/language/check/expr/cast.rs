@@ -84,6 +84,11 @@ impl Checker {
         let category = self.stand_in(to, false).category;
         let is_related = is_similar(&value.ty, target)
             || self.base_distance(&value.ty, target)?.or(self.base_distance(target, &value.ty)?).is_some();
+        let binds_directly = value.category == Category::Lvalue || category != Category::Lvalue;
+        let is_downcast = self.base_distance(target, &value.ty)?.is_some_and(|distance| distance > 0);
+        if cast == Cast::Static && !binds_directly {
+            return self.convert(value.into(), to).map(Some);
+        }
         if matches!(cast, Cast::Plain | Cast::Static)
             && !value.is_prvalue()
             && value.ty.plain() == target.plain()
@@ -91,7 +96,7 @@ impl Checker {
             let is_allowed = cast == Cast::Plain || target.qualifiers.includes(value.ty.qualifiers);
             return Ok(is_allowed.then(|| Value { ty: target.clone(), category, ..value }));
         }
-        if matches!(cast, Cast::Plain | Cast::Static) && (!is_related || value.is_prvalue()) {
+        if matches!(cast, Cast::Plain | Cast::Static) && (!is_related || value.is_prvalue() && !is_downcast) {
             let operand = value.clone().into();
             if self.conversion(&operand, to, true)?.is_some() {
                 return Ok(Some(Value { category, ..self.convert(operand, to)? }));

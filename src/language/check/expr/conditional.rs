@@ -25,6 +25,7 @@ impl Checker {
             let never = self.stand_in(&other.as_declared(), false);
             arms[thrower] = never.after(vec![arms[thrower].expr.clone()]);
         }
+        let arms = self.made_alike(arms, span)?;
         let ty = self.meeting_type(&arms, span)?;
         let [yes, no] = arms;
         let (yes, no) = if ty.is_void() {
@@ -45,14 +46,41 @@ impl Checker {
         })
     }
 
+    /// The type that one arm could take on to match the other, if any.
+    fn matching_type(&mut self, from: &Value, to: &Value) -> Result<Option<Ty>> {
+        let is_heir = self.base_distance(&from.ty, &to.ty)?.is_some();
+        if is_heir || self.base_distance(&to.ty, &from.ty)?.is_some() {
+            let binds =
+                !to.is_prvalue() && (from.category == Category::Lvalue) == (to.category == Category::Lvalue);
+            let ty = if binds { to.as_declared() } else { to.ty.clone() };
+            return Ok((is_heir && to.ty.qualifiers.includes(from.ty.qualifiers)).then_some(ty));
+        }
+        let ty = if to.ty.class().is_some() { to.ty.clone() } else { to.ty.decayed() };
+        Ok(self.conversion(&from.clone().into(), &ty, true)?.map(|_| ty))
+    }
+
+    /// Where an arm is an object, one arm converts to the other's type, or else both to scalars.
+    fn made_alike(&mut self, [a, b]: [Value; 2], span: Span) -> Result<[Value; 2]> {
+        if a.ty == b.ty || a.ty.class().is_none() && b.ty.class().is_none() {
+            return Ok([a, b]);
+        }
+        match (self.matching_type(&a, &b)?, self.matching_type(&b, &a)?) {
+            (Some(ty), None) => Ok([self.convert(a.into(), &ty)?, b]),
+            (None, Some(ty)) => Ok([a, self.convert(b.into(), &ty)?]),
+            (None, None) => Ok([self.without_class(a)?, self.without_class(b)?]),
+            (Some(_), Some(_)) => {
+                let [a, b] = [a, b].map(|arm| self.quoted(&arm.ty));
+                problem(span, format!("This `?:` is ambiguous: {a} and {b} each convert to the other."))
+            }
+        }
+    }
+
     /// A reference, if the result is one of the two objects itself.
     fn meeting_type(&mut self, arms: &[Value; 2], span: Span) -> Result<Ty> {
         let [a, b] = arms;
         if is_whole_place(a) && is_whole_place(b) && a.category == b.category {
             for (from, to) in [(a, b), (b, a)] {
-                let is_related =
-                    from.ty.plain() == to.ty.plain() || self.base_distance(&from.ty, &to.ty)?.is_some();
-                if is_related && to.ty.qualifiers.includes(from.ty.qualifiers) {
+                if from.ty.plain() == to.ty.plain() && to.ty.qualifiers.includes(from.ty.qualifiers) {
                     return Ok(to.as_declared());
                 }
             }
@@ -64,20 +92,8 @@ impl Checker {
         if let (Some(x), Some(y)) = (self.number_of(&x), self.number_of(&y)) {
             return Ok(Ty::number(x.common(y)));
         }
-        let found = if x.class().is_some() || y.class().is_some() {
-            let converts = [
-                self.conversion(&a.clone().into(), &y, true)?,
-                self.conversion(&b.clone().into(), &x, true)?,
-            ];
-            match converts {
-                [Some(_), None] => Some(y.clone()),
-                [None, Some(_)] => Some(x.clone()),
-                _ => None,
-            }
-        } else {
-            let [a, b] = [self.read(a.clone())?, self.read(b.clone())?];
-            self.common_pointer(&a, &b)?
-        };
+        let [a, b] = [self.read(a.clone())?, self.read(b.clone())?];
+        let found = self.common_pointer(&a, &b)?;
         found.map_or_else(
             || {
                 problem(

@@ -97,7 +97,7 @@ impl Checker {
         span: Span,
     ) -> Result<Value> {
         let pointer = self.expr(pointer)?;
-        let pointer = self.without_class(pointer, None)?;
+        let pointer = self.without_class(pointer)?;
         let mut pointer = self.read(pointer)?;
         let Some(target) = pointer.ty.pointee().map(Ty::plain) else {
             return problem(

@@ -100,7 +100,7 @@ impl Checker {
     }
 
     pub fn deref(&mut self, pointer: Value, span: Span) -> Result<Value> {
-        let pointer = self.without_class(pointer, None)?;
+        let pointer = self.without_class(pointer)?;
         let pointer = self.read(pointer)?;
         match pointer.ty.pointee().filter(|target| !target.is_void()) {
             Some(target) => Ok(self.pointed(Expr { span, ..pointer.expr }, target.clone())),

@@ -8,6 +8,25 @@ use crate::ledger::scalar::Arith;
 /// A result, or the operands back if no function takes them.
 type Overloaded = std::result::Result<Value, Vec<Operand>>;
 
+/// Which types a built-in operator takes beside this other operand.
+fn takes_beside(symbol: &str, other: &Value) -> impl Fn(&Ty) -> bool + use<> {
+    let compares = ["==", "!=", "<", ">", "<=", ">="].contains(&symbol);
+    let moves_pointers = ["+", "-", "[]"].contains(&symbol);
+    let is_pointer = other.ty.decayed().is_pointer_or_null();
+    let is_float = other.ty.arithmetic().is_some_and(Number::is_float);
+    let may_be_pointer = is_pointer || other.is_null_literal || other.ty.class().is_some();
+    let takes_pointers =
+        compares && may_be_pointer || moves_pointers && !is_float && (!is_pointer || symbol == "-");
+    let takes_integers = !is_pointer || moves_pointers;
+    let takes_floats = !is_pointer && (compares || ["+", "-", "*", "/"].contains(&symbol));
+    move |ty| match ty.arithmetic() {
+        Some(number) if number.is_float() => takes_floats,
+        Some(_) => takes_integers,
+        None if ty.is_enum() => compares,
+        None => takes_pointers,
+    }
+}
+
 impl Checker {
     pub fn overloaded(&mut self, symbol: &str, operands: Vec<Operand>, span: Span) -> Result<Overloaded> {
         let types = || operands.iter().filter_map(Operand::value).map(|value| &value.ty);
@@ -70,8 +89,8 @@ impl Checker {
             || Problem::new(span, format!("There is no `operator{symbol}` for {}.", names.join(" and ")));
         let [a, b] = <[Operand; 2]>::try_from(operands).map_err(|_| failure())?;
         let [a, b] = [self.lone_value(a)?, self.lone_value(b)?];
-        let hints = [b.ty.decayed(), a.ty.decayed()];
-        let values = [self.without_class(a, Some(&hints[0]))?, self.without_class(b, Some(&hints[1]))?];
+        let filters = [&b, &a].map(|other| takes_beside(symbol, other));
+        let values = [self.as_operand(a, &filters[0])?, self.as_operand(b, &filters[1])?];
         if values.iter().any(|value| value.ty.class().is_some()) { Err(failure()) } else { Ok(values) }
     }
 
@@ -161,7 +180,7 @@ impl Checker {
         }
         if let Some(op) = op {
             let operand = self.lone_value(operand)?;
-            let operand = self.without_class(operand, Some(&place.ty.plain()))?;
+            let operand = self.as_operand(operand, takes_beside(Binary::Arith(op).symbol(), &place))?;
             return self.update(op, place, operand, false, span);
         }
         let assignment = self.assign(place, operand)?;

@@ -7,11 +7,14 @@ use crate::language::check::expr::value::Designator;
 use crate::language::check::prelude::*;
 
 /// One list being used up.
+#[derive(Default)]
 struct Filling {
     items: VecDeque<Operand>,
     steps: Vec<Expr>,
     /// How many bytes the steps write. If that is not all, the object is zeroed first.
     bytes: u64,
+    /// The last steps, after which an exception no longer destroys the parts one by one.
+    finish: Vec<Expr>,
 }
 
 impl Checker {
@@ -48,7 +51,7 @@ impl Checker {
             }
             _ if element.is_scalar() && items.iter().all(|item| item.value().is_some()) => items.len() as u64,
             _ => {
-                let mut filling = Filling { items: items.to_vec().into(), steps: Vec::new(), bytes: 0 };
+                let mut filling = Filling { items: items.to_vec().into(), ..Filling::default() };
                 let nowhere = self.stand_in(&ty, true);
                 self.unevaluated(|checker| checker.fill(&nowhere, &mut filling, true))?
             }
@@ -58,7 +61,7 @@ impl Checker {
 
     pub fn initialize_aggregate(&mut self, place: &Value, items: Vec<Operand>) -> Result<Expr> {
         let span = place.span();
-        let mut filling = Filling { items: items.into(), steps: Vec::new(), bytes: 0 };
+        let mut filling = Filling { items: items.into(), ..Filling::default() };
         let has_designators = filling.items.iter().any(|item| matches!(item, Operand::Designated(..)));
         self.fill(place, &mut filling, true)?;
         if let Some(extra) = filling.items.front() {
@@ -70,6 +73,7 @@ impl Checker {
         if has_designators || Some(filling.bytes) != self.out.types.bytes(&self.lower(&place.ty)) {
             filling.steps.insert(0, self.zero(place.clone())?);
         }
+        filling.steps.append(&mut filling.finish);
         Ok(Expr::sequence(filling.steps, span))
     }
 
@@ -134,7 +138,11 @@ impl Checker {
                 {
                     filling.bytes += self.out.types.bytes(&slot.expr.ty).unwrap_or(0);
                 }
-                filling.steps.push(self.initialize(slot, item.map_or(Init::Default, Init::Copy))?);
+                if let Some(item) = &item {
+                    self.refuse_narrowing(item, &part.ty)?;
+                }
+                filling.steps.push(self.initialize(slot.clone(), item.map_or(Init::Default, Init::Copy))?);
+                filling.finish.extend(self.guard_part(&slot, &mut filling.steps)?);
             } else if self.nested(span, |checker| checker.fill(&slot, filling, false))? == 0 {
                 return problem(span, "This value has no member to go to.");
             }
@@ -145,7 +153,7 @@ impl Checker {
         let is_complete =
             matches!(place.ty.form, Form::Array(_, Length::Fixed(length)) if length == given.len() as u64);
         if !(is_complete || is_union && reached > 0) {
-            self.fill_the_rest(place, &given, &mut filling.steps, first_step)?;
+            self.fill_the_rest(place, &given, filling, first_step)?;
         }
         Ok(reached)
     }
@@ -155,7 +163,7 @@ impl Checker {
         &mut self,
         place: &Value,
         given: &HashSet<u64>,
-        steps: &mut Vec<Expr>,
+        Filling { steps, finish, .. }: &mut Filling,
         first_step: usize,
     ) -> Result<()> {
         let span = place.span();
@@ -174,12 +182,13 @@ impl Checker {
         }
         for position in (0..).filter(|position| !given.contains(position)) {
             let Some(part) = self.part_number(&place.ty, position, span)? else { break };
+            let slot = self.field_slot(place.clone(), &part)?;
             if part.default.is_some() {
                 steps.push(self.default_member(place, &part)?);
             } else if !part.ty.innermost().is_scalar() {
-                let slot = self.field_slot(place.clone(), &part)?;
-                steps.push(self.initialize(slot, Init::Default)?);
+                steps.push(self.initialize(slot.clone(), Init::Default)?);
             }
+            finish.extend(self.guard_part(&slot, steps)?);
         }
         Ok(())
     }

@@ -54,6 +54,9 @@ impl Checker {
         }
         let takes_number = matches!(to.form, Form::Enum(id) if self[id].is_fixed)
             && only.is_some_and(|only| only.ty.arithmetic().is_some());
+        if let [only] = &items[..] {
+            self.refuse_narrowing(only, to)?;
+        }
         match items.len() {
             0 => Ok(self.constant(to.clone(), 0, span)),
             1 if is_direct && takes_number => self.cast(Cast::Static, items.remove(0), to, span),
@@ -142,6 +145,10 @@ impl Checker {
                 format!("{} is `explicit`, so a list alone cannot call it.", self.quoted_function(id)),
             );
         }
+        let signature = self[id].signature.clone();
+        for (item, ty) in items.iter().zip(&signature.parameters).filter(|_| !is_whole) {
+            self.refuse_narrowing(item, ty)?;
+        }
         match (is_whole, items.len()) {
             (true, _) => self.construct_with(id, place, vec![Operand::List(items, span)], Order::Written),
             (false, 0) => self.value_initialize(place),
@@ -162,12 +169,15 @@ impl Checker {
                 span,
                 |checker, array| {
                     let mut steps = Vec::new();
+                    let mut finish = Vec::new();
                     for (index, item) in (0..).zip(items) {
+                        checker.refuse_narrowing(&item, element)?;
                         let part = checker.element_part(element, index, span)?;
                         let slot = checker.field_slot(array.clone(), &part)?;
-                        steps.push(checker.initialize(slot, Init::Copy(item))?);
+                        steps.push(checker.initialize(slot.clone(), Init::Copy(item))?);
+                        finish.extend(checker.guard_part(&slot, &mut steps)?);
                     }
-                    Ok(Expr::sequence(steps, span))
+                    Ok(Expr::sequence([steps, finish].concat(), span))
                 },
             )?;
             self.read(array)?

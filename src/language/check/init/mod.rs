@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod list;
+mod narrowing;
 mod object;
 
 use super::prelude::*;

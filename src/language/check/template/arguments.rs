@@ -97,7 +97,7 @@ impl Checker {
 
     fn constant_argument(&mut self, expr: &ast::Expr) -> Result<Argument> {
         let outer = std::mem::take(&mut self.is_unevaluated);
-        let value = self.expr(expr).and_then(|value| self.without_class(value, None));
+        let value = self.expr(expr).and_then(|value| self.without_class(value));
         let value = value.and_then(|value| self.folded(value));
         self.is_unevaluated = outer;
         let value = value?;
