@@ -168,6 +168,9 @@ template <class I, class O, class F> O copy_if(I first, I last, O to, F test) {
         if (test(*first)) *to++ = *first;
     return to;
 }
+template <class I, class O, class F> O remove_copy_if(I first, I last, O to, F test) {
+    return std::copy_if(first, last, to, [&test](auto &&item) { return !test(item); });
+}
 
 template <class O, class T> O fill_n(O to, ptrdiff_t count, const T &value) {
     if constexpr (__copies_as_bytes<O, O> && is_scalar_v<T>) {
@@ -196,6 +199,10 @@ template <class O, class F> O generate_n(O to, ptrdiff_t count, F make) {
 template <class I, class F> F for_each(I first, I last, F visit) {
     for (; first != last; ++first) visit(*first);
     return visit;
+}
+template <class I, class F> I for_each_n(I first, ptrdiff_t count, F visit) {
+    for (; count > 0; count--, ++first) visit(*first);
+    return first;
 }
 template <class I, class O, class F> O transform(I first, I last, O to, F make) {
     for (; first != last; ++first, (void)++to) *to = make(*first);

@@ -63,6 +63,24 @@ public:
         for (size_t i = N; i > 0; i--) digits += '0' + __get(i - 1);
         return digits;
     }
+#define __ON_WORDS(symbol, assignment) \
+    bitset &operator assignment(const bitset &other) { \
+        for (size_t i = 0; i < std::size(__words); i++) __words[i] assignment other.__words[i]; \
+        return *this; \
+    } \
+    bitset operator symbol(const bitset &other) const { return bitset(*this) assignment other; }
+    __ON_WORDS(&, &=) __ON_WORDS(|, |=) __ON_WORDS(^, ^=)
+    bitset operator~() const { return bitset(*this).flip(); }
+    bitset operator<<(size_t count) const {
+        bitset shifted;
+        for (size_t i = count; i < N; i++) shifted.__put(i, __get(i - count));
+        return shifted;
+    }
+    bitset operator>>(size_t count) const {
+        bitset shifted;
+        for (size_t i = count; i < N; i++) shifted.__put(i - count, __get(i));
+        return shifted;
+    }
     bool operator==(const bitset &other) const { return !memcmp(__words, other.__words, sizeof __words); }
     bool operator!=(const bitset &other) const { return !(*this == other); }
 };

@@ -143,4 +143,10 @@ __CLOCK(steady_clock, true)
 typedef system_clock high_resolution_clock;
 
 }
+
+// Programs open these by habit. A literal such as `5ms` is refused where it stands.
+namespace literals {}
+namespace chrono_literals {}
+namespace string_literals {}
+
 }

@@ -142,6 +142,14 @@ public:
     }
     iterator insert(const_iterator at, const T &value) { return emplace(at, value); }
     iterator insert(const_iterator at, T &&value) { return emplace(at, std::move(value)); }
+    template <class I, __if_iterator<I> = 0> iterator insert(const_iterator at, I first, I last) {
+        size_t index = at - begin();
+        for (size_t to = index; first != last; ++first) emplace(begin() + to++, *first);
+        return begin() + index;
+    }
+    iterator insert(const_iterator at, initializer_list<T> items) {
+        return insert(at, items.begin(), items.end());
+    }
     iterator erase(const_iterator first, const_iterator last) {
         size_t index = first - begin();
         size_t count = last - first;

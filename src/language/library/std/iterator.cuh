@@ -24,6 +24,15 @@ template <class I> struct iterator_traits {
 };
 template <class T> struct iterator_traits<T *> { __ITERATOR_TYPES(random_access_iterator_tag, T) };
 
+template <class Category, class T, class Distance = ptrdiff_t, class Pointer = T *, class Reference = T &>
+struct iterator {
+    typedef Category iterator_category;
+    typedef T value_type;
+    typedef Distance difference_type;
+    typedef Pointer pointer;
+    typedef Reference reference;
+};
+
 template <class I> using __value_of = typename iterator_traits<I>::value_type;
 template <class I, class Tag>
 constexpr bool __is_at_least = __is_base_of(Tag, typename iterator_traits<I>::iterator_category);
@@ -146,6 +155,19 @@ template <class C> auto rend(C &range) { return std::make_reverse_iterator(std::
     __ON_POSITIONS(-, __VA_ARGS__) __ON_POSITIONS(==, __VA_ARGS__) __ON_POSITIONS(!=, __VA_ARGS__) \
     __ON_POSITIONS(<, __VA_ARGS__) __ON_POSITIONS(>, __VA_ARGS__) \
     __ON_POSITIONS(<=, __VA_ARGS__) __ON_POSITIONS(>=, __VA_ARGS__)
+
+template <class I> struct move_iterator : iterator_traits<I> {
+    I __position;
+    explicit move_iterator(I position) : __position(position) {}
+    I base() const { return __position; }
+    auto &&operator*() const { return std::move(*__position); }
+    move_iterator &operator++() { return ++__position, *this; }
+    move_iterator operator++(int) { return move_iterator(__position++); }
+    move_iterator &operator+=(ptrdiff_t count) { return __position += count, *this; }
+    move_iterator operator+(ptrdiff_t count) const { return move_iterator(__position + count); }
+    __COMPARE_POSITIONS(move_iterator<U>)
+};
+template <class I> move_iterator<I> make_move_iterator(I at) { return move_iterator<I>(at); }
 
 // An iterator that is only assigned to.
 #define __OUTPUT_ITERATOR(Type) \

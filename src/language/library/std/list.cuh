@@ -64,6 +64,9 @@ public:
         for (; first != last; ++first) emplace(at, *first);
         return iterator(before->next);
     }
+    iterator insert(const_iterator at, initializer_list<T> items) {
+        return insert(at, items.begin(), items.end());
+    }
 
     iterator erase(const_iterator at) {
         iterator after(at.__at->next);

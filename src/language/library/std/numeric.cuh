@@ -34,6 +34,29 @@ T inner_product(I first, I last, J other, T sum, Add add = Add(), Multiply multi
     return sum;
 }
 
+// `term` gives the term with a number. The sum is grouped as in `reduce`.
+template <class T, class Add, class Term> T __reduce_terms(ptrdiff_t count, T sum, Add &add, Term term) {
+    ptrdiff_t i = 0;
+    for (; count - i >= 4; i += 4) {
+        T left = add(term(i), term(i + 1));
+        T right = add(term(i + 2), term(i + 3));
+        T both = add(left, right);
+        sum = add(sum, both);
+    }
+    for (; i < count; i++) sum = add(sum, term(i));
+    return sum;
+}
+template <class I, class T, class Add, class F> T transform_reduce(I first, I last, T sum, Add add, F make) {
+    return std::__reduce_terms(last - first, sum, add, [&](ptrdiff_t i) { return make(first[i]); });
+}
+template <class I, class J, class T, class Add, class F>
+T transform_reduce(I first, I last, J other, T sum, Add add, F make) {
+    return std::__reduce_terms(last - first, sum, add, [&](ptrdiff_t i) { return make(first[i], other[i]); });
+}
+template <class I, class J, class T> T transform_reduce(I first, I last, J other, T sum) {
+    return std::transform_reduce(first, last, other, sum, plus<>(), multiplies<>());
+}
+
 template <class I, class O, class F, class T> O inclusive_scan(I first, I last, O to, F add, T sum) {
     for (; first != last; ++first, (void)++to) *to = sum = add(sum, *first);
     return to;

@@ -123,7 +123,7 @@ ostream &operator<<(ostream &out, signed char c) { return out.__put_character(c)
 ostream &operator<<(ostream &out, unsigned char c) { return out.__put_character(c); }
 ostream &operator<<(ostream &out, __setting setting) { return setting.apply(out), out; }
 // A template, so that nothing is converted to a string for it.
-template <class String, __if<__is_base_of(string, String)> = 0>
+template <class String, __if<is_base_of_v<string, String> || is_same_v<String, string_view>> = 0>
 ostream &operator<<(ostream &out, const String &text) {
     return out.__put_padded(text.data(), text.size(), 0);
 }
@@ -133,7 +133,8 @@ template <class T> ostream &operator<<(ostream &out, const shared_ptr<T> &owner)
     return out << owner.get();
 }
 // A stream that is a temporary.
-template <class T> ostream &operator<<(ostream &&out, const T &value) { return out << value; }
+template <class Stream, class T, __if<__is_base_of(ostream, Stream)> = 0>
+Stream &&operator<<(Stream &&out, const T &value) { return out << value, std::move(out); }
 
 ostream &endl(ostream &out) { return out.put('\n'); }
 ostream &ends(ostream &out) { return out.put(0); }

@@ -10,8 +10,13 @@ __FIXED_ERROR(bad_alloc, "std::bad_alloc")
 __FIXED_ERROR(bad_function_call, "bad_function_call")
 __FIXED_ERROR(bad_optional_access, "bad optional access")
 
+struct bad_array_new_length : bad_alloc {
+    const char *what() const noexcept override { return "std::bad_array_new_length"; }
+};
+
 // Outside any `try` block, the allocation itself ends the program, and can say where its size came from.
 void __throw_if_too_large(size_t bytes) {
+    if (__attempts && bytes > PTRDIFF_MAX) throw bad_array_new_length();
     if (__attempts && bytes > __largest_allocation()) throw bad_alloc();
 }
 

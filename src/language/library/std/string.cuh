@@ -10,15 +10,6 @@ class [[memloupe::container]] string {
     // libstdc++'s string is this large.
     size_t __padding = 0;
 
-    // The text that an argument stands for.
-    struct __view {
-        const char *start;
-        size_t size;
-        __view(const char *text, size_t count) : start(text), size(count) {}
-        __view(const char *text) : start(text), size(strlen(text)) {}
-        __view(const string &text) : start(text.__data), size(text.__size) {}
-    };
-
 public:
     static constexpr size_t npos = -1;
 
@@ -34,7 +25,7 @@ public:
     string() noexcept {}
     string(const char *text) {
         if (!text) throw logic_error("basic_string: construction from null is not valid");
-        append(text);
+        append(text, strlen(text));
     }
     string(const char *text, size_t count) { append(text, count); }
     string(size_t count, char c) { append(count, c); }
@@ -42,6 +33,7 @@ public:
     string(const string &other, size_t from, size_t count = npos) {
         append(other.__part(from, count, "basic_string::basic_string"));
     }
+    explicit string(string_view text) { append(text); }
     string(string &&other) noexcept { swap(other); }
     string(initializer_list<char> letters) { append(letters.begin(), letters.size()); }
     template <class I, __if_iterator<I> = 0> string(I first, I last) {
@@ -59,10 +51,11 @@ public:
         return *this;
     }
     string &operator=(const char *text) { return assign(text); }
+    string &operator=(string_view text) { return assign(text); }
     string &operator=(char c) { return assign(1, c); }
     string &operator=(initializer_list<char> letters) { return assign(letters.begin(), letters.size()); }
-    string &assign(__view text) { return __splice(0, __size, text); }
-    string &assign(const char *text, size_t count) { return assign(__view(text, count)); }
+    string &assign(string_view text) { return __splice(0, __size, text); }
+    string &assign(const char *text, size_t count) { return assign(string_view(text, count)); }
     string &assign(const string &other, size_t from, size_t count = npos) {
         return assign(other.__part(from, count, "basic_string::assign"));
     }
@@ -77,6 +70,7 @@ public:
     bool empty() const { return __size == 0; }
     const char *c_str() const { return __data; }
     const char *data() const { return __data; }
+    operator string_view() const { return __view(); }
     char *data() { return __data; }
     char &operator[](size_t index) { return __within(__data, index, __size + 1); }
     const char &operator[](size_t index) const { return __within(__data, index, __size + 1); }
@@ -122,10 +116,13 @@ public:
     }
     void pop_back() { __end_at(&back() - __data); }
     string &operator+=(char c) { return push_back(c), *this; }
-    string &operator+=(const char *text) { return append(text); }
+    string &operator+=(const char *text) { return append(text, strlen(text)); }
     string &operator+=(const string &text) { return append(text); }
-    string &append(__view text) { return __splice(__size, 0, text); }
-    string &append(const char *text, size_t count) { return append(__view(text, count)); }
+    string &operator+=(string_view text) { return append(text); }
+    string &operator+=(initializer_list<char> letters) { return append(letters); }
+    string &append(initializer_list<char> letters) { return append(letters.begin(), letters.size()); }
+    string &append(string_view text) { return __splice(__size, 0, text); }
+    string &append(const char *text, size_t count) { return append(string_view(text, count)); }
     string &append(const string &other, size_t from, size_t count = npos) {
         return append(other.__part(from, count, "basic_string::append"));
     }
@@ -133,7 +130,7 @@ public:
     template <class I, __if_iterator<I> = 0>
     string &append(I first, I last) { return append(string(first, last)); }
 
-    string &insert(size_t at, __view text) { return replace(at, 0, text); }
+    string &insert(size_t at, string_view text) { return replace(at, 0, text); }
     string &insert(size_t at, const char *text, size_t count) { return replace(at, 0, text, count); }
     string &insert(size_t at, const string &other, size_t from, size_t count = npos) {
         return insert(at, other.__part(from, count, "basic_string::insert"));
@@ -153,7 +150,7 @@ public:
     }
 
     string &erase(size_t from = 0, size_t count = npos) {
-        return __splice(from, __part(from, count, "basic_string::erase").size, "");
+        return __splice(from, __part(from, count, "basic_string::erase").size(), "");
     }
     template <class C> char *erase(C *at) { return erase(at, at + 1); }
     template <class C> char *erase(C *first, const char *last) {
@@ -161,67 +158,47 @@ public:
         return (char *)first;
     }
 
-    string &replace(size_t from, size_t count, __view text) {
-        return __splice(from, __part(from, count, "basic_string::replace").size, text);
+    string &replace(size_t from, size_t count, string_view text) {
+        return __splice(from, __part(from, count, "basic_string::replace").size(), text);
     }
     string &replace(size_t from, size_t count, const char *text, size_t size) {
-        return replace(from, count, __view(text, size));
+        return replace(from, count, string_view(text, size));
     }
     string &replace(size_t from, size_t count, size_t copies, char c) {
-        __resize_gap(from, __part(from, count, "basic_string::replace").size, copies);
+        __resize_gap(from, __part(from, count, "basic_string::replace").size(), copies);
         __repeat_bytes(__data + from, &c, 1, copies);
         return *this;
     }
-    template <class C> string &replace(C *first, const char *last, __view text) {
+    template <class C> string &replace(C *first, const char *last, string_view text) {
         return replace(first - __data, last - first, text);
     }
 
     // Parts
 
     string substr(size_t from = 0, size_t count = npos) const {
-        __view part = __part(from, count, "basic_string::substr");
-        return string(part.start, part.size);
+        string_view part = __part(from, count, "basic_string::substr");
+        return string(part.data(), part.size());
     }
     size_t copy(char *to, size_t count, size_t from = 0) const {
-        __view part = __part(from, count, "basic_string::copy");
-        return std::copy_n(part.start, part.size, to) - to;
+        string_view part = __part(from, count, "basic_string::copy");
+        return std::copy_n(part.data(), part.size(), to) - to;
     }
 
     // Searching
 
-    size_t find(__view part, size_t from = 0) const {
-        for (; from <= __size && part.size <= __size - from; from++)
-            if (!memcmp(__data + from, part.start, part.size)) return from;
-        return npos;
-    }
-    size_t rfind(__view part, size_t from = npos) const {
-        if (part.size > __size) return npos;
-        from = std::min(from, __size - part.size);
-        while (from != npos && memcmp(__data + from, part.start, part.size)) from--;
-        return from;
-    }
-    size_t find_first_of(__view set, size_t from = 0) const { return __first(set, from, true); }
-    size_t find_first_not_of(__view set, size_t from = 0) const { return __first(set, from, false); }
-    size_t find_last_of(__view set, size_t from = npos) const { return __last(set, from, true); }
-    size_t find_last_not_of(__view set, size_t from = npos) const { return __last(set, from, false); }
-#define __OTHER_SEARCHES(name, start) \
-    size_t name(char c, size_t from = start) const { return name(__view(&c, 1), from); } \
-    size_t name(const char *text, size_t from, size_t count) const { return name(__view(text, count), from); }
-    __OTHER_SEARCHES(find, 0)
-    __OTHER_SEARCHES(rfind, npos)
-    __OTHER_SEARCHES(find_first_of, 0)
-    __OTHER_SEARCHES(find_first_not_of, 0)
-    __OTHER_SEARCHES(find_last_of, npos)
-    __OTHER_SEARCHES(find_last_not_of, npos)
+#define __SEARCH_AS_VIEW(name, start) \
+    size_t name(string_view part, size_t from = start) const { return __view().name(part, from); } \
+    __OTHER_SEARCHES(name, start)
+    __EACH_SEARCH(__SEARCH_AS_VIEW)
 
     // Comparing and joining
 
-    int compare(__view other) const { return __order(*this, other); }
-    int compare(size_t from, size_t count, __view other) const {
-        return __order(__part(from, count, "basic_string::compare"), other);
+    int compare(string_view other) const { return __view().compare(other); }
+    int compare(size_t from, size_t count, string_view other) const {
+        return __part(from, count, "basic_string::compare").compare(other);
     }
     int compare(size_t from, size_t count, const char *text, size_t size) const {
-        return compare(from, count, __view(text, size));
+        return compare(from, count, string_view(text, size));
     }
     int compare(size_t from, size_t count, const string &other, size_t start, size_t size = npos) const {
         return compare(from, count, other.__part(start, size, "basic_string::compare"));
@@ -243,26 +220,13 @@ public:
     friend string operator+(C c, const string &b) { return string(1, c) + b; }
 
 private:
-    __view __part(size_t from, size_t count, const char *caller) const {
+    string_view __view() const { return string_view(__data, __size); }
+    string_view __part(size_t from, size_t count, const char *caller) const {
         if (from > __size) {
             string format = string(caller) + ": __pos (which is %zu) > this->size() (which is %zu)";
             __throw_out_of_range(format.c_str(), from, __size);
         }
-        return __view(__data + from, count < __size - from ? count : __size - from);
-    }
-    static int __order(__view a, __view b) {
-        int order = memcmp(a.start, b.start, a.size < b.size ? a.size : b.size);
-        return order ? order : (int)(a.size - b.size);
-    }
-    size_t __first(__view set, size_t from, bool is_member) const {
-        for (; from < __size; from++)
-            if (!memchr(set.start, __data[from], set.size) != is_member) return from;
-        return npos;
-    }
-    size_t __last(__view set, size_t from, bool is_member) const {
-        if (from >= __size) from = __size - 1;
-        while (from != npos && !memchr(set.start, __data[from], set.size) == is_member) from--;
-        return from;
+        return string_view(__data + from, count < __size - from ? count : __size - from);
     }
 
     void __move_to(size_t capacity) {
@@ -287,11 +251,11 @@ private:
             __copy_bytes(__data + from + wanted, __data + from + count, __size - from - count);
         __end_at(size);
     }
-    string &__splice(size_t from, size_t count, __view text) {
-        bool is_own_text = text.size > 0 && (size_t)text.start - (size_t)__data < __size;
-        if (is_own_text) return __splice(from, count, string(text.start, text.size));
-        __resize_gap(from, count, text.size);
-        if (text.size > 0) __copy_bytes(__data + from, text.start, text.size);
+    string &__splice(size_t from, size_t count, string_view text) {
+        bool is_own_text = text.size() > 0 && (size_t)text.data() - (size_t)__data < __size;
+        if (is_own_text) return __splice(from, count, string(text.data(), text.size()));
+        __resize_gap(from, count, text.size());
+        if (text.size() > 0) __copy_bytes(__data + from, text.data(), text.size());
         return *this;
     }
 };

@@ -158,4 +158,8 @@ template <class F, class... A> struct is_invocable : bool_constant<is_invocable_
 
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
 
+template <class... T> struct conjunction : bool_constant<(T::value && ...)> {};
+template <class... T> struct disjunction : bool_constant<(T::value || ...)> {};
+template <class T> struct negation : bool_constant<!T::value> {};
+
 }
