@@ -47,7 +47,7 @@ fn classify(start: &Cursor, end: usize) -> Piece {
     let names = before.iter().filter(|token| token.kind == Kind::Word).count();
     let joined = before.iter().filter(|token| token.is("::")).count();
     let is_one_name = names <= joined + 1 || before.last().is_some_and(|last| last.is(">"));
-    if start.is_any(&STATEMENT_WORDS) || start.is("{") {
+    if start.is_any(&STATEMENT_WORDS) || start.is("{") || start.is_name(0) && start.ahead(1).is(":") {
         Piece::Statement
     } else if ends_in_body
         || start.is_any(&OTHER_WORDS)

@@ -93,11 +93,15 @@ impl Checker {
         Ok(())
     }
 
-    /// `typedef enum { … } Name;`
-    pub fn rename_enum(&mut self, id: EnumId, name: &Name) {
-        let values = self[id].values.as_ref().map(|known| known.values.clone()).unwrap_or_default();
-        self[id].name = name.clone();
-        self[id].values = Some(Arc::new(Enumeration { name: name.clone(), values }));
+    /// C programs know an enum by the `typedef` beside it, so the views show that name.
+    pub fn alias_enum(&mut self, id: EnumId, name: &Name) {
+        let own = &mut self[id];
+        if own.name.is_empty() {
+            own.name = name.clone();
+        }
+        let renamed =
+            |known: Arc<Enumeration>| Enumeration { name: name.clone(), values: known.values.clone() };
+        own.values = own.values.take().map(renamed).map(Arc::new);
     }
 
     /// The names of a type's values, if it is an enum.

@@ -210,7 +210,9 @@ impl Checker {
                 self[class].name = name.clone();
                 self.out.types.0[class.0].name = name.to_string();
             }
-            Form::Enum(id) if self[id].name.is_empty() => self.rename_enum(id, name),
+            Form::Enum(id) if self[self[id].scope].parent == Some(self.context.scope) => {
+                self.alias_enum(id, name)
+            }
             _ => {}
         }
         self.bind_new(self.declaring_scope(), name, Symbol::Type(ty), span)

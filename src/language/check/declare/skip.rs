@@ -2,6 +2,7 @@
 
 use crate::language::check::prelude::*;
 use crate::language::front::parse::words;
+use crate::language::front::{Kind, Token};
 use crate::ledger::Remark;
 
 /// The names that a declaration seems to declare, and whether parentheses follow each.
@@ -21,7 +22,11 @@ fn declared_names(mut cursor: Cursor, end: usize) -> Vec<(Name, bool)> {
 impl Checker {
     pub fn skippable_declaration(&mut self) -> Result<()> {
         let start = self.cursor().clone();
-        let cause = match Self::trace(&start, self.declaration()) {
+        let unknown_macro = self.unknown_macro(&start)?;
+        let outcome = Self::trace(&start, self.declaration());
+        let cause = match outcome
+            .map_err(|error| unknown_macro.filter(|_| error.reason == Reason::Mistake).unwrap_or(error))
+        {
             Err(cause) if cause.may_be_skipped() && !self.is_in_library() => cause,
             outcome => return outcome,
         };
@@ -50,6 +55,23 @@ impl Checker {
         self.note_skipped("a declaration that is not used", &cause);
         *self.cursor() = end;
         Ok(())
+    }
+
+    /// A macro from a header that was not found garbles a declaration, as in `void CUPTIAPI handler()`.
+    fn unknown_macro(&self, start: &Cursor) -> Result<Option<Problem>> {
+        let mut cursor = start.clone();
+        while !self.missing_headers.is_empty() && cursor.peek().kind == Kind::Word && !cursor.is("namespace")
+        {
+            let Token { text, span, .. } = cursor.peek();
+            let is_in_capitals = text.len() > 2 && !text.contains(char::is_lowercase);
+            let is_tag = cursor.previous().is_any(&["struct", "class", "union", "enum"]);
+            let leads = cursor.at == start.at || cursor.ahead(1).kind == Kind::Word;
+            if is_in_capitals && leads && !is_tag && self.find(text, *span)?.is_none() {
+                return Ok(self.undeclared::<()>(None, text, *span).err());
+            }
+            cursor.advance();
+        }
+        Ok(None)
     }
 
     fn add_unusable_function(&mut self, scope: ScopeId, name: &Name, cause: &Problem) -> Result<()> {

@@ -204,7 +204,10 @@ impl Checker {
         }
         if target.is_prvalue() && target.ty.pointee().is_some() {
             let advice = "A vector's or a string's iterator is a plain pointer here, so use `std::next` or `std::prev`";
-            return problem(span, format!("`{symbol}` needs a variable, and this is a temporary pointer. {advice}."));
+            return problem(
+                span,
+                format!("`{symbol}` needs a variable, and this is a temporary pointer. {advice}."),
+            );
         }
         self.update(op, target, self.constant(Ty::INT, 1, span), postfix, span)
     }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::language::check::LIBRARY;
 use crate::language::check::prelude::*;
-use crate::language::front::Kind as TokenKind;
 use crate::language::front::parse::words;
+use crate::language::front::{Kind as TokenKind, Token};
 
 /// The features that are left out, by their names. A name that ends in `*` stands for all that start so.
 const FEATURES: [(&str, &str); 21] = [
@@ -41,6 +41,15 @@ const FEATURES: [(&str, &str); 21] = [
     ("run-time type names", "std::type_info"),
 ];
 
+/// Parts of the standard libraries that programs reach for, and that the built-in one lacks.
+const LACKING_IN_STD: &str = "variant valarray any_cast regex forward_list unordered_multimap unordered_multiset
+    atomic condition_variable lock_guard unique_lock exception_ptr current_exception filesystem locale wstring wcout
+    mem_fn seed_seq poisson_distribution binomial_distribution discrete_distribution gamma_distribution
+    geometric_distribution lognormal_distribution front_inserter unique_copy find_first_of find_end put_time";
+const LACKING_IN_C: &str =
+    "localtime gmtime strftime ctime asctime mktime getrusage getpid opendir setjmp longjmp
+    sigaction setlocale tmpfile alloca vprintf vfprintf vsnprintf wprintf dlopen";
+
 /// What a program can do without, and still show its memory.
 const OPTIONAL: [&str; 1] = ["starting processes"];
 const NOTHING_DECLARES: &str = "Nothing declares";
@@ -69,6 +78,18 @@ impl Checker {
             return self.no_member(class, name, span);
         }
         refuse_feature(&full_name, span)?;
+        let is_among = |names: &str| names.split_whitespace().any(|own| own == &**name);
+        let may_be_standard =
+            full_name.starts_with("std::") || scope.is_none() && self.find(&"cout".into(), span)?.is_some();
+        if may_be_standard {
+            refuse_feature(&format!("std::{name}"), span)?;
+        }
+        if may_be_standard && is_among(LACKING_IN_STD) {
+            return unsupported(span, &format!("`std::{name}`"));
+        }
+        if is_among(LACKING_IN_C) {
+            return unsupported(span, &format!("the C library's `{name}`"));
+        }
         let message = if scope.is_some_and(|scope| self[scope].is_library || !self[scope].twins().is_empty())
         {
             format!("`{full_name}` is not declared, or is a part of the library that is not supported.")
@@ -130,8 +151,11 @@ impl Checker {
         for (at, token) in tokens.iter().enumerate().skip(1) {
             let before = &tokens[at - 1];
             let head = tokens[..at].iter().rfind(|token| !token.is_any(&["*", "&", "&&"])).unwrap_or(before);
+            let is_name = |token: &Token| token.kind == TokenKind::Word && !words::is_keyword(&token.text);
+            // `Pixel *p = …` declares `p`, whatever `Pixel` is.
+            let is_assigned = tokens.get(at + 1).is_some_and(|next| next.is("="));
             let follows_type =
-                is_type(&head.text) || before.kind == TokenKind::Word && !words::is_keyword(&before.text);
+                is_name(token) && (is_type(&head.text) || is_name(before) || is_name(head) && is_assigned);
             is_declaration = follows_type || is_declaration && !token.is_any(&[";", "(", "{"]);
             if follows_type
                 || is_declaration && head.is(",")

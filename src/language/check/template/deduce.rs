@@ -284,6 +284,12 @@ impl Checker {
         match operand {
             Operand::Value(value) => self.deduce_value(deduction, pattern, value),
             Operand::List(items, _) => self.deduce_items(deduction, pattern.without_reference(), items),
+            Operand::Functions(overloads) if overloads.explicit.is_some() => {
+                match tried(self.only_function(overloads))? {
+                    Some(function) => self.deduce_value(deduction, pattern, &function),
+                    None => Ok(true),
+                }
+            }
             Operand::Functions(overloads) => {
                 let mut found = Vec::new();
                 for &id in overloads.set.iter().filter(|&&id| !self[id].is_template).collect::<Vec<_>>() {
