@@ -68,6 +68,8 @@ pub trait Evidence {
     fn inclusive_bound(&self) -> Option<Span>;
     /// Whether an operand of the running comparison is written out in the source.
     fn compares_with_literal(&self) -> bool;
+    /// Whether the running load is `volatile`, or comes before an atomic that will settle what it saw.
+    fn only_glimpses(&self) -> bool;
     /// The variable, such as a `std::vector`, whose elements a buffer holds.
     fn container_of(&self, buffer: BufferId) -> Option<BufferId>;
     /// The buffers that the pointers stored in one lead to.

@@ -7,7 +7,7 @@ use super::kernel::{Grid, Threads};
 use super::memory::Memory;
 use super::slice::AddressSlice;
 use super::stack::Stack;
-use crate::language::code::Program;
+use crate::language::code::{Op, Program, Via};
 use crate::ledger::event::{Capture, Destruction, Evidence, Holder, Position};
 use crate::ledger::{BufferId, ElementKind, Ledger, Span, Tag};
 
@@ -91,6 +91,10 @@ impl Evidence for Scene<'_> {
         [instruction.b, instruction.c]
             .into_iter()
             .any(|register| self.program.routines[frame.routine].holds_literal(register))
+    }
+
+    fn only_glimpses(&self) -> bool {
+        matches!(self.stack().frame.instruction(self.program).op, Op::Load(_, Via::Glimpse | Via::Volatile))
     }
 
     fn container_of(&self, buffer: BufferId) -> Option<BufferId> {

@@ -19,6 +19,7 @@ mod resolve;
 mod template;
 mod ty;
 
+use super::device_source::Closure;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::{Index, IndexMut};
 use std::sync::LazyLock;
@@ -44,6 +45,8 @@ pub struct Checked {
     pub sites: Vec<Site>,
     /// Constants that wrapped.
     pub wraps: BTreeMap<Span, Wrap>,
+    /// The lambdas that the host makes for kernels, by the numbers of their classes.
+    pub closures: BTreeMap<usize, Closure>,
     pub has_main: bool,
 }
 

@@ -63,7 +63,9 @@ pub fn emit(mut checked: Checked, device_source: DeviceSource, declarations: &mu
 fn mark_glimpses(instructions: &mut [Instruction], checked: &Checked) {
     let confirms = |instruction: &Instruction| {
         instruction.op == Op::Native
-            && ["atomicCAS", "atomicMin", "atomicMax"].contains(&&*checked.sites[instruction.c as usize].name)
+            && ["atomicCAS", "atomicMin", "atomicMax", "__sync_val_compare_and_swap"]
+                .iter()
+                .any(|name| checked.sites[instruction.c as usize].name.starts_with(name))
     };
     let last = instructions.iter().rposition(confirms).unwrap_or(0);
     for instruction in &mut instructions[..last] {

@@ -367,6 +367,8 @@ pub struct Lambda {
     /// One for each `auto` among the parameters.
     pub template: Vec<TemplateParameter>,
     pub parameters: Arc<Parameters>,
+    /// The place of the token after its `]`.
+    pub after_captures: usize,
     pub body: Cursor,
 }
 

@@ -175,7 +175,10 @@ fn unmap_pages(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
         buffer.address != call.bits(0) || buffer.bytes.saturating_sub(call.bits(1)) >= PAGE_BYTES
     };
     if mapped.is_some_and(is_part) {
-        return machine.problem("Not supported: `munmap` of a part of a mapping.");
+        machine.note(
+            "This unmaps a part of a mapping. The model keeps all of it, so a later use is not noticed.",
+        );
+        return Ok(Value::ZERO);
     }
     release(machine, call.value(0), Releaser::Free)
 }

@@ -3,7 +3,7 @@
 //! Device and pinned addresses are the card's own. Pageable memory exists only in the model, so it is staged
 //! for a copy, and registered memory and symbols have stand-ins whose addresses are swapped in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -62,6 +62,9 @@ pub struct Card {
     /// By routine.
     kernels: HashMap<usize, String>,
     symbols: HashMap<BufferId, u64>,
+    /// Buffers that only kernels know the address of, such as a virtual table, once the card has been given the
+    /// model's address for one.
+    pub out_of_reach: HashSet<BufferId>,
     pub faults: Faults,
     /// What the last copy brought into pageable memory, and from which offset.
     pub downloaded: Option<(u64, Vec<u8>)>,

@@ -10,7 +10,7 @@ use crate::backend::{
 use crate::labs::Faults;
 use crate::language::types::Type;
 use crate::ledger::{BufferId, End, Ranges, Shape, Supply, Value};
-use crate::machine::{CardWork, Doubt, Model, Patch, Ran};
+use crate::machine::{CardWork, Doubt, Model, Patch, Ran, stored_pointers};
 use crate::memory::Address;
 use crate::program::{Agreement, Note};
 
@@ -43,8 +43,17 @@ impl Mirror<'_> {
         self.card.address(self.model.ledger, id, offset, false)
     }
 
-    fn bytes_of(&self, id: BufferId, range: Range<u64>) -> Vec<u8> {
-        self.card.bytes_of(self.model.ledger, &self.model.memory[id].storage, range)
+    /// Bytes that are on their way to the card.
+    fn bytes_of(&mut self, id: BufferId, range: Range<u64>) -> Vec<u8> {
+        let ledger = self.model.ledger;
+        let storage = &self.model.memory[id].storage;
+        stored_pointers(storage, range.clone(), |_, pointer| {
+            let is_unknown = |&target: &BufferId| self.card.address(ledger, target, 0, true).is_none();
+            let target =
+                pointer.tag.buffer().filter(|&target| ledger[target].home.is_on_device()).filter(is_unknown);
+            self.card.out_of_reach.extend(target);
+        });
+        self.card.bytes_of(ledger, storage, range)
     }
 
     fn put(&mut self, id: BufferId, offset: u64, bytes: &[u8]) -> Result<()> {
@@ -56,7 +65,10 @@ impl Mirror<'_> {
     }
 
     fn put_model(&mut self, id: BufferId, ranges: &Ranges) -> Result<()> {
-        ranges.iter().try_for_each(|range| self.put(id, range.start, &self.bytes_of(id, range)))
+        ranges.iter().try_for_each(|range| {
+            let bytes = self.bytes_of(id, range.clone());
+            self.put(id, range.start, &bytes)
+        })
     }
 
     /// The real address of one end, and whether it is staging memory to free afterwards.
@@ -131,7 +143,7 @@ impl Mirror<'_> {
         self.backend.synchronize()
     }
 
-    fn argument(&self, value: Value, ty: &Type) -> Arg {
+    fn argument(&mut self, value: Value, ty: &Type) -> Arg {
         let bytes = self.model.program.types.bytes(ty).unwrap_or(8);
         match (ty, value.tag.buffer()) {
             (Type::Struct(_), Some(id)) => Arg::Bytes(self.bytes_of(id, 0..bytes)),
@@ -149,6 +161,13 @@ impl Mirror<'_> {
             Some(Doubt::Partial) => "only some of its blocks were checked",
             None if ran.shared_bytes > self.backend.info().shared_bytes_per_block => {
                 "it needs more than the default shared memory"
+            }
+            None if ran
+                .footprints
+                .iter()
+                .any(|footprint| self.card.out_of_reach.contains(&footprint.buffer)) =>
+            {
+                "it follows a pointer that a kernel made, and whose value on the card is lost"
             }
             None if may_fault => {
                 self.card.held_back_a_kernel = true;
@@ -196,6 +215,8 @@ impl Mirror<'_> {
     }
 
     fn launch(&mut self, ran: &Ran<'_>, stream: Stream) -> Result<()> {
+        let types = &self.model.program.routines[ran.routine].parameter_types;
+        let args = ran.arguments.iter().zip(types).map(|(value, ty)| self.argument(*value, ty)).collect();
         if let Some(why) = self.reason_to_keep_back(ran) {
             return self.keep_back(ran, why);
         }
@@ -204,8 +225,6 @@ impl Mirror<'_> {
         };
         self.put_host_bytes(ran)?;
         self.fill_arrays(ran)?;
-        let types = &self.model.program.routines[ran.routine].parameter_types;
-        let args = ran.arguments.iter().zip(types).map(|(value, ty)| self.argument(*value, ty)).collect();
         let launch =
             Launch { grid: ran.shape.grid, block: ran.shape.block, shared_bytes: ran.shared_bytes, args };
         let outcome = self

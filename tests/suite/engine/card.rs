@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
+use memloupe::backend::sim::Simulator;
+use memloupe::backend::{Backend, DeviceInfo, nvrtc};
+use memloupe::language::{self, Project, ProjectFile};
 use serde_json::Value;
 
 use super::{marks, programs, read};
@@ -24,6 +27,45 @@ fn every_case_runs_on_the_card_and_the_mended_ones_agree_with_it() {
             "{path:?}: {mended}"
         );
         assert_eq!(mended["stdout"], read(&path.with_extension("out")), "{path:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs NVRTC 13, with CUDA's headers"]
+fn nvrtc_compiles_the_device_code_of_every_program() {
+    let card = DeviceInfo {
+        compute_capability: [9, 0],
+        driver_cuda_version: 13_000,
+        ..Simulator::default().info().clone()
+    };
+    let mut refusals = Vec::new();
+    for path in ["cases", "correct", "cuda", "lockstep"].into_iter().flat_map(programs) {
+        let text = read(&path);
+        let files = vec![ProjectFile { name: "program.cu", text: &text, is_unit: true }];
+        let defines = &[("FIXED".to_owned(), "1".to_owned())];
+        let source = language::compile(&Project { files, defines, ..Project::default() })
+            .program
+            .unwrap()
+            .device_source;
+        if let Err(error) = nvrtc::compile(&source.text, &source.names(), &card) {
+            refusals.push(format!("{}: {error}", path.display()));
+        }
+    }
+    assert!(refusals.is_empty(), "{refusals:#?}");
+}
+
+#[test]
+#[ignore = "needs a card and NVRTC, with CUDA's headers"]
+fn textures_classes_lambdas_halves_and_groups_agree_with_the_card() {
+    for path in programs("cuda").into_iter().filter(|path| !path.ends_with("texture-rules.cu")) {
+        let run = on_card(&path, "-DFIXED=1");
+        assert_eq!(run["gpu_agrees"], true, "{path:?}: {run}");
+        assert_eq!(
+            run["comparison"]["kernels_launched"],
+            run["launches"].as_array().unwrap().len(),
+            "{path:?}"
+        );
+        assert_eq!(run["stdout"], read(&path.with_extension("out")), "{path:?}");
     }
 }
 

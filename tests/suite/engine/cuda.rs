@@ -36,6 +36,16 @@ fn textures_give_a_cards_values() {
 }
 
 #[test]
+fn wide_textures_and_borders_have_a_cards_bits() {
+    assert_eq!(differences("texture-edges.cu"), []);
+}
+
+#[test]
+fn classes_and_lambdas_in_kernels_give_a_cards_results() {
+    assert_eq!(differences("classes.cu"), []);
+}
+
+#[test]
 fn halves_have_a_cards_bits() {
     assert_eq!(differences("half.cu"), []);
 }
@@ -106,9 +116,20 @@ fn a_host_function_may_make_no_cuda_call() {
 }
 
 #[test]
+fn a_programs_own_reduce_is_not_taken_for_the_librarys() {
+    let printed = output(
+        r#"using namespace cooperative_groups;
+           __device__ int reduce(thread_group group, int *room, int value) { return group.size() + value; }
+           __global__ void k() { printf("%d", reduce(tiled_partition(this_thread_block(), 1), (int *)0, 2)); }
+           int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); }"#,
+    );
+    assert_eq!(printed, "3");
+}
+
+#[test]
 fn what_the_model_cannot_run_is_refused_by_name() {
     let refusals = [
-        ("texture<float, 2> image; int main() {}", "texture references"),
+        ("texture<float, 2> image; int main() { cudaUnbindTexture(image); }", "texture references"),
         (
             "__global__ void k() { cooperative_groups::this_grid().sync(); } int main() { k<<<2, 1>>>(); }",
             "whole grid",

@@ -27,6 +27,9 @@ impl Checker {
         }
         self[class].captured = Some(captured);
         self.finish_class(class, &ast::Specifiers::default())?;
+        if lambda.specifiers.has(Flag::Device) && matches!(self.body.function.side, Side::Host | Side::Both) {
+            self.describe_for_device(class, lambda);
+        }
         let call = self.add_call_operator(class, lambda, context, span)?;
         if !self[call].is_template {
             self.result_type(call, span)?;

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod cast;
 mod conditional;
+mod device_lambda;
 mod heap;
 mod lambda;
 pub mod member;

@@ -1,6 +1,7 @@
 //! The names of types and functions, for messages and for linking.
 
 use crate::language::check::prelude::*;
+use crate::language::device_source::Closure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
@@ -76,6 +77,9 @@ impl Checker {
         let own = &self[class];
         if style == Style::Short {
             return self.out.types.0[class.0].name.clone();
+        }
+        if style == Style::Full && own.captured.is_some() {
+            return Closure::type_name(class.0);
         }
         let name = self.spell_in(self[own.scope].parent, &own.name, class.0, style);
         name + &own

@@ -38,6 +38,7 @@ impl Parser<'_> {
         if self.is("<") {
             return unsupported(self.cursor.span(), "a lambda with template parameters");
         }
+        let after_captures = self.cursor.at;
         let mut specifiers = Specifiers::default();
         self.lambda_specifiers(&mut specifiers)?;
         let mut parameters = if self.is("(") { self.parameter_list()? } else { Parameters::default() };
@@ -51,6 +52,7 @@ impl Parser<'_> {
             specifiers,
             template: invent_template(&mut parameters),
             parameters: Arc::new(parameters),
+            after_captures,
             body,
         })
     }

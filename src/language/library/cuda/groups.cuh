@@ -210,12 +210,16 @@ T exclusive_scan(const Group &group, T value, Operation operation = Operation())
     return group.thread_rank() == 0 ? T() : before;
 }
 
-template <class T, class Operation> T reduce(const coalesced_group &group, T value, Operation operation) {
+// Its result's type keeps it from taking the place of a program's own `reduce`.
+template <class T, class Operation>
+auto reduce(const coalesced_group &group, T value, Operation operation)
+    -> decltype(T(operation(value, value))) {
     return group.shfl(cooperative_groups::inclusive_scan(group, value, operation), group.size() - 1);
 }
 
 template <unsigned Size, class Parent, class T, class Operation>
-T reduce(const thread_block_tile<Size, Parent> &tile, T value, Operation operation) {
+auto reduce(const thread_block_tile<Size, Parent> &tile, T value, Operation operation)
+    -> decltype(T(operation(value, value))) {
     for (unsigned distance = Size / 2; distance > 0; distance /= 2) {
         value = operation(value, tile.shfl_xor(value, distance));
     }
