@@ -18,7 +18,8 @@ fn on_card(path: &Path, define: &str) -> Value {
 #[test]
 #[ignore = "needs a card and NVRTC"]
 fn every_case_runs_on_the_card_and_the_mended_ones_agree_with_it() {
-    for path in programs("cases") {
+    // Managed memory runs on the simulator only.
+    for path in programs("cases").into_iter().filter(|path| !read(path).contains("cudaMallocManaged")) {
         let (buggy, mended) = (on_card(&path, "-DFIXED=0"), on_card(&path, "-DFIXED=1"));
         assert_eq!(buggy["findings"][0]["code"], marks(&read(&path))[0].1.name(), "{path:?}");
         assert_eq!(

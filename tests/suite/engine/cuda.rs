@@ -23,16 +23,7 @@ fn arrays_and_textures_are_refused_as_on_a_card() {
 
 #[test]
 fn textures_give_a_cards_values() {
-    for (ours, theirs) in differences("texture-reads.cu") {
-        // A blend of signed bytes may be one step of 1/32767 away.
-        assert!(ours.starts_with("scaled signed bytes"), "{ours} / {theirs}");
-        let values =
-            |line: &str| -> Vec<f64> { line.rsplit(' ').take(3).map(|word| word.parse().unwrap()).collect() };
-        let weights = [1.0, 1.0, 64.0 * 65.0 / 2.0];
-        for ((a, b), weight) in values(&ours).into_iter().zip(values(&theirs)).zip(weights) {
-            assert!((a - b).abs() <= weight / 32_000.0, "{ours} / {theirs}");
-        }
-    }
+    assert_eq!(differences("texture-reads.cu"), []);
 }
 
 #[test]

@@ -27,8 +27,9 @@ impl Between {
         let mut place = if is_lost || coordinate.is_subnormal() { 0.0 } else { f64::from(coordinate) };
         let length = side as f64;
         if sampling.is_normalized {
-            // It becomes a fixed-point fraction, with more bits where 8 would not be left for the weight.
-            let steps = (side.next_power_of_two() * WHOLE).max(1 << 21) as f64;
+            // It becomes a fixed-point fraction, which is finer along a longer side.
+            let fraction_bits = 21 + u32::from(side > 1 << 13) + u32::from(side > 1 << 16);
+            let steps = f64::from(1_u32 << fraction_bits);
             place = if repeats { place % 2.0 } else { place };
             place = (place * steps).floor() / steps * length;
         }
@@ -86,7 +87,12 @@ pub fn blend(format: TexelFormat, weights: &[u64; 8], values: &[f64; 8]) -> f32 
         let sum: f64 = weights.iter().zip(values).map(|(&weight, value)| weight as f64 * value).sum();
         // The result has 16 bits, whatever the channel has.
         let steps = full_scale(TexelFormat { channel_bytes: 2, ..format });
-        let nearest = (sum * steps / (WHOLE as f64 * full_scale(format)) + 0.5).floor();
+        let nearest = if format.kind == ChannelKind::Signed && format.channel_bytes == 1 {
+            // The sum is stretched by about 1/127, from all but its last four bits.
+            sum + f64::from(((sum as i32 & !15) * 257 + (1 << 14)) >> 15)
+        } else {
+            (sum * steps / (WHOLE as f64 * full_scale(format)) + 0.5).floor()
+        };
         return (nearest / steps).max(-1.0) as f32;
     }
     let (precision, least_exponent) = if format.channel_bytes == 2 { (11, -13) } else { (24, -125) };
