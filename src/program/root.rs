@@ -99,6 +99,16 @@ impl Root {
         Some(self.path_of(name)).filter(|path| may_be_included(path))
     }
 
+    /// A sentence about a file that only a system which ignores case would take for `header`.
+    pub fn differing_in_case(&self, header: &str) -> Option<String> {
+        let wanted = self.path_of(&header.replace('\\', "/"));
+        let name = wanted.file_name()?;
+        let mut names =
+            wanted.parent()?.read_dir().ok()?.take(NEAR_ENTRIES).flatten().map(|entry| entry.file_name());
+        let other = names.find(|other| other != name && other.eq_ignore_ascii_case(name))?;
+        Some(format!("`{header}` is called `{}` on this disk, where case matters.", other.display()))
+    }
+
     /// The nearest folder in which `header` would be found. Only names are looked at.
     pub fn folder_with(&self, header: &str) -> Option<PathBuf> {
         let written = Path::new(header);

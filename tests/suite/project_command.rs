@@ -103,6 +103,11 @@ fn a_missing_header_is_named_with_the_folder_that_has_it() {
     let refused = folder.memloupe("run src/main.cu src/fill.cu --json");
     refused.assert_refused(2, "`-I include` would find `fill.h`");
     assert!(refused.json()["problem"]["message"].as_str().unwrap().contains("`-I include`"));
+
+    folder.write("src/Fill.h", HEADER);
+    if !folder.path.join("src/fill.h").exists() {
+        folder.memloupe("run src/main.cu").assert_refused(2, "`fill.h` is called `Fill.h` on this disk");
+    }
 }
 
 #[test]

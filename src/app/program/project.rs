@@ -200,6 +200,8 @@ impl Document {
             others.push(OtherFile { name: name.to_owned(), is_unit: false, document });
             Some(text)
         });
+        let missing = gathered.missing.iter().take(MOST_SOUGHT);
+        gathered.failures.extend(missing.filter_map(|header| root.differing_in_case(header)));
         others.retain(|other| {
             let can_be_read_again =
                 matches!(other.document.origin, Origin::File(_)) && !other.document.is_edited();

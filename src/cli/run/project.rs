@@ -88,11 +88,15 @@ pub fn read(source: &mut ProgramSource, given: &[PathBuf], include_folders: &[Pa
         reading.add(&path, program::as_typed(&path)).map_err(|error| failure = Some(error)).ok()
     });
     failure.map_or(Ok(()), Err)?;
-    let nearby = missing.into_iter().take(MOST_SOUGHT).filter_map(|header| {
-        let folder = root.folder_with(&header)?;
-        Some((header, program::as_typed(&folder)))
-    });
-    reading.on_disk.nearby = nearby.collect();
+    let hint = |header: String| {
+        let in_a_folder = || {
+            let folder = program::as_typed(&root.folder_with(&header)?);
+            Some(format!("`-I {}` would find `{header}`.", shell_word(&folder)))
+        };
+        let hint = root.differing_in_case(&header).or_else(in_a_folder)?;
+        Some((header, hint))
+    };
+    reading.on_disk.hints = missing.into_iter().take(MOST_SOUGHT).filter_map(hint).collect();
 
     let word = |path: &Path| shell_word(&path.to_string_lossy());
     let words = units

@@ -64,6 +64,7 @@ pub fn idle_kernels(machine: &Machine, run: &Run) -> Option<Note> {
     let idle =
         routines.filter(|(index, routine)| routine.side == Side::Kernel && !machine.launched.contains(index));
     let mut names: Vec<String> = idle.map(|(_, routine)| format!("`{}`", routine.name)).collect();
+    names.dedup();
     if names.is_empty() || run.coverage() != Coverage::Whole || run.has_errors() {
         return None;
     }

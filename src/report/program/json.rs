@@ -30,7 +30,7 @@ fn remark(report: &ProgramReport, line: SourceLine, message: &str) -> Value {
 }
 
 fn notes(report: &ProgramReport, notes: &[Note]) -> Vec<Value> {
-    notes.iter().map(|note| remark(report, note.line, &report.with_folders(&note.message))).collect()
+    notes.iter().map(|note| remark(report, note.line, &report.with_hints(&note.message))).collect()
 }
 
 fn race(report: &ProgramReport, race: &Race) -> Value {

@@ -8,8 +8,8 @@ use crate::program::{Kernel, Problem};
 pub struct OnDisk {
     /// Of each source file, as the user would type it.
     pub paths: Vec<String>,
-    /// Missing headers, each with a folder that holds it.
-    pub nearby: Vec<(String, String)>,
+    /// Missing headers, each with a sentence on how it would be found.
+    pub hints: Vec<(String, String)>,
     /// The command that ran the program, up to its last file or folder.
     pub command: Option<String>,
 }
@@ -27,17 +27,16 @@ fn launch_flags(kernel: &Kernel, name: &str) -> String {
 }
 
 impl ProgramReport {
-    /// A message, followed by the `-I` that would find each header that it names.
-    pub(super) fn with_folders(&self, message: &str) -> String {
-        let named = self.on_disk.nearby.iter().filter(|(header, _)| message.contains(&format!("`{header}`")));
-        let advice =
-            named.map(|(header, folder)| format!(" `-I {}` would find `{header}`.", shell_word(folder)));
+    /// A message, followed by the hint for each missing header that it names.
+    pub(super) fn with_hints(&self, message: &str) -> String {
+        let named = self.on_disk.hints.iter().filter(|(header, _)| message.contains(&format!("`{header}`")));
+        let advice = named.map(|(_, hint)| format!(" {hint}"));
         std::iter::once(message.to_owned()).chain(advice).collect()
     }
 
     /// A problem's message, followed by what to type to get past it.
     pub(super) fn with_advice(&self, problem: &Problem) -> String {
-        let message = self.with_folders(&problem.message);
+        let message = self.with_hints(&problem.message);
         let Some(command) = self.on_disk.command.as_ref().filter(|_| self.run.awaits_launch()) else {
             return message;
         };

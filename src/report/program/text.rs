@@ -106,7 +106,7 @@ impl ProgramReport {
 pub fn of(report: &ProgramReport) -> String {
     let (run, listing) = (&report.run, Listing::of(report));
     let remark =
-        |note: &Note| format!("note: {}\n", report.at_line(note.line, &report.with_folders(&note.message)));
+        |note: &Note| format!("note: {}\n", report.at_line(note.line, &report.with_hints(&note.message)));
     let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error).count() as u64;
     let tally = if errors == 0 {
         "No errors found".to_owned()
