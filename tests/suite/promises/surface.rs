@@ -33,6 +33,7 @@ const COMMANDS: &[&str] = &[
     "run --device sim --lesson pitch-in-bytes",
     "run --device sim --lesson pitch-in-bytes --fixed",
     "run --device sim --lesson pitch-in-bytes --fixed --max-steps 1",
+    "run --device sim --lesson last-block --kernel none",
     "lessons",
     "show captures/v1-waste.loupe",
 ];
