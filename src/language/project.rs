@@ -26,7 +26,7 @@ pub struct Project<'a> {
     pub defines: &'a [(String, String)],
 }
 
-impl<'a> Project<'a> {
+impl Project<'_> {
     /// What text is called when it came from no file.
     pub const UNNAMED: &'static str = "program.cu";
 }

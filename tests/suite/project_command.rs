@@ -35,7 +35,9 @@ impl Folder {
     pub fn of(files: &[(&str, &str)]) -> Self {
         let keep = tempfile::tempdir().unwrap();
         let folder = Self { path: keep.path().canonicalize().unwrap().join("confidential"), _keep: keep };
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        for (name, text) in files {
+            folder.write(name, text);
+        }
         folder
     }
 

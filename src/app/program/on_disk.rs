@@ -62,7 +62,7 @@ impl ProgramView {
                 self.editor.turn_page();
             }
             Part::IncludeFolder(index) if index < project.include_folders.len() => {
-                drop(project.include_folders.remove(index))
+                project.include_folders.remove(index);
             }
             Part::Input(index) if index < project.inputs.len() => drop(project.inputs.remove(index)),
             _ => {}

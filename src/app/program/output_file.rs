@@ -11,7 +11,7 @@ use crate::program::ReadWrittenFile;
 use crate::worker::{Ticket, Worker};
 
 pub enum OutputFile {
-    Asking(ReadWrittenFile, PathField),
+    Asking(Box<ReadWrittenFile>, PathField),
     Fetching(Ticket<ReadWrittenFile>, PathBuf),
 }
 
@@ -19,7 +19,7 @@ impl OutputFile {
     /// The program chose the path, so only its last part is offered.
     pub fn new(job: ReadWrittenFile, folder: &Path) -> Self {
         let field = PathField::focused(&folder.join(Path::new(&job.path).file_name().unwrap_or_default()));
-        Self::Asking(job, field)
+        Self::Asking(Box::new(job), field)
     }
 
     /// Asks where, then waits for the bytes. Gives what came of it.
@@ -35,7 +35,7 @@ impl OutputFile {
                     },
                 );
                 if let Some(path) = modal.inner {
-                    *saving = Some(Self::Fetching(worker.submit(job), path));
+                    *saving = Some(Self::Fetching(worker.submit(&**job), path));
                 } else if modal.should_close() {
                     *saving = None;
                 }

@@ -61,7 +61,7 @@ impl<'a, 'cx> Live<'a, 'cx> {
         results.extend(module.map(|module| backend.unload_module(module)));
         // After a fault none of that works, or matters.
         debug_assert!(results.iter().all(Result::is_ok) || backend.sticky_error().is_some(), "{results:?}");
-        run.notes.extend(self.note.take().map(|message| Note::general(message)));
+        run.notes.extend(self.note.take().map(Note::general));
         if let Some(card) = self.card.take() {
             let has_compared = card.comparison.bytes_compared + card.comparison.kernels_launched > 0;
             run.on_card = true;
