@@ -1,6 +1,6 @@
 //! Calls and returns, on the host and on the device.
 
-use super::host::Entry;
+use super::host::Code;
 use super::kernel::{Path, State};
 use super::{Halt, Machine, Result, cost, limits};
 use crate::language::code::Instruction;
@@ -12,6 +12,7 @@ use crate::memory::size::count;
 const LARGE_FRAME_BYTES: u64 = 1 << 16;
 
 impl Machine {
+    #[inline]
     fn callee(&mut self, pointer: Value) -> Result<usize> {
         if let Some(routine) = self.routine_at(pointer) {
             return Ok(routine);
@@ -29,25 +30,15 @@ impl Machine {
 
     pub(super) fn enter_on_host(&mut self, call: &Instruction) -> Result<()> {
         let number = self.callee(self.register(call.b))?;
-        let entry = &self.entry_registers[number];
-        let routine = &self.program.routines[number];
-        let host = &mut self.host;
-        let caller = host.stack.frame;
-        if caller.top + entry.len() > limits::HOST_REGISTERS {
+        if !self.host.has_room_for(self.entry_registers[number].len()) {
             return self.too_deep();
         }
-        let first = caller.base + call.d as usize;
-        let given = routine.incoming.min(caller.top - first);
-        host.registers.extend_from_within(first..first + given);
-        host.registers.extend_from_slice(&entry[given..]);
-        host.entries.push(Entry {
-            first_owned: host.owned.len(),
-            next_address: host.next_address,
-            stack_bytes: host.stack_bytes,
-            step: host.steps,
-        });
-        host.stack.push(number, entry.len(), caller.span_of(call));
-        host.work += cost::SLOW_INSTRUCTION + entry.len() as u64 / 4;
+        self.host.enter(
+            Code { program: &self.program, entry_registers: &self.entry_registers },
+            number,
+            call,
+        );
+        let routine = &self.program.routines[number];
         let bytes = routine.stack_bytes;
         let sizes =
             (0..routine.locals.len()).map(|local| (routine.variable(local), &routine.locals[local].ty));
@@ -88,22 +79,9 @@ impl Machine {
         for index in entry.first_owned..self.host.owned.len() {
             self.release_variable(self.host.owned[index], frame.span_of(instruction));
         }
-        let host = &mut self.host;
-        host.owned.truncate(entry.first_owned);
-        host.entries.pop();
-        host.registers.truncate(frame.base);
-        host.stack.frame = host.stack.callers.pop().unwrap_or_default();
-        host.next_address = entry.next_address;
-        host.stack_bytes = entry.stack_bytes;
-        host.work += cost::SLOW_INSTRUCTION;
-        self.give_host_result(result);
+        self.host.leave(&self.program, result);
+        self.host.work += cost::SLOW_INSTRUCTION;
         Ok(())
-    }
-
-    /// Gives the host's running call its result.
-    pub(super) fn give_host_result(&mut self, result: Value) {
-        let frame = &self.host.stack.frame;
-        self.host.registers[frame.base + frame.instruction(&self.program).a as usize] = result;
     }
 
     pub(super) fn enter_on_device(&mut self, call: &Instruction) -> Result<()> {

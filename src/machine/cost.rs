@@ -7,6 +7,8 @@
 pub const STEP: u64 = 6;
 /// An instruction that needs the whole machine, for the host or for one lane.
 pub const SLOW_INSTRUCTION: u64 = 12;
+/// A call on the host, and its return.
+pub const CALL: u64 = 10;
 /// What an operation that has no shortcut takes besides, for the host or for one lane.
 pub const RARE_OPERATION: u64 = 2;
 /// An instruction for all the lanes of a warp at once.

@@ -66,12 +66,9 @@ use builtin::{BuiltIn, Process};
 use control::Control;
 use evidence::Scene;
 use halt::{Result, Stop};
-use host::Host;
+use host::{Code, Host};
 use kernel::{Grid, Meeting, Threads};
-use stack::Stack;
-
-/// Functions have addresses of their own, for pointers to them.
-const FUNCTIONS_ADDRESS: u64 = 0x5500_0000_0000 - (1 << 32);
+use stack::{FUNCTIONS_ADDRESS, Stack};
 
 /// How a program is to be run.
 #[derive(Clone, Default)]
@@ -182,13 +179,14 @@ impl Machine {
 
     fn run_host(&mut self, driver: &mut dyn Driver) -> Result<std::convert::Infallible> {
         let program = Rc::clone(&self.program);
+        let entry_registers = Rc::clone(&self.entry_registers);
         loop {
             if self.grid.is_some() {
                 builtin::go_on_with_launch(self, driver)?;
                 self.check_work()?;
             }
-            let routine = &program.routines[self.host.stack.frame.routine];
-            let instruction = host::quick::run(routine, &mut self.host, &mut self.memory);
+            let code = Code { program: &program, entry_registers: &entry_registers };
+            let instruction = host::quick::run(code, &mut self.host, &mut self.memory);
             match instruction.op {
                 Op::Step => self.begin_host_statement(instruction.span, driver)?,
                 Op::Tick => self.poll(driver)?,
@@ -265,10 +263,8 @@ impl Machine {
         evidence::container_of(&self.program, &self.ledger, &self.memory, &self.host, id)
     }
 
-    /// The routine that a function pointer names.
     fn routine_at(&self, pointer: Value) -> Option<usize> {
-        let index = pointer.bits.wrapping_sub(FUNCTIONS_ADDRESS) as usize;
-        (1..self.program.routines.len()).contains(&index).then_some(index)
+        stack::routine_at(&self.program, pointer)
     }
 
     fn keep_traffic(&mut self, call: u64, traffic: Vec<Traffic>) {

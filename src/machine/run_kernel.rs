@@ -112,11 +112,14 @@ impl Machine {
             Op::Step => self.begin_followed_statement(instruction.span, followed).map(|()| false),
             Op::Call => self.enter_on_device(instruction).map(|()| true),
             Op::Return => {
-                if followed & lanes != 0 && grid.warp().path.stack.callers.is_empty() {
+                let ends_threads = grid.warp().path.stack.callers.is_empty();
+                if followed & lanes != 0 && ends_threads {
                     return self.pause_at_lane(followed);
                 }
                 self.leave_on_device(instruction);
-                self.meet(false);
+                if ends_threads {
+                    self.meet(false);
+                }
                 Ok(true)
             }
             Op::Native if let Some(meeting) = self.meetings[instruction.c as usize] => {

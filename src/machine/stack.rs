@@ -4,7 +4,17 @@
 use std::cmp::Ordering;
 
 use crate::language::code::{Instruction, Program};
-use crate::ledger::Span;
+use crate::ledger::{Span, Value};
+
+/// Functions have addresses of their own, for pointers to them.
+pub const FUNCTIONS_ADDRESS: u64 = 0x5500_0000_0000 - (1 << 32);
+
+/// The routine that a function pointer names.
+#[inline]
+pub fn routine_at(program: &Program, pointer: Value) -> Option<usize> {
+    let index = pointer.bits.wrapping_sub(FUNCTIONS_ADDRESS) as usize;
+    (1..program.routines.len()).contains(&index).then_some(index)
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Frame {
@@ -19,10 +29,12 @@ pub struct Frame {
 }
 
 impl Frame {
+    #[inline]
     pub fn running(&self) -> usize {
         self.next.saturating_sub(1)
     }
 
+    #[inline]
     pub fn instruction<'a>(&self, program: &'a Program) -> &'a Instruction {
         &program.routines[self.routine].instructions[self.running()]
     }
@@ -57,6 +69,7 @@ impl Stack {
     }
 
     /// Enters a routine that has this many registers.
+    #[inline]
     pub fn push(&mut self, routine: usize, registers: usize, call: Span) {
         let base = self.frame.top;
         let frame = Frame { routine, next: 0, base, top: base + registers, call };

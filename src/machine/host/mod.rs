@@ -1,12 +1,14 @@
 //! The host's thread: its registers, its stack and its variables.
 
 mod batch;
+mod frames;
 pub mod quick;
 mod windows;
 
 use super::stack::Stack;
 use crate::ledger::{BufferId, Value};
 use batch::Batches;
+pub use frames::Code;
 use windows::Windows;
 
 const STACK_ADDRESS: u64 = 0x7ffd_0000_0000;

@@ -1,7 +1,7 @@
-//! The host's instruction loop, for instructions that need only its frame and plainly right memory.
+//! The host's instruction loop, for instructions that need only its frames and plainly right memory.
 
-use super::{Host, POLL_TICKS, batch};
-use crate::language::code::{Instruction, Op, Routine};
+use super::{Code, Host, POLL_TICKS, batch};
+use crate::language::code::{Instruction, Op};
 use crate::language::shortcut::{Shortcut, match_shortcut};
 use crate::ledger::scalar::{Arith, Scalar};
 use crate::ledger::{Sort, Tag, Value};
@@ -10,11 +10,13 @@ use crate::machine::{cost, plain};
 
 /// Runs until an instruction that needs the whole machine, and gives that instruction, not yet carried out.
 #[inline]
-pub fn run<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> &'a Instruction {
+pub fn run<'a>(code: Code<'a>, host: &mut Host, memory: &mut Memory) -> &'a Instruction {
     loop {
-        match run_singly(routine, host, memory) {
+        match run_singly(code, host, memory) {
             Stop::At(instruction) => return instruction,
-            Stop::LoopTurned { end } => batch::run(routine, end, host, memory),
+            Stop::LoopTurned { end } => {
+                batch::run(&code.program.routines[host.stack.frame.routine], end, host, memory)
+            }
         }
     }
 }
@@ -29,11 +31,11 @@ enum Stop<'a> {
 
 #[inline(never)]
 #[expect(clippy::too_many_lines, reason = "one loop keeps its state in the processor's registers")]
-fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) -> Stop<'a> {
-    let instructions = &routine.instructions[..];
-    let frame = &mut host.stack.frame;
-    let registers = &mut host.registers[frame.base..];
-    let mut next = frame.next;
+fn run_singly<'a>(code: Code<'a>, host: &mut Host, memory: &mut Memory) -> Stop<'a> {
+    let mut routine = &code.program.routines[host.stack.frame.routine];
+    let mut instructions = &routine.instructions[..];
+    let mut registers = &mut host.registers[host.stack.frame.base..];
+    let mut next = host.stack.frame.next;
     // A taken jump adds the instructions since the last one.
     host.work = host.work.wrapping_sub(next as u64);
     let mut instruction;
@@ -128,7 +130,7 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
             ($pointer:expr, $bytes:expr) => {{
                 let pointer = $pointer.plus(instruction.d.into());
                 let Value { bits, tag } = operand!(c);
-                let span = frame.span_of(instruction);
+                let span = host.stack.frame.span_of(instruction);
                 let mark = Mark { tag, span, writer: 0, clock: 0, manner: Manner::Write };
                 if !host.windows.store(memory, next, pointer, $bytes, bits, mark) {
                     break Stop::At(instruction);
@@ -145,6 +147,18 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
                 let pointer = offset!();
                 fetch!();
                 $second!(pointer, $argument);
+            }};
+        }
+        macro_rules! change_frame {
+            ($change:expr) => {{
+                host.stack.frame.next = next;
+                let Some(entered) = $change else { break Stop::At(instruction) };
+                host.work = host.work.wrapping_add(next.wrapping_sub(host.stack.frame.next) as u64);
+                routine = entered;
+                instructions = &routine.instructions[..];
+                registers = &mut host.registers[host.stack.frame.base..];
+                next = host.stack.frame.next;
+                pass_step!();
             }};
         }
         fetch!();
@@ -177,6 +191,8 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
                     let [left, right] = [operand!(b), operand!(c)];
                     jump_if!(left.tag.max(right.tag), scalar.compare(op, left.bits, right.bits) == when);
                 }
+                Op::Call => change_frame!(host.enter_plainly(code, instruction)),
+                Op::Return => change_frame!(host.leave_plainly(code.program, instruction.b)),
                 Op::Forget => operand!(a) = plain::unset(routine, instruction.a as usize),
                 op if op.is_arithmetic() => {
                     set!(evaluate_any(op, instruction, registers));
@@ -187,7 +203,7 @@ fn run_singly<'a>(routine: &'a Routine, host: &mut Host, memory: &mut Memory) ->
         });
     };
     host.windows.close_all(memory);
-    frame.next = next;
+    host.stack.frame.next = next;
     host.work = host.work.wrapping_add(next as u64);
     stop
 }

@@ -267,6 +267,13 @@ impl Registers {
 
     #[inline(never)]
     fn copy_lanes(&mut self, to: usize, from: usize) {
+        let Head { tag, is_irregular, tags_vary, .. } = self.heads[from];
+        if is_irregular && !tags_vary && to >= self.guarded {
+            self.work += cost::EACH_LANE / 2;
+            self.heads[to].set_irregular(tag);
+            self.bits[to] = self.bits[from];
+            return;
+        }
         if let Some(value) = self.uniform(from) {
             return self.set_uniform(to, value);
         }
