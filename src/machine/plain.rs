@@ -2,7 +2,6 @@
 //!
 //! The host and the lanes of a warp share these. Given a constant operation they have no branches, so a loop over
 //! lanes becomes vector instructions.
-#![expect(clippy::inline_always, reason = "each caller names a constant operation, which must fold away")]
 
 use crate::language::code::{Op, Routine};
 use crate::ledger::scalar::{Arith, Scalar, float, float_bits};

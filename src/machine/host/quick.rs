@@ -15,7 +15,7 @@ pub fn run<'a>(code: Code<'a>, host: &mut Host, memory: &mut Memory) -> &'a Inst
         match run_singly(code, host, memory) {
             Stop::At(instruction) => return instruction,
             Stop::LoopTurned { end } => {
-                batch::run(&code.program.routines[host.stack.frame.routine], end, host, memory)
+                batch::run(&code.program.routines[host.stack.frame.routine], end, host, memory);
             }
         }
     }
@@ -87,7 +87,7 @@ fn run_singly<'a>(code: Code<'a>, host: &mut Host, memory: &mut Memory) -> Stop<
                 } else if $is_taken {
                     host.work = host.work.wrapping_add(next.wrapping_sub(instruction.d as usize) as u64);
                     let after = std::mem::replace(&mut next, instruction.d as usize);
-                    if next < after && host.work.wrapping_add(next as u64) >= host.batches.next_try {
+                    if next < after && host.batches.is_due(after - 1, host.work.wrapping_add(next as u64)) {
                         break Stop::LoopTurned { end: after - 1 };
                     }
                     pass_step!();

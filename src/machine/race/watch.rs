@@ -233,7 +233,9 @@ impl Watch {
     fn clear(&mut self, offset: u64, bytes: u64) {
         for (index, range) in pieces(offset..offset + bytes) {
             if let Some(Some(page)) = self.reads.get_mut(index) {
-                Rc::make_mut(page).iter_mut().for_each(|marks| marks.clear(range.clone()));
+                for marks in Rc::make_mut(page) {
+                    marks.clear(range.clone());
+                }
             }
         }
     }

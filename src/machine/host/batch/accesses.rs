@@ -146,7 +146,7 @@ impl Accesses {
                 let elements = &mut room[..turns * sweep.bytes as usize];
                 dispatch!(Level::new(), _ => pack(&values[..turns], sweep.bytes, elements));
                 storage.change_page(index, usage, |page| {
-                    page.store_all(start, elements, sweep.bytes as usize, *mark)
+                    page.store_all(start, elements, sweep.bytes as usize, *mark);
                 });
             } else {
                 for (turn, &bits) in (0..).zip(&values[..turns]) {

@@ -25,16 +25,31 @@ use plan::{Plan, Role};
 /// The work between two tries, after the first that gains nothing and at most.
 const LEAST_WAIT: u64 = 1 << 8;
 const MOST_WAIT: u64 = 1 << 14;
+/// Loops wait apart as far as the low bits of their last instructions differ.
+const WAITS: usize = 32;
+
+/// When a loop is next tried, in the host's work.
+#[derive(Clone, Copy, Default)]
+struct Wait {
+    until: u64,
+    length: u64,
+}
 
 #[derive(Clone, Default)]
 pub struct Batches {
-    /// The host's work at which a loop is next tried.
-    pub next_try: u64,
-    wait: u64,
+    waits: [Wait; WAITS],
     /// By routine, and by the jump that closes the loop.
     plans: HashMap<(usize, usize), Option<Rc<Plan>>>,
     registers: Registers,
     accesses: Accesses,
+}
+
+impl Batches {
+    /// Whether it is time to try the loop that the jump at `end` closes.
+    #[inline]
+    pub fn is_due(&self, end: usize, work: u64) -> bool {
+        work >= self.waits[end % WAITS].until
+    }
 }
 
 /// Runs as many turns as it can of the loop that the jump at `end` closes. The host is at that loop's start.
@@ -43,9 +58,9 @@ pub fn run(routine: &Routine, end: usize, host: &mut Host, memory: &mut Memory) 
     let known = host.batches.plans.entry((host.stack.frame.routine, end));
     let plan = known.or_insert_with(|| Plan::of(routine, end).map(Rc::new)).clone();
     let turns = plan.map_or(0, |plan| run_batches(routine, &plan, host, memory));
-    let batches = &mut host.batches;
-    batches.wait = if turns >= LANES / 2 { 0 } else { (2 * batches.wait).clamp(LEAST_WAIT, MOST_WAIT) };
-    batches.next_try = host.work + batches.wait;
+    let wait = &mut host.batches.waits[end % WAITS];
+    wait.length = if turns >= LANES / 2 { 0 } else { (2 * wait.length).clamp(LEAST_WAIT, MOST_WAIT) };
+    wait.until = host.work + wait.length;
 }
 
 /// Gives the number of turns that ran.
@@ -168,7 +183,9 @@ impl Batch<'_> {
         let [b, c, d] = operands.map(|operand| self.registers.tag(operand));
         // Every turn must find the same tag.
         plain::tag(op, [b?, c?, d?]).filter(|&result| result == tag)?;
-        operands.into_iter().for_each(|operand| self.registers.spread(operand));
+        for operand in operands {
+            self.registers.spread(operand);
+        }
         let [b, c, d] = operands.map(|operand| (operand == total, self.registers.lanes(operand)));
         let mut results = [0; LANES];
         let mut unusual = 0;

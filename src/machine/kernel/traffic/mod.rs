@@ -7,7 +7,7 @@ mod request;
 use std::collections::BTreeMap;
 
 use super::warp::Warp;
-use crate::ledger::traffic::{AccessKind, AccessSite, SECTOR_BYTES, Traffic};
+use crate::ledger::traffic::{AccessCost, AccessKind, AccessSite, SECTOR_BYTES, Traffic};
 use crate::ledger::{Span, Tag};
 use crate::machine::cost;
 use crate::machine::lanes::Slope;
@@ -56,7 +56,7 @@ struct Sums(BTreeMap<AccessSite, Traffic>);
 
 impl Sums {
     fn add(&mut self, each: &Traffic, times: u64) {
-        let empty = || Traffic { cost: Default::default(), ..*each };
+        let empty = || Traffic { cost: AccessCost::default(), ..*each };
         self.0.entry(each.site).or_insert_with(empty).add(each, times);
     }
 }
