@@ -176,6 +176,11 @@ impl Checker {
         self.spans.place(span).is_some_and(|place| self.is_unit.get(place.file as usize) == Some(&false))
     }
 
+    /// nvcc hands such a file to a C compiler, which needs no cast after `malloc`.
+    fn is_in_c_file(&self, span: Span) -> bool {
+        self.spans.file_name(span).is_some_and(|name| name.rsplit_once('.').is_some_and(|(_, extension)| extension == "c"))
+    }
+
     /// Where the tokens are being read.
     fn cursor(&mut self) -> &mut Cursor {
         self.cursor.get_or_insert_with(Cursor::empty)
