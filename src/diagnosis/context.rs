@@ -65,8 +65,10 @@ impl Context<'_> {
         let spans = &self.ledger.declarations.spans;
         let is_same = |entry: &Entry| {
             let is_in_buffer = buffer.is_some() && entry.buffer == buffer;
-            entry.finding.code == code
-                && (is_in_buffer || spans.share_a_line(entry.finding.position.span, position.span))
+            // A function for both sides can go wrong on each for a reason of its own.
+            let is_on_line = spans.share_a_line(entry.finding.position.span, position.span)
+                && entry.finding.position.thread.is_some() == position.thread.is_some();
+            entry.finding.code == code && (is_in_buffer || is_on_line)
         };
         self.repeat_or_add(position, code, buffer, is_same, draft)
     }

@@ -84,6 +84,14 @@ impl Machine {
         }
     }
 
+    /// Where a stray access of the host's starts inside its buffer, and how many bytes the buffer has left there.
+    fn part_inside(&self, pointer: Value) -> Option<(BufferId, u64, u64)> {
+        let id = self.buffer_of(pointer).filter(|&id| !self.on_device() && self.memory[id].admits_host())?;
+        let buffer = &self.ledger[id];
+        let offset = buffer.offset_of(pointer.bits) as u64;
+        (offset < buffer.bytes && !buffer.is_read_only).then(|| (id, offset, buffer.bytes - offset))
+    }
+
     /// A pointer that belongs to no buffer is used. Gives the mistake behind that.
     pub(super) fn unresolved(&mut self, pointer: Value, action: Action<'_>) -> Result<Option<Cause>> {
         if pointer.tag == Tag::NOT_COMPUTED {
@@ -150,7 +158,13 @@ impl Machine {
         let (id, offset) =
             match self.land(pointer, bytes, if via == Via::Unaligned { 1 } else { bytes }, Touch::Read)? {
                 Landing::Bytes(id, offset) => (id, offset),
-                Landing::Stray(tag) => return Ok(Value { bits: 0, tag }),
+                Landing::Stray(tag) => {
+                    let inside = self.part_inside(pointer);
+                    let bits = inside.map_or(0, |(id, offset, count)| {
+                        self.memory[id].storage.load(offset, count.min(bytes)).0
+                    });
+                    return Ok(Value { bits: scalar.wrap(bits), tag });
+                }
             };
         let manner = match via {
             Via::Aligned | Via::Unaligned => Manner::Read,
@@ -225,6 +239,13 @@ impl Machine {
         let bytes = scalar.bytes();
         let align = if via == Via::Unaligned { 1 } else { bytes };
         let Landing::Bytes(id, offset) = self.land(pointer, bytes, align, Touch::Write)? else {
+            if let Some((id, offset, count)) = self.part_inside(pointer) {
+                let mark = self.mark(value.tag, Manner::Write);
+                let (storage, usage) = self.memory.storage(id);
+                for (at, byte) in (offset..).zip(&value.bits.to_le_bytes()[..count.min(bytes) as usize]) {
+                    storage.store(at, 1, (*byte).into(), mark, usage);
+                }
+            }
             return Ok(());
         };
         if via == Via::Volatile {
@@ -281,6 +302,14 @@ impl Machine {
             }
             (Landing::Stray(tag), Landing::Bytes(to, offset)) => {
                 self.fill_at(to, offset, bytes, Value { bits: 0, tag });
+                if let Some((id, start, count)) = self.part_inside(from) {
+                    self.memory.copy(
+                        (to, offset),
+                        (id, start),
+                        count.min(bytes),
+                        self.mark(Tag::PLAIN, Manner::Write),
+                    );
+                }
             }
             (_, Landing::Stray(_)) => {}
         }

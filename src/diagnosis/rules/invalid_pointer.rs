@@ -89,7 +89,11 @@ fn describe(cx: &Context<'_>, pointer: Value, action: &str) -> Draft {
         _ if pointer.bits < 1 << 32 => "a null pointer".to_owned(),
         _ => format!("{:#x}, which belongs to no allocation", pointer.bits),
     };
-    let fix = "Point it at an allocation first, and check that the allocation succeeded.";
+    let fix = if pointer.tag.is_defined() && pointer.bits == 0 && cx.ledger.failed_allocation.is_none() {
+        "Find why it is null here: nothing was allocated for it, or it is an argument or a file that the program did not get."
+    } else {
+        "Point it at an allocation first, and check that the allocation succeeded."
+    };
     Draft::new(format!("{action} through {which}."), fix)
         .related(cx.ledger.failed_allocation, "this allocation failed")
         .related(variable.map(|variable| variable.span), "declared here")

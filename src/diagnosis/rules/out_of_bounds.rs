@@ -104,6 +104,9 @@ fn describe_access(cx: &Context<'_>, access: &Access) -> Draft {
         Home::Shared if bytes == 0 => {
             "An `extern __shared__` array gets its bytes from the launch's third argument."
         }
+        _ if access.offset == 0 && bytes > 0 => {
+            "One access is wider than the whole object. Check the pointer's type, and the object's size in bytes."
+        }
         Home::Shared => {
             "Keep the index within the shared array, and check that its size in bytes suits the block."
         }

@@ -1,19 +1,29 @@
 //! Two threads of one launch touch the same byte, one of them writes, and nothing orders them.
 
+use std::collections::HashMap;
+
 use super::prelude::*;
 use crate::diagnosis::findings::Entry;
 use crate::diagnosis::{Cure, RaceStory, race};
 use crate::ledger::Race;
 
 #[derive(Clone, Default)]
-pub struct Races;
+pub struct Races {
+    /// The finding for each pair of places that has raced, so that a later launch adds none.
+    known: HashMap<[Span; 2], Cause>,
+}
 
 impl Rule<'_> for Races {
     fn kernel_end(&mut self, cx: &mut Context<'_>, end: &KernelEnd<'_>) -> Option<Cause> {
         for race in end.races {
-            let cause = match earlier_cause(cx, race) {
-                Some(cause) => cx.findings.root(cause),
-                None => report(cx, race, end.races),
+            let places = race.accesses.map(|access| access.span);
+            let cause = match (earlier_cause(cx, race), self.known.get(&places)) {
+                (Some(cause), _) => cx.findings.root(cause),
+                (None, Some(&cause)) => {
+                    cx.findings.repeat(cause, race.count);
+                    cause
+                }
+                (None, None) => *self.known.entry(places).or_insert(report(cx, race, end.races)),
             };
             fold_consequences(cx, race, cause);
         }

@@ -35,6 +35,6 @@ fn describe(cx: &Context<'_>, what: &str, span: Span) -> Draft {
         "This {what} comes from {exact}, which wrapped to {kept} in 32 bits on line {}.",
         cx.line(span)
     );
-    let fix = "Compute it in 64 bits: cast the first factor to `size_t`, and keep the result in one.";
+    let fix = "Keep it in 64 bits all the way: multiply in `size_t`, and store the result in one.";
     Draft::new(message, fix).related(span, "wrapped here")
 }

@@ -44,6 +44,9 @@ fn unoffered(cx: &Context<'_>, shuffle: Span, purpose: Purpose) -> Draft {
 fn blank(cx: &Context<'_>, read: &BlankRead, purpose: Purpose) -> Draft {
     let (lack, fix) = if cx.ledger[read.origin].home == Home::Shared {
         ("no thread had written yet", "Write every element, then `__syncthreads()` before reading.")
+    } else if cx.position().thread.is_some_and(|_| cx.ledger[read.origin].home == Home::Device) {
+        let fix = "Make sure that an earlier kernel, a copy or a memset covers these bytes. Blocks of one launch do not wait for each other.";
+        ("nothing had written", fix)
     } else {
         ("nothing wrote", "Make sure that a kernel, a copy or a memset covers these bytes first.")
     };

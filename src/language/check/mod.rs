@@ -178,7 +178,9 @@ impl Checker {
 
     /// nvcc hands such a file to a C compiler, which needs no cast after `malloc`.
     fn is_in_c_file(&self, span: Span) -> bool {
-        self.spans.file_name(span).is_some_and(|name| name.rsplit_once('.').is_some_and(|(_, extension)| extension == "c"))
+        self.spans
+            .file_name(span)
+            .is_some_and(|name| name.rsplit_once('.').is_some_and(|(_, extension)| extension == "c"))
     }
 
     /// Where the tokens are being read.

@@ -175,7 +175,9 @@ impl Checker {
             }
             (Form::Pointer(_), Form::Number(Number::Bool)) => found(Rank::Conversion, TO_BOOL),
             (Form::Pointer(a), Form::Pointer(b)) if adds_qualifiers(a, b) => found(Rank::Exact, 0),
-            (Form::Pointer(a), Form::Pointer(_)) if a.is_void() && self.is_in_c_file(value.span()) => found(Rank::Conversion, 0),
+            (Form::Pointer(a), Form::Pointer(_)) if a.is_void() && self.is_in_c_file(value.span()) => {
+                found(Rank::Conversion, 0)
+            }
             // g++ still lets a literal be a `char *`.
             (_, Form::Pointer(b)) if **b == Ty::CHAR && self.literal_text(value).is_some() => {
                 found(Rank::Exact, 1)

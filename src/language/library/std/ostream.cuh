@@ -46,7 +46,9 @@ public:
         return *this << (int)value;
     }
     ostream &operator<<(const void *address) {
-        return address ? __put_number('p', -1, (size_t)address) : __put_text("0");
+        char text[24];
+        snprintf(text, sizeof text, "%#lx", (size_t)address);
+        return __put_text(text);
     }
     ostream &operator<<(nullptr_t) { return __put_text("nullptr"); }
     ostream &operator<<(streambuf *source) {
