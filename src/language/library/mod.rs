@@ -1,6 +1,6 @@
 //! The C, C++ and CUDA headers that every program gets. They are written in C++.
 //!
-//! - A function with no body is built into the machine, under its plain name. Only those may take `...`.
+//! - A function with no body is built into the machine, under its plain name.
 //! - A function runs on both sides, except in `std`, where it needs `constexpr` or `__device__` for that.
 //! - A function that only returns an expression is inlined. Write accessors that way.
 //! - Bodies, templates and variables cost nothing until they are used.
@@ -14,7 +14,7 @@ macro_rules! headers {
 /// In the order in which they are read.
 pub const HEADERS: &[&str] = headers!(
     "core" "c/basics" "c/errno" "c/ctype" "c/memory" "c/string" "c/math" "c/numbers" "c/stdlib" "c/process"
-    "c/files" "c/stdio" "c/getopt" "c/time" "c/in_std" "std/type_traits" "std/utility" "std/limits"
+    "c/files" "c/stdio" "c/stdarg" "c/getopt" "c/time" "c/in_std" "std/type_traits" "std/utility" "std/limits"
     "std/tuple" "std/stdexcept" "std/iterator" "std/functional" "std/bind" "std/algorithm" "std/sorted"
     "std/sort" "std/numeric" "std/memory" "std/shared_ptr" "std/array" "std/vector" "std/vector_of_bool"
     "std/string_view" "std/string" "std/streambuf" "std/ios" "std/ostream" "std/istream" "std/streams"

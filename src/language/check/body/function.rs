@@ -78,6 +78,15 @@ impl Checker {
             .iter()
             .map(|ty| self.new_local(&Name::default(), &arriving(ty), span))
             .collect();
+        if signature.variadic {
+            let ty = Ty::CHAR.pointer();
+            let further = self.new_local(&Name::default(), &ty, span);
+            self.bind_object(
+                &"__further_arguments".into(),
+                Value::lvalue(self.local(further, span), ty.clone()),
+                &ty,
+            )?;
+        }
         self.body.function.incoming = self.body.function.locals.len();
         self.expect_result(&signature.result, span);
         let mut parameters = Vec::new();

@@ -1,5 +1,6 @@
 //! The code of a call, once the function is chosen.
 
+use crate::language::check::constant::displaced;
 use crate::language::check::expr::member::has_effects;
 use crate::language::check::prelude::*;
 use crate::language::front::ast::Cast;
@@ -149,11 +150,10 @@ impl Checker {
             let call = self.native(self[id].name.clone(), arguments, self.lower(result), span);
             return Ok(self.given_back(call, result));
         }
-        if self[id].signature.variadic
-            && !self.is_unevaluated
-            && arguments.len() > self[id].signature.parameters.len() + usize::from(self[id].has_this())
-        {
-            arguments.truncate(self[id].signature.parameters.len() + usize::from(self[id].has_this()));
+        if self[id].signature.variadic {
+            let named = self[id].signature.parameters.len() + usize::from(self[id].has_this());
+            let further = self.further_arguments(arguments.split_off(named), span);
+            arguments.push(further);
         }
         let mut steps = Vec::new();
         let callee = match self[id].slot.filter(|_| is_virtual) {
@@ -164,6 +164,20 @@ impl Checker {
             None => Expr { kind: Kind::Function(self.routine_of(id, span)), ty: Type::Void.pointer(), span },
         };
         Ok(self.finish_call(callee, arguments, result, span)?.after(steps))
+    }
+
+    /// What goes through `...` is passed as the address of an array, with eight bytes for each argument.
+    fn further_arguments(&mut self, mut values: Vec<Expr>, span: Span) -> Expr {
+        values.retain(|value| value.ty.register().is_some());
+        let array = Type::Array(Type::LONG.into(), Length::Fixed(values.len() as u64));
+        let array = self.temporary(array, span);
+        let start = self.address_of(self.local(array, span));
+        let put = |(index, value): (usize, Expr)| {
+            let slot = displaced(start.clone(), 8 * index as i64, value.ty.clone().pointer());
+            store(slot.deref_as(value.ty.clone()), value)
+        };
+        let steps = values.into_iter().enumerate().rev().map(put).chain([start.clone()]).collect();
+        Expr::sequence(steps, span)
     }
 
     pub fn finish_call(

@@ -66,7 +66,10 @@ impl Checker {
     /// `template class Name<…>;`
     pub fn instantiate_class(&mut self, written: &ast::TypeName) -> Result<()> {
         let ty = self.base(written)?;
-        self.require_complete(&ty, written.span)
+        self.require_complete(&ty, written.span)?;
+        // Other units may need its static members. They find its functions by name when they are linked.
+        let members = ty.class().map(|class| self.static_members(class)).unwrap_or_default();
+        members.into_iter().try_for_each(|id| self.variable_type(id).map(drop))
     }
 
     /// Defines a class if its definition is known. It may stay incomplete.

@@ -109,16 +109,21 @@ impl Checker {
         if is_in_class || self.is_made_on_demand(id) { Ok(()) } else { self.prepare_variable(id).map(drop) }
     }
 
+    /// In the order of their declarations.
+    pub fn static_members(&self, class: ClassId) -> Vec<VariableId> {
+        let variable = |symbol: &Symbol| if let Symbol::Variable(id) = symbol { Some(*id) } else { None };
+        let mut variables: Vec<_> =
+            self[self[class].scope].names.values().filter_map(|entry| variable(&entry.symbol)).collect();
+        variables.sort_unstable();
+        variables
+    }
+
     /// A `static inline` member is set up once its class is complete.
     pub fn prepare_static_members(&mut self, class: ClassId) -> Result<()> {
-        let members = self[self[class].scope].names.values().map(|entry| &entry.symbol);
-        let mut variables: Vec<_> = members
-            .filter_map(|symbol| if let Symbol::Variable(id) = symbol { Some(*id) } else { None })
-            .collect();
+        let mut variables = self.static_members(class);
         variables.retain(|&id| {
             self[id].declared.declarator.specifiers.has(Flag::Inline) && !self.is_made_on_demand(id)
         });
-        variables.sort_unstable();
         variables.into_iter().try_for_each(|id| self.prepare_variable(id).map(drop))
     }
 

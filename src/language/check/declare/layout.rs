@@ -35,15 +35,18 @@ impl Checker {
         }
         let mut order: Vec<&mut BaseClass> = bases.iter_mut().collect();
         order.sort_by_key(|base| !polymorphic.contains(&base.class));
+        let mut placed = Vec::new();
         for base in order {
+            let clashes = self.clashes_at_start(&placed, &base.class.ty());
             let layout = self.out.types.0[base.class.0].clone();
-            if self[base.class].is_empty {
+            if self[base.class].is_empty && !clashes {
                 self.occupy(class, self[class].next_bit, layout.align);
             } else {
-                base.offset = self[class].next_bit.div_ceil(8).next_multiple_of(layout.align);
+                base.offset =
+                    self[class].next_bit.div_ceil(8).max(clashes.into()).next_multiple_of(layout.align);
                 self.occupy(
                     class,
-                    8 * base.offset + self[base.class].next_bit.next_multiple_of(8),
+                    8 * base.offset + self[base.class].next_bit.max(1).next_multiple_of(8),
                     layout.align,
                 );
             }
@@ -53,9 +56,26 @@ impl Checker {
                 .map(|member| Member { offset: base.offset + member.offset, ..member });
             self.out.types.0[class.0].members.extend(members);
             self[class].depth = self[class].depth.max(self[base.class].depth + 1);
+            placed.push(base.clone());
         }
         self[class].bases = bases;
         Ok(())
+    }
+
+    /// The classes of the objects that start where one of this type does.
+    fn classes_at_start(&self, ty: &Ty) -> Vec<ClassId> {
+        let Some(class) = ty.innermost().class() else { return Vec::new() };
+        let bases = self[class].bases.iter().filter(|base| base.offset == 0).map(|base| base.class.ty());
+        let fields =
+            self[class].fields.iter().filter(|field| field.offset == 0).map(|field| field.ty.clone());
+        bases.chain(fields).flat_map(|inner| self.classes_at_start(&inner)).chain([class]).collect()
+    }
+
+    /// Two objects of one type cannot share an address, even if they are empty.
+    fn clashes_at_start(&self, bases: &[BaseClass], ty: &Ty) -> bool {
+        let at_start = bases.iter().filter(|base| base.offset == 0);
+        let taken: Vec<_> = at_start.flat_map(|base| self.classes_at_start(&base.class.ty())).collect();
+        !taken.is_empty() && self.classes_at_start(ty).iter().any(|class| taken.contains(class))
     }
 
     /// The class's data now reaches at least to `end_bit`.
@@ -115,9 +135,7 @@ impl Checker {
         let ty = self.lower(&field.ty);
         let own = &self[class];
         let align = own.pack.map_or(natural, |pack| pack.min(natural));
-        // Two objects of one type cannot share an address.
-        let meets_base = own.next_bit == 0
-            && own.bases.iter().any(|base| field.ty.innermost().class() == Some(base.class));
+        let meets_base = own.next_bit == 0 && self.clashes_at_start(&own.bases, &field.ty);
         let mut start = if own.is_union { 0 } else { own.next_bit + u64::from(meets_base) };
         if let Some(width) = width {
             let unit = 8 * bytes;

@@ -8,7 +8,7 @@ use crate::language::front::parse::words;
 use crate::language::front::{Kind as TokenKind, Token};
 
 /// The features that are left out, by their names. A name that ends in `*` stands for all that start so.
-const FEATURES: [(&str, &str); 21] = [
+const FEATURES: [(&str, &str); 20] = [
     ("Thrust", "thrust"),
     ("CUB", "cub"),
     ("tensor cores", "nvcuda wmma"),
@@ -37,7 +37,6 @@ const FEATURES: [(&str, &str); 21] = [
     ("starting processes", "system popen fork execl execv execvp"),
     ("access to the network", "socket"),
     ("host threads", "pthread_* std::thread std::async std::mutex omp_get_thread_num omp_set_num_threads"),
-    ("functions with variable arguments", "va_list va_start va_arg"),
     ("run-time type names", "std::type_info"),
 ];
 
@@ -78,6 +77,10 @@ impl Checker {
             return self.no_member(class, name, span);
         }
         refuse_feature(&full_name, span)?;
+        let sees_std = scope.is_none() && matches!(self.find(&"cout".into(), span), Ok(Some(_)));
+        if sees_std {
+            refuse_feature(&format!("std::{name}"), span)?;
+        }
         let is_among = |names: &str| names.split_whitespace().any(|own| own == &**name);
         let may_be_standard =
             full_name.starts_with("std::") || scope.is_none() && self.find(&"cout".into(), span)?.is_some();
@@ -141,7 +144,7 @@ impl Checker {
         let first = error.message.strip_prefix(NOTHING_DECLARES).and_then(|rest| rest.split('`').nth(1));
         let (Some(first), Some(span), [unit]) = (first, error.span, units) else { return error };
         let tokens = unit.tokens();
-        let scopes = self.scopes.iter().filter(|scope| !scope.is_library || scope.parent.is_none());
+        let scopes = self.scopes.iter().filter(|scope| !scope.is_library || scope.is_namespace());
         let mut known: HashSet<&str> =
             scopes.flat_map(|scope| scope.names.keys()).map(|name| &**name).collect();
         let is_type =
