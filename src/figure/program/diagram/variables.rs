@@ -208,7 +208,8 @@ impl Reader<'_> {
     fn literal(&self, pointer: &Pointer) -> Option<String> {
         let Target::Buffer { buffer, offset } = pointer.target else { return None };
         let moment = &self.report.moment;
-        moment.buffer(buffer).filter(|buffer| buffer.home == Home::Literal)?;
+        // The table behind `argv` lies among the literals too, and is no text.
+        moment.buffer(buffer).filter(|buffer| buffer.home == Home::Literal && buffer.element_bytes <= 1)?;
         let bytes = moment.preview(buffer)?.head.get(usize::try_from(offset).ok()?..)?;
         Some(format!("\"{}\"", bytes.split(|&byte| byte == 0).next()?.escape_ascii()))
     }
