@@ -40,21 +40,30 @@ fn as_pointer(cx: &mut Context<'_>, id: BufferId, action: &str) -> Cause {
 }
 
 fn past_sides(cx: &mut Context<'_>, transfer: &Transfer<'_>, end: &End, id: BufferId) -> Cause {
+    const FIX: &str = "Keep the copy within the array. Its allocation and `cudaMemcpy3D` count texels, and \
+                       other copies count bytes.";
     cx.report(Code::OutOfBounds, Some(id), |cx| {
-        let rows = cx.ledger[id].rows.unwrap_or_default();
-        let shape = transfer.shape;
-        let [x, y, z] = end.corner.unwrap_or_default();
-        let (reach, has) = if !shape.is_pitched {
-            (format!("byte {}", count(end.offset.saturating_add(shape.width.bits))), size::bytes(rows.row_bytes * rows.rows))
-        } else if x.saturating_add(shape.width.bits) > rows.row_bytes {
-            (format!("byte {} of each row", count(x.saturating_add(shape.width.bits))), format!("rows of {} B", count(rows.row_bytes)))
-        } else if y.saturating_add(shape.rows) > rows.rows {
-            (format!("row {}", count(y.saturating_add(shape.rows))), size::counted(rows.rows, "row"))
-        } else {
-            (format!("slice {}", count(z.saturating_add(shape.slices))), size::counted(rows.slices, "slice"))
-        };
-        let message = format!("{} up to {reach} of {}, which has {has}.", transfer_words(transfer, end), cx.name_of(id));
-        let fix = "Keep the copy within the array. Its allocation and `cudaMemcpy3D` count texels; other copies count bytes.";
-        Draft::new(message, fix).whole(cx.ledger, id).origin(cx.ledger, id)
+        let (reach, has) = exceeded_side(end, transfer.shape, cx.ledger[id].rows.unwrap_or_default());
+        let action = transfer_words(transfer, end);
+        let message = format!("{action} up to {reach} of {}, which has {has}.", cx.name_of(id));
+        Draft::new(message, FIX).whole(cx.ledger, id).origin(cx.ledger, id)
     })
+}
+
+/// How far a copy goes along the side that it leaves, and how long that side is.
+fn exceeded_side(end: &End, shape: &Shape, rows: Rows) -> (String, String) {
+    if !shape.is_pitched {
+        let last_byte = end.offset.saturating_add(shape.width.bits);
+        return (format!("byte {}", count(last_byte)), size::bytes(rows.row_bytes * rows.rows));
+    }
+    let [x, y, z] = end.corner.unwrap_or_default();
+    let last_byte = x.saturating_add(shape.width.bits);
+    let last_row = y.saturating_add(shape.rows);
+    if last_byte > rows.row_bytes {
+        (format!("byte {} of each row", count(last_byte)), format!("rows of {} B", count(rows.row_bytes)))
+    } else if last_row > rows.rows {
+        (format!("row {}", count(last_row)), size::counted(rows.rows, "row"))
+    } else {
+        (format!("slice {}", count(z.saturating_add(shape.slices))), size::counted(rows.slices, "slice"))
+    }
 }

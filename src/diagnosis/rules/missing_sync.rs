@@ -31,9 +31,9 @@ impl Rule<'_> for MissingSync {
             clashing.find_map(|touch| Some((touch, earlier.touches.of(touch).meets(&host.range)?)))
         };
         let follows = cx.ledger.host_function_follows.as_ref();
-        let is_over = |earlier: &Use| follows.is_some_and(|clock| clock.covers(earlier.stream, earlier.tick));
-        let (earlier, (touch, overlap)) =
-            cx.ledger[id].uses.iter().rev().filter(|earlier| !is_over(earlier)).find_map(|earlier| Some((earlier, clash(earlier)?)))?;
+        let is_over = |work: &Use| follows.is_some_and(|clock| clock.covers(work.stream, work.tick));
+        let mut pending = cx.ledger[id].uses.iter().rev().filter(|earlier| !is_over(earlier));
+        let (earlier, (touch, overlap)) = pending.find_map(|earlier| Some((earlier, clash(earlier)?)))?;
         cx.report(Code::MissingSync, Some(id), |cx| {
             let verb = if host.touch == Touch::Read { "reads" } else { "changes" };
             let message = format!(

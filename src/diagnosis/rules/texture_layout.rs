@@ -27,7 +27,7 @@ impl Rule<'_> for TextureLayout {
 
     fn texel_read(&mut self, cx: &mut Context<'_>, read: &TexelRead<'_>) -> Option<Cause> {
         let texture = read.texture;
-        let [x, y, _] = read.texel;
+        let x = read.texel[0];
         let buffer = &cx.ledger[texture.buffer];
         let texel_bytes = texture.format.bytes();
         match (texture.layout, buffer.rows) {
@@ -35,9 +35,7 @@ impl Rule<'_> for TextureLayout {
                 let counts_texels = texel_bytes > 1 && bytes.checked_mul(texel_bytes) == Some(buffer.bytes);
                 (counts_texels && x < bytes).then(|| size_in_texels(cx, texture, bytes, x))
             }
-            (Layout::Pitched { pitch, .. }, Some(rows))
-                if (y > 0 || x * texel_bytes >= pitch.bits) && (pitch.bits == 0 || !pitch.bits.is_multiple_of(rows.pitch_bytes)) =>
-            {
+            (Layout::Pitched { pitch, .. }, Some(rows)) if steps_wrongly(read, pitch.bits, rows) => {
                 // Rows that need no padding can be cut up in any other way.
                 let is_recut = rows.row_bytes == rows.pitch_bytes && texture.sides()[0] * texel_bytes <= pitch.bits;
                 (!is_recut).then(|| foreign_pitch(cx, texture, pitch.bits))
@@ -51,6 +49,13 @@ impl Rule<'_> for TextureLayout {
             _ => None,
         }
     }
+}
+
+/// Whether a read depends on a pitch that does not lead from the start of one of these rows to another.
+fn steps_wrongly(read: &TexelRead<'_>, pitch: u64, rows: Rows) -> bool {
+    let [x, y, _] = read.texel;
+    let leaves_first_row = y > 0 || x * read.texture.format.bytes() >= pitch;
+    leaves_first_row && (pitch == 0 || !pitch.is_multiple_of(rows.pitch_bytes))
 }
 
 /// Reports at the call that made the texture.
@@ -86,7 +91,8 @@ fn misaligned(cx: &mut Context<'_>, texture: &Texture, multiple: u64) -> Cause {
 fn uneven_pitch(cx: &mut Context<'_>, texture: &Texture, pitch: u64, multiple: u64) -> Cause {
     report(cx, texture, Code::BadPitch, |cx| {
         let message = format!(
-            "The texture is refused: the rows of {} lie {} B apart, and this card needs a multiple of {multiple} within its limit.",
+            "The texture is refused: the rows of {} lie {} B apart, and this card needs a \
+             multiple of {multiple} within its limit.",
             cx.name_of(texture.buffer),
             count(pitch)
         );

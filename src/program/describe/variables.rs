@@ -1,5 +1,6 @@
 //! The variables of a paused machine, with their values in words.
 
+use crate::language::Role;
 use crate::language::types::{Enumeration, Length, Packing, Type};
 use crate::ledger::scalar::Scalar;
 use crate::ledger::{BufferId, Home, Sort, Tag, Value};
@@ -49,6 +50,7 @@ impl Variables<'_> {
     pub fn globals(&self) -> Vec<Variable> {
         let globals = self.machine.program.globals.iter().enumerate();
         let named = globals.filter(|(_, global)| !global.span.is_built_in() && !global.name.is_empty());
+        let named = named.filter(|(_, global)| global.role != Role::VirtualTable);
         let shown = named.filter(|(_, global)| global.home != Home::Shared || self.machine.on_device());
         let described = shown.take(MOST_VARIABLES).map(|(index, global)| {
             let variable = self.in_buffer(&global.name, &global.ty, BufferId(index as u32));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::variables::{FrameRows, Row};
-use crate::program::{Buffer, BufferId, Home, Target};
+use crate::program::{Buffer, BufferId, Code, Home, Target};
 use crate::report::program::ProgramReport;
 
 /// A snapshot has no more, unless it comes from a damaged file.
@@ -53,8 +53,11 @@ pub fn of<'a>(report: &'a ProgramReport, frames: &[FrameRows]) -> Vec<Block<'a>>
     let arrays: HashSet<_> = rows().filter(|row| row.is_array).filter_map(|row| row.own).collect();
     let named: Vec<_> = rows().filter_map(Row::target).collect();
     let concerned = report.outlined_finding().and_then(|finding| finding.bytes).map(|span| span.buffer);
+    let is_reached_by_kernel =
+        report.outlined_finding().is_some_and(|finding| finding.code == Code::DeviceDerefHost);
     let has_box = |buffer: &&Buffer| match buffer.home {
         Home::Literal => concerned == Some(buffer.id),
+        Home::Stack | Home::Static if is_reached_by_kernel && concerned == Some(buffer.id) => true,
         Home::Stack | Home::Static | Home::Local | Home::Symbol | Home::Shared => {
             let has_row = rows().any(|row| row.own == Some(buffer.id));
             arrays.contains(&buffer.id) || !buffer.registered.is_empty() || (!has_row && buffer.reachable)

@@ -22,12 +22,12 @@ impl Checker {
         }
         let functions = self[class].virtuals.clone();
         let ty = Type::Array(Type::Void.pointer().into(), Length::Fixed(functions.len() as u64 + 1));
-        let name = format!("the virtual table of {}", self.spell(&class.ty()));
+        let name = format!("vtable of {}", self.spell(&class.ty()));
         let id = self.new_global(
             &name,
             ty,
             if side == Side::Host { Home::Static } else { Home::Symbol },
-            Span::BUILT_IN,
+            self[class].span,
         );
         self.out.globals[id].role = Role::VirtualTable;
         self.linker.tables.insert(key, id);
