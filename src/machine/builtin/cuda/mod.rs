@@ -66,6 +66,7 @@ pub fn named(name: &str) -> Option<BuiltIn> {
         launch::function,
         allocate::function,
         transfer::function,
+        volume::function,
         arrays::function,
         textures::function,
         streams::function,

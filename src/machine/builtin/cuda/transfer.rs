@@ -32,7 +32,6 @@ pub fn function(name: &str) -> Option<Function> {
                 (pitched_end(machine, call, 0, shape.rows), pitched_end(machine, call, 2, shape.rows));
             copy(machine, call, &to, &from, &shape, call.bits(6), 7)
         },
-        "cudaMemcpy3D" => super::volume::copy_volume,
         "cudaMemcpyToSymbol" => |machine, call| {
             let to = if call.bits(2) == 0 { End::default() } else { symbol(machine, call, 0, call.bits(3))? };
             let from = end(machine, call, 1);

@@ -3,7 +3,7 @@
 use super::arrays::{array_at, array_end};
 use super::members::Members;
 use super::transfer::copy;
-use super::{Answer, Call, Failure, fail, require};
+use super::{Answer, Call, Failure, Function, fail, require};
 use crate::ledger::scalar::Scalar;
 use crate::ledger::{End, Shape, Sort, Tag, Value, status};
 use crate::machine::Machine;
@@ -21,7 +21,11 @@ const POINTER: u64 = 32;
 const PITCH: u64 = 40;
 const SLICE_ROWS: u64 = 56;
 
-pub fn copy_volume(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
+pub fn function(name: &str) -> Option<Function> {
+    (name == "cudaMemcpy3D").then_some(copy_volume)
+}
+
+fn copy_volume(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
     let parameters = Members::at(machine, call.value(0), call.name())?;
     let (from, from_texel) = read_end(machine, parameters.part(SOURCE), call.name())?;
     let (to, to_texel) = read_end(machine, parameters.part(DESTINATION), call.name())?;
