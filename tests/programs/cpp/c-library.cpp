@@ -1,11 +1,13 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <initializer_list>
+#include <libgen.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 #include <sys/utsname.h>
 
 const char *type(float) { return "float"; }
@@ -50,6 +52,14 @@ int main() {
     uname(&system);
     setenv("BLOCKS", "4", 1), setenv("BLOCKS", "8", 0);
     printf("%d %s %s\n", munmap(pages, 8192), system.sysname, getenv("BLOCKS"));
+
+    timeval early = {1, 900000}, late = {3, 200000}, gap;
+    timersub(&early, &late, &gap);
+    printf("%ld %ld %d\n", gap.tv_sec, gap.tv_usec, timercmp(&early, &late, <));
+    for (const char *path : {"data/in.pgm", "/a//b/", "/a", "a", "/", ""}) {
+        char one[16], other[16];
+        printf("%s %s, ", dirname(strcpy(one, path)), basename(strcpy(other, path)));
+    }
 
     const char *words[] = {"p", "in", "-vn3", "out", "--size", "9", "-x", "--ver", "-n", "4", "--", "-v"};
     option options[] = {{"size", required_argument, 0, 's'}, {"verbose", no_argument, 0, 'v'}, {0, 0, 0, 0}};

@@ -36,6 +36,23 @@ int remove(const char *path) { return unlink(path); }
 int rename(const char *from, const char *to) { return __or_errno(__file_rename(from, to)); }
 int isatty(int) { return 0; }
 
+// libgen.h. Both may write into the path.
+char *__without_last_slashes(char *path) {
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';) path[--length] = 0;
+    return path;
+}
+char *basename(char *path) {
+    if (!path || !*path) return (char *)".";
+    char *slash = strrchr(__without_last_slashes(path), '/');
+    return slash && slash[1] ? slash + 1 : path;
+}
+char *dirname(char *path) {
+    char *slash = path ? strrchr(__without_last_slashes(path), '/') : nullptr;
+    if (!slash) return (char *)".";
+    if (slash[1]) slash[1] = 0;
+    return __without_last_slashes(path);
+}
+
 #define S_IRUSR 0400
 #define S_IWUSR 0200
 #define S_IRWXU 0700

@@ -37,11 +37,15 @@ int gettimeofday(timeval *now, void *) {
     return 0;
 }
 
-void timersub(const timeval *a, const timeval *b, timeval *result) {
-    long microseconds = (a->tv_sec - b->tv_sec) * 1000000 + a->tv_usec - b->tv_usec;
+long __microseconds(const timeval *time) { return time->tv_sec * 1000000 + time->tv_usec; }
+timeval __time_of(long microseconds) {
     long part = (microseconds % 1000000 + 1000000) % 1000000;
-    *result = {(microseconds - part) / 1000000, part};
+    return {(microseconds - part) / 1000000, part};
 }
+#define timeradd(a, b, result) ((void)(*(result) = __time_of(__microseconds(a) + __microseconds(b))))
+#define timersub(a, b, result) ((void)(*(result) = __time_of(__microseconds(a) - __microseconds(b))))
+#define timercmp(a, b, comparison) (__microseconds(a) comparison __microseconds(b))
+#define timerclear(time) ((void)(*(time) = __time_of(0)))
 
 unsigned sleep(unsigned) { return 0; }
 int usleep(unsigned) { return 0; }

@@ -82,6 +82,10 @@ public:
         __cut_at(number);
         for (; first != last; ++first) emplace_back(*first);
     }
+    void assign(size_t count, const T &value) {
+        std::fill_n(begin(), std::min(count, size()), value);
+        resize(count, value);
+    }
 
     size_t size() const { return __end - __first; }
     bool empty() const { return __end == __first; }
