@@ -25,6 +25,10 @@ int main() {
     items[say(2)] += say(4);
     pair(7) + pair(8);
     std::cout << say(1) << say(2) << sum << listed.b << '\n';
+    int at = 1, total = 5;
+    items[at++] = at;
+    total += total++;
+    std::cout << items[1] << total << '\n';
     std::map<int, int> ranks;
     ranks[7] = ranks.size();
     std::cout << ranks[7] << '\n';

@@ -42,6 +42,15 @@ struct Managed {
     ~Managed() { puts("end"); }
 };
 struct Larger : Managed { double more; };
+struct Angle {
+    Angle() {}
+    Angle(float) {}
+    operator int() const { return 2; }
+};
+struct Turn : Angle {};
+enum Axis { X = 1 };
+int operator*(const Angle &, const Angle &) { return 50; }
+int operator+(Angle, double) { return 60; }
 int next() {
     static int count;
     return ++count;
@@ -60,4 +69,5 @@ int main() {
     (log << next() << next()), next(), next();
     printf(" %d\n", log && next() == 5);
     delete new Larger;
+    printf("%d %d %d %d\n", Turn() * Angle(), X * 3, Turn() + 1.0, Angle() - 1);
 }

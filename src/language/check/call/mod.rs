@@ -1,5 +1,6 @@
 //! Calls: which function is meant, how its arguments convert, and the code that passes them.
 
+mod built_in;
 mod convert;
 mod inline;
 mod invoke;
@@ -8,6 +9,7 @@ mod overload;
 mod rank;
 mod user;
 
+pub use built_in::takes_beside;
 pub use invoke::Order;
 pub use overload::{Call, Choice};
 pub use rank::Route;

@@ -15,7 +15,7 @@ struct Converter {
 
 impl Checker {
     /// Those of a class and of its bases.
-    fn conversion_functions(&mut self, class: ClassId, span: Span) -> Result<Vec<FunctionId>> {
+    pub fn conversion_functions(&mut self, class: ClassId, span: Span) -> Result<Vec<FunctionId>> {
         self.try_to_complete(class, span)?;
         let mut all = self[self[class].scope]
             .names
@@ -99,42 +99,5 @@ impl Checker {
             .copied()
             .filter(|&id| with_explicit || !self[id].has(Flag::Explicit))
             .collect()
-    }
-
-    /// For a built-in operator, an object as the scalar that it converts to. Anything else comes back as it is.
-    pub fn without_class(&mut self, value: Value) -> Result<Value> {
-        self.as_operand(value, |_| true)
-    }
-
-    /// The same for an operator that only `takes` some types.
-    pub fn as_operand(&mut self, value: Value, takes: impl Fn(&Ty) -> bool) -> Result<Value> {
-        let span = value.span();
-        let Some(class) = value.ty.class() else { return Ok(value) };
-        let mut found: Vec<Conversion> = Vec::new();
-        for id in self.conversion_functions(class, span)? {
-            if self[id].is_template || self[id].has(Flag::Explicit) {
-                continue;
-            }
-            let ty = self.result_type(id, span)?.referred().decayed();
-            let ty = self.number_of(&ty).map_or(ty, |number| Ty::number(number.promoted()));
-            if ty.is_scalar() && takes(&ty) && found.iter().all(|known| known.to != ty) {
-                found.extend(self.user_conversion(&value, &ty, false)?);
-            }
-        }
-        let beats = |a: &Conversion, b: &Conversion| {
-            let is_pointer_to_same =
-                a.to.pointee().zip(b.to.pointee()).is_some_and(|(a, b)| a.plain() == b.plain());
-            // Of `T *` and `const T *`, the object's own `const` decides.
-            let suits_object = a.to.pointee().is_some_and(|target| target.is_const() == value.ty.is_const());
-            a.to == b.to || a.compare(b) == Ordering::Less || is_pointer_to_same && suits_object
-        };
-        match found.iter().find(|a| found.iter().all(|b| beats(a, b))) {
-            Some(best) => self.convert(value.clone().into(), &best.to),
-            None if found.is_empty() => Ok(value),
-            None => problem(
-                span,
-                format!("This use of {} is ambiguous: it converts to several types.", self.quoted(&value.ty)),
-            ),
-        }
     }
 }

@@ -9,6 +9,23 @@ fn calls(expr: &mut Expr) -> bool {
     matches!(expr.kind, Kind::Call(..)) || expr.parts_mut().into_iter().any(calls)
 }
 
+/// Whether `expr` assigns to a variable that `user` names.
+fn changes_variable_of(expr: &mut Expr, user: &mut Expr) -> bool {
+    let mut changed = Vec::new();
+    expr.walk(&mut |part| {
+        if let Kind::Assign(place, _) | Kind::Update { place, .. } = &part.kind
+            && let Kind::Local(id) = place.kind
+        {
+            changed.push(id);
+        }
+    });
+    let mut is_named = false;
+    if !changed.is_empty() {
+        user.walk(&mut |part| is_named |= matches!(part.kind, Kind::Local(id) if changed.contains(&id)));
+    }
+    is_named
+}
+
 impl Checker {
     /// What a number, or an enum that converts to one, is in arithmetic.
     pub fn number_of(&self, ty: &Ty) -> Option<Number> {
@@ -172,8 +189,12 @@ impl Checker {
 
     pub fn assign(&mut self, place: Value, operand: Operand) -> Result<Value> {
         let mut steps = Vec::new();
-        let place = self.target(place, &mut steps)?;
-        let value = self.convert(operand, &place.ty)?;
+        let mut place = self.target(place, &mut steps)?;
+        let mut value = self.convert(operand, &place.ty)?;
+        if changes_variable_of(&mut place.expr, &mut value.expr) {
+            // In `a[i++] = i`, the right side is read first.
+            value.expr = self.keep(value.expr, &mut steps);
+        }
         if let Kind::Local(id) = place.expr.kind {
             // An allocation stored in a parameter is looked for there when the function returns.
             let is_watched = self.body.function.side == Side::Host && !place.span().is_built_in();
@@ -186,15 +207,17 @@ impl Checker {
     pub fn update(
         &mut self,
         op: Arith,
-        place: Value,
+        mut place: Value,
         operand: Value,
         postfix: bool,
         span: Span,
     ) -> Result<Value> {
         let mut steps = Vec::new();
         let mut operand = self.read(operand)?;
-        if operand.ty.is_scalar() && calls(&mut operand.expr) {
-            // The call comes before the place is read, and may change it.
+        if operand.ty.is_scalar()
+            && (calls(&mut operand.expr) || changes_variable_of(&mut operand.expr, &mut place.expr))
+        {
+            // The right side comes before the place is read, and may change it.
             operand.expr = self.keep(operand.expr, &mut steps);
         }
         let place = self.target(place, &mut steps)?;

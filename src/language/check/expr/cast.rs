@@ -124,6 +124,18 @@ impl Checker {
         let keeps_const = targets.is_none_or(|(from, to)| to.qualifiers.includes(from.qualifiers));
         let is_number = |ty: &Ty| ty.arithmetic().is_some() || ty.is_enum();
         let is_integer = |ty: &Ty| is_number(ty) && !self.scalar_of(ty).is_float();
+        // Only g++ minds, so device code may keep the low half of an address.
+        let loses_bits = from.pointee().is_some()
+            && is_integer(to)
+            && self.scalar_of(to).bytes() < 8
+            && to.arithmetic() != Some(Number::Bool)
+            && self.body.function.side == Side::Host;
+        if loses_bits {
+            return problem(
+                span,
+                format!("{} is too small for a pointer. Cast to `size_t` first.", self.quoted(to)),
+            );
+        }
         let is_bits =
             (from.is_pointer_or_null() || is_integer(from)) && (to.pointee().is_some() || is_integer(to));
         let is_downcast =

@@ -1,31 +1,12 @@
 //! Operators: whether a function of the program's or the built-in one is meant.
 
-use crate::language::check::call::{Call, Choice, Order};
+use crate::language::check::call::{Call, Choice, Order, takes_beside};
 use crate::language::check::prelude::*;
 use crate::language::front::ast::{Binary, Unary};
 use crate::ledger::scalar::Arith;
 
 /// A result, or the operands back if no function takes them.
 type Overloaded = std::result::Result<Value, Vec<Operand>>;
-
-/// Which types a built-in operator takes beside this other operand.
-fn takes_beside(symbol: &str, other: &Value) -> impl Fn(&Ty) -> bool + use<> {
-    let compares = ["==", "!=", "<", ">", "<=", ">="].contains(&symbol);
-    let moves_pointers = ["+", "-", "[]"].contains(&symbol);
-    let is_pointer = other.ty.decayed().is_pointer_or_null();
-    let is_float = other.ty.arithmetic().is_some_and(Number::is_float);
-    let may_be_pointer = is_pointer || other.is_null_literal || other.ty.class().is_some();
-    let takes_pointers =
-        compares && may_be_pointer || moves_pointers && !is_float && (!is_pointer || symbol == "-");
-    let takes_integers = !is_pointer || moves_pointers;
-    let takes_floats = !is_pointer && (compares || ["+", "-", "*", "/"].contains(&symbol));
-    move |ty| match ty.arithmetic() {
-        Some(number) if number.is_float() => takes_floats,
-        Some(_) => takes_integers,
-        None if ty.is_enum() => compares,
-        None => takes_pointers,
-    }
-}
 
 impl Checker {
     pub fn overloaded(&mut self, symbol: &str, operands: Vec<Operand>, span: Span) -> Result<Overloaded> {
@@ -53,6 +34,7 @@ impl Checker {
         };
         match self.choose_overload(&call)? {
             Choice::None => Ok(Err(operands)),
+            Choice::One(id) if self.prefers_built_in(symbol, id, &call)? => Ok(Err(operands)),
             choice => {
                 let id = self.chosen(choice, &name, &call)?;
                 let order = if ["<<", ">>", "[]", ",", "&&", "||"].contains(&symbol) {

@@ -58,6 +58,7 @@ impl Generator {
         this.declare_variables();
         this.declare_specialisations();
         this.declare_makers();
+        this.declare_operators();
         let functions = this.declare_overloads();
         this.lines.push("int main() {".to_owned());
         for _ in 0..TRIALS {

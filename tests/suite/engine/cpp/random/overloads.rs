@@ -69,6 +69,18 @@ impl Generator {
         functions
     }
 
+    /// They compete with the built-in operators in `conversion`'s trials.
+    pub fn declare_operators(&mut self) {
+        for id in 0..self.random.u8(..6) {
+            let symbol = self.pick(&["+", "*", "==", "|"]);
+            let own = self.pick(&["const C0 &", "const C1 &", "C2", "const C3 &", "a::Plain", "Byte"]);
+            let other = self.simple_type();
+            self.lines.push(format!(
+                "short operator{symbol}({own}, {other}) {{ printf(\"operator{id} \"); return 1; }}"
+            ));
+        }
+    }
+
     fn using(&mut self, functions: &[Function]) -> String {
         if self.random.bool() {
             return format!("using namespace {};", self.pick(&["a", "a::inner", "b", "c"]));
