@@ -38,6 +38,19 @@ impl Checker {
             if self[self[class].virtuals[slot]].has(Flag::Final) {
                 return problem(span, format!("{} overrides a `final` function.", self.quoted_function(id)));
             }
+            let results = [self[class].virtuals[slot], id].map(|own| &self[own].signature.result);
+            let names_class = |ty: &&Ty| {
+                ty.pointee()
+                    .or(ty.is_reference().then(|| ty.referred()))
+                    .is_some_and(|target| target.class().is_some())
+            };
+            if results[0] != results[1] && !results.iter().all(names_class) {
+                let [own, wanted] = [self.quoted_function(id), self.quoted(results[0])];
+                return problem(
+                    span,
+                    format!("{own} overrides a function that returns {wanted}, and must do so too."),
+                );
+            }
             self[class].virtuals[slot] = id;
             self[id].slot = Some(slot);
         } else if function.has(Flag::Override) {

@@ -1,6 +1,6 @@
 //! Whole objects: constructing, copying and destroying them.
 
-use crate::language::check::call::{Call, Order};
+use crate::language::check::call::{Call, Order, Route};
 use crate::language::check::prelude::*;
 use crate::ledger::scalar::Scalar;
 
@@ -100,8 +100,25 @@ impl Checker {
             return problem(span, format!("{} has no constructors.", self.quoted(&place.ty)));
         };
         self.require_complete(&place.ty, span)?;
-        let id = self.constructor_for(class, &operands, with_explicit, span)?;
-        self.construct_with(id, place, operands, Order::Usual)
+        match self.constructor_for(class, &operands, with_explicit, span) {
+            Ok(id) => self.construct_with(id, place, operands, Order::Usual),
+            Err(error) => self.build_by_conversion(&place, operands)?.ok_or(error),
+        }
+    }
+
+    /// Where no one constructor is best, g++ lets the argument's own conversion function build the object.
+    fn build_by_conversion(&mut self, place: &Value, operands: Vec<Operand>) -> Result<Option<Expr>> {
+        let [Operand::Value(only)] = &operands[..] else { return Ok(None) };
+        let route = self.user_conversion(only, &place.ty, true)?.map(|conversion| conversion.route);
+        match route {
+            Some(Route::User(Some(id)))
+                if self[id].kind == FunctionKind::Conversion && self[id].signature.result == place.ty =>
+            {
+                let value = self.call_chosen(id, operands, true, Order::Usual, place.span())?;
+                Ok(Some(self.build_at(place, value)))
+            }
+            _ => Ok(None),
+        }
     }
 
     pub fn construct_with(

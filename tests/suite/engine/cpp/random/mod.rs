@@ -10,6 +10,7 @@ mod overloads;
 mod types;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use fastrand::Rng;
 use memloupe::program::{Ending, ProgramSource};
@@ -103,6 +104,7 @@ fn wrong_lines(compiler: &Compiler, lines: &[String]) -> BTreeSet<usize> {
 struct Tally {
     trials: usize,
     refusals: usize,
+    faults: Vec<String>,
 }
 
 /// The first way in which we differ from g++ on this seed's program, and the text that shows it.
@@ -140,18 +142,32 @@ fn compare(compiler: &Compiler, seed: u64, tally: &mut Tally) -> Result<(), (Str
     Ok(())
 }
 
+/// A program that shows a fault is kept in a file.
+fn compare_all(seeds: impl Iterator<Item = u64>) -> Tally {
+    let compiler = Compiler::new();
+    let mut tally = Tally::default();
+    for seed in seeds {
+        if let Err((fault, text)) = compare(&compiler, seed, &mut tally) {
+            let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.cpp"));
+            std::fs::write(&kept, text).unwrap();
+            tally.faults.push(format!("{}: {fault}", kept.display()));
+        }
+    }
+    tally
+}
+
 #[test]
 #[ignore = "needs g++ 12"]
 fn random_programs_behave_as_under_gxx() {
-    let compiler = Compiler::new();
     let count = number_from_environment("MEMLOUPE_RANDOM_PROGRAMS").unwrap_or(25);
-    let mut tally = Tally::default();
-    assert_none((0..count).filter_map(|seed| {
-        let (fault, text) = compare(&compiler, seed, &mut tally).err()?;
-        let kept = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random-{seed}.cpp"));
-        std::fs::write(&kept, text).unwrap();
-        Some(format!("{}: {fault}", kept.display()))
-    }));
-    println!("{count} programs: {} trials agree, and {} are refused by both", tally.trials, tally.refusals);
-    assert!(tally.trials as u64 > 10 * count && tally.refusals as u64 > count);
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let start = |first| std::thread::spawn(move || compare_all((first as u64..count).step_by(cores)));
+    let threads: Vec<_> = (0..cores).map(start).collect();
+    let tallies: Vec<_> = threads.into_iter().map(|thread| thread.join().unwrap()).collect();
+
+    let trials: usize = tallies.iter().map(|tally| tally.trials).sum();
+    let refusals: usize = tallies.iter().map(|tally| tally.refusals).sum();
+    println!("{count} programs: {trials} trials agree, and {refusals} are refused by both");
+    assert_none(tallies.into_iter().flat_map(|tally| tally.faults));
+    assert!(trials as u64 > 10 * count && refusals as u64 > count);
 }
