@@ -1,5 +1,6 @@
 //! The calls under C's and C++'s file I/O. Each gives a negative `errno` when it fails, as Linux's own do.
 
+use super::figures::Text;
 use super::printed::check_room;
 use super::strings::text_at;
 use super::{BuiltIn, Call};
@@ -141,8 +142,10 @@ fn write(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     if let Some((id, offset, inside)) = reached {
         machine.memory[id].storage.read(offset, &mut bytes[..inside as usize]);
         is_not_computed = vet(machine, id, offset, inside)?;
+        bytes = Text::read_from(machine, id, offset, bytes).spelled_out();
     }
-    put(machine, call.bits(0), &bytes, is_not_computed)
+    let count = put(machine, call.bits(0), &bytes, is_not_computed)?;
+    Ok(if count.bits == bytes.len() as u64 { Value::plain(length) } else { count })
 }
 
 /// Reports bytes that nothing wrote, and gives whether any were not computed.

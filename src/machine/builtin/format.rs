@@ -1,16 +1,13 @@
 //! `printf`'s formats, as glibc prints them.
 
+use super::figures::{Figure, Text};
 use super::printed::check_room;
-use super::strings::text_at;
+use super::strings::text_with_figures;
 use crate::ledger::event::Purpose;
 use crate::ledger::scalar::Scalar;
-use crate::ledger::{Sort, Tag, Value};
+use crate::ledger::{Sort, Value};
 use crate::machine::{Machine, Result};
 
-/// Stands for any figure that a timer went into.
-const NOT_MEASURED: &str = "(not measured)";
-/// Stands for any figure that a block which was not run went into.
-const NOT_COMPUTED: &str = "(not computed)";
 /// After this many, the digits of any double are zeros.
 const EXACT_DIGITS: usize = 1100;
 
@@ -97,6 +94,16 @@ impl Directive {
             [&b" ".repeat(before), prefix.as_bytes(), &b"0".repeat(zeros), body, &b" ".repeat(after)]
                 .concat(),
         );
+    }
+
+    fn text(&self, text: Text, out: &mut Text, is_kept: bool) {
+        if !is_kept {
+            return self.pad("", &text.spelled_out(), false, &mut out.bytes);
+        }
+        let before = out.bytes.len();
+        self.pad("", &text.bytes, false, &mut out.bytes);
+        let start = if self.has(b'-') { before } else { out.bytes.len() - text.bytes.len() };
+        out.figures.extend(text.figures.iter().map(|&(at, figure)| (start + at, figure)));
     }
 
     fn integer(&self, bits: u64, out: &mut Vec<u8>) {
@@ -187,17 +194,24 @@ fn general(size: f64, digits: usize, keeps_zeros: bool) -> String {
     }
 }
 
-pub fn format(machine: &mut Machine, format: Value, mut arguments: Arguments<'_>) -> Result<Vec<u8>> {
-    let format = text_at(machine, format, usize::MAX, Purpose::Print)?;
-    let (mut rest, mut out) = (&format[..], Vec::new());
+/// Text that `is_kept` in memory has a digit for each figure that the model lacks. Other text has the words.
+pub fn format(
+    machine: &mut Machine,
+    format: Value,
+    mut arguments: Arguments<'_>,
+    is_kept: bool,
+) -> Result<Text> {
+    let format = text_with_figures(machine, format, usize::MAX, Purpose::Print)?.spelled_out();
+    let mut rest = &format[..];
+    let mut out = Text::default();
     while let Some(&byte) = rest.split_off_first() {
         if byte != b'%' {
-            out.push(byte);
+            out.bytes.push(byte);
             continue;
         }
         let directive = Directive::parse(&mut rest, &mut arguments);
         match directive.conversion {
-            b'%' => out.push(b'%'),
+            b'%' => out.bytes.push(b'%'),
             b'n' => return machine.problem("Not supported: the format `%n`."),
             b'm' => return machine.problem("Not supported: the format `%m`."),
             b'$' => return machine.problem("Not supported: numbered arguments in a format, as in `%1$d`."),
@@ -208,11 +222,11 @@ pub fn format(machine: &mut Machine, format: Value, mut arguments: Arguments<'_>
                 let digits = directive.precision.filter(|_| known != b's').unwrap_or(0);
                 check_room(machine, directive.width.max(digits))?;
                 let value = arguments.next(b"aAfFeEgG".contains(&known));
-                convert(machine, &directive, value, &mut out)?;
+                convert(machine, &directive, value, &mut out, is_kept)?;
             }
-            other => out.extend([b'%', other]),
+            other => out.bytes.extend([b'%', other]),
         }
-        check_room(machine, out.len())?;
+        check_room(machine, out.bytes.len())?;
     }
     Ok(out)
 }
@@ -221,7 +235,8 @@ fn convert(
     machine: &mut Machine,
     directive: &Directive,
     value: Option<Value>,
-    out: &mut Vec<u8>,
+    text: &mut Text,
+    is_kept: bool,
 ) -> Result<()> {
     let value = value.unwrap_or_else(|| {
         machine.note(
@@ -233,22 +248,24 @@ fn convert(
     if !shows_bytes && directive.conversion != b's' {
         machine.rely_on(value, Purpose::Print)?;
     }
-    match directive.conversion {
-        _ if value.tag.sort() == Sort::Unmeasured => {
+    let character = Figure::behind(value).filter(|_| directive.conversion == b'c');
+    if let Some(figure) = character.or(Figure::of(value)) {
+        if figure == Figure::NotMeasured {
             machine.note("Timers are not measured here, so figures that depend on them are not printed.");
-            directive.pad("", NOT_MEASURED.as_bytes(), false, out);
         }
-        _ if value.tag == Tag::NOT_COMPUTED => directive.pad("", NOT_COMPUTED.as_bytes(), false, out),
+        directive.text(Text { bytes: vec![figure as u8], figures: vec![(0, figure)] }, text, is_kept);
+        return Ok(());
+    }
+    let out = &mut text.bytes;
+    match directive.conversion {
         b'c' => directive.pad("", &[value.bits as u8], false, out),
         b's' | b'p' if value.bits == 0 && (value.tag.is_defined() || directive.conversion == b'p') => {
             directive.pad("", if directive.conversion == b's' { b"(null)" } else { b"(nil)" }, false, out);
         }
-        b's' => directive.pad(
-            "",
-            &text_at(machine, value, directive.precision.unwrap_or(usize::MAX), Purpose::Print)?,
-            false,
-            out,
-        ),
+        b's' => {
+            let most = directive.precision.unwrap_or(usize::MAX);
+            directive.text(text_with_figures(machine, value, most, Purpose::Print)?, text, is_kept);
+        }
         b'p' => directive.pad("", format!("{:#x}", value.bits).as_bytes(), false, out),
         b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => directive.integer(value.bits, out),
         _ => directive.float(f64::from_bits(value.bits), out),

@@ -4,6 +4,7 @@
 
 mod atomics;
 mod cuda;
+mod figures;
 mod files;
 mod format;
 mod heap;

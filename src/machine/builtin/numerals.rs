@@ -1,6 +1,7 @@
 //! Floating-point numbers in text, as `strtod` reads them.
 
-use super::strings::text_at;
+use super::figures::tag_within;
+use super::strings::text_with_figures;
 use super::{BuiltIn, Call};
 use crate::ledger::Value;
 use crate::ledger::event::Purpose;
@@ -110,19 +111,19 @@ fn hexadecimal(text: &[u8], scalar: Scalar) -> Option<Real> {
 
 /// The arguments are the text, where to store its end, and where to store an error.
 fn parse_into(machine: &mut Machine, call: &Call<'_>, scalar: Scalar) -> Result<Value> {
-    let mut text = text_at(machine, call.value(0), USUAL_BYTES, Purpose::Branch)?;
+    let mut text = text_with_figures(machine, call.value(0), USUAL_BYTES, Purpose::Branch)?;
     let is_cut = |text: &[u8]| {
         !text.iter().skip_while(|&&byte| is_space(byte)).any(|&byte| is_space(byte) || byte == b',')
     };
-    if text.len() == USUAL_BYTES && is_cut(&text) {
-        text = text_at(machine, call.value(0), usize::MAX, Purpose::Branch)?;
+    if text.bytes.len() == USUAL_BYTES && is_cut(&text.bytes) {
+        text = text_with_figures(machine, call.value(0), usize::MAX, Purpose::Branch)?;
     }
-    let real = real(&text, scalar);
+    let real = real(&text.bytes, scalar);
     if call.bits(1) != 0 {
         machine.store(call.value(1), Scalar::U64, call.value(0).plus(real.length as u64))?;
     }
     if real.is_out_of_range {
         machine.store(call.value(2), Scalar::I32, Value::plain(ERANGE))?;
     }
-    Ok(Value::plain(scalar.encode(real.value)))
+    Ok(Value { bits: scalar.encode(real.value), tag: tag_within(&text.figures, 0..real.length) })
 }

@@ -1,9 +1,10 @@
 //! `printf` and its kin.
 
+use super::figures::Text;
 use super::format::{self, Arguments};
 use super::printed::check_room;
 use super::stream::{self, Flag};
-use super::strings::store_bytes;
+use super::strings::store_text;
 use super::{BuiltIn, Call, files};
 use crate::ledger::{Tag, Value};
 use crate::machine::file_system::Target;
@@ -22,16 +23,16 @@ pub fn named(name: &str) -> Option<BuiltIn> {
     })
 }
 
-fn formatted(machine: &mut Machine, call: &Call<'_>, format: usize) -> Result<Vec<u8>> {
+fn formatted(machine: &mut Machine, call: &Call<'_>, format: usize, is_kept: bool) -> Result<Text> {
     let values: Vec<_> =
         (format + 1..call.values.len()).map(|index| (call.value(index), call.scalar(index))).collect();
-    let text = format::format(machine, call.value(format), Arguments::new(&values))?;
-    machine.charge(cost::BUILT_IN * (5 + 10 * values.len() as u64) + text.len() as u64);
+    let text = format::format(machine, call.value(format), Arguments::new(&values), is_kept)?;
+    machine.charge(cost::BUILT_IN * (5 + 10 * values.len() as u64) + text.bytes.len() as u64);
     Ok(text)
 }
 
 fn print(machine: &mut Machine, call: &Call<'_>, descriptor: u64, format: usize) -> Result<Value> {
-    let text = formatted(machine, call, format)?;
+    let text = formatted(machine, call, format, false)?.bytes;
     if machine.on_device() {
         check_room(machine, text.len())?;
         machine.output.from_device.extend(text);
@@ -55,10 +56,14 @@ fn print_to_stream(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> 
 }
 
 fn print_into(machine: &mut Machine, call: &Call<'_>, room: u64, format: usize) -> Result<Value> {
-    let text = formatted(machine, call, format)?;
+    let mut text = formatted(machine, call, format, true)?;
+    let length = text.bytes.len() as u64;
     if room > 0 {
-        let kept = &text[..(room - 1).min(text.len() as u64) as usize];
-        store_bytes(machine, call.value(0), &[kept, b"\0"].concat())?;
+        let kept = (room - 1).min(length) as usize;
+        text.bytes.truncate(kept);
+        text.bytes.push(0);
+        text.figures.retain(|&(at, _)| at < kept);
+        store_text(machine, call.value(0), &text)?;
     }
-    Ok(Value::plain(text.len() as u64))
+    Ok(Value::plain(length))
 }

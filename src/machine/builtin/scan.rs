@@ -1,8 +1,9 @@
 //! `scanf` and its kin, as glibc reads.
 
+use super::figures::{Figure, Text, tag_within};
 use super::numerals::{self, is_space};
 use super::stream::{self, Flag};
-use super::strings::{store_bytes, text_at};
+use super::strings::{store_text, text_at, text_with_figures};
 use super::{BuiltIn, Call, files};
 use crate::ledger::Value;
 use crate::ledger::event::Purpose;
@@ -17,8 +18,8 @@ const CHUNK_BYTES: u64 = 64;
 pub fn named(name: &str) -> Option<BuiltIn> {
     Some(BuiltIn::Host(match name {
         "sscanf" => |machine, call| {
-            let bytes = text_at(machine, call.value(0), usize::MAX, Purpose::Branch)?;
-            Scanner::new(machine, bytes, None).scan(call, 1)
+            let text = text_with_figures(machine, call.value(0), usize::MAX, Purpose::Branch)?;
+            Scanner::new(machine, text, None).scan(call, 1)
         },
         "fscanf" => scan_file,
         _ => return None,
@@ -28,7 +29,7 @@ pub fn named(name: &str) -> Option<BuiltIn> {
 fn scan_file(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     let descriptor = stream::descriptor(machine, call.value(0))?;
     files::note_empty_input(machine, descriptor);
-    let mut scanner = Scanner::new(machine, Vec::new(), Some(descriptor));
+    let mut scanner = Scanner::new(machine, Text::default(), Some(descriptor));
     let count = scanner.scan(call, 1)?;
     let Scanner { bytes, at, stopped_by, is_not_computed, .. } = scanner;
     if is_not_computed {
@@ -119,6 +120,8 @@ struct Scanner<'a> {
     /// The input so far, and how much of it is used up.
     bytes: Vec<u8>,
     at: usize,
+    figures: Vec<(usize, Figure)>,
+    field_start: usize,
     /// The file that has more.
     descriptor: Option<u64>,
     /// Where the width of the present field ends.
@@ -128,10 +131,12 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    fn new(machine: &'a mut Machine, bytes: Vec<u8>, descriptor: Option<u64>) -> Self {
+    fn new(machine: &'a mut Machine, text: Text, descriptor: Option<u64>) -> Self {
         Self {
             machine,
-            bytes,
+            bytes: text.bytes,
+            figures: text.figures,
+            field_start: 0,
             at: 0,
             descriptor,
             field_end: usize::MAX,
@@ -177,9 +182,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn assign(&mut self, place: Value, field: Field) -> Result<()> {
+        let part = self.field_start..self.at;
         match field {
-            Field::Number(scalar, bits) => self.machine.store(place, scalar, Value::plain(bits)),
-            Field::Bytes(bytes) => store_bytes(self.machine, place, &bytes),
+            Field::Number(scalar, bits) => {
+                self.machine.store(place, scalar, Value { bits, tag: tag_within(&self.figures, part) })
+            }
+            Field::Bytes(bytes) => {
+                let inside = self.figures.iter().filter(|(at, _)| part.contains(at));
+                let figures = inside.map(|&(at, figure)| (at - part.start, figure)).collect();
+                store_text(self.machine, place, &Text { bytes, figures })
+            }
         }
     }
 
@@ -197,6 +209,7 @@ impl<'a> Scanner<'a> {
         if !b"c[n".contains(&directive.conversion) {
             self.take_while(is_space);
         }
+        self.field_start = self.at;
         match directive.conversion {
             b'n' => return Ok(Some(Field::Number(directive.integer_type(), self.at as u64))),
             b'%' => return self.expect(b'%').map(|()| None),

@@ -1,5 +1,6 @@
 //! The parts of `string.h` that work on many bytes at once. The library writes the rest in C.
 
+use super::figures::{Figure, Text};
 use super::heap::add_allocation;
 use super::printed::check_room;
 use super::{BuiltIn, Call};
@@ -29,7 +30,17 @@ pub fn named(name: &str) -> Option<BuiltIn> {
 
 /// The string at a pointer, up to `most` bytes.
 pub fn text_at(machine: &mut Machine, pointer: Value, most: usize, purpose: Purpose) -> Result<Vec<u8>> {
+    Ok(text_with_figures(machine, pointer, most, purpose)?.bytes)
+}
+
+pub fn text_with_figures(
+    machine: &mut Machine,
+    pointer: Value,
+    most: usize,
+    purpose: Purpose,
+) -> Result<Text> {
     let mut text = Vec::new();
+    let mut figures = Vec::new();
     while text.len() < most {
         let byte = machine.load(pointer.plus(text.len() as u64), Scalar::U8)?;
         if byte.tag == Tag::NOT_COMPUTED {
@@ -41,19 +52,23 @@ pub fn text_at(machine: &mut Machine, pointer: Value, most: usize, purpose: Purp
         if byte.bits == 0 {
             break;
         }
+        figures.extend(Figure::behind(byte).map(|figure| (text.len(), figure)));
         text.push(byte.bits as u8);
         check_room(machine, text.len())?;
     }
     machine.charge(cost::SLOW_INSTRUCTION * text.len() as u64);
-    Ok(text)
+    Ok(Text { bytes: text, figures })
 }
 
-/// Stores them one at a time, so that those which fit arrive even if the others do not.
-pub fn store_bytes(machine: &mut Machine, to: Value, bytes: &[u8]) -> Result<()> {
-    for (offset, &byte) in (0..).zip(bytes) {
-        machine.store(to.plus(offset), Scalar::U8, Value::plain(byte.into()))?;
+/// Stores its bytes one at a time, so that those which fit arrive even if the others do not.
+pub fn store_text(machine: &mut Machine, to: Value, text: &Text) -> Result<()> {
+    let mut figures = text.figures.iter().peekable();
+    for (offset, &byte) in text.bytes.iter().enumerate() {
+        let figure = figures.next_if(|(at, _)| *at == offset);
+        let byte = figure.map_or(Value::plain(byte.into()), |(_, figure)| figure.digit());
+        machine.store(to.plus(offset as u64), Scalar::U8, byte)?;
     }
-    machine.charge(cost::SLOW_INSTRUCTION * bytes.len() as u64);
+    machine.charge(cost::SLOW_INSTRUCTION * text.bytes.len() as u64);
     Ok(())
 }
 

@@ -25,6 +25,18 @@ struct Listed {
     Listed(int, int) { puts("two"); }
     Listed(std::initializer_list<long> all) { printf("list of %zu\n", all.size()); }
 };
+struct Pinned {
+    Pinned() {}
+    Pinned(int) {}
+    Pinned(Pinned &&) { puts("moved"); }
+};
+struct Maker {
+    operator Pinned() const { return {}; }
+    operator int() { return 1; }
+};
+struct Hider : Maker {
+    operator int() const { return 2; }
+};
 double twice(Metres length) { return 2 * length; }
 
 int main() {
@@ -46,6 +58,11 @@ int main() {
     short two = Anything();
     double eight = Anything();
     printf("%d %g %d %g\n", whole, part, two, eight);
+
+    const Maker maker = {};
+    Pinned in_place(maker);
+    int hiding = Hider();
+    printf("%d\n", hiding);
 
     Listed a, b{}, c(1, 2), d{1, 2}, e = {3}, f({});
     printf("%d %u %d %d %d\n", (char)200, (unsigned short)70000, -1 < 1u, -1L < 1u, (bool)0.1);

@@ -119,16 +119,27 @@ impl Checker {
     /// Those that take the operands, and that no other beats.
     pub fn best_candidates(&mut self, call: &Call<'_>) -> Result<Vec<Candidate>> {
         let mut best: Vec<Candidate> = Vec::new();
+        let mut beaten = Vec::new();
         'next: for &id in call.set {
             let Some(candidate) = self.candidate(id, call)? else { continue };
             let mut index = 0;
             while let Some(known) = best.get(index) {
                 if known.id == candidate.id || self.is_better(known, &candidate)? {
+                    beaten.push(candidate);
                     continue 'next;
                 }
-                if self.is_better(&candidate, known)? { drop(best.remove(index)) } else { index += 1 }
+                if self.is_better(&candidate, known)? { beaten.push(best.remove(index)) } else { index += 1 }
             }
             best.push(candidate);
+        }
+        // Being better is not transitive, so a lone winner must also beat those that others put out.
+        for rival in beaten {
+            if let [winner] = &best[..]
+                && winner.id != rival.id
+                && !self.is_better(winner, &rival)?
+            {
+                best.push(rival);
+            }
         }
         let is_exact =
             |conversion: &Conversion| conversion.route == Route::Standard && conversion.rank == Rank::Exact;

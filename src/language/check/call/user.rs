@@ -25,7 +25,7 @@ impl Checker {
         let own = all.len();
         for base in self[class].bases.clone() {
             for id in self.conversion_functions(base.class, span)? {
-                if all[..own].iter().all(|&known| self[known].signature != self[id].signature) {
+                if all[..own].iter().all(|&known| self[known].signature.result != self[id].signature.result) {
                     all.push(id);
                 }
             }

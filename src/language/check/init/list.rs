@@ -137,6 +137,13 @@ impl Checker {
             return self.initialize_aggregate(&place, items);
         };
         let (choice, is_whole) = self.list_constructor(class, &items, span)?;
+        if matches!(choice, Choice::Ambiguous(..))
+            && is_direct
+            && !is_whole
+            && let Some(code) = self.build_by_conversion(&place, &items)?
+        {
+            return Ok(code);
+        }
         let set = self.constructors(class, true);
         let id = self.chosen(choice, &self.spell(&place.ty).into(), &Call::new(&set, &items, span))?;
         if self[id].has(Flag::Explicit) && !is_direct {

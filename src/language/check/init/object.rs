@@ -100,21 +100,27 @@ impl Checker {
             return problem(span, format!("{} has no constructors.", self.quoted(&place.ty)));
         };
         self.require_complete(&place.ty, span)?;
-        match self.constructor_for(class, &operands, with_explicit, span) {
-            Ok(id) => self.construct_with(id, place, operands, Order::Usual),
-            Err(error) => self.build_by_conversion(&place, operands)?.ok_or(error),
+        let chosen = self.constructor_for(class, &operands, with_explicit, span);
+        if chosen.as_ref().ok().is_none_or(|&id| self.copies_by(id).is_some())
+            && let Some(code) = self.build_by_conversion(&place, &operands)?
+        {
+            return Ok(code);
         }
+        self.construct_with(chosen?, place, operands, Order::Usual)
     }
 
-    /// Where no one constructor is best, g++ lets the argument's own conversion function build the object.
-    fn build_by_conversion(&mut self, place: &Value, operands: Vec<Operand>) -> Result<Option<Expr>> {
-        let [Operand::Value(only)] = &operands[..] else { return Ok(None) };
+    /// Where no one constructor is best, or the best only copies, g++ lets the argument's own conversion function build the object.
+    pub fn build_by_conversion(&mut self, place: &Value, operands: &[Operand]) -> Result<Option<Expr>> {
+        let [Operand::Value(only)] = operands else { return Ok(None) };
+        if only.ty.class().is_none() || self.kinship(only, &place.ty)?.is_some() {
+            return Ok(None);
+        }
         let route = self.user_conversion(only, &place.ty, true)?.map(|conversion| conversion.route);
         match route {
             Some(Route::User(Some(id)))
                 if self[id].kind == FunctionKind::Conversion && self[id].signature.result == place.ty =>
             {
-                let value = self.call_chosen(id, operands, true, Order::Usual, place.span())?;
+                let value = self.call_chosen(id, operands.to_vec(), true, Order::Usual, place.span())?;
                 Ok(Some(self.build_at(place, value)))
             }
             _ => Ok(None),

@@ -112,6 +112,7 @@ private:
         char text[1536];
         int count = snprintf(text, sizeof text, format, digits, value);
         if (count >= (int)sizeof text) __unsupported("a number of more than 1,500 digits in a stream");
+        if (!(flags() & internal)) return __put_padded(text, count, 0);
         int prefix = *text == '-' || *text == '+' ? 1 : *text == '0' && tolower(text[1]) == 'x' ? 2 : 0;
         return __put_padded(text, count, prefix);
     }

@@ -9,6 +9,9 @@ namespace std {
     constexpr bool operator<=(const Type &other) const { return !(other < *this); } \
     constexpr bool operator>=(const Type &other) const { return !(*this < other); }
 
+enum class byte : unsigned char {};
+template <class T> constexpr T to_integer(byte value) { return T(value); }
+
 template <class T> constexpr T *addressof(T &value) { return __builtin_addressof(value); }
 template <class T> constexpr const T &as_const(T &value) { return value; }
 

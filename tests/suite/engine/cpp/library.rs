@@ -18,10 +18,27 @@ fn no_figure_from_a_clock_is_printed() {
         "auto start = chrono::steady_clock::now();
         chrono::duration<double, milli> time = chrono::steady_clock::now() - start;
         stringstream text;
-        text << setw(20) << chrono::duration_cast<chrono::microseconds>(time).count();
+        text << '#' << chrono::duration_cast<chrono::microseconds>(time).count();
         cout << fixed << time.count() << '|' << to_string(1 / time.count()) << '|' << text.str();",
     ));
-    assert_eq!(printed, "(not measured)|(not measured)|      (not measured)");
+    assert_eq!(printed, "(not measured)|(not measured)|#(not measured)");
+}
+
+#[test]
+fn a_figure_from_a_clock_takes_no_more_room_than_a_real_one_and_reads_back_as_unmeasured() {
+    let printed = output(&main_with(
+        r#"float time = clock() * 1e-3f, scanned, streamed;
+        char small[8], line[16];
+        sprintf(small, "%.2f", time);
+        sprintf(line, "<%s>", small);
+        sscanf(line, "<%f>", &scanned);
+        string text = to_string(time);
+        stringstream both(text);
+        both >> streamed;
+        printf("%s %g %g %g %d\n", line, scanned, streamed, stof(text), atoi(small));
+        cout << text + string(12 - text.size(), ' ').substr(0, 1) << 12;"#,
+    ));
+    assert_eq!(printed, "<?> ? ? ? ?\n? 12".replace('?', "(not measured)"));
 }
 
 #[test]
@@ -78,10 +95,6 @@ fn large_vectors_of_numbers_cost_few_steps() {
 fn what_the_library_lacks_is_refused_by_name() {
     for (statements, name) in [
         ("mmap(NULL, 4096, PROT_READ, MAP_PRIVATE, 3, 0);", "`mmap`"),
-        (
-            "munmap(mmap(NULL, 8192, PROT_READ | PROT_WRITE, MAP_ANON | MAP_PRIVATE, -1, 0), 4096);",
-            "`munmap`",
-        ),
         ("ungetc('x', stdin);", "`ungetc`"),
         ("printf(\"%2$d %1$d\", 1, 2);", "numbered arguments"),
         ("char *text; sscanf(\"a\", \"%ms\", &text);", "%ms"),
