@@ -49,6 +49,7 @@ impl Context<'_> {
                 format!("{} {} {}", self.actor(), verb(touch), size::bytes(bytes))
             }
             Action::CallFunction => format!("{} calls a function", self.actor()),
+            Action::CallHostFunction(name) => format!("{} calls `{name}`", self.actor()),
             Action::ReadTexture => format!("{} reads a texture", self.actor()),
             Action::Release(by) => format!("`{}` releases memory", by.name()),
             Action::Transfer { is_copy, touch, bytes } => {

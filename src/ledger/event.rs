@@ -213,6 +213,8 @@ pub struct Compared {
 pub enum Action<'a> {
     Access(Touch, u64),
     CallFunction,
+    /// From a kernel, through the address that the host has for it.
+    CallHostFunction(&'a str),
     ReadTexture,
     Release(Releaser),
     /// At one end of a copy or a memset.

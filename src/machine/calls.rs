@@ -3,6 +3,7 @@
 use super::host::Code;
 use super::kernel::{Path, State};
 use super::{Halt, Machine, Result, cost, limits};
+use crate::language::Side;
 use crate::language::code::Instruction;
 use crate::ledger::event::{Action, Death, Overflow};
 use crate::ledger::{Value, VariableId};
@@ -88,6 +89,12 @@ impl Machine {
         let pointer = self.register(call.b);
         let number = self.callee(pointer)?;
         let caller = self.stack().frame;
+        let is_by_pointer = (call.b as usize) < self.program.routines[caller.routine].first_constant;
+        if is_by_pointer && self.program.routines[number].side == Side::Host {
+            let name = self.program.routines[number].name.clone();
+            let cause = self.unresolved(pointer, Action::CallHostFunction(&name))?;
+            return self.die(Death::SegmentationFault, cause);
+        }
         let entry = &self.entry_registers[number];
         if self.stack().callers.len() >= limits::DEVICE_CALL_DEPTH
             || caller.top + entry.len() > limits::DEVICE_REGISTERS

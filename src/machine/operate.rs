@@ -109,8 +109,10 @@ impl Machine {
                 }
             }
             Some(bits) => bits,
-            // A GPU does not trap.
-            None if self.on_device() || !b.tag.is_defined() => scalar.wrap(u64::MAX),
+            // A GPU does not trap, and a time that was not measured is not known to be zero.
+            None if self.on_device() || !b.tag.is_defined() || b.tag.sort() == Sort::Unmeasured => {
+                scalar.wrap(u64::MAX)
+            }
             None => return self.die(Death::DivisionByZero, None),
         };
         let tag = match a.tag.max(b.tag) {

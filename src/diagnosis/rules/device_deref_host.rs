@@ -11,6 +11,16 @@ impl Rule<'_> for DeviceDerefHost {
         (is_wrong && !cx.ledger.device.info.kernels_reach_pageable).then(|| report(cx, access))
     }
 
+    fn unresolved(&mut self, cx: &mut Context<'_>, &Unresolved { action, .. }: &Unresolved<'_>) -> Option<Cause> {
+        matches!(action, Action::CallHostFunction(_)).then(|| {
+            cx.report(Code::DeviceDerefHost, None, |cx| {
+                let message = format!("{} through an address that the host took, which is no address on the device.", cx.action_words(action));
+                let fix = "Pass a functor or a template argument, or copy the address out of a `__device__` variable with `cudaMemcpyFromSymbol`.";
+                Draft::new(message, fix)
+            })
+        })
+    }
+
     /// On the host, a `__device__` variable's name stands for a shadow in host memory.
     fn kernel_start(&mut self, cx: &mut Context<'_>, start: &KernelStart<'_>) -> Option<Cause> {
         let id = outcome::symbol_among(cx.ledger, start.arguments)?;
@@ -46,6 +56,9 @@ fn report(cx: &mut Context<'_>, access: &Access) -> Cause {
                 format!(" The lambda captured `{name}` by reference, which is its host address."),
                 "Capture by value, with `[=]`.",
             ),
+            None if cx.ledger[id].home == Home::Static && cx.ledger[id].registrations.is_empty() => {
+                (String::new(), "Declare it `__device__` or `__constant__`, or copy it to memory from `cudaMalloc` and pass that.")
+            }
             None => (String::new(), fix),
         };
         let message = format!("{} of {}, which is {kind}.{why}", cx.access_words(access), cx.name_of(id));

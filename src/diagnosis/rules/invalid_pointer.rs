@@ -16,6 +16,9 @@ impl Rule<'_> for InvalidPointer {
         cx: &mut Context<'_>,
         &Unresolved { pointer, action }: &Unresolved<'_>,
     ) -> Option<Cause> {
+        if matches!(action, Action::CallHostFunction(_)) {
+            return None;
+        }
         let missing_texture = self.missing_texture.filter(|_| matches!(action, Action::ReadTexture));
         Some(match cause(cx, pointer).or(missing_texture) {
             Some(cause) => cx.symptom(cause),
@@ -82,6 +85,7 @@ fn describe(cx: &Context<'_>, pointer: Value, action: &str) -> Draft {
     let variable =
         (pointer.tag.sort() == Sort::Unset).then(|| cx.ledger.variable(VariableId(pointer.tag.number())));
     let which = match variable {
+        Some(variable) if variable.name.is_empty() => "the result of a function that ended without `return`".to_owned(),
         Some(variable) if variable.is_pointer => {
             format!("`{}`, which was never assigned", variable.name)
         }

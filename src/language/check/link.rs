@@ -48,11 +48,15 @@ pub struct Linker {
     /// Globals that are declared, but not defined.
     pub undefined: HashSet<usize>,
     pub dynamic_shared: Option<usize>,
+    /// The type of each `extern __shared__` array, by its namespace and name.
+    pub dynamic_shared_types: HashMap<(ScopeId, Name), Ty>,
     pub type_numbers: HashMap<String, u64>,
     /// By class, and whether it is the host's.
     pub tables: HashMap<(String, bool), usize>,
     routines: Vec<Routine>,
     routines_by_name: HashMap<String, usize>,
+    /// By the routine that each passes its call to.
+    host_addresses: HashMap<usize, usize>,
     /// The functions that only one unit may define.
     defined: HashSet<String>,
     /// What sets up each global, in the order in which it was checked.
@@ -93,6 +97,38 @@ impl Checker {
         *needed_on = needed_on.written().or(span.written()).unwrap_or(self.needed_on);
         self[id].routine = Some(routine);
         routine
+    }
+
+    /// The host and the device each have an address of their own for a function. The host's is that of a routine
+    /// which only passes the call on, and which no kernel can call.
+    pub fn host_address_of(&mut self, id: FunctionId, span: Span) -> usize {
+        let target = self.routine_of(id, span);
+        if let Some(&known) = self.linker.host_addresses.get(&target) {
+            return known;
+        }
+        let signature = self[id].signature.clone();
+        let count = signature.parameters.len() + usize::from(signature.result.class().is_some());
+        let ((), function) =
+            self.in_new_body(&self.function_name(id), Side::Host, Span::BUILT_IN, |checker| {
+                let locals: Vec<_> =
+                    (0..count).map(|_| checker.temporary(Type::SIZE, Span::BUILT_IN)).collect();
+                checker.body.function.incoming = count;
+                let arguments = locals
+                    .into_iter()
+                    .map(|local| checker.load(checker.local(local, Span::BUILT_IN)))
+                    .collect();
+                let callee =
+                    Expr { kind: Kind::Function(target), ty: Type::Void.pointer(), span: Span::BUILT_IN };
+                let call = Expr {
+                    kind: Kind::Call(Box::new(callee), arguments),
+                    ty: Type::SIZE,
+                    span: Span::BUILT_IN,
+                };
+                checker.push(Stmt::Return(Some(call), Span::BUILT_IN));
+            });
+        let stage = Stage::Checked(Arc::new(function));
+        self.linker.routines.push(Routine { function: Some(id), stage, ..Routine::default() });
+        *self.linker.host_addresses.entry(target).or_insert(self.linker.routines.len() - 1)
     }
 
     pub fn function_of(&self, routine: usize) -> Option<FunctionId> {
@@ -209,7 +245,7 @@ impl Checker {
     /// Its body, if it may run while checking.
     pub fn constexpr_body(&mut self, routine: usize, span: Span) -> Result<Option<Arc<Function>>> {
         let may_run = |id: FunctionId| self[id].has(Flag::Constexpr) || !self[id].is_user_provided;
-        if self.function_of(routine).is_some_and(may_run) {
+        if self.evaluates_any_call || self.function_of(routine).is_some_and(may_run) {
             self.check_routine(routine, span)
         } else {
             Ok(None)

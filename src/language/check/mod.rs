@@ -92,6 +92,8 @@ pub struct Checker {
     bodies: usize,
     /// Inside `sizeof`, `decltype` and their kin.
     is_unevaluated: bool,
+    /// Functions that are not `constexpr` may be run while checking too.
+    evaluates_any_call: bool,
     /// How deep the checker is inside instances and `constexpr` calls.
     depth: usize,
     nesting: usize,

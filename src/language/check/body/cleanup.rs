@@ -171,6 +171,15 @@ impl Checker {
                 _ => {}
             });
         }
+        if ty.innermost().class().is_some_and(|class| self[class].is_aggregate) {
+            initialization.walk(&mut |expr| {
+                if matches!(&expr.kind, Kind::Assign(member, _) if matches!(member.kind, Kind::Deref(..)))
+                    && matches!(expr.ty, Type::Reference(_))
+                {
+                    locals.extend(root(expr));
+                }
+            });
+        }
         locals.retain(|&id| self.body.function.locals[id].name.is_empty());
         locals
     }

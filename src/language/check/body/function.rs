@@ -105,7 +105,7 @@ impl Checker {
             let local = &mut self.body.function.locals[local];
             local.name = name;
             local.is_parameter = true;
-            parameters.push(value);
+            parameters.push(Value { is_whole: !ty.is_reference(), ..value });
         }
         Ok((object, parameters))
     }

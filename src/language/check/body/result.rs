@@ -69,9 +69,9 @@ impl Checker {
                 continue;
             }
             if cursor.is("return") {
-                names.push(
-                    (cursor.is_name(1) && cursor.ahead(2).is(";")).then(|| cursor.ahead(1).text.clone()),
-                );
+                let opened = usize::from(cursor.ahead(1).is("("));
+                let is_lone_name = cursor.is_name(1 + opened) && cursor.ahead(2 + 2 * opened).is(";");
+                names.push(is_lone_name.then(|| cursor.ahead(1 + opened).text.clone()));
             }
             cursor.advance();
         }
@@ -218,6 +218,11 @@ impl Checker {
     pub fn leave_function(&mut self, span: Span) -> Result<()> {
         if self.own_result().form == Form::Undeduced {
             self.settle_result(Ty::VOID);
+        }
+        let ty = self.lower(&self.own_result());
+        if ty.register().is_some() && self.body.result.carrier.is_none() {
+            // There is no `return`, so what the caller gets is unwritten.
+            self.body.result.carrier = Some(self.temporary(ty, span));
         }
         self.push(Stmt::Label(self.body.result.exit));
         if self.body.function.name == "main" {

@@ -57,7 +57,7 @@ impl Checker {
         self.changed_scalar(value, to, Cast::Static)
     }
 
-    fn carry_out(&mut self, value: Value, conversion: Option<Conversion>, to: &Ty) -> Result<Value> {
+    pub fn carry_out(&mut self, value: Value, conversion: Option<Conversion>, to: &Ty) -> Result<Value> {
         let span = value.span();
         let target = to.referred();
         match conversion.map(|conversion| conversion.route) {

@@ -73,6 +73,11 @@ impl Checker {
         if self.is_unevaluated {
             self.body.may_throw |= !self.never_throws(id)?;
         }
+        let knows_class = operands.first().and_then(Operand::value).is_some_and(|object| {
+            object.is_whole
+                || object.is_prvalue()
+                || object.ty.class().is_some_and(|class| self[class].is_final)
+        });
         let mut steps = Vec::new();
         let object = match self[id].owner.filter(|_| has_object) {
             Some(class) => {
@@ -85,7 +90,10 @@ impl Checker {
             None => None,
         };
         let arguments = self.arguments_with_defaults(id, operands, span)?;
-        let is_virtual = self[id].slot.is_some() && order != Order::NotVirtual;
+        let is_virtual = self[id].slot.is_some()
+            && order != Order::NotVirtual
+            && !knows_class
+            && !self[id].has(Flag::Final);
         let value = match object {
             Some(object) if self.is_trivial_copy(id) => self.copy_object(object, arguments)?,
             object if !is_virtual && let Some(body) = self.inlined_body(id) => {

@@ -129,13 +129,15 @@ impl Checker {
             let arguments = self.arguments(&signature, operands, span)?;
             (pointer, signature, arguments)
         };
-        let all = [
-            vec![pointer],
-            self.launch_configuration(configuration, span)?,
-            self.pass_all(arguments, &signature)?,
-        ]
-        .concat();
-        Ok(Value::void(self.native("__launch".into(), all, Type::Void, span)))
+        // nvcc evaluates the configuration first.
+        let mut steps = Vec::new();
+        let mut all = Vec::new();
+        for part in self.launch_configuration(configuration, span)?.into_iter().rev() {
+            all.insert(0, self.keep(part, &mut steps));
+        }
+        all.insert(0, pointer);
+        all.extend(self.pass_all(arguments, &signature)?);
+        Ok(Value::void(self.native("__launch".into(), all, Type::Void, span)).after(steps))
     }
 
     fn launch_configuration(&mut self, written: &[ast::Expr], span: Span) -> Result<Vec<Expr>> {

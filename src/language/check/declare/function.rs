@@ -80,14 +80,15 @@ impl Checker {
         };
         let signature = self.signature(result, &parameters, owner)?;
         let is_kernel = declared.declarator.specifiers.has(Flag::Global);
-        if matches!(signature.result.form, Form::Array(..) | Form::Function(_))
-            || is_kernel && !signature.result.is_void()
-        {
-            let name = declared.declarator.name.as_ref().map(ast::Path::spell).unwrap_or_default();
+        let span = declared.declarator.span;
+        if is_kernel && !signature.result.is_void() {
             return problem(
-                declared.declarator.span,
-                format!("`{name}` cannot return {}.", self.quoted(&signature.result)),
+                span,
+                "A kernel cannot return a value: make it `void`, and have it write through a pointer.",
             );
+        }
+        if matches!(signature.result.form, Form::Array(..) | Form::Function(_)) {
+            return problem(span, format!("A function cannot return {}.", self.quoted(&signature.result)));
         }
         Ok(signature)
     }
@@ -186,6 +187,14 @@ impl Checker {
         let declarator = &declared.declarator;
         let owner = self[home].class();
         let name = &path.last.name;
+        if owner.is_some() && declarator.specifiers.has(Flag::Global) {
+            return problem(
+                path.span,
+                format!(
+                    "`{name}` is a member, so it cannot be a kernel. Have a kernel outside the class call it."
+                ),
+            );
+        }
         let has_no_type = matches!(declarator.ty.base, Base::Missing);
         let is_static = declarator.specifiers.has(Flag::Static)
             || name.starts_with("operator new")

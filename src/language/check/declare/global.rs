@@ -204,7 +204,12 @@ impl Checker {
         })?;
         let mut initialization = self.initialize_variable(slot.clone(), init, &variable.name)?;
         let kept = self.keep_temporaries_for_good(&mut initialization, &ty);
-        let is_constant = self.set_if_constant(global, &ty, &initialization)?;
+        // No code sets up a variable on the device, so its value has to be worked out here.
+        let is_on_device = self.out.globals[global].home == Home::Symbol;
+        let outer = std::mem::replace(&mut self.evaluates_any_call, is_on_device);
+        let is_constant = self.set_if_constant(global, &ty, &initialization);
+        self.evaluates_any_call = outer;
+        let is_constant = is_constant?;
         if !is_constant {
             self.run(initialization)?;
         }
@@ -346,6 +351,15 @@ impl Checker {
             return problem(span, "`extern __shared__` needs an array with no length.");
         };
         let ty = (*element).clone().array(Length::Unknown);
+        let key = (self.namespace_around(self.context.scope), name.clone());
+        let earlier = self.linker.dynamic_shared_types.entry(key).or_insert_with(|| ty.clone()).clone();
+        if earlier.plain() != ty.plain() {
+            let [earlier, ty] = [&earlier, &ty].map(|ty| self.quoted(ty));
+            return problem(
+                span,
+                format!("nvcc refuses `{name}` as both {earlier} and {ty}. Declare it as bytes, and cast."),
+            );
+        }
         let id = self
             .linker
             .dynamic_shared

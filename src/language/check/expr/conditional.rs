@@ -43,6 +43,7 @@ impl Checker {
             ty: ty.referred().clone(),
             category,
             is_null_literal: false,
+            is_whole: false,
         })
     }
 

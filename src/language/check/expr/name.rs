@@ -143,8 +143,10 @@ impl Checker {
         self.check_usable(id, span)?;
         self.result_type(id, span)?;
         let ty: Ty = Form::Function(self[id].signature.clone()).into();
-        let pointer =
-            Expr { kind: Kind::Function(self.routine_of(id, span)), ty: self.lower(&ty).pointer(), span };
+        let is_hosts_own =
+            self.body.function.side == Side::Host && matches!(self[id].side, Side::Both | Side::Device);
+        let routine = if is_hosts_own { self.host_address_of(id, span) } else { self.routine_of(id, span) };
+        let pointer = Expr { kind: Kind::Function(routine), ty: self.lower(&ty).pointer(), span };
         Ok(self.pointed(pointer, ty))
     }
 

@@ -2,6 +2,7 @@
 
 use crate::language::check::call::{Call, Choice, Order, takes_beside};
 use crate::language::check::prelude::*;
+use crate::language::check::tried;
 use crate::language::front::ast::{Binary, Unary};
 use crate::ledger::scalar::Arith;
 
@@ -84,7 +85,13 @@ impl Checker {
             return unsupported(span, "pointers to members");
         }
         match self.operand(written)? {
-            overloads @ Operand::Functions(_) if op == Unary::Address => Ok(overloads),
+            Operand::Functions(overloads) if op == Unary::Address => {
+                let is_named_fully = overloads.explicit.is_some() && overloads.set.len() == 1;
+                match tried(self.only_function(&overloads))?.filter(|_| is_named_fully) {
+                    Some(function) => self.pointer_to(function, span).map(Operand::Value),
+                    None => Ok(Operand::Functions(overloads)),
+                }
+            }
             operand => {
                 let value = self.lone_value(operand)?;
                 self.apply_unary(op, value, span).map(Operand::Value)

@@ -41,7 +41,7 @@ impl Checker {
     pub fn followed(&self, slot: Value) -> Value {
         match &slot.ty.form {
             Form::Reference(target, _) => self.pointed(self.load(slot.expr), (**target).clone()),
-            _ => slot,
+            _ => Value { is_whole: true, ..slot },
         }
     }
 

@@ -24,16 +24,18 @@ pub struct Value {
     pub category: Category,
     /// It is written as `0` or `NULL`, and so may become a pointer.
     pub is_null_literal: bool,
+    /// It is a variable or a member, and so no base of a larger object.
+    pub is_whole: bool,
 }
 
 impl Value {
     pub fn lvalue(expr: Expr, ty: Ty) -> Self {
-        Self { expr, ty, category: Category::Lvalue, is_null_literal: false }
+        Self { expr, ty, category: Category::Lvalue, is_null_literal: false, is_whole: false }
     }
 
     pub fn prvalue(expr: Expr, ty: Ty) -> Self {
         let ty = if ty.is_scalar() { ty.plain() } else { ty };
-        Self { expr, ty, category: Category::Prvalue, is_null_literal: false }
+        Self { expr, ty, category: Category::Prvalue, is_null_literal: false, is_whole: false }
     }
 
     /// Something that is run for its effects.

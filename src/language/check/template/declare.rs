@@ -8,6 +8,7 @@ use crate::language::check::entity::{Friend, OutsideMember, Specialization, Temp
 use crate::language::check::prelude::*;
 use crate::language::check::tried;
 use crate::language::front::ast::Base;
+use crate::language::front::parse::words;
 
 impl Checker {
     pub fn template_declaration(&mut self) -> Result<()> {
@@ -17,6 +18,7 @@ impl Checker {
             return self.simple_declaration(&Manner::Instantiation);
         }
         let header = self.template_header()?;
+        words::refuse_keyword(self.cursor().peek())?;
         self.nested(span, |checker| {
             checker.within(header.inner, |checker| {
                 if checker.outside_member(&header)? {

@@ -2,10 +2,10 @@
 
 use super::path::Angles;
 use super::{Closer, Parser, words};
-use crate::language::front::Result;
 use crate::language::front::ast::{
     Binary, Cast, Derived, Expr, ExprKind, Initializer, New, TypeName, TypeOrExpr, Unary,
 };
+use crate::language::front::{Result, unsupported};
 use crate::ledger::Span;
 use crate::ledger::scalar::Arith;
 
@@ -58,6 +58,9 @@ impl Parser<'_> {
         let span = self.cursor.span();
         if !self.eat("?") {
             return Ok(test);
+        }
+        if self.is(":") {
+            return unsupported(span, "`?:` with no value in the middle");
         }
         let yes = self.until(Closer::None, Self::expression)?;
         self.expect(":")?;

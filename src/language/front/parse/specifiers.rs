@@ -191,6 +191,10 @@ impl Parser<'_> {
             self.cursor.skip_to(&["{", ";"]);
             self.skip_braces()?;
             self.attributes(&mut attributes)?;
+            if words::starts_base(&self.cursor.peek().text) || self.cursor.is_any(&["template", "__global__"])
+            {
+                return self.cursor.expected("`;`");
+            }
         } else if name.is_none() {
             return self.cursor.expected("a name or `{`");
         }
@@ -222,6 +226,9 @@ impl Parser<'_> {
     pub fn attributes(&mut self, specifiers: &mut Specifiers) -> Result<()> {
         loop {
             if self.is("[") && self.cursor.ahead(1).is("[") {
+                if self.cursor.group().iter().any(|token| token.is("no_unique_address")) {
+                    return unsupported(self.cursor.span(), "the attribute `no_unique_address`");
+                }
                 if self.cursor.group().iter().any(|token| token.is("memloupe")) {
                     specifiers.set(Flag::Container);
                 }
