@@ -65,6 +65,7 @@ pub struct Member {
 }
 
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a property of its own")]
 pub struct Layout {
     pub name: String,
     pub members: Vec<Member>,

@@ -355,7 +355,7 @@ pub struct Variable {
 pub enum TemplateBody {
     Class(Arc<ast::Class>),
     Alias(ast::TypeName),
-    Variable(ast::Declarator, Option<ast::Initializer>),
+    Variable(Box<ast::Declarator>, Option<ast::Initializer>),
 }
 
 #[derive(Clone, Debug)]

@@ -121,7 +121,10 @@ impl Checker {
 impl Evaluator<'_> {
     fn value(&mut self, expr: &Expr) -> Step<Datum> {
         self.steps += 1;
-        known((self.steps < MOST_STEPS && self.checker.nesting < limits::TOTAL_NESTING).then_some(()))?;
+        known((self.steps < MOST_STEPS).then_some(()))?;
+        if self.checker.nesting >= limits::TOTAL_NESTING {
+            return Err(Stop::Failed(super::nested_too_deeply(expr.span)));
+        }
         self.checker.nesting += 1;
         let datum = self.compute(expr);
         self.checker.nesting -= 1;

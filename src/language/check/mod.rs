@@ -4,6 +4,11 @@
 //! set of arguments, so no code is ever checked with a type unknown. A [`Context`] keeps later declarations out of
 //! such a body's sight.
 
+#![expect(
+    clippy::redundant_closure_for_method_calls,
+    reason = "a path to a method of `Parser` would fix its lifetime"
+)]
+
 mod body;
 mod call;
 mod constant;
@@ -16,6 +21,7 @@ mod link;
 mod names;
 mod prelude;
 mod resolve;
+mod routine;
 mod template;
 mod ty;
 
@@ -60,7 +66,7 @@ pub struct Checker {
     variables: Vec<Variable>,
     templates: Vec<Template>,
     instances: template::Instances,
-    linker: link::Linker,
+    linker: routine::Linker,
     /// What the `const` globals hold, as far as that is known before the program runs.
     known_globals: HashMap<usize, evaluate::Cells>,
     defaulted: HashMap<FunctionId, body::Defaulted>,
@@ -210,18 +216,6 @@ impl Checker {
         found
     }
 
-    // TEMPORARY
-    pub fn trace<T>(start: &Cursor, found: Result<T>) -> Result<T> {
-        if let Err(error) = &found
-            && std::env::var_os("TRACE").is_some()
-        {
-            let words: Vec<_> =
-                start.tokens()[start.at..].iter().take(40).map(|token| &*token.text).collect();
-            eprintln!("{}\n    at {}", error.message, words.join(" "));
-        }
-        found
-    }
-
     /// Has the parser read the next piece.
     fn parse<T>(&mut self, read: impl FnOnce(&mut Parser<'_>) -> Result<T>) -> Result<T> {
         let cursor = self.cursor().clone();
@@ -270,11 +264,7 @@ impl Checker {
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.charge(1, span)?;
         if self.nesting >= limits::TOTAL_NESTING {
-            let limit = count(limits::TOTAL_NESTING as u64);
-            return past_limit(
-                span,
-                format!("The code, with what it calls for, is nested past the limit of {limit} levels."),
-            );
+            return Err(nested_too_deeply(span));
         }
         self.nesting += 1;
         let checked = check(self);
@@ -296,6 +286,14 @@ impl Checker {
         self.depth -= 1;
         checked.map_err(|error| error.blamed_on(span))
     }
+}
+
+fn nested_too_deeply(span: Span) -> Problem {
+    let limit = count(limits::TOTAL_NESTING as u64);
+    Problem::limit(
+        span,
+        format!("The code, with what it calls for, is nested past the limit of {limit} levels."),
+    )
 }
 
 /// Turns a failure that only rules out one candidate into `None`.

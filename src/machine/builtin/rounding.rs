@@ -120,16 +120,17 @@ fn side_of(exact: f64, nearest: f64) -> Ordering {
 }
 
 /// The exact sign of a product plus two numbers, of which one may be infinite.
-fn sign_of_sum([a, b]: [f64; 2], [c, d]: [f64; 2]) -> Ordering {
+fn sign_of_sum(product: [f64; 2], [first, second]: [f64; 2]) -> Ordering {
     /// Enough 16-bit places for any product of two doubles, counted from this far below 1.
     const PLACES: usize = 280;
     const LOWEST_BIT: i32 = 2200;
-    if [a, b, c, d].iter().any(|term| !term.is_finite()) {
-        let infinite = if a.is_finite() && b.is_finite() { c + d } else { a * b };
+    let [a, b] = product;
+    if [a, b, first, second].iter().any(|term| !term.is_finite()) {
+        let infinite = if a.is_finite() && b.is_finite() { first + second } else { a * b };
         return side_of(infinite, 0.0);
     }
     let mut places = [0_i128; PLACES];
-    for factors in [[a, b], [c, 1.0], [d, 1.0]] {
+    for factors in [product, [first, 1.0], [second, 1.0]] {
         let [(x, x_exponent), (y, y_exponent)] = factors.map(libm::frexp);
         let [x, y] = [x, y].map(|fraction| libm::ldexp(fraction, 53) as i128);
         let bit = (x_exponent + y_exponent + LOWEST_BIT) as usize;

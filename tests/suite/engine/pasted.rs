@@ -71,7 +71,7 @@ fn what_is_not_supported_is_refused_by_name_on_its_line() {
         ("std::thread worker;", "host threads"),
         ("system(\"ls\");", "processes (`system`). Leave that part out"),
         ("int s = socket(2, 1, 0);", "network"),
-        ("std::regex pattern;", "a part of the library that is not supported"),
+        ("std::regex pattern;", "`std::regex`"),
         ("long double x;", "long double"),
         ("asm(\"nop\");", "assembly"),
         ("struct A {}; struct B : virtual A {}; B b;", "virtual inheritance"),

@@ -63,7 +63,9 @@ impl Cleanups {
         };
         let mut parts = expr.parts_mut();
         parts.get_mut(first_argument..).unwrap_or_default().reverse();
-        parts.into_iter().for_each(|part| self.flags_in(part, is_on_host, flags));
+        for part in parts {
+            self.flags_in(part, is_on_host, flags);
+        }
     }
 }
 

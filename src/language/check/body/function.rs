@@ -162,7 +162,8 @@ impl Checker {
             if let Some(bound) = self[id].specifiers.most_threads.clone() {
                 self.body.function.most_threads = Some(self.integer_constant(&bound)?);
             }
-            return self.reading(start.clone(), |checker| checker.written_body(id, declared, object));
+            return self
+                .reading(start.clone(), |checker| checker.written_body(id, declared, object.as_ref()));
         }
         let types = self[id].signature.parameters.clone();
         let forwarded = |(value, ty): (Value, &Ty)| {
@@ -196,14 +197,14 @@ impl Checker {
         self.leave_function(span)
     }
 
-    fn written_body(&mut self, id: FunctionId, declared: &Declared, object: Option<Value>) -> Result<()> {
+    fn written_body(&mut self, id: FunctionId, declared: &Declared, object: Option<&Value>) -> Result<()> {
         let span = self.body.function.span;
         self.body.result.written = Some(declared.result());
         let is_main = self.body.function.name == "main";
         if is_main && self[id].signature.result == Ty::INT {
             self.set_result(self.constant(Ty::INT, 0, span).into())?;
         }
-        match (self[id].kind, &object) {
+        match (self[id].kind, object) {
             (FunctionKind::Constructor | FunctionKind::Destructor, _) if self.is("try") => {
                 return unsupported(span, "a `try` around a whole constructor or destructor");
             }

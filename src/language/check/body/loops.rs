@@ -128,7 +128,7 @@ impl Checker {
         let range = match self.operand(written)? {
             Operand::List(items, _) => {
                 let ty = self.list_type_of(&items, span)?;
-                self.from_list(items, &ty, span)?
+                self.convert_list(items, &ty, span)?
             }
             other => self.lone_value(other)?,
         };

@@ -34,9 +34,7 @@ impl Checker {
 
     pub fn statement(&mut self) -> Result<()> {
         let span = self.cursor().span();
-        let start = self.cursor().clone();
-        Self::trace(&start, self.nested(span, |checker| checker.statement_at(span)))
-            .map_err(|error| error.blamed_on(span))
+        self.nested(span, |checker| checker.statement_at(span)).map_err(|error| error.blamed_on(span))
     }
 
     /// Stepping stops here.

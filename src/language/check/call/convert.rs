@@ -13,7 +13,7 @@ impl Checker {
         let span = operand.span();
         let value = match operand {
             Operand::Value(value) => value,
-            Operand::List(items, _) => return self.from_list(items, to, span),
+            Operand::List(items, _) => return self.convert_list(items, to, span),
             Operand::Functions(overloads) if let Some(function) = self.function_for(&overloads, to)? => {
                 function
             }
@@ -57,7 +57,7 @@ impl Checker {
         self.changed_scalar(value, to, Cast::Static)
     }
 
-    pub fn carry_out(&mut self, value: Value, conversion: Option<Conversion>, to: &Ty) -> Result<Value> {
+    fn carry_out(&mut self, value: Value, conversion: Option<Conversion>, to: &Ty) -> Result<Value> {
         let span = value.span();
         let target = to.referred();
         match conversion.map(|conversion| conversion.route) {

@@ -121,7 +121,7 @@ impl Checker {
             })
         });
         self.body.inlined_depth -= 1;
-        let mut result = Self::trace(&body.start, result).map_err(|error| error.blamed_on(span))?;
+        let mut result = result.map_err(|error| error.blamed_on(span))?;
         result = self.end_temporaries_from(first_local, result)?;
         for step in steps.into_iter().flatten().rev() {
             let is_holder = matches!(&step.kind, Kind::Assign(place, _) if matches!(place.kind, Kind::Local(own) if self.is_holder(own)));

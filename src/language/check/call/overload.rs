@@ -32,6 +32,7 @@ impl<'a> Call<'a> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub enum Choice {
     One(FunctionId),
     None,

@@ -260,8 +260,8 @@ impl Checker {
                 (Some(new), Some(old)) if function.is_template => {
                     let is_open =
                         function.owner.is_some_and(|class| matches!(self[class].progress, Progress::Open));
-                    let had_body = !matches!(self[id].definition, Definition::Missing);
-                    !is_open && had_body != has_body && self.is_same_template(&old, new, function.owner)?
+                    let is_defined = !matches!(self[id].definition, Definition::Missing);
+                    !is_open && is_defined != has_body && self.is_same_template(&old, new, function.owner)?
                 }
                 _ => {
                     self[id].signature.takes_the_same_as(&function.signature)

@@ -2,8 +2,8 @@
 
 use crate::language::check::entity::Variable;
 use crate::language::check::evaluate::{Cells, Datum, Owner};
-use crate::language::check::link::Phase;
 use crate::language::check::prelude::*;
+use crate::language::check::routine::Phase;
 use crate::language::tree::{Global, Role};
 use crate::ledger::Home;
 use crate::memory::size;

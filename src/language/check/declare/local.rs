@@ -191,7 +191,9 @@ impl Checker {
         }
         let extended = self.extend_temporaries(&mut initialization, ty);
         self.run(initialization)?;
-        extended.into_iter().for_each(|ending| self.run_at_block_end(ending));
+        for ending in extended {
+            self.run_at_block_end(ending);
+        }
         self.destroy_at_block_end(slot).map(|()| value)
     }
 

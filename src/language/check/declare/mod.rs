@@ -66,8 +66,8 @@ impl Checker {
         self.expect(";")?;
         match (self.constant_test(&test)?, reason.map(|reason| reason.kind)) {
             (true, _) => Ok(()),
-            (false, Some(ExprKind::Text(text))) => {
-                problem(span, format!("This `static_assert` fails: {}", String::from_utf8_lossy(&text)))
+            (false, Some(ExprKind::Text(words))) => {
+                problem(span, format!("This `static_assert` fails: {}", String::from_utf8_lossy(&words)))
             }
             (false, _) => problem(span, "This `static_assert` fails."),
         }
@@ -189,7 +189,11 @@ impl Checker {
                     && (!is_outside || manner.header().is_some()) =>
             {
                 let initializer = self.parse(|parser| parser.initializer())?;
-                self.declare_template(&path, header, TemplateBody::Variable(declarator, initializer))?;
+                self.declare_template(
+                    &path,
+                    header,
+                    TemplateBody::Variable(Box::new(declarator), initializer),
+                )?;
             }
             (_, Some(class)) if !declarator.specifiers.has(Flag::Static) => {
                 self.declare_field(class, &declarator)?

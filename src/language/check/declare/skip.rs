@@ -23,7 +23,7 @@ impl Checker {
     pub fn skippable_declaration(&mut self) -> Result<()> {
         let start = self.cursor().clone();
         let unknown_macro = self.unknown_macro(&start)?;
-        let outcome = Self::trace(&start, self.declaration());
+        let outcome = self.declaration();
         let cause = match outcome
             .map_err(|error| unknown_macro.filter(|_| error.reason == Reason::Mistake).unwrap_or(error))
         {

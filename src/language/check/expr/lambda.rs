@@ -12,7 +12,7 @@ impl Checker {
     pub fn lambda(&mut self, lambda: &ast::Lambda, span: Span) -> Result<Value> {
         let mut context = self.here();
         let class = self.new_class(&Name::default(), context.scope, span);
-        self.out.types.0[class.0].name = "lambda".to_owned();
+        self.out.types.0[class.0].name = "lambda".into();
         context.scope = self[class].scope;
         let mut captured = Vec::new();
         let mut values = Vec::new();

@@ -24,7 +24,7 @@ impl Checker {
     }
 
     /// A list as an argument, a result, or what follows `=`.
-    pub fn from_list(&mut self, items: Vec<Operand>, to: &Ty, span: Span) -> Result<Value> {
+    pub fn convert_list(&mut self, items: Vec<Operand>, to: &Ty, span: Span) -> Result<Value> {
         if to.is_scalar() || to.is_reference() {
             return self.scalar_from_list(items, to, false, span);
         }
@@ -49,7 +49,7 @@ impl Checker {
         if to.is_reference()
             && only.as_ref().map(|only| self.kinship(only, target)).transpose()?.flatten().is_none()
         {
-            let temporary = self.from_list(items, &target.plain(), span)?;
+            let temporary = self.convert_list(items, &target.plain(), span)?;
             return self.convert(temporary.into(), to);
         }
         let takes_number = matches!(to.form, Form::Enum(id) if self[id].is_fixed)

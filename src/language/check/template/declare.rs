@@ -104,14 +104,11 @@ impl Checker {
     pub fn declare_template(&mut self, path: &ast::Path, header: &Header, body: TemplateBody) -> Result<()> {
         let name = &path.last.name;
         if let Some(arguments) = path.last.arguments.clone() {
-            let template = match self.symbol(path)? {
-                Symbol::Template(id) => id,
-                _ => {
-                    return problem(
-                        path.span,
-                        format!("`{name}` is not a template, so it cannot be specialised."),
-                    );
-                }
+            let Symbol::Template(template) = self.symbol(path)? else {
+                return problem(
+                    path.span,
+                    format!("`{name}` is not a template, so it cannot be specialised."),
+                );
             };
             if !matches!(&body, TemplateBody::Class(class) if class.body.is_none()) {
                 self[template].specializations.push(Arc::new(Specialization {

@@ -171,7 +171,7 @@ impl Checker {
         else {
             return problem(span, format!("`{name}` is a type, where a value is needed."));
         };
-        let declared = Declared { declarator, header: None, context };
+        let declared = Declared { declarator: *declarator, header: None, context };
         let id = self.new_variable(&name.into(), self[template].home, declared, initializer, true);
         self[template].variables.insert(arguments, id);
         Ok(id)

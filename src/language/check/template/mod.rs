@@ -3,7 +3,9 @@
 mod arguments;
 mod declare;
 mod deduce;
+mod deduction;
 mod instance;
+mod matching;
 mod order;
 
 use std::collections::{HashMap, HashSet};

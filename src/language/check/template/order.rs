@@ -1,6 +1,6 @@
 //! Compares templates: which is the more specialised, and whether two declarations are of one.
 
-use super::deduce::{Deduction, Pattern};
+use super::deduction::{Deduction, Pattern};
 use crate::language::check::entity::Specialization;
 use crate::language::check::prelude::*;
 use crate::language::check::{LIBRARY, tried};

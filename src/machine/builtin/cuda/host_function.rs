@@ -15,10 +15,12 @@ pub struct HostFunction {
     name: Name,
     turn: Turn,
     /// By buffer: where it was first touched, and the bytes for each kind of touch.
-    touched: BTreeMap<BufferId, (Span, [Vec<Range<u64>>; 3])>,
+    touched: BTreeMap<BufferId, (Span, RangesByTouch)>,
     /// It has written a `volatile` or an atomic, by which the host may learn that it ran.
     has_signalled: bool,
 }
+
+type RangesByTouch = [Vec<Range<u64>>; 3];
 
 pub fn function(name: &str) -> Option<Function> {
     matches!(name, "cudaLaunchHostFunc" | "cudaStreamAddCallback").then_some(begin)
@@ -36,6 +38,7 @@ fn begin(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
     Ok(())
 }
 
+#[expect(clippy::unnecessary_wraps, reason = "every built-in function has this type")]
 pub fn end(machine: &mut Machine, _: &mut Call<'_>) -> Result<Value> {
     let Some(function) = machine.process.cuda.host_function.take() else { return Ok(Value::ZERO) };
     machine.ledger.host_function_follows = None;
