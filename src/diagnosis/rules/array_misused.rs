@@ -9,7 +9,8 @@ pub struct ArrayMisused;
 impl Rule<'_> for ArrayMisused {
     fn access(&mut self, cx: &mut Context<'_>, access: &Access) -> Option<Cause> {
         let buffer = &cx.ledger[access.buffer];
-        (buffer.is_array() && buffer.is_live()).then(|| as_pointer(cx, access.buffer, &cx.access_words(access)))
+        (buffer.is_array() && buffer.is_live())
+            .then(|| as_pointer(cx, access.buffer, &cx.access_words(access)))
     }
 
     fn transfer_start(&mut self, cx: &mut Context<'_>, start: &TransferStart<'_>) -> Option<Cause> {
@@ -18,14 +19,16 @@ impl Rule<'_> for ArrayMisused {
             if cx.ledger[id].is_array() && end.corner.is_none() {
                 return Some(as_pointer(cx, id, &format!("{} bytes", transfer_words(transfer, end))));
             }
-            outcome::leaves_array(&cx.ledger[id], end, transfer.shape).then(|| past_sides(cx, transfer, end, id))
+            outcome::leaves_array(&cx.ledger[id], end, transfer.shape)
+                .then(|| past_sides(cx, transfer, end, id))
         })
     }
 
     fn no_array(&mut self, cx: &mut Context<'_>, &NoArray { call, buffer }: &NoArray<'_>) -> Option<Cause> {
         Some(cx.report(Code::InvalidPointer, Some(buffer), |cx| {
             let message = format!("`{call}` needs a CUDA array, and {} is none.", cx.name_of(buffer));
-            let fix = "Pass what `cudaMallocArray` gave. For a texture over other memory, set `resType` to say so.";
+            let fix =
+                "Pass what `cudaMallocArray` gave. For a texture over other memory, set `resType` to say so.";
             Draft::new(message, fix).whole(cx.ledger, buffer).origin(cx.ledger, buffer)
         }))
     }
@@ -33,7 +36,8 @@ impl Rule<'_> for ArrayMisused {
 
 fn as_pointer(cx: &mut Context<'_>, id: BufferId, action: &str) -> Cause {
     cx.report(Code::InvalidPointer, Some(id), |cx| {
-        let message = format!("{action} through {}, which is a CUDA array's handle and no address.", cx.name_of(id));
+        let message =
+            format!("{action} through {}, which is a CUDA array's handle and no address.", cx.name_of(id));
         let fix = "Copy with `cudaMemcpy2DToArray` and its kin, and read it in a kernel through a texture.";
         Draft::new(message, fix).whole(cx.ledger, id).origin(cx.ledger, id)
     })

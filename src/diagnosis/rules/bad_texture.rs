@@ -13,10 +13,9 @@ impl Rule<'_> for BadTexture {
     fn texture_refused(&mut self, cx: &mut Context<'_>, refusal: &TextureRefused<'_>) -> Option<Cause> {
         let (why, fix) = match refusal.flaw {
             TextureFlaw::Format([0, 0, 0, 0]) => ("its texels have no format".to_owned(), FORMAT_FIX),
-            TextureFlaw::Format([x, y, z, w]) => (
-                format!("no texel has channels of {x}, {y}, {z} and {w} bits of this kind"),
-                FORMAT_FIX,
-            ),
+            TextureFlaw::Format([x, y, z, w]) => {
+                (format!("no texel has channels of {x}, {y}, {z} and {w} bits of this kind"), FORMAT_FIX)
+            }
             TextureFlaw::Size(sides, most) => (
                 format!("{} texels are past this card's {}", by(sides), by(most)),
                 "Count the sides in texels, not bytes, and split what is still too large.",
@@ -48,11 +47,15 @@ impl Rule<'_> for BadTexture {
             Misreading::Destroyed => return None,
             Misreading::Form(form) => {
                 let right = texture.form().name();
-                (format!("with `{}`, which does not suit its shape", form.name()), format!("Read it with `{right}`."))
+                (
+                    format!("with `{}`, which does not suit its shape", form.name()),
+                    format!("Read it with `{right}`."),
+                )
             }
-            Misreading::Type(wanted) => {
-                (format!("as `{}`, but it gives {}", wanted.name(), results(texture)), type_fix(texture).to_owned())
-            }
+            Misreading::Type(wanted) => (
+                format!("as `{}`, but it gives {}", wanted.name(), results(texture)),
+                type_fix(texture).to_owned(),
+            ),
         };
         let id = texture.buffer;
         Some(cx.report(Code::BadTexture, Some(id), |cx| {

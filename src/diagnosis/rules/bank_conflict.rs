@@ -13,7 +13,8 @@ pub struct BankConflict;
 
 impl Rule<'_> for BankConflict {
     fn kernel_end(&mut self, cx: &mut Context<'_>, end: &KernelEnd<'_>) -> Option<Cause> {
-        let is_wasteful = |line: &Traffic| line.site.kind.is_shared() && line.cost.units >= 2 * line.cost.needed_units;
+        let is_wasteful =
+            |line: &Traffic| line.site.kind.is_shared() && line.cost.units >= 2 * line.cost.needed_units;
         waste::report(cx, end, Code::BankConflict, is_wasteful, |cx, line| describe(cx, line, end.shape));
         None
     }
@@ -37,7 +38,8 @@ fn fix(cx: &Context<'_>, line: &Traffic, shape: LaunchShape) -> String {
     if let Some(name) = waste::struct_stepped_over(cx, line) {
         return format!("Keep each member of `{name}` in an array of its own.");
     }
-    let element = cx.ledger.element_of(line.site.buffer).and_then(|element| element.bytes).unwrap_or(line.lane_bytes);
+    let element =
+        cx.ledger.element_of(line.site.buffer).and_then(|element| element.bytes).unwrap_or(line.lane_bytes);
     let slot = element.max(BANK_BYTES);
     // The rows of threads that are served together each need a bank beside the first row's.
     let width = u64::from(shape.block[0]);

@@ -11,7 +11,11 @@ impl Rule<'_> for DeviceDerefHost {
         (is_wrong && !cx.ledger.device.info.kernels_reach_pageable).then(|| report(cx, access))
     }
 
-    fn unresolved(&mut self, cx: &mut Context<'_>, &Unresolved { action, .. }: &Unresolved<'_>) -> Option<Cause> {
+    fn unresolved(
+        &mut self,
+        cx: &mut Context<'_>,
+        &Unresolved { action, .. }: &Unresolved<'_>,
+    ) -> Option<Cause> {
         matches!(action, Action::CallHostFunction(_)).then(|| {
             cx.report(Code::DeviceDerefHost, None, |cx| {
                 let message = format!("{} through an address that the host took, which is no address on the device.", cx.action_words(action));

@@ -85,7 +85,9 @@ fn describe(cx: &Context<'_>, pointer: Value, action: &str) -> Draft {
     let variable =
         (pointer.tag.sort() == Sort::Unset).then(|| cx.ledger.variable(VariableId(pointer.tag.number())));
     let which = match variable {
-        Some(variable) if variable.name.is_empty() => "the result of a function that ended without `return`".to_owned(),
+        Some(variable) if variable.name.is_empty() => {
+            "the result of a function that ended without `return`".to_owned()
+        }
         Some(variable) if variable.is_pointer => {
             format!("`{}`, which was never assigned", variable.name)
         }

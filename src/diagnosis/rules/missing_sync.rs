@@ -25,7 +25,8 @@ impl Rule<'_> for MissingSync {
     fn host_use(&mut self, cx: &mut Context<'_>, host: &HostUse) -> Option<Cause> {
         let id = host.buffer;
         let may_meet_atomics = cx.evidence.only_glimpses();
-        let clashes = |touch: &Touch| touch.clashes_with(host.touch) && !(may_meet_atomics && *touch == Touch::Atomic);
+        let clashes =
+            |touch: &Touch| touch.clashes_with(host.touch) && !(may_meet_atomics && *touch == Touch::Atomic);
         let clash = |earlier: &Use| {
             let mut clashing = Touch::ALL.into_iter().filter(clashes);
             clashing.find_map(|touch| Some((touch, earlier.touches.of(touch).meets(&host.range)?)))

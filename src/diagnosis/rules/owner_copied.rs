@@ -93,7 +93,9 @@ impl OwnerCopied {
         Some(cx.report_on(span, code, Some(id), |cx| {
             let (copy, fix) = match launch {
                 Some((_, kernel)) => (
-                    format!("Launching `{kernel}` copies {survivor}, and the host destroys its duplicate at once"),
+                    format!(
+                        "Launching `{kernel}` copies {survivor}, and the host destroys its duplicate at once"
+                    ),
                     FIX,
                 ),
                 None => (format!("A copy of {survivor} that shares its pointer is destroyed here"), HOST_FIX),

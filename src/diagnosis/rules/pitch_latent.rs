@@ -19,7 +19,11 @@ impl Rule<'_> for PitchLatent {
         None
     }
 
-    fn texture_made(&mut self, cx: &mut Context<'_>, &TextureMade(texture): &TextureMade<'_>) -> Option<Cause> {
+    fn texture_made(
+        &mut self,
+        cx: &mut Context<'_>,
+        &TextureMade(texture): &TextureMade<'_>,
+    ) -> Option<Cause> {
         if let Layout::Pitched { height: 2.., pitch, .. } = texture.layout
             && let Some(rows) = unpadded_rows(cx, texture.buffer)
             && pitch.bits == rows.pitch_bytes

@@ -6,7 +6,6 @@ use super::prelude::*;
 use crate::diagnosis::pitch::{OWN_PITCH_FIX, rows_words};
 use crate::ledger::{Layout, Texture, TextureFlaw};
 
-
 #[derive(Clone, Default)]
 pub struct TextureLayout;
 
@@ -15,7 +14,9 @@ impl Rule<'_> for TextureLayout {
         let texture = refusal.texture?;
         match (refusal.flaw, texture.layout) {
             (TextureFlaw::Start(multiple), _) => Some(misaligned(cx, texture, multiple)),
-            (TextureFlaw::Pitch(_), Layout::Pitched { pitch, .. }) if cx.ledger[texture.buffer].rows.is_some() => {
+            (TextureFlaw::Pitch(_), Layout::Pitched { pitch, .. })
+                if cx.ledger[texture.buffer].rows.is_some() =>
+            {
                 Some(foreign_pitch(cx, texture, pitch.bits))
             }
             (TextureFlaw::Pitch(multiple), Layout::Pitched { pitch, .. }) => {
@@ -37,7 +38,8 @@ impl Rule<'_> for TextureLayout {
             }
             (Layout::Pitched { pitch, .. }, Some(rows)) if steps_wrongly(read, pitch.bits, rows) => {
                 // Rows that need no padding can be cut up in any other way.
-                let is_recut = rows.row_bytes == rows.pitch_bytes && texture.sides()[0] * texel_bytes <= pitch.bits;
+                let is_recut =
+                    rows.row_bytes == rows.pitch_bytes && texture.sides()[0] * texel_bytes <= pitch.bits;
                 (!is_recut).then(|| foreign_pitch(cx, texture, pitch.bits))
             }
             (Layout::Pitched { width, .. }, Some(rows)) if texel_bytes > 1 && width == rows.row_bytes => {
@@ -96,14 +98,16 @@ fn uneven_pitch(cx: &mut Context<'_>, texture: &Texture, pitch: u64, multiple: u
             cx.name_of(texture.buffer),
             count(pitch)
         );
-        let fix = "Allocate with `cudaMallocPitch`, fill it with `cudaMemcpy2D`, and give the texture that pitch.";
+        let fix =
+            "Allocate with `cudaMallocPitch`, fill it with `cudaMemcpy2D`, and give the texture that pitch.";
         Draft::new(message, fix).bytes(texture.buffer, offset_in_buffer(cx, texture, [0; 3]), pitch)
     })
 }
 
 fn foreign_pitch(cx: &mut Context<'_>, texture: &Texture, pitch: u64) -> Cause {
     report(cx, texture, Code::PitchIgnored, |cx| {
-        let message = format!("{}, but the texture steps by {} B.", rows_words(cx, texture.buffer), count(pitch));
+        let message =
+            format!("{}, but the texture steps by {} B.", rows_words(cx, texture.buffer), count(pitch));
         let second_row = offset_in_buffer(cx, texture, [0, 1, 0]);
         let row_bytes = texture.sides()[0].saturating_mul(texture.format.bytes());
         Draft::new(message, OWN_PITCH_FIX).bytes(texture.buffer, second_row, row_bytes)

@@ -10,7 +10,8 @@ pub struct Uncoalesced;
 
 impl Rule<'_> for Uncoalesced {
     fn kernel_end(&mut self, cx: &mut Context<'_>, end: &KernelEnd<'_>) -> Option<Cause> {
-        let is_wasteful = |line: &Traffic| line.site.kind.is_global() && line.cost.units > 2 * line.cost.needed_units;
+        let is_wasteful =
+            |line: &Traffic| line.site.kind.is_global() && line.cost.units > 2 * line.cost.needed_units;
         waste::report(cx, end, Code::Uncoalesced, is_wasteful, |cx, line| describe(cx, line, end.shape));
         None
     }
@@ -33,7 +34,9 @@ fn describe(cx: &Context<'_>, line: &Traffic, shape: LaunchShape) -> Draft {
 
 fn fix(cx: &Context<'_>, line: &Traffic, shape: LaunchShape) -> String {
     if let Some(name) = waste::struct_stepped_over(cx, line) {
-        return format!("Keep each member of `{name}` in an array of its own, so that neighbouring threads take neighbouring values.");
+        return format!(
+            "Keep each member of `{name}` in an array of its own, so that neighbouring threads take neighbouring values."
+        );
     }
     let width = u64::from(shape.block[0]);
     let has_rows = shape.block_threads() > width;

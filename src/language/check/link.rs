@@ -137,7 +137,7 @@ impl Checker {
             for expr in body.iter_mut().filter_map(Stmt::expr_mut) {
                 expr.walk(&mut |part| match &part.kind {
                     Kind::Call(callee, _) if let Kind::Function(routine) = callee.kind => {
-                        calls.push((routine, part.span))
+                        calls.push((routine, part.span));
                     }
                     Kind::Native(site, _) => asks_for_side |= &*self.out.sites[*site].name == "__on_device",
                     _ => {}

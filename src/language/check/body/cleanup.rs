@@ -168,7 +168,7 @@ impl Checker {
                     if matches!(self.body.function.locals[id].ty, Type::Array(..))
                         && !locals.contains(&id) =>
                 {
-                    locals.insert(0, id)
+                    locals.insert(0, id);
                 }
                 _ => {}
             });
@@ -211,7 +211,7 @@ impl Checker {
             initialization.walk(&mut |expr| match expr.kind {
                 Kind::Address(id) if id == local => expr.kind = Kind::GlobalAddress(global),
                 Kind::Local(id) if id == local => {
-                    *expr = self.global_address(global, expr.span).deref_as(expr.ty.clone())
+                    *expr = self.global_address(global, expr.span).deref_as(expr.ty.clone());
                 }
                 _ => {}
             });

@@ -85,9 +85,9 @@ impl Checker {
     /// After `break` or `continue`.
     pub fn leave_loop(&mut self, span: Span) -> Result<()> {
         if self.cursor().previous().is("break") {
-            self.break_out(span)?
+            self.break_out(span)?;
         } else {
-            self.leave(self.body.jumps.continues.last().copied(), "continue", span)?
+            self.leave(self.body.jumps.continues.last().copied(), "continue", span)?;
         }
         self.expect(";")
     }

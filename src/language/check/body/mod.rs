@@ -114,7 +114,7 @@ impl Body {
             let mut note = |expr: &mut Expr| match expr.kind {
                 Kind::Address(id) => locals[id].in_memory = true,
                 Kind::Local(id) | Kind::Declare(id, _) => {
-                    locals[id].in_memory |= locals[id].ty.register().is_none()
+                    locals[id].in_memory |= locals[id].ty.register().is_none();
                 }
                 _ => {}
             };

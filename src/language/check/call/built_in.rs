@@ -101,7 +101,7 @@ impl Checker {
                 (false, true) => {}
                 (true, true) => is_ambiguous = true,
                 (false, false) => {
-                    is_ambiguous |= pair.iter().any(|conversion| conversion.route != Route::Standard)
+                    is_ambiguous |= pair.iter().any(|conversion| conversion.route != Route::Standard);
                 }
             }
         }

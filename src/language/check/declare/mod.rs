@@ -196,7 +196,7 @@ impl Checker {
                 )?;
             }
             (_, Some(class)) if !declarator.specifiers.has(Flag::Static) => {
-                self.declare_field(class, &declarator)?
+                self.declare_field(class, &declarator)?;
             }
             _ if self[scope].is_local() => {
                 let initializer = self.parse(|parser| parser.initializer())?;
@@ -215,7 +215,7 @@ impl Checker {
                 self.out.types.0[class.0].name = name.to_string();
             }
             Form::Enum(id) if self[self[id].scope].parent == Some(self.context.scope) => {
-                self.alias_enum(id, name)
+                self.alias_enum(id, name);
             }
             _ => {}
         }

@@ -73,7 +73,7 @@ impl Machine {
             let ranges = &mut function.touched.entry(id).or_insert_with(|| (span, Default::default())).1;
             match ranges[touch as usize].last_mut() {
                 Some(last) if (last.start..=last.end).contains(&range.start) => {
-                    last.end = last.end.max(range.end)
+                    last.end = last.end.max(range.end);
                 }
                 _ => ranges[touch as usize].push(range),
             }
