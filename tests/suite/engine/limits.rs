@@ -33,7 +33,7 @@ fn each_way_of_running_away_meets_a_limit() {
         "static char huge[1ul << 50];".to_owned(),
         "static char rows[][1ul << 39] = {[4000000000] = {0}};".to_owned(),
         format!("constexpr int f(int n) {{ return f(n + 1){}; }} int a[f(0)];", " + 1".repeat(1900)),
-        "template <class T> struct S {}; template <class T = S<>> struct S {}; S<> s;".to_owned(),
+        "template <class T> struct S; template <class T = S<>> struct S {}; S<> s;".to_owned(),
         "struct S { int size = sizeof(S{}); }; S s;".to_owned(),
         (1..400).fold("int p0;".to_owned(), |text, n| text + &format!(" auto p{n} = &p{};", n - 1)),
         format!(
