@@ -182,13 +182,14 @@ pub fn compare(op: Compare, scalar: Scalar, [b, c]: [Ramp; 2]) -> Option<bool> {
     if scalar == Scalar::U64 && (b.first | c.first) < 0 {
         return None;
     }
-    if b.last()? < c.first {
+    let [b_last, c_last] = [b.last()?, c.last()?];
+    if b_last < c.first {
         Some(op.holds(&0, &1))
-    } else if c.last()? < b.first {
+    } else if c_last < b.first {
         Some(op.holds(&1, &0))
     } else {
-        let at_one_end = op.holds(&b.first, &c.last()?);
-        let at_other_end = op.holds(&b.last()?, &c.first);
+        let at_one_end = op.holds(&b.first, &c_last);
+        let at_other_end = op.holds(&b_last, &c.first);
         let is_decided = b.slope.rise | c.slope.rise == 0 || !matches!(op, Compare::Eq | Compare::Ne);
         (is_decided && at_one_end == at_other_end).then_some(at_one_end)
     }
