@@ -184,7 +184,7 @@ impl Checker {
         self.spans.place(span).is_some_and(|place| self.is_unit.get(place.file as usize) == Some(&false))
     }
 
-    /// nvcc hands such a file to a C compiler, which needs no cast after `malloc`.
+    /// nvcc hands such a file to a C compiler, which needs no cast after `malloc`, and allows `++` on a `bool`.
     fn is_in_c_file(&self, span: Span) -> bool {
         self.spans
             .file_name(span)

@@ -6,6 +6,7 @@
 use std::process::Command;
 
 use fastrand::Rng;
+use memloupe::program::ProgramSource;
 
 use crate::support::command::run;
 use crate::support::number_from_environment;
@@ -165,7 +166,8 @@ fn random_programs_print_the_same_as_under_gcc() {
         let built =
             run(Command::new("gcc").args(["-O0", "-w", "-fwrapv", "p.c", "-o", "p"]).current_dir(&folder));
         assert_eq!(built.status, 0, "seed {seed}: {built:?}");
-        let ours = super::simulate(memloupe::program::ProgramSource::new(&text));
+        let ours =
+            super::simulate(ProgramSource { file_name: "p.c".to_owned(), ..ProgramSource::new(&text) });
         assert_eq!((ours.problem(), &ours.findings[..]), (None, &[][..]), "seed {seed}:\n{text}");
         assert_eq!(
             ours.stdout,
@@ -173,4 +175,19 @@ fn random_programs_print_the_same_as_under_gcc() {
             "seed {seed}:\n{text}"
         );
     }
+}
+
+#[test]
+fn the_keywords_of_c_are_understood() {
+    let text = r#"
+        #include <stdio.h>
+        _Static_assert(sizeof(_Bool) == 1, "one byte");
+        struct Wide { _Alignas(16) char first; };
+        int add(const int *restrict a, int *const restrict b) { return *a + *b; }
+        int main(void) {
+            int one = 2, other = 3;
+            _Bool flag = 7;
+            printf("%d %d %zu", add(&one, &other), flag, _Alignof(struct Wide));
+        }"#;
+    assert_eq!(super::output(text), "5 1 16");
 }

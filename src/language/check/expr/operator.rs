@@ -187,8 +187,8 @@ impl Checker {
             Ok(result) => return Ok(result),
             Err(mut operands) => self.lone_value(operands.remove(0))?,
         };
-        if target.ty.class().is_some() || target.ty.is_enum() || target.ty.arithmetic() == Some(Number::Bool)
-        {
+        let is_barred_bool = target.ty.arithmetic() == Some(Number::Bool) && !self.is_in_c_file(span);
+        if target.ty.class().is_some() || target.ty.is_enum() || is_barred_bool {
             return problem(span, format!("There is no `operator{symbol}` for {}.", self.quoted(&target.ty)));
         }
         if target.is_prvalue() && target.ty.pointee().is_some() {

@@ -93,6 +93,10 @@ impl Parser<'_> {
             self.attributes(specifiers)?;
             if self.eat("*") {
                 derived.push(Derived::Pointer(self.qualifiers()));
+                // C's keyword, which C++ allows as a name.
+                if self.is("restrict") && self.cursor.is_name(1) {
+                    self.cursor.advance();
+                }
             } else if let Some(reference) = self.reference() {
                 self.qualifiers();
                 derived.push(Derived::Reference(reference));

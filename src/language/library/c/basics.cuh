@@ -4,6 +4,13 @@
 #define __CUDACC__ 1
 #define __NVCC__ 1
 #define __MEMLOUPE__ 1
+
+// Keywords as C spells them.
+#define _Alignas alignas
+#define _Alignof alignof
+#define _Bool bool
+#define _Static_assert static_assert
+
 #define __linux__ 1
 #define __linux 1
 #define __unix__ 1
