@@ -65,3 +65,18 @@ fn what_a_card_or_nvcc_would_refuse_is_said() {
     let large = "__device__ void f() { __shared__ char s[49153]; s[0] = 0; } __global__ void k() { f(); } k<<<1, 1>>>();";
     assert!(problem(ProgramSource::new(large)).message.contains("`__shared__` variables"));
 }
+
+#[test]
+fn a_volume_is_copied_in_a_stream() {
+    let run = simulate(ProgramSource::new(
+        "cudaExtent size = make_cudaExtent(4, 2, 2); cudaPitchedPtr volume; cudaMalloc3D(&volume, size);
+         cudaStream_t stream; cudaStreamCreate(&stream); char host[16];
+         cudaMemset3DAsync(volume, 7, size, stream);
+         cudaMemcpy3DParms copy = {}; copy.srcPtr = volume; copy.dstPtr = make_cudaPitchedPtr(host, 4, 4, 2);
+         copy.extent = size; copy.kind = cudaMemcpyDeviceToHost;
+         cudaMemcpy3DAsync(&copy, stream); cudaStreamSynchronize(stream);
+         printf(\"%d %d\", host[15], (int)__alignof(int));",
+    ));
+    assert!(run.problem().is_none() && !run.has_errors(), "{:?} {:?}", run.problem(), run.findings);
+    assert_eq!(run.stdout, "7 4");
+}

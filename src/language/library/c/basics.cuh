@@ -5,11 +5,12 @@
 #define __NVCC__ 1
 #define __MEMLOUPE__ 1
 
-// Keywords as C spells them.
+// Keywords as C and gcc spell them.
 #define _Alignas alignas
 #define _Alignof alignof
 #define _Bool bool
 #define _Static_assert static_assert
+#define __alignof alignof
 
 #define __linux__ 1
 #define __linux 1

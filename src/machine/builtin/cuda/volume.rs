@@ -22,7 +22,7 @@ const PITCH: u64 = 40;
 const SLICE_ROWS: u64 = 56;
 
 pub fn function(name: &str) -> Option<Function> {
-    (name == "cudaMemcpy3D").then_some(copy_volume)
+    (name.trim_end_matches("Async") == "cudaMemcpy3D").then_some(copy_volume)
 }
 
 fn copy_volume(machine: &mut Machine, call: &mut Call<'_>) -> Answer {
