@@ -144,10 +144,6 @@ impl Expr {
         if let Kind::Constant(bits, _) = self.kind { Some(bits) } else { None }
     }
 
-    pub fn is_place(&self) -> bool {
-        matches!(self.kind, Kind::Local(_) | Kind::Deref(..))
-    }
-
     /// The object of type `ty` that this pointer points at.
     pub fn deref_as(self, ty: Type) -> Self {
         Self { span: self.span, kind: Kind::Deref(Box::new(self), Packing::Aligned), ty }
