@@ -1,11 +1,16 @@
 #!/usr/bin/env python3
-"""Prints the licences of the crates that are compiled into memloupe on this platform, each text once."""
+"""Prints the licences of the crates that are compiled into memloupe, each text once.
+
+The argument, if any, is a Rust target to use in place of this platform.
+"""
 
 import json
 import subprocess
+import sys
 from pathlib import Path
 
 NOTICE_NAMES = ("licen", "copying", "copyright", "notice", "unlicense")
+TARGET = sys.argv[1] if len(sys.argv) > 1 else "host-tuple"
 
 
 def cargo(*arguments: str) -> str:
@@ -14,7 +19,7 @@ def cargo(*arguments: str) -> str:
 
 def linked_crates() -> set[tuple[str, str]]:
     """Names and versions, without memloupe itself."""
-    lines = cargo("tree", "--edges", "normal,no-proc-macro", "--prefix", "none").splitlines()[1:]
+    lines = cargo("tree", "--edges", "normal,no-proc-macro", "--prefix", "none", "--target", TARGET).splitlines()[1:]
     return {(name, version.removeprefix("v")) for name, version, *_ in map(str.split, lines)}
 
 
@@ -26,7 +31,7 @@ def notices(folder: Path) -> list[str]:
 def main() -> None:
     linked = linked_crates()
     crates_by_text: dict[str, list[str]] = {}
-    for crate in json.loads(cargo("metadata", "--format-version", "1", "--filter-platform", "host-tuple"))["packages"]:
+    for crate in json.loads(cargo("metadata", "--format-version", "1", "--filter-platform", TARGET))["packages"]:
         if (crate["name"], crate["version"]) in linked:
             unwritten = f"Licensed as {crate['license']}. The text is at {crate['repository']}."
             for text in notices(Path(crate["manifest_path"]).parent) or [unwritten]:

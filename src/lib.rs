@@ -6,6 +6,7 @@
 pub mod app;
 pub mod backend;
 pub mod capture;
+#[cfg(not(target_family = "wasm"))]
 pub mod cli;
 pub mod diagnosis;
 pub mod export;
@@ -14,6 +15,7 @@ pub mod files;
 pub mod labs;
 pub mod language;
 pub mod ledger;
+pub mod link;
 pub mod machine;
 pub mod memory;
 pub mod platform;

@@ -5,6 +5,7 @@ use egui::{Button, Key, KeyboardShortcut, Modifiers, Theme, Ui};
 use super::deck::Pinning;
 use super::help::Help;
 use super::{App, Message};
+use crate::platform::IN_BROWSER;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -15,6 +16,7 @@ pub enum Action {
     Redo,
     Export,
     CopyFigure,
+    CopyLink,
     PinScene,
     ToggleScenes,
     NextScene,
@@ -32,8 +34,11 @@ pub enum Action {
 }
 
 const COMMAND_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
+/// For the keys that a browser keeps for its own tabs, and never lets a page have.
+const TAB_SAFE: Modifiers = if IN_BROWSER { Modifiers::ALT } else { Modifiers::COMMAND };
+const TAB_SAFE_SHIFT: Modifiers = TAB_SAFE.plus(Modifiers::SHIFT);
 
-pub const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
+const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
     (Action::Open, "Open…", Modifiers::COMMAND, Key::O),
     (Action::Save, "Save", Modifiers::COMMAND, Key::S),
     (Action::SaveAs, "Save as…", COMMAND_SHIFT, Key::S),
@@ -41,18 +46,19 @@ pub const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
     (Action::Redo, "Redo", COMMAND_SHIFT, Key::Z),
     (Action::Export, "Export the figure…", Modifiers::COMMAND, Key::E),
     (Action::CopyFigure, "Copy the figure", COMMAND_SHIFT, Key::E),
+    (Action::CopyLink, "Copy link", COMMAND_SHIFT, Key::L),
     (Action::PinScene, "Pin as a scene", Modifiers::COMMAND, Key::D),
     (Action::ToggleScenes, "Show or hide the scenes", COMMAND_SHIFT, Key::D),
-    (Action::NextScene, "Next scene", Modifiers::COMMAND, Key::PageDown),
-    (Action::PreviousScene, "Previous scene", Modifiers::COMMAND, Key::PageUp),
+    (Action::NextScene, "Next scene", TAB_SAFE, Key::PageDown),
+    (Action::PreviousScene, "Previous scene", TAB_SAFE, Key::PageUp),
     (Action::EditCaption, "Caption this scene", Modifiers::NONE, Key::F2),
     (Action::RemoveScene, "Remove this scene", Modifiers::COMMAND, Key::Delete),
-    (Action::MoveSceneDown, "Move this scene down", COMMAND_SHIFT, Key::PageDown),
-    (Action::MoveSceneUp, "Move this scene up", COMMAND_SHIFT, Key::PageUp),
+    (Action::MoveSceneDown, "Move this scene down", TAB_SAFE_SHIFT, Key::PageDown),
+    (Action::MoveSceneUp, "Move this scene up", TAB_SAFE_SHIFT, Key::PageUp),
     (Action::NextPane, "Go to the controls, picture or scenes", Modifiers::NONE, Key::F6),
     (Action::Present, "Present, or stop", Modifiers::NONE, Key::F5),
     (Action::Play, "Play or pause", Modifiers::COMMAND, Key::P),
-    (Action::SwitchTheme, "Switch light and dark", Modifiers::COMMAND, Key::T),
+    (Action::SwitchTheme, "Switch light and dark", TAB_SAFE, Key::T),
     (Action::ShowHelp, "Keys and terms", Modifiers::NONE, Key::F1),
     (Action::Quit, "Quit", Modifiers::COMMAND, Key::Q),
 ];
@@ -60,10 +66,15 @@ pub const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
 const TAB_KEYS: [Key; 8] =
     [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6, Key::Num7, Key::Num8];
 
+/// Those of [`ACTIONS`] that there are here. A page cannot quit.
+pub fn offered() -> impl Iterator<Item = &'static (Action, &'static str, Modifiers, Key)> {
+    ACTIONS.iter().filter(|(action, ..)| !(IN_BROWSER && *action == Action::Quit))
+}
+
 impl Action {
     /// An entry in a menu.
     pub fn entry(self, ui: &mut Ui, messages: &mut Vec<Message>) {
-        for &(_, name, modifiers, key) in ACTIONS.iter().filter(|(action, ..)| *action == self) {
+        for &(_, name, modifiers, key) in offered().filter(|(action, ..)| *action == self) {
             let keys = ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key));
             if ui.add(Button::new(name).shortcut_text(keys)).clicked() {
                 messages.push(Message::Do(self));
@@ -81,7 +92,7 @@ impl App {
         }
         let pressed = |modifiers, key| ctx.input_mut(|input| input.consume_key(modifiers, key));
         // A shortcut without Shift would also match the same one with it, so it is tried later.
-        let with_shift = |shift| ACTIONS.iter().filter(move |(_, _, modifiers, _)| modifiers.shift == shift);
+        let with_shift = |shift| offered().filter(move |(_, _, modifiers, _)| modifiers.shift == shift);
         for &(action, _, modifiers, key) in with_shift(true).chain(with_shift(false)) {
             let belongs_to_text = matches!(action, Action::Undo | Action::Redo | Action::RemoveScene)
                 && ctx.text_edit_focused();
@@ -100,7 +111,7 @@ impl App {
         let view = self.views[self.active].as_mut();
         let title = view.title();
         match action {
-            Action::Open => self.ask_what_to_open(),
+            Action::Open => self.ask_what_to_open(ctx),
             Action::Save if view.save_edits() => {}
             Action::Save => self.save(),
             Action::SaveAs => self.ask_where_to_save(),
@@ -115,6 +126,7 @@ impl App {
                 Some(scene) => self.export.copy(ctx, scene),
                 None => self.messages.push(Message::Note("There is no picture to export yet.".to_owned())),
             },
+            Action::CopyLink => self.copy_link(),
             Action::PinScene => self.pinning = Some(Pinning { view: self.active, scene: None }),
             Action::ToggleScenes => self.deck.is_listed ^= true,
             Action::NextScene => self.messages.extend(self.deck.neighbour(1).map(Message::ShowScene)),

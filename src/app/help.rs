@@ -2,7 +2,7 @@
 
 use egui::{Align, Id, KeyboardShortcut, Layout, Modal, RichText, ScrollArea, Ui};
 
-use super::actions::ACTIONS;
+use super::actions::offered;
 use super::{View, canvas, controls};
 use crate::figure::glossary;
 use crate::figure::theme::palette;
@@ -73,11 +73,11 @@ impl Help {
 }
 
 fn keys(ui: &mut Ui, view: &dyn View) {
-    let keys: Vec<_> = ACTIONS
-        .iter()
+    let keys: Vec<_> = offered()
         .map(|&(.., modifiers, key)| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)))
         .collect();
-    let actions: Vec<_> = keys.iter().zip(ACTIONS).map(|(keys, action)| (keys.as_str(), action.1)).collect();
+    let actions: Vec<_> =
+        keys.iter().zip(offered()).map(|(keys, action)| (keys.as_str(), action.1)).collect();
     ui.columns_const(|[left, right]| {
         group(left, "Everywhere", &actions);
         group(left, "Presenting", PRESENTING);

@@ -1,8 +1,9 @@
 //! Short messages in the picture's top corner, where they cover no control.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use egui::{Align2, Area, Frame, Order, Pos2, Stroke, Ui};
+use web_time::Instant;
 
 use crate::figure::theme::palette;
 

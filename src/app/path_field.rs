@@ -1,31 +1,23 @@
 //! A file name that can be typed, because a bare X server has no file dialog to browse with.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Id, Key, Layout, TextEdit, Ui};
 
 use super::background::Task;
 use super::controls;
-use crate::files::{self, Kind};
+pub use super::host::Purpose;
+use super::host::{self, Browse, Chosen};
+use crate::files::{self, Kind, STORE};
+use crate::platform::IN_BROWSER;
 
 pub const FILE_EXISTS: &str = "That file exists. Replace it, or give another name.";
-
-/// A missing file dialog answers as a cancelled one does, only sooner than a person could.
-const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Open,
-    Folder,
-    Save,
-}
 
 #[derive(Default)]
 pub struct PathField {
     text: String,
-    dialog: Task<Result<Option<PathBuf>, &'static str>>,
+    dialog: Task<Chosen>,
     wants_focus: bool,
     /// Why Enter or Browse did nothing, until the text changes.
     refusal: Option<&'static str>,
@@ -59,7 +51,7 @@ impl PathField {
             .rfind("//")
             .filter(|&at| at > 0)
             .map(|at| &text[at + 1..])
-            .filter(|rest| Path::new(rest).is_file())
+            .filter(|rest| STORE.is_file(Path::new(rest)))
             .unwrap_or(text);
         let path = match (text.strip_prefix("~/"), std::env::home_dir()) {
             (Some(rest), Some(home)) => home.join(rest),
@@ -68,7 +60,7 @@ impl PathField {
         // Typing keeps the offered extension, so a name that is typed with its own has it twice.
         let shorter = path.with_extension("");
         let is_doubled = shorter.extension().is_some_and(|end| path.extension() == Some(end));
-        if is_doubled && !path.exists() { shorter } else { path }
+        if is_doubled && !STORE.exists(&path) { shorter } else { path }
     }
 
     /// Why `path` may not be written, as a sentence. The file is read only when the name changes.
@@ -81,18 +73,21 @@ impl PathField {
     /// Gives whether Enter was pressed in the field.
     pub fn show(&mut self, ui: &mut Ui, purpose: Purpose, extensions: &'static [&'static str]) -> bool {
         match self.dialog.poll() {
-            Some(Ok(Some(path))) => {
-                self.set(&path);
+            Some(Ok(paths)) if !paths.is_empty() => {
+                self.set(&paths[0]);
                 self.focus();
             }
             Some(Err(reason)) => self.refuse(reason),
-            Some(Ok(None)) | None => {}
+            Some(Ok(_)) | None => {}
         }
         let row = egui::vec2(ui.available_width(), 28.0);
         let shown = ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
-            if ui.add_enabled(!self.dialog.is_running(), egui::Button::new("Browse…")).clicked() {
-                let path = self.path();
-                self.dialog.start(ui.ctx(), move || browse(&path, purpose, extensions));
+            // A browser decides for itself where a download goes.
+            let can_browse = !(IN_BROWSER && purpose == Purpose::Save);
+            if can_browse && ui.add_enabled(!self.dialog.is_running(), egui::Button::new("Browse…")).clicked()
+            {
+                let question = Browse { start: self.path(), purpose, extensions };
+                host::browse(question, self.dialog.await_answer(ui.ctx()));
             }
             let field = ui.add(TextEdit::singleline(&mut self.text).margin(5).desired_width(f32::INFINITY));
             let field = field.accessible_name("File name");
@@ -131,14 +126,14 @@ impl PathField {
     ) -> Option<PathBuf> {
         let entered = self.show(ui, Purpose::Save, extensions);
         let mut path = self.path();
-        let has_name = path.file_name().is_some() && !path.is_dir();
+        let has_name = path.file_name().is_some() && !STORE.is_folder(&path);
         if has_name
             && !extensions.is_empty()
             && !path.extension().is_some_and(|end| extensions.iter().any(|&known| end == known))
         {
             path.add_extension(extensions.first()?);
         }
-        let exists = path.exists();
+        let exists = STORE.exists(&path);
         let (warning, verb) = match kind {
             Kind::Capture => (
                 "That file exists. Save into it, which keeps its scenes, or give another name.",
@@ -160,26 +155,4 @@ impl PathField {
         });
         (clicked || (entered && has_name && !exists)).then_some(path)
     }
-}
-
-fn browse(start: &Path, purpose: Purpose, extensions: &[&str]) -> Result<Option<PathBuf>, &'static str> {
-    let mut dialog = rfd::FileDialog::new();
-    if !extensions.is_empty() {
-        dialog = dialog.add_filter(extensions.join(", "), extensions);
-    }
-    if let Some(folder) = start.ancestors().take(2).find(|folder| folder.is_dir()) {
-        dialog = dialog.set_directory(folder);
-    }
-    let since = Instant::now();
-    let chosen = match purpose {
-        Purpose::Open => dialog.pick_file(),
-        Purpose::Folder => dialog.pick_folder(),
-        Purpose::Save => {
-            dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()
-        }
-    };
-    if chosen.is_none() && since.elapsed() < QUICKEST_CANCEL {
-        return Err("This desktop has no file dialog. Type the name instead.");
-    }
-    Ok(chosen)
 }

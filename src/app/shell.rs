@@ -12,6 +12,7 @@ use super::files::{Files, Storage};
 use super::focus::Focus;
 use super::help::Help;
 use super::history::History;
+use super::links::Links;
 use super::notices::Notices;
 use super::playback::Player;
 use super::present::Presenting;
@@ -33,6 +34,7 @@ pub struct App {
     pub(super) presenting: Option<Presenting>,
     pub(super) export: ExportDialog,
     pub(super) files: Files,
+    pub(super) links: Links,
     pub(super) picker: SourcePicker,
     pub(super) history: History,
     pub(super) player: Player,
@@ -55,6 +57,7 @@ impl App {
         let waker = ctx.clone();
         let mut app = Self {
             files: Files::default(),
+            links: Links::default(),
             picker: SourcePicker::new(&startup.target),
             views: tabs::all(),
             active: 0,
@@ -163,6 +166,8 @@ impl App {
                 self.worker.start();
             }
             Message::Do(action) => self.perform(ctx, action),
+            Message::CopyLinkTo { view, settings } => self.copy_link_to(ctx, view, settings),
+            Message::AskForSite => self.ask_for_site(None),
             Message::ShowScene(index) => self.show_scene(index),
             Message::UpdateScene(index) => {
                 self.pinning = Some(Pinning { view: self.active, scene: Some(index) });
@@ -219,6 +224,7 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
         self.messages.extend(paste::refuse_oversize(ctx).map(Message::Note));
+        self.follow_pasted_link(ctx);
         self.replace_ended_worker();
         self.focus.begin_frame(ctx);
         self.read_keys(ctx);
@@ -237,6 +243,7 @@ impl eframe::App for App {
         self.with_view(ctx, self.active, |view, cx| view.update(cx));
 
         self.tend_files(ctx);
+        self.show_site_dialog(ctx);
         self.export.show(ctx, &mut self.messages);
         self.help = self.help.and_then(|help| help.show(ctx, self.views[self.active].as_ref()));
         for message in std::mem::take(&mut self.messages) {

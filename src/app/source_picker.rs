@@ -6,6 +6,7 @@ use egui::{Button, PopupCloseBehavior, RichText, ScrollArea, TextEdit, Ui};
 use super::{Message, controls};
 use crate::backend::{DeviceChoice, SimProfile, Unavailable};
 use crate::figure::theme::palette;
+use crate::platform::IN_BROWSER;
 use crate::report::Source;
 use crate::worker::{Host, Remote, Status, Target, Worker};
 
@@ -48,7 +49,7 @@ impl SourcePicker {
 
     fn choices(&mut self, ui: &mut Ui, target: &Target, status: &Status, messages: &mut Vec<Message>) {
         let device = menu(ui, &target.device, status, self.cards.as_ref().map(|(_, cards)| cards));
-        let elsewhere = self.machine(ui, target, status);
+        let elsewhere = if IN_BROWSER { None } else { self.machine(ui, target, status) };
         messages.extend(
             device.map(|device| Target { device, ..target.clone() }).or(elsewhere).map(Message::UseSource),
         );
@@ -119,7 +120,9 @@ fn menu(ui: &mut Ui, asked: &DeviceChoice, status: &Status, cards: Option<&Cards
         }
     }
     controls::section(ui, "Cards");
-    if let Some(Ok(names)) = cards {
+    if IN_BROWSER {
+        controls::hint(ui, &Unavailable::Browser.to_string());
+    } else if let Some(Ok(names)) = cards {
         for (index, name) in (0..).zip(names) {
             if controls::radio(ui, open == Some(Some(index)), &format!("{index} · {name}")).clicked() {
                 choice = Some(DeviceChoice::Card(index));

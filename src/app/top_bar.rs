@@ -6,6 +6,7 @@ use super::actions::Action;
 use super::{App, Message, controls};
 use crate::figure::fonts;
 use crate::figure::theme::palette;
+use crate::platform::IN_BROWSER;
 
 /// In less, the name is left out and the tabs close up, so that the source still has room for its own.
 const LEAST_ROOMY_WIDTH: f32 = 1300.0;
@@ -39,7 +40,7 @@ impl App {
             self.recent_menu(ui);
             let groups: [&[Action]; 4] = [
                 &[Action::Save, Action::SaveAs],
-                &[Action::Export, Action::CopyFigure, Action::PinScene],
+                &[Action::Export, Action::CopyFigure, Action::PinScene, Action::CopyLink],
                 &[Action::Undo, Action::Redo],
                 &[Action::SwitchTheme, Action::ShowHelp, Action::Quit],
             ];
@@ -49,6 +50,12 @@ impl App {
                 }
                 for action in group {
                     action.entry(ui, &mut self.messages);
+                    // A page's links lead to itself.
+                    if *action == Action::CopyLink && !IN_BROWSER && ui.button("Site for links…").clicked()
+                    {
+                        self.messages.push(Message::AskForSite);
+                        ui.close();
+                    }
                 }
             }
         });

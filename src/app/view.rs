@@ -55,6 +55,22 @@ pub trait View {
     /// Takes back what [`View::settings`] gave, perhaps in another version, and ignores what it cannot read.
     fn set_settings(&mut self, settings: &Value);
 
+    /// What a link to this view holds. The error is a sentence on why no link can show it.
+    fn link_settings(&self) -> Result<Value, String> {
+        Ok(self.settings())
+    }
+
+    /// What a link's reader learns, to follow "It holds".
+    fn link_contents(&self) -> &'static str {
+        "this view's settings, and no result of yours"
+    }
+
+    /// Takes what [`View::link_settings`] gave, or what anyone wrote in its place. Gives whether it could use it all.
+    fn follow_link(&mut self, settings: &Value) -> bool {
+        self.set_settings(settings);
+        super::links::has_all_of(&self.settings(), settings)
+    }
+
     /// What the settings file keeps for the next start. It is read every frame.
     fn lasting_settings(&self) -> Value {
         self.settings()
@@ -137,6 +153,12 @@ pub enum Message {
     OpenFile(std::path::PathBuf),
     UseSource(crate::worker::Target),
     Do(super::actions::Action),
+    /// `settings` are as [`View::link_settings`] gives them, for the view with that title.
+    CopyLinkTo {
+        view: &'static str,
+        settings: Value,
+    },
+    AskForSite,
     ShowScene(usize),
     /// Give this scene the picture on screen.
     UpdateScene(usize),

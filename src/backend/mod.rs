@@ -1,12 +1,15 @@
 //! One trait shaped like CUDA's driver API, with a real card and a simulator behind it.
 
 mod call;
+#[cfg_attr(target_family = "wasm", path = "absent/cuda.rs")]
 mod cuda;
 mod device;
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "some errors are only a card's"))]
 mod error;
 pub mod installed;
 mod kernel;
 pub mod nvml;
+#[cfg_attr(target_family = "wasm", path = "absent/nvrtc.rs")]
 pub mod nvrtc;
 pub mod sim;
 mod texture;

@@ -1,12 +1,18 @@
 //! What NVML knows of a card and CUDA does not: its PCIe link, and who else is using it.
 
+#[cfg(target_family = "wasm")]
+#[path = "absent/monitor.rs"]
+mod absent;
+
 use std::fmt;
 
-use nvml_wrapper::enums::device::BusType;
-use nvml_wrapper::error::NvmlError;
-use nvml_wrapper::{Device, Nvml};
+#[cfg(target_family = "wasm")]
+pub use absent::Monitor;
+#[cfg(not(target_family = "wasm"))]
+use nvml_wrapper::{Device, Nvml, enums::device::BusType, error::NvmlError};
 use serde::{Deserialize, Serialize};
 
+#[cfg(not(target_family = "wasm"))]
 use super::DeviceInfo;
 
 /// Each PCIe generation's transfers per second and lane, in units of 10^9, and the share that is payload.
@@ -61,12 +67,14 @@ pub struct OtherProcesses {
 }
 
 /// A read-only view of one card. Each answer is `None` where the driver has none.
+#[cfg(not(target_family = "wasm"))]
 pub struct Monitor {
     nvml: Nvml,
     pci_bus_id: String,
     behind_mps: bool,
 }
 
+#[cfg(not(target_family = "wasm"))]
 impl Monitor {
     /// The error is a clause that says why there is no monitor.
     pub fn open(card: &DeviceInfo) -> Result<Self, String> {

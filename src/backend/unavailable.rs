@@ -84,6 +84,8 @@ pub enum Unavailable {
          update, reboot."
     )]
     Failed(DriverError),
+    #[error("A browser cannot reach a card. The desktop app can, also over ssh.")]
+    Browser,
 }
 
 fn choices(cards: u32) -> String {

@@ -6,17 +6,16 @@ mod ranks;
 mod saving;
 mod shape;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub use container::{FORMAT_VERSION, MAX_BYTES, pack, unpack};
-pub use privacy::{BEFORE_A_FILE, disclosure, without_folders};
+pub use privacy::{BEFORE_A_FILE, disclosure, rename_absolute_inputs, without_folders};
 pub use saving::{Consent, Inventory, Outcome, Saved};
 
-use crate::files;
+use crate::files::{self, STORE};
 use crate::memory::size;
 use crate::report::{Scene, Snapshot, SourceKind};
 
@@ -82,7 +81,8 @@ impl Capture {
     }
 
     pub fn open(path: &Path) -> Result<Self, Error> {
-        File::open(path)
+        STORE
+            .open(path)
             .map_err(Problem::from)
             .and_then(Self::read)
             .map_err(|problem| Error::Open(path.into(), problem))
@@ -126,7 +126,7 @@ pub fn is_capture(path: &Path) -> bool {
     let mut start = [0; files::CAPTURE_MAGIC.len()];
     // Looking into a pipe would use up its bytes.
     let mut look =
-        || path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+        || STORE.is_file(path) && STORE.open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case(EXTENSION))
         || (look() && start == files::CAPTURE_MAGIC)
 }

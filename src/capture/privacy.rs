@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::memory::size;
-use crate::program::STANDARD_INPUT;
+use crate::program::{ProgramSource, STANDARD_INPUT};
 use crate::report::compare::CompareReport;
 use crate::report::program::{OnDisk, ProgramReport};
 use crate::report::trace::TraceReport;
@@ -36,23 +36,33 @@ pub(super) fn drop_folders(snapshot: &mut Snapshot) {
     }
 }
 
-/// A file to read that was given by its absolute path is renamed, in the program's arguments too.
-/// A path that the source itself spells out stays, as the source does.
 fn drop_folders_of_program(report: &mut ProgramReport) {
     report.name = bare_name(&report.name).into();
     report.on_disk = OnDisk::default();
-    let source = &mut report.source;
+    for (path, renamed) in rename_absolute_inputs(&mut report.source) {
+        for text in [&mut report.run.stdout, &mut report.run.stderr] {
+            *text = text.replace(&path, &renamed);
+        }
+    }
+}
+
+/// Renames each file to read that was given by its absolute path, in the program's arguments too.
+/// A path that the source itself spells out stays, as the source does. Gives the old names with the new.
+pub fn rename_absolute_inputs(source: &mut ProgramSource) -> Vec<(String, String)> {
+    let mut renamings = Vec::new();
     for index in 0..source.inputs.len() {
         let path = source.inputs[index].path.clone();
         let is_absolute = path.starts_with(SEPARATORS) || path.contains(":\\");
         if is_absolute && path != STANDARD_INPUT && !source.texts().any(|text| text.contains(&path)) {
             let renamed = format!("given-{}/{}", index + 1, bare_name(&path));
-            for text in source.arguments.iter_mut().chain([&mut report.run.stdout, &mut report.run.stderr]) {
-                *text = text.replace(&path, &renamed);
+            for argument in &mut source.arguments {
+                *argument = argument.replace(&path, &renamed);
             }
-            source.inputs[index].path = renamed;
+            source.inputs[index].path.clone_from(&renamed);
+            renamings.push((path, renamed));
         }
     }
+    renamings
 }
 
 fn bare_name(path: &str) -> &str {

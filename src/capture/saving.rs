@@ -9,7 +9,7 @@ use std::path::Path;
 
 use super::privacy::PIPED;
 use super::{Capture, Error, Problem, disclosure};
-use crate::files::{Destination, Kind};
+use crate::files::{Destination, Kind, STORE};
 use crate::program::InputFile;
 use crate::report::program::ProgramReport;
 use crate::report::{Content, Scene, Snapshot};
@@ -168,7 +168,7 @@ impl Capture {
         })
     }
 
-    fn write(self, destination: Destination) -> Result<Saved, Problem> {
+    fn write(self, destination: Box<dyn Destination>) -> Result<Saved, Problem> {
         let capture = self.renewed();
         destination.write(&capture.encode()?)?;
         Ok(Saved {
@@ -183,10 +183,10 @@ impl Capture {
 /// Runs `update` on what the file holds, while no other memloupe can write it.
 fn in_turn<T>(
     path: &Path,
-    update: impl FnOnce(Destination, Capture) -> Result<T, Problem>,
+    update: impl FnOnce(Box<dyn Destination>, Capture) -> Result<T, Problem>,
 ) -> Result<T, Error> {
     let attempt = || {
-        let destination = Destination::claim(path, Kind::Capture)?;
+        let destination = STORE.claim(path, Kind::Capture)?;
         // A capture that cannot be read may still hold scenes, so it is not written over.
         let file = match destination.existing()?.map(Capture::read) {
             None | Some(Err(Problem::Empty)) => Capture::default(),

@@ -28,7 +28,7 @@ pub enum Kind {
 
 impl Kind {
     /// Refuses, in a clause, a file that is not of this kind. `start` is how the file begins.
-    pub(super) fn recognise(self, start: &[u8]) -> Result<(), String> {
+    pub fn recognise(self, start: &[u8]) -> Result<(), String> {
         let decoded = decode(start);
         let is_same_kind = match (Self::announced_by(start, &decoded.text), self) {
             (_, Self::Output) => {

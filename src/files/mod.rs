@@ -1,17 +1,24 @@
-//! Files in and out: every write goes through [`Destination`], and all text comes in through [`decode`].
+//! Files in and out: all go through the [`STORE`], and all text comes in through [`decode`].
 
-mod destination;
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod disk;
 mod kind;
-mod lock;
 mod output;
+mod store;
 mod text;
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use destination::Destination;
+#[cfg(target_family = "wasm")]
+pub use browser::{STATE_FOLDER, STORE};
+#[cfg(not(target_family = "wasm"))]
+pub use disk::STORE;
 pub use kind::{CAPTURE_MAGIC, Kind, TIMELINE_START};
 pub use output::write_within;
+pub use store::{Destination, Entry, Held, Store};
 pub use text::{Decoded, decode};
 
 /// A sentence that names the file and the cause.
@@ -30,14 +37,15 @@ impl WriteError {
 
 /// Makes a file, or replaces one of the same kind. A full disk or a kill leaves the old one whole.
 pub fn write(path: &Path, kind: Kind, bytes: &[u8]) -> Result<(), WriteError> {
-    Destination::claim(path, kind)
+    STORE
+        .claim(path, kind)
         .and_then(|destination| destination.write(bytes))
         .map_err(|error| WriteError::new(path, error))
 }
 
 /// Refuses now a file that [`write`] would refuse to replace, so that no work is done in vain.
 pub fn vet(path: &Path, kind: Kind) -> Result<(), WriteError> {
-    destination::vet(path, kind).map_err(|error| WriteError::new(path, error))
+    STORE.vet(path, kind).map_err(|error| WriteError::new(path, error))
 }
 
 /// The words for a failure, to follow a colon: `no space left on device`.

@@ -2,6 +2,9 @@
 
 use crate::memory::size::{GIB, KIB, MIB};
 
+/// There the stack is small, and cannot be chosen. `docs/web.md` states the limits that differ.
+pub const IN_BROWSER: bool = cfg!(target_family = "wasm");
+
 /// Of all files together.
 pub const SOURCE_BYTES: usize = 2 * MIB as usize;
 pub const FILES: usize = 500;

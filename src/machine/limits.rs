@@ -1,5 +1,6 @@
 //! The limits that keep any run short. `docs/programs.md` states them.
 
+use crate::language::limits::IN_BROWSER;
 pub use crate::language::limits::{HOST_BYTES, OBJECT_BYTES};
 use crate::memory::size::{GIB, MIB};
 
@@ -22,4 +23,4 @@ pub const FILES: usize = 1_000;
 /// The usual `ulimit -n` on Linux.
 pub const OPEN_FILES: usize = 1_024;
 /// What the bytes that a program touches, and the record of who touched them, may take.
-pub const TRACKED_BYTES: u64 = 4 * GIB;
+pub const TRACKED_BYTES: u64 = if IN_BROWSER { GIB } else { 4 * GIB };

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 
 use crate::language::code::{Instruction, Program};
 use crate::ledger::{Span, Value};
+use crate::memory::size::as_index;
 
 /// Functions have addresses of their own, for pointers to them.
 pub const FUNCTIONS_ADDRESS: u64 = 0x5500_0000_0000 - (1 << 32);
@@ -12,7 +13,7 @@ pub const FUNCTIONS_ADDRESS: u64 = 0x5500_0000_0000 - (1 << 32);
 /// The routine that a function pointer names.
 #[inline]
 pub fn routine_at(program: &Program, pointer: Value) -> Option<usize> {
-    let index = pointer.bits.wrapping_sub(FUNCTIONS_ADDRESS) as usize;
+    let index = as_index(pointer.bits.wrapping_sub(FUNCTIONS_ADDRESS));
     (1..program.routines.len()).contains(&index).then_some(index)
 }
 

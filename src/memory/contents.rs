@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
+use super::size::as_index;
 use super::states::{self, ByteState, States};
 use super::tile::Plane;
 use super::{Area, Geometry, Marks, Tile, TileRequest, hex};
@@ -31,7 +32,7 @@ impl StoredBytes {
     /// Fills `into` from either plane, as [`Tile::cut`] asks. What is missing reads as zero.
     pub fn read(&self, plane: Plane, offset: u64, into: &mut [u8]) -> Result<(), Infallible> {
         let plane = if plane == Plane::Bytes { &self.bytes } else { &self.states };
-        let rest = plane.get(offset as usize..).unwrap_or_default();
+        let rest = plane.get(as_index(offset)..).unwrap_or_default();
         let (known, missing) = into.split_at_mut(rest.len().min(into.len()));
         known.copy_from_slice(&rest[..known.len()]);
         missing.fill(0);
@@ -243,12 +244,12 @@ impl Contents {
 
     fn byte(&self, offset: u64) -> Option<u8> {
         if let Some(stored) = self.stored() {
-            return stored.bytes.get(offset as usize).copied();
+            return stored.bytes.get(as_index(offset)).copied();
         }
         let (row, byte) = self.geometry.locate(offset);
         self.held().find_map(|tile| {
             let cell = tile.cell_at(row, byte).filter(|cell| cell.area.rows.start == row)?;
-            cell.sample.get((byte - cell.area.bytes.start) as usize).copied()
+            cell.sample.get(as_index(byte - cell.area.bytes.start)).copied()
         })
     }
 

@@ -5,6 +5,12 @@ pub const MIB: u64 = 1 << 20;
 pub const GIB: u64 = 1 << 30;
 pub const TIB: u64 = 1 << 40;
 
+/// For a number that may be anything. Where a `usize` has 32 bits, a larger one stays out of every range.
+#[inline]
+pub fn as_index(number: u64) -> usize {
+    usize::try_from(number).unwrap_or(usize::MAX)
+}
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SizeError {
     #[error("it is not a number; write it like 4096, 4k, 64 MiB, 1.5GB or 0x1000")]

@@ -3,6 +3,7 @@
 //! Each 16 bytes have one little-endian word, with the written bits in its low half. The layout is shared
 //! with `kernels/layout.cu`.
 
+use super::size::as_index;
 use std::ops::Range;
 
 pub const BYTES_PER_WORD: u64 = 16;
@@ -67,7 +68,7 @@ impl<'a> States<'a> {
     pub fn bits(self, offsets: Range<u64>) -> impl Iterator<Item = StateBits> {
         let end_word = if offsets.is_empty() { 0 } else { offsets.end.div_ceil(BYTES_PER_WORD) };
         (offsets.start / BYTES_PER_WORD..end_word).map(move |index| {
-            let word = self.words.get(index.wrapping_sub(self.first_word) as usize);
+            let word = self.words.get(as_index(index.wrapping_sub(self.first_word)));
             let word = word.map_or(0xffff_0000, |bytes| u32::from_le_bytes(*bytes));
             let first = index * BYTES_PER_WORD;
             let below = |offset: u64| (1_u32 << offset.saturating_sub(first).min(BYTES_PER_WORD)) - 1;

@@ -5,8 +5,9 @@
 
 use crate::machine::{Goal, Machine, limits};
 use crate::memory::size::GIB;
+use crate::platform::IN_BROWSER;
 
-const MOST_BYTES: u64 = GIB;
+const MOST_BYTES: u64 = if IN_BROWSER { GIB / 4 } else { GIB };
 
 struct Checkpoint {
     machine: Machine,

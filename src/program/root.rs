@@ -1,14 +1,13 @@
 //! Where a program's files lie on the user's machine. A run never asks: it has only their names and their text.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{InputFile, SOURCE_BYTES};
-use crate::files;
+use crate::files::{self, STORE};
 use crate::language::project::{ELIDED, has_source_extension};
 use crate::memory::size::{self, MIB};
 
@@ -33,7 +32,7 @@ pub struct Root {
 
 fn real(folder: &Path) -> PathBuf {
     let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    STORE.real(folder).unwrap_or_else(|_| folder.to_owned())
 }
 
 fn joined(folder: &str, name: &str) -> String {
@@ -147,8 +146,10 @@ impl Root {
 
 /// An ordinary source file, and no link to another kind of file.
 fn may_be_included(path: &Path) -> bool {
-    let is_source = |target: &PathBuf| is_source_file(path) && is_source_file(target) && target.is_file();
-    path.canonicalize()
+    let is_source =
+        |target: &PathBuf| is_source_file(path) && is_source_file(target) && STORE.is_file(target);
+    STORE
+        .real(path)
         .ok()
         .filter(is_source)
         .is_some_and(|target| !target.ancestors().any(holds_built_in_headers))
@@ -157,7 +158,7 @@ fn may_be_included(path: &Path) -> bool {
 /// Whether it is the toolkit's include folder or the system's, which a makefile's `-I` may well name.
 fn holds_built_in_headers(folder: &Path) -> bool {
     let signs = [["cuda_runtime.h", "crt/host_config.h"], ["stdio.h", "features.h"]];
-    signs.iter().any(|names| names.iter().all(|name| folder.join(name).is_file()))
+    signs.iter().any(|names| names.iter().all(|name| STORE.is_file(&folder.join(name))))
 }
 
 /// A real path as the user would type it in the current folder.
@@ -191,16 +192,16 @@ impl InputFile {
     pub fn read(path: String, file: &Path, others: &[Self]) -> Result<Self, String> {
         let refusal = |reason: &str| format!("Cannot give the program {}: {reason}.", file.display());
         let failure = |error: io::Error| refusal(&files::cause(&error));
-        let metadata = file.metadata().map_err(failure)?;
-        if !metadata.is_file() {
+        let found = STORE.look_up(file).map_err(failure)?;
+        if !found.is_file {
             return Err(refusal("it is not an ordinary file"));
         }
         let room = INPUT_BYTES.saturating_sub(others.iter().map(|other| other.bytes.len() as u64).sum());
         let mut bytes = Vec::new();
-        if metadata.len() <= room {
-            File::open(file).and_then(|file| file.take(room + 1).read_to_end(&mut bytes)).map_err(failure)?;
+        if found.bytes <= room {
+            STORE.open(file).and_then(|file| file.take(room + 1).read_to_end(&mut bytes)).map_err(failure)?;
         }
-        if metadata.len().max(bytes.len() as u64) > room {
+        if found.bytes.max(bytes.len() as u64) > room {
             return Err(refusal(&format!("its files may have {} in all", size::bytes(INPUT_BYTES))));
         }
         Ok(Self { path, bytes: bytes.into() })

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::capture::{self, Capture};
-use crate::files;
+use crate::files::{self, STORE};
 use crate::labs::check::Checkup;
 use crate::labs::transfers::Results;
 use crate::memory::size::{self, MIB};
@@ -58,7 +58,7 @@ pub fn checks(path: &Path) -> Result<Checks, Error> {
 /// Only a file that does not exist fails as a whole. That is a slip in the command, and no host's trouble.
 pub fn usable_checks(path: &Path) -> Result<(Checks, Vec<Error>), Error> {
     if path != "-" {
-        path.metadata().map_err(|error| Error::new(path, files::cause(&error)))?;
+        STORE.look_up(path).map_err(|error| Error::new(path, files::cause(&error)))?;
     }
     let (checks, causes) = match read(path) {
         Ok(gathered) => checks_in(path, gathered),
@@ -167,7 +167,7 @@ fn read(path: &Path) -> Result<Gathered, String> {
     if !capture::is_capture(path) {
         return read_text(path);
     }
-    let file = std::fs::File::open(path).map_err(|error| files::cause(&error))?;
+    let file = STORE.open(path).map_err(|error| files::cause(&error))?;
     let capture = Capture::read(file).map_err(|problem| problem.to_string())?;
     // A capture may hold a result of every view; each kind's first is the one that was on screen.
     let first = |wanted: fn(&Content) -> bool| capture.snapshots().find(|snapshot| wanted(&snapshot.content));
@@ -186,7 +186,7 @@ fn read_text(path: &Path) -> Result<Gathered, String> {
     let input: Box<dyn Read> = if path == "-" {
         Box::new(std::io::stdin())
     } else {
-        Box::new(std::fs::File::open(path).map_err(|error| files::cause(&error))?)
+        STORE.open(path).map_err(|error| files::cause(&error))?
     };
     let mut bytes = Vec::new();
     input.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| files::cause(&error))?;

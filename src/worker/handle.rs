@@ -1,9 +1,8 @@
 //! What the window and the commands hold: a worker, and a ticket for each job given to it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
-use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::queue::{Reply, Request};
@@ -11,6 +10,7 @@ use super::supervisor::{Board, Event, Supervisor, Wake, lock};
 use super::{Ending, Failure, Opened, Target};
 use crate::backend::DeviceChoice;
 use crate::labs::{Job, LabError, Order};
+use crate::platform::background::{Mailbox, Running};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Status {
@@ -41,8 +41,7 @@ pub struct Worker {
     /// The boards of the spares that were made from it.
     spares: Mutex<Vec<Weak<Mutex<Board>>>>,
     wake: Wake,
-    events: Sender<Event>,
-    supervisor: Option<JoinHandle<()>>,
+    supervisor: Running<Event>,
 }
 
 fn next_id() -> u64 {
@@ -55,14 +54,16 @@ impl Worker {
         Self::waking(target, Arc::new(|| {}))
     }
 
-    /// `wake` is called, from another thread, whenever there is something new to see.
+    /// `wake` is called, perhaps from another thread, whenever there is something new to see.
     pub fn waking(target: Target, wake: Arc<dyn Fn() + Send + Sync>) -> Self {
-        let (events, inbox) = mpsc::channel();
         let board = Arc::default();
-        let supervisor =
-            Supervisor::new(target.clone(), Arc::clone(&board), Arc::clone(&wake), events.clone());
-        let supervisor = Some(std::thread::spawn(move || supervisor.run(&inbox)));
-        Self { target, identity: next_id(), board, spares: Mutex::default(), wake, events, supervisor }
+        let supervisor = Running::start({
+            let target = target.clone();
+            let board = Arc::clone(&board);
+            let wake = Arc::clone(&wake);
+            move |events| Supervisor::new(target, board, wake, events)
+        });
+        Self { target, identity: next_id(), board, spares: Mutex::default(), wake, supervisor }
     }
 
     /// Another worker on the same device, for work that may kill it.
@@ -101,7 +102,7 @@ impl Worker {
 
     /// Starts the process ahead of the first job, or tries again after it was unavailable.
     pub fn start(&self) {
-        self.events.send(Event::Start).ok();
+        self.supervisor.mailbox().send(Event::Start);
     }
 
     pub fn status(&self) -> Status {
@@ -132,7 +133,7 @@ impl Worker {
 
     /// [`Ticket::cancel`] for whichever job is running.
     pub fn cancel_running(&self) {
-        self.events.send(Event::CancelRunning).ok();
+        self.supervisor.mailbox().send(Event::CancelRunning);
     }
 
     /// How the last process ended, once.
@@ -147,11 +148,11 @@ impl Worker {
                 lock(&self.board).unfinished_jobs += 1;
                 let (name, order, patience) = (J::NAME, J::ORDER, J::PATIENCE);
                 let request = Request { id, name, job, order, patience, replies, has_given_way: false };
-                self.events.send(Event::Submit(request)).ok();
+                self.supervisor.mailbox().send(Event::Submit(request));
             }
             Err(error) => drop(replies.send(Reply::Done(Err(garbled(&error))))),
         }
-        Ticket { id, inbox, events: self.events.clone(), progress: Vec::new(), finished: false }
+        Ticket { id, inbox, events: self.supervisor.mailbox().clone(), progress: Vec::new(), finished: false }
     }
 
     /// Runs a job and waits for it.
@@ -169,20 +170,11 @@ impl Worker {
     }
 }
 
-impl Drop for Worker {
-    fn drop(&mut self) {
-        self.events.send(Event::Stop).ok();
-        if let Some(supervisor) = self.supervisor.take() {
-            supervisor.join().ok();
-        }
-    }
-}
-
 /// A job that has been submitted. Its result is handed out once.
 pub struct Ticket<J: Job> {
     id: u64,
     inbox: Receiver<Reply>,
-    events: Sender<Event>,
+    events: Mailbox<Event>,
     progress: Vec<J::Progress>,
     finished: bool,
 }
@@ -196,7 +188,7 @@ impl<J: Job> Ticket<J> {
     /// Waits up to `timeout` for news, and gives the result if that is among it.
     pub fn wait_for(&mut self, mut timeout: Duration) -> Option<Result<J::Output, Failure>> {
         while !self.finished {
-            let result = match self.inbox.recv_timeout(std::mem::take(&mut timeout)) {
+            let result = match self.receive(std::mem::take(&mut timeout)) {
                 Ok(Reply::Progress(encoded)) => {
                     self.progress.extend(rmp_serde::from_slice(&encoded).ok());
                     continue;
@@ -211,6 +203,16 @@ impl<J: Job> Ticket<J> {
             );
         }
         None
+    }
+
+    /// A page cannot wait, nor even read the clock that waiting needs.
+    fn receive(&self, timeout: Duration) -> Result<Reply, RecvTimeoutError> {
+        match self.inbox.try_recv() {
+            Err(TryRecvError::Empty) if timeout.is_zero() => Err(RecvTimeoutError::Timeout),
+            Err(TryRecvError::Empty) => self.inbox.recv_timeout(timeout),
+            Err(TryRecvError::Disconnected) => Err(RecvTimeoutError::Disconnected),
+            Ok(reply) => Ok(reply),
+        }
     }
 
     pub fn wait(mut self) -> Result<J::Output, Failure> {
@@ -229,7 +231,7 @@ impl<J: Job> Ticket<J> {
 
     /// Asks the job to stop. It still answers, perhaps with what it has so far.
     pub fn cancel(&self) {
-        self.events.send(Event::Cancel(self.id)).ok();
+        self.events.send(Event::Cancel(self.id));
     }
 }
 

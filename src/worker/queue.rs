@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 use std::sync::mpsc::Sender;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Failure;
 use super::protocol::ToWorker;

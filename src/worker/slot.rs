@@ -1,6 +1,8 @@
 //! Newest wins: one place for a job that is asked for again whenever a control moves.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::{Failure, Ticket, Worker};
 use crate::labs::{Job, LabError};

@@ -1,14 +1,16 @@
-//! The thread that queues jobs, starts a worker when one is needed, and notices its end.
+//! What queues jobs, starts a worker when one is needed, and notices its end.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::process::{Output, Process};
+use web_time::Instant;
+
 use super::protocol::{FromWorker, ToWorker};
 use super::queue::{Queue, Reply, Request};
+use super::transport::{self, Output, Transport};
 use super::{Activity, Ending, Failure, Status, Target};
 use crate::labs::LabError;
+use crate::platform::background::{Actor, Mailbox};
 
 /// Starting the driver on a server with many cards can take tens of seconds.
 const START_PATIENCE: Duration = Duration::from_secs(90);
@@ -23,7 +25,6 @@ pub(super) enum Event {
     CancelRunning,
     /// From the process of that generation.
     Output(u64, Output),
-    Stop,
 }
 
 /// What the supervisor publishes.
@@ -47,50 +48,56 @@ pub(super) struct Supervisor {
     target: Target,
     board: Arc<Mutex<Board>>,
     wake: Wake,
-    events: Sender<Event>,
-    process: Option<Process>,
+    events: Mailbox<Event>,
+    transport: Option<Box<dyn Transport>>,
     queue: Queue,
     last_sign: Instant,
     failed_starts: u32,
 }
 
+impl Actor for Supervisor {
+    type Message = Event;
+
+    fn handle(&mut self, event: Event) {
+        // A heartbeat changes nothing on screen, but a slot needs the frame to let a waiting job in.
+        let is_heartbeat = matches!(event, Event::Output(_, Output::Frame(FromWorker::Alive)));
+        let is_news = !is_heartbeat || !self.queue.waiting.is_empty();
+        match event {
+            Event::Start => self.start(),
+            Event::Submit(request) => self.queue.waiting.push_back(request),
+            Event::Cancel(id) => self.cancel(id),
+            Event::CancelRunning => self.send(Queue::cancel_running),
+            Event::Output(generation, output) => self.receive(generation, output),
+        }
+        self.advance();
+        if is_news {
+            (self.wake)();
+        }
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.last_sign.checked_add(self.patience()?)
+    }
+
+    fn time_out(&mut self) {
+        self.stop_silent_worker();
+        self.advance();
+        (self.wake)();
+    }
+}
+
 impl Supervisor {
-    pub fn new(target: Target, board: Arc<Mutex<Board>>, wake: Wake, events: Sender<Event>) -> Self {
+    pub fn new(target: Target, board: Arc<Mutex<Board>>, wake: Wake, events: Mailbox<Event>) -> Self {
         let last_sign = Instant::now();
         Self {
             target,
             board,
             wake,
             events,
-            process: None,
+            transport: None,
             queue: Queue::default(),
             last_sign,
             failed_starts: 0,
-        }
-    }
-
-    pub fn run(mut self, events: &Receiver<Event>) {
-        loop {
-            let event = match self.patience() {
-                Some(patience) => events.recv_timeout(patience.saturating_sub(self.last_sign.elapsed())),
-                None => events.recv().map_err(RecvTimeoutError::from),
-            };
-            // A heartbeat changes nothing on screen, but a slot needs the frame to let a waiting job in.
-            let is_heartbeat = matches!(event, Ok(Event::Output(_, Output::Frame(FromWorker::Alive))));
-            let is_news = !is_heartbeat || !self.queue.waiting.is_empty();
-            match event {
-                Ok(Event::Start) => self.start(),
-                Ok(Event::Submit(request)) => self.queue.waiting.push_back(request),
-                Ok(Event::Cancel(id)) => self.cancel(id),
-                Ok(Event::CancelRunning) => self.send(Queue::cancel_running),
-                Ok(Event::Output(generation, output)) => self.receive(generation, output),
-                Err(RecvTimeoutError::Timeout) => self.time_out(),
-                Ok(Event::Stop) | Err(RecvTimeoutError::Disconnected) => return,
-            }
-            self.advance();
-            if is_news {
-                (self.wake)();
-            }
         }
     }
 
@@ -130,10 +137,10 @@ impl Supervisor {
 
     /// Sends the worker what the queue decides, if anything.
     fn send(&mut self, decide: fn(&mut Queue) -> Option<ToWorker>) {
-        if let Some(process) = &self.process
+        if let Some(transport) = &self.transport
             && let Some(frame) = decide(&mut self.queue)
         {
-            process.send(frame);
+            transport.send(frame);
         }
     }
 
@@ -142,19 +149,23 @@ impl Supervisor {
     }
 
     fn start(&mut self) {
-        if self.process.is_some() {
+        if self.transport.is_some() {
             return;
         }
-        let (events, generation) = (self.events.clone(), lock(&self.board).generation);
-        let spawned =
-            Process::spawn(&self.target, move |output| drop(events.send(Event::Output(generation, output))));
+        let events = self.events.clone();
+        let generation = lock(&self.board).generation;
+        let connected =
+            transport::connect(&self.target, move |output| events.send(Event::Output(generation, output)));
         let mut board = lock(&self.board);
-        board.status = match &spawned {
-            Ok(_) => Status::Starting,
-            Err(reason) => Status::Unavailable(reason.clone()),
-        };
-        self.process = spawned.ok();
-        board.process_id = self.process.as_ref().map(Process::id);
+        match connected {
+            Ok(transport) => {
+                transport.send(ToWorker::Open(self.target.device.clone()));
+                board.status = Status::Starting;
+                board.process_id = transport.process_id();
+                self.transport = Some(transport);
+            }
+            Err(reason) => board.status = Status::Unavailable(reason),
+        }
         self.last_sign = Instant::now();
     }
 
@@ -177,11 +188,11 @@ impl Supervisor {
                 Some(remote) => remote.mismatch(&version),
                 None => format!("memloupe was replaced by version {version} while it ran. Start it again."),
             }),
-            Output::Closed => match self.process.take() {
-                Some(process) if self.status() == Status::Starting => {
-                    self.fail_start(process.start_failure());
+            Output::Closed => match self.transport.take() {
+                Some(transport) if self.status() == Status::Starting => {
+                    self.fail_start(transport.start_failure());
                 }
-                Some(process) => self.end(process.ending()),
+                Some(transport) => self.end(transport.ending()),
                 None => {}
             },
         }
@@ -220,7 +231,7 @@ impl Supervisor {
         }
     }
 
-    fn time_out(&mut self) {
+    fn stop_silent_worker(&mut self) {
         let seconds = self.last_sign.elapsed().as_secs();
         match (self.status(), &self.target.remote) {
             (Status::Starting, Some(remote)) => self.give_up(remote.silence(seconds)),
@@ -256,7 +267,7 @@ impl Supervisor {
     }
 
     fn retire(&mut self, status: Status, ending: Option<Ending>) {
-        self.process = None;
+        self.transport = None;
         let mut board = lock(&self.board);
         board.generation += 1;
         board.ending = ending.or(board.ending.take());

@@ -1,17 +1,13 @@
 //! Where a worker runs, and on what.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use super::Remote;
 use crate::backend::DeviceChoice;
 
-/// People export it while debugging. It makes every launch wait, which would hide races and overlap.
-const LAUNCH_BLOCKING: &str = "CUDA_LAUNCH_BLOCKING";
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
-    /// The memloupe binary on this machine.
+    /// The memloupe binary on this machine. In a browser, the name of a module on the site.
     pub program: PathBuf,
     /// The ssh client on this machine.
     pub ssh: PathBuf,
@@ -29,14 +25,5 @@ impl Target {
             device,
             remote: None,
         }
-    }
-
-    pub(super) fn command(&self) -> Command {
-        if let Some(remote) = &self.remote {
-            return remote.command(&self.ssh);
-        }
-        let mut command = Command::new(&self.program);
-        command.arg("worker").env_remove(LAUNCH_BLOCKING);
-        command
     }
 }

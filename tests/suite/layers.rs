@@ -18,6 +18,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("worker", &["egui"]),
     ("report", &["worker", "egui"]),
     ("capture", &["worker", "backend", "egui"]),
+    ("link", &["worker", "files", "egui"]),
     ("saved", &["worker", "backend", "egui"]),
     ("figure", &["worker", "files", "capture", "saved"]),
     ("export", &["worker"]),

@@ -22,6 +22,7 @@ mod layout_lab;
 mod layout_view;
 mod lecture;
 mod lessons;
+mod links;
 mod mapping;
 mod mock_driver;
 mod monkey;

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use egui::{Context, Id, Modal, Ui};
 
+use crate::app::host::{self, Browse};
 use crate::app::path_field::{PathField, Purpose};
 use crate::app::{App, Message, controls};
 use crate::capture::{self, Capture, Consent};
-use crate::files::Kind;
+use crate::files::{Kind, STORE};
+use crate::platform::IN_BROWSER;
 use crate::report::text;
 
 pub(super) enum Dialog {
@@ -44,7 +46,12 @@ enum Answer {
 }
 
 impl App {
-    pub(in crate::app) fn ask_what_to_open(&mut self) {
+    pub(in crate::app) fn ask_what_to_open(&mut self, ctx: &Context) {
+        // A page cannot open a name that is typed.
+        if IN_BROWSER {
+            let question = Browse { start: PathBuf::new(), purpose: Purpose::Open, extensions: &[] };
+            return host::browse(question, self.files.picking.await_answer(ctx));
+        }
         self.files.dialog = Some(Dialog::Open(PathField::focused(&self.last_folder().join(""))));
     }
 
@@ -59,9 +66,7 @@ impl App {
 
     fn last_folder(&self) -> PathBuf {
         let recent = self.files.preferences.recent_files.first().and_then(|file| file.parent());
-        recent
-            .filter(|folder| folder.is_dir())
-            .map_or_else(|| std::env::current_dir().unwrap_or_default(), Into::into)
+        recent.filter(|folder| STORE.is_folder(folder)).map_or_else(|| STORE.current_folder(), Into::into)
     }
 
     /// The File menu's entry for recent files.
@@ -128,13 +133,13 @@ fn ask_open(ui: &mut Ui, field: &mut PathField) -> Option<Answer> {
     controls::hint(ui, "A .loupe capture replays with no GPU. You can also drop a file on the window.");
     let entered = field.show(ui, Purpose::Open, &[capture::EXTENSION, "cu"]);
     let path = field.path();
-    if entered && !path.is_file() {
+    if entered && !STORE.is_file(&path) {
         field.refuse("There is no file of that name.");
     }
     let clicked = controls::dialog_buttons(ui, |ui| {
-        ui.add_enabled(path.is_file(), controls::accented(ui, "Open the file")).clicked()
+        ui.add_enabled(STORE.is_file(&path), controls::accented(ui, "Open the file")).clicked()
     });
-    ((entered || clicked) && path.is_file()).then_some(Answer::Open(path))
+    ((entered || clicked) && STORE.is_file(&path)).then_some(Answer::Open(path))
 }
 
 fn ask_save(ui: &mut Ui, field: &mut PathField, disclosure: Option<&str>) -> Option<Answer> {

@@ -1,13 +1,15 @@
-//! The thread that writes settings and unsaved work, so that the window never waits for a disk.
+//! Writes settings and unsaved work in the background, so that the window never waits for a disk.
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::preferences::Preferences;
 use super::recovery::Recovery;
 use crate::app::program::Document;
+use crate::platform::background::{Actor, Running};
 use crate::report::Scene;
 
 /// Changes that come within this time, as in a drag, are written once.
@@ -45,78 +47,96 @@ struct Unwritten {
 
 /// Dropping it waits for the last write.
 pub(super) struct Keeper {
-    orders: Option<Sender<Order>>,
+    writer: Running<Order>,
     problems: Receiver<String>,
-    thread: Option<JoinHandle<()>>,
 }
 
 impl Keeper {
-    pub fn start(ctx: &egui::Context, mut places: Places) -> Self {
-        let (orders, inbox) = mpsc::channel();
+    pub fn start(ctx: &egui::Context, places: Places) -> Self {
         let (complaints, problems) = mpsc::channel();
-        let ctx = ctx.clone();
-        let thread = std::thread::spawn(move || {
-            let mut unwritten = Unwritten::default();
-            let mut was_failing = false;
-            while let Ok(first) = inbox.recv() {
-                let asker = unwritten.gather(first, &inbox);
-                let result = unwritten.write(&mut places);
-                // Said once, or every edit would bring it up again.
-                if let (Err(cause), false) = (&result, was_failing) {
-                    let warning = "Scenes and edits will be lost with this window unless you save them.";
-                    complaints.send(format!("{warning} {cause}")).ok();
-                    ctx.request_repaint();
-                }
-                was_failing = result.is_err();
-                asker.map(|asker| asker.send(result));
-            }
-        });
-        Self { orders: Some(orders), problems, thread: Some(thread) }
+        let writer = Writer {
+            ctx: ctx.clone(),
+            places,
+            unwritten: Unwritten::default(),
+            due: None,
+            was_failing: false,
+            complaints,
+        };
+        Self { writer: Running::start(|_| writer), problems }
     }
 
     pub fn note(&self, change: Change) {
-        self.send(Order::Note(change));
+        self.writer.mailbox().send(Order::Note(change));
     }
 
     /// Waits until all unsaved work is on disk. The error is a sentence.
     pub fn flush(&self) -> Result<(), String> {
         let (asker, answer) = mpsc::channel();
-        self.send(Order::Flush(asker));
+        self.writer.mailbox().send(Order::Flush(asker));
         answer.recv().unwrap_or_else(|_| Err("Writing it has stopped.".to_owned()))
     }
 
     pub fn take_problem(&self) -> Option<String> {
         self.problems.try_recv().ok()
     }
+}
 
-    fn send(&self, order: Order) {
-        self.orders.as_ref().map(|orders| orders.send(order));
+struct Writer {
+    ctx: egui::Context,
+    places: Places,
+    unwritten: Unwritten,
+    /// When the changes that are being gathered get written.
+    due: Option<Instant>,
+    was_failing: bool,
+    complaints: Sender<String>,
+}
+
+impl Actor for Writer {
+    type Message = Order;
+
+    fn handle(&mut self, order: Order) {
+        match order {
+            Order::Note(Change::Preferences(newer)) => self.unwritten.preferences = Some(newer),
+            Order::Note(Change::Scenes(newer)) => self.unwritten.scenes = Some(newer),
+            Order::Note(Change::Drafts(newer)) => self.unwritten.drafts = Some(newer),
+            Order::Flush(asker) => return drop(asker.send(self.write())),
+        }
+        self.due.get_or_insert_with(|| Instant::now() + GATHERING);
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.due
+    }
+
+    fn time_out(&mut self) {
+        self.write().ok();
     }
 }
 
-impl Drop for Keeper {
+impl Writer {
+    fn write(&mut self) -> Result<(), String> {
+        self.due = None;
+        let result = self.unwritten.write(&mut self.places);
+        // Said once, or every edit would bring it up again.
+        if let (Err(cause), false) = (&result, self.was_failing) {
+            let warning = "Scenes and edits will be lost with this window unless you save them.";
+            self.complaints.send(format!("{warning} {cause}")).ok();
+            self.ctx.request_repaint();
+        }
+        self.was_failing = result.is_err();
+        result
+    }
+}
+
+impl Drop for Writer {
     fn drop(&mut self) {
-        self.orders = None;
-        self.thread.take().map(JoinHandle::join);
+        if self.due.is_some() {
+            self.time_out();
+        }
     }
 }
 
 impl Unwritten {
-    /// Takes changes for a moment, or until someone asks for a flush. Gives that asker.
-    fn gather(&mut self, first: Order, inbox: &Receiver<Order>) -> Option<Sender<Result<(), String>>> {
-        let deadline = Instant::now() + GATHERING;
-        let mut order = first;
-        loop {
-            match order {
-                Order::Note(Change::Preferences(newer)) => self.preferences = Some(newer),
-                Order::Note(Change::Scenes(newer)) => self.scenes = Some(newer),
-                Order::Note(Change::Drafts(newer)) => self.drafts = Some(newer),
-                Order::Flush(asker) => return Some(asker),
-            }
-            order = inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()?;
-        }
-    }
-
     /// Work that could not be written stays, to be tried again. The error is a sentence.
     fn write(&mut self, places: &mut Places) -> Result<(), String> {
         let scenes = places.scenes.keep(&mut self.scenes);

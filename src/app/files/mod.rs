@@ -21,9 +21,13 @@ use self::dialog::Dialog;
 use self::persistence::Persistence;
 use self::preferences::Preferences;
 use self::saving::Saving;
+use super::background::Task;
+use super::host::Chosen;
 use super::{Addition, App, Message, ProgramSource};
 use crate::capture::{self, Capture, Inventory};
+use crate::files::STORE;
 use crate::program;
+use crate::report::Scene;
 
 #[derive(Default)]
 pub(super) struct Files {
@@ -41,12 +45,14 @@ pub(super) struct Files {
     preferences: Preferences,
     /// `None` keeps nothing between runs.
     persistence: Option<Persistence>,
-    window_title: String,
+    /// The browser's picker, while it is open.
+    picking: Task<Chosen>,
+    pub window_title: String,
 }
 
 /// One name for a file, however it was reached.
 fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    STORE.real(path).unwrap_or_else(|_| path.to_owned())
 }
 
 impl Files {
@@ -68,6 +74,9 @@ impl App {
     pub(super) fn tend_files(&mut self, ctx: &Context) {
         let dropped = ctx.input(|input| input.raw.dropped_files.clone());
         self.open_together(dropped.iter().map(|file| file.path()).collect());
+        if let Some(Ok(picked)) = self.files.picking.poll() {
+            self.open_together(picked.iter().map(PathBuf::as_path).collect());
+        }
         self.show_file_dialog(ctx);
         if let Some(path) = self.files.opens_when_saved.take() {
             self.open_file(&path);
@@ -78,7 +87,7 @@ impl App {
 
     /// Files to compile make one program, which finds any headers among the others by including them.
     /// The traces of several ranks make one trace.
-    fn open_together(&mut self, paths: Vec<&Path>) {
+    pub(super) fn open_together(&mut self, paths: Vec<&Path>) {
         if paths.len() > 1
             && paths.iter().all(|path| capture::is_capture(path))
             && let Ok(ranks) = Capture::open_together(&paths)
@@ -100,7 +109,7 @@ impl App {
     /// Opens a capture or a program. A capture starts no worker.
     pub(super) fn open_file(&mut self, path: &Path) {
         if !capture::is_capture(path) {
-            if path.is_file() {
+            if STORE.is_file(path) {
                 self.files.preferences.add_recent(path);
             }
             return self.open_program(&ProgramSource::File(path.to_owned()));
@@ -118,22 +127,27 @@ impl App {
         }
     }
 
-    fn show_capture(&mut self, path: &Path, capture: Capture, keeps_scenes: bool) {
+    /// Gives the index of the first.
+    fn take_scenes(&mut self, path: &Path, scenes: Vec<Scene>, keeps_scenes: bool) -> usize {
         if !keeps_scenes {
             self.files.seen.clear();
         }
-        self.files.seen.insert(identity(path), Inventory::of(&capture.scenes));
+        self.files.seen.insert(identity(path), Inventory::of(&scenes));
         let discarded =
             if self.has_unsaved_scenes() && !keeps_scenes { self.deck.scenes().to_vec() } else { Vec::new() };
-        let first_scene = if keeps_scenes {
+        if keeps_scenes {
             // The window now holds more than that file, so Save must ask before writing over it.
             self.files.current = None;
-            self.deck.append(capture.scenes)
+            self.deck.append(scenes)
         } else {
-            self.deck.replace(capture.scenes, discarded);
+            self.deck.replace(scenes, discarded);
             (self.files.current, self.files.saved_revision) = (Some(path.to_owned()), self.deck.revision());
             0
-        };
+        }
+    }
+
+    fn show_capture(&mut self, path: &Path, capture: Capture, keeps_scenes: bool) {
+        let first_scene = self.take_scenes(path, capture.scenes, keeps_scenes);
         if capture.results.is_empty() {
             self.show_scene(first_scene);
         }
@@ -143,6 +157,18 @@ impl App {
         // Noted now, so that Undo means the discarded scenes before it means the picture.
         self.history.observe(self.views[self.active].as_ref());
         self.files.preferences.add_recent(path);
+    }
+
+    /// The capture that has the window's scenes as they are, so that nothing else keeps them.
+    pub fn file_with_the_scenes(&self) -> Option<&Path> {
+        self.files.current.as_deref().filter(|_| !self.has_unsaved_scenes())
+    }
+
+    /// Takes up the scenes of such a capture again, and leaves the picture as it is.
+    pub fn reopen_scenes(&mut self, path: &Path) {
+        if let Some(capture) = Capture::open(path).ok().filter(|_| self.deck.scenes().is_empty()) {
+            self.take_scenes(path, capture.renewed().scenes, false);
+        }
     }
 
     fn has_unsaved_scenes(&self) -> bool {

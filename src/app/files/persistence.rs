@@ -11,6 +11,7 @@ use super::recovery::Recovery;
 use super::storage::Storage;
 use crate::app::program::Document;
 use crate::app::{App, Message};
+use crate::files::STORE;
 use crate::memory::size;
 use crate::report::Scene;
 
@@ -26,7 +27,7 @@ pub(super) struct Persistence {
 impl App {
     /// Takes up where the last run left off. Scenes left behind wait for a start with no capture to open.
     pub(in crate::app) fn resume(&mut self, ctx: &Context, storage: Storage, opens_capture: bool) {
-        self.offers_tour = !storage.settings_file.exists() && !opens_capture;
+        self.offers_tour = !STORE.exists(&storage.settings_file) && !opens_capture;
         let (preferences, is_damaged) = Preferences::read(&storage.settings_file);
         let mut places = Places {
             settings_file: if is_damaged {
@@ -78,10 +79,11 @@ impl App {
             self.picker.host.clone_from(&preferences.remote_host);
             self.picker.program.clone_from(&preferences.remote_program);
         }
+        self.links.site.clone_from(&preferences.link_site);
         self.files.preferences = preferences;
     }
 
-    /// Hands whatever has changed to the thread that writes it.
+    /// Hands whatever has changed to the keeper.
     pub(super) fn keep_changes(&mut self, ctx: &Context) {
         self.keep_work();
         let Some(kept) = &mut self.files.persistence else { return };
@@ -98,6 +100,7 @@ impl App {
         }
         now.remote_host.clone_from(&self.picker.host);
         now.remote_program.clone_from(&self.picker.program);
+        now.link_site.clone_from(&self.links.site);
         now.views.insert(view.title().to_owned(), view.lasting_settings());
         if kept.preferences.as_ref() != Some(now) {
             kept.preferences = Some(now.clone());
@@ -106,7 +109,7 @@ impl App {
     }
 
     /// Waits until all unsaved work is on disk. The error is a sentence.
-    pub(super) fn keep_work_now(&mut self) -> Result<(), String> {
+    pub(in crate::app) fn keep_work_now(&mut self) -> Result<(), String> {
         self.keep_work();
         self.files.persistence.as_ref().ok_or("There is no home folder to keep it in.")?.keeper.flush()
     }

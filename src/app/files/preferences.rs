@@ -1,7 +1,6 @@
 //! The settings file.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::export::Style;
-use crate::files::{self, Destination, Kind};
+use crate::files::{self, Kind, STORE};
 use crate::memory::size::GIB;
 
 const FORMAT_VERSION: u32 = 1;
@@ -34,6 +33,8 @@ pub(super) struct Preferences {
     /// What the source picker's fields held. They are offered again, never connected to unasked.
     pub remote_host: String,
     pub remote_program: String,
+    /// Where copied links lead.
+    pub link_site: String,
     /// By each view's title.
     pub views: BTreeMap<String, Value>,
 }
@@ -49,7 +50,7 @@ impl Preferences {
     /// Whatever is missing or damaged takes its default. Also gives whether anything was damaged.
     pub fn read(file: &Path) -> (Self, bool) {
         let mut bytes = Vec::new();
-        if File::open(file).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).is_err() {
+        if STORE.open(file).and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)).is_err() {
             return (Self::default(), false);
         }
         let text = files::decode(&bytes).text;
@@ -67,20 +68,20 @@ impl Preferences {
 
     /// Copies a damaged file before it is written over, because it may hold unsaved source. Gives the copy.
     pub fn set_aside(file: &Path) -> Option<PathBuf> {
-        let bytes = fs::read(file).ok()?;
+        let bytes = STORE.read(file).ok()?;
         let numbered = (2..).map(|number| format!("damaged-{number}"));
         let mut names =
             std::iter::once("damaged".to_owned()).chain(numbered).map(|end| file.with_added_extension(end));
         // An earlier copy may hold other source.
-        let copy =
-            names.find(|copy| !copy.exists() || fs::read(copy).is_ok_and(|earlier| earlier == bytes))?;
+        let copy = names
+            .find(|copy| !STORE.exists(copy) || STORE.read(copy).is_ok_and(|earlier| earlier == bytes))?;
         files::write(&copy, Kind::State, &bytes).ok().map(|()| copy)
     }
 
     pub fn write(&self, file: &Path) -> io::Result<()> {
-        file.parent().map(fs::create_dir_all).transpose()?;
+        file.parent().map(|folder| STORE.make_folder(folder)).transpose()?;
         let stored = Stored { format_version: FORMAT_VERSION, preferences: self };
-        Destination::claim(file, Kind::State)?.write(&serde_json::to_vec_pretty(&stored)?)
+        STORE.claim(file, Kind::State)?.write(&serde_json::to_vec_pretty(&stored)?)
     }
 
     /// Notes the window's size, unless that is only the screen's.
@@ -99,7 +100,7 @@ impl Preferences {
 
     pub fn add_recent(&mut self, path: &Path) {
         // JSON cannot hold a name that is not Unicode.
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else {
+        let Some(path) = Some(STORE.absolute(path)).filter(|path| path.to_str().is_some()) else {
             return;
         };
         self.recent_files.retain(|other| *other != path);

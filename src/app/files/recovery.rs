@@ -1,8 +1,7 @@
-//! Keeps unsaved scenes and drafts on disk, so that neither a crash nor closing the window loses them.
+//! Keeps unsaved scenes and drafts in the store, so that neither a crash nor closing the window loses them.
 //!
-//! Each window has a file of its own for each, and holds a lock beside it. A file whose lock is free was left behind.
+//! Each window has a file of its own for each, and holds it. A file that none holds was left behind.
 
-use std::fs::{self, File};
 use std::io;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
@@ -11,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::app::program::Document;
 use crate::capture::{self, Capture};
-use crate::files::{self, Kind, WriteError};
+use crate::files::{self, Held, Kind, STORE, WriteError};
 use crate::report::Scene;
 
 /// A kind of unsaved work, and how it is stored.
@@ -53,7 +52,7 @@ impl Work for Document {
     }
 
     fn read(file: &Path) -> Option<Vec<Self>> {
-        let text = files::decode(&fs::read(file).ok()?).text;
+        let text = files::decode(&STORE.read(file).ok()?).text;
         let stored: StoredDrafts<Vec<Self>> = serde_json::from_str(&text).ok()?;
         (stored.format_version <= DRAFTS_VERSION).then_some(stored.drafts)
     }
@@ -69,24 +68,18 @@ pub(super) struct Recovery<T> {
 
 struct Claim {
     file: PathBuf,
-    _lock: File,
+    held: Box<dyn Held>,
 }
 
 impl Claim {
     fn take(file: PathBuf) -> io::Result<Self> {
-        let lock = File::options().append(true).read(true).create(true).open(lock_of(&file))?;
-        lock.try_lock()?;
-        Ok(Self { file, _lock: lock })
+        Ok(Self { held: STORE.hold(&file)?, file })
     }
 
     /// A file that will not go is only offered once more.
     fn discard(self) {
-        fs::remove_file(&self.file).and_then(|()| fs::remove_file(lock_of(&self.file))).ok();
+        self.held.discard();
     }
-}
-
-fn lock_of(file: &Path) -> PathBuf {
-    file.with_extension("lock")
 }
 
 impl<T: Work> Recovery<T> {
@@ -96,9 +89,8 @@ impl<T: Work> Recovery<T> {
 
     /// What each closed window left behind, oldest first. A file that cannot be read stays as it is.
     pub fn adopt(&mut self) -> Vec<Vec<T>> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut files: Vec<_> =
-            entries.filter(|path| path.extension().is_some_and(|end| end == T::EXTENSION)).collect();
+        let mut files = STORE.list(&self.folder);
+        files.retain(|path| path.extension().is_some_and(|end| end == T::EXTENSION));
         files.sort();
         let mut found = Vec::new();
         for claim in files.into_iter().filter_map(|file| Claim::take(file).ok()) {
@@ -130,7 +122,7 @@ impl<T: Work> Recovery<T> {
     }
 
     fn claim(&self) -> io::Result<Claim> {
-        fs::create_dir_all(&self.folder)?;
+        STORE.make_folder(&self.folder)?;
         let name = format!("{}-{:08x}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"), fastrand::u32(..));
         Claim::take(self.folder.join(name).with_extension(T::EXTENSION))
     }

@@ -11,13 +11,6 @@ pub struct Storage {
 }
 
 impl Storage {
-    /// The system's usual places. `None` when the user has no home folder.
-    pub fn of_user() -> Option<Self> {
-        let folders = directories::ProjectDirs::from("", "", "memloupe")?;
-        let state = folders.state_dir().unwrap_or(folders.data_local_dir());
-        Some(Self { recovery_folder: state.join("unsaved"), ..Self::in_folder(folders.config_dir()) })
-    }
-
     /// The window's size as it was left, and whether it was maximised.
     pub fn last_window(&self) -> (Option<egui::Vec2>, bool) {
         let (Preferences { window_size, is_maximised, .. }, _) = Preferences::read(&self.settings_file);

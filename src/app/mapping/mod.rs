@@ -4,6 +4,7 @@ mod panel;
 mod picture;
 
 use std::task::Poll;
+use std::time::Duration;
 
 use egui::Ui;
 use serde::{Deserialize, Serialize};
@@ -19,7 +20,7 @@ use crate::memory::size::MIB;
 use crate::memory::{HostFlags, MemoryKind};
 use crate::report::mapping::{MappingReport, Picture};
 use crate::report::{Content, Report, Snapshot, Source};
-use crate::worker::{Failure, Slot, survey_access};
+use crate::worker::{Failure, Slot, Survey};
 
 /// What the controls hold.
 #[derive(Clone, Serialize, Deserialize)]
@@ -132,7 +133,14 @@ impl MappingView {
 
     fn start_survey(&mut self, card: DeviceInfo, faults: Faults, cx: &ViewContext<'_>) {
         let spares = [cx.worker.spare(), cx.worker.spare()];
-        self.survey.start(cx.egui, move || survey_access(spares.each_ref(), &card, faults));
+        let mut survey = Survey::start(spares.each_ref(), card, faults);
+        let mut spares = Some(spares);
+        self.survey.watch(cx.egui, move || {
+            let table = survey.wait_for(spares.as_ref()?.each_ref(), Duration::ZERO)?;
+            // They give their GPU memory back before the view goes on.
+            spares = None;
+            Some(table)
+        });
         self.surveyed = Some(cx.worker.identity());
     }
 

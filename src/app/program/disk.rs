@@ -1,7 +1,8 @@
 //! Reading a program's file, noticing when it changes, and saving it.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::Duration;
 
 use egui::{Id, Modal};
@@ -9,8 +10,9 @@ use egui::{Id, Modal};
 use super::document::{Document, Origin};
 use crate::app::controls;
 use crate::app::path_field::PathField;
-use crate::files::{self, Kind, WriteError};
+use crate::files::{self, Kind, STORE, WriteError};
 use crate::memory::size;
+use crate::platform::background;
 use crate::program::{self, SOURCE_BYTES};
 
 /// What the longest source takes in UTF-16, with its byte order mark.
@@ -21,23 +23,22 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 /// The error is a sentence.
 pub fn read(path: &Path) -> Result<Document, String> {
     let refusal = |reason: &dyn std::fmt::Display| format!("Cannot open {}: {reason}.", path.display());
-    let metadata = path.metadata().map_err(|error| refusal(&files::cause(&error)))?;
+    let found = STORE.look_up(path).map_err(|error| refusal(&files::cause(&error)))?;
     let too_long = || {
         let limit = size::bytes(SOURCE_BYTES as u64);
         refusal(&format!("it is longer than the {limit} that a program may be"))
     };
-    if !metadata.is_file() {
+    if !found.is_file {
         return Err(refusal(&"it is not an ordinary file"));
-    } else if metadata.len() > MAX_FILE_BYTES {
+    } else if found.bytes > MAX_FILE_BYTES {
         return Err(too_long());
     }
-    let bytes = std::fs::read(path).map_err(|error| refusal(&files::cause(&error)))?;
+    let bytes = STORE.read(path).map_err(|error| refusal(&files::cause(&error)))?;
     let (text, notes) = program::decode(&bytes);
     if text.contains('\0') {
         return Err(refusal(&"it is neither source text nor a capture. UTF-16 needs a byte order mark"));
     }
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let mut document = Document::new(Origin::File(path), &text);
+    let mut document = Document::new(Origin::File(STORE.absolute(path)), &text);
     document.repairs.splice(..0, notes);
     document.had_mark = bytes.starts_with(UTF8_MARK.as_bytes());
     if document.is_oversize() { Err(too_long()) } else { Ok(document) }
@@ -47,7 +48,7 @@ pub fn read(path: &Path) -> Result<Document, String> {
 pub fn may_save_over(path: &Path) -> Result<(), String> {
     files::vet(path, Kind::Source).map_err(|refusal| refusal.to_string())?;
     // A file that no longer opens has changed in a way that the user was never shown.
-    if path.exists() { read(path).map(drop) } else { Ok(()) }
+    if STORE.exists(path) { read(path).map(drop) } else { Ok(()) }
 }
 
 /// Writes UTF-8.
@@ -58,7 +59,7 @@ pub fn write(document: &mut Document, path: &Path) -> Result<(), WriteError> {
         text.insert_str(0, UTF8_MARK);
     }
     files::write(path, Kind::Source, text.as_bytes())?;
-    document.mark_saved(std::path::absolute(path).unwrap_or_else(|_| path.to_owned()));
+    document.mark_saved(STORE.absolute(path));
     // They were about the bytes that were read, and the file no longer has those.
     document.repairs.clear();
     Ok(())
@@ -77,22 +78,20 @@ impl Watch {
         let (keep_going, stop) = mpsc::channel();
         let ctx = ctx.clone();
         let mut watched: Vec<_> = paths.iter().map(|path| (path.clone(), None)).collect();
-        std::thread::spawn(move || {
-            loop {
-                for (path, last) in &mut watched {
-                    let stamp =
-                        path.metadata().ok().map(|metadata| (metadata.modified().ok(), metadata.len()));
-                    // An editor that saves by renaming leaves no file for a moment; that is not a change.
-                    if stamp.is_some() && stamp != *last {
-                        *last = stamp;
-                        sender.send(path.clone()).ok();
-                        ctx.request_repaint();
-                    }
-                }
-                if stop.recv_timeout(WATCH_INTERVAL) != Err(RecvTimeoutError::Timeout) {
-                    break;
+        background::repeat(WATCH_INTERVAL, move || {
+            if stop.try_recv() == Err(TryRecvError::Disconnected) {
+                return ControlFlow::Break(());
+            }
+            for (path, last) in &mut watched {
+                let found = STORE.look_up(path).ok();
+                // An editor that saves by renaming leaves no file for a moment; that is not a change.
+                if found.is_some() && found != *last {
+                    *last = found;
+                    sender.send(path.clone()).ok();
+                    ctx.request_repaint();
                 }
             }
+            ControlFlow::Continue(())
         });
         Self { paths, changes, _keep_going: keep_going }
     }

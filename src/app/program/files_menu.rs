@@ -12,6 +12,7 @@ use super::tabs::Tab;
 use crate::app::controls;
 use crate::app::path_field::{PathField, Purpose};
 use crate::figure::theme::palette;
+use crate::files::STORE;
 use crate::memory::size;
 use crate::program::{Run, STANDARD_INPUT};
 use crate::report::text;
@@ -186,7 +187,7 @@ impl Adding {
             }
             let entered = this.field.show(ui, purpose, extensions);
             let path = this.field.path();
-            let exists = if purpose == Purpose::Folder { path.is_dir() } else { path.is_file() };
+            let exists = if purpose == Purpose::Folder { STORE.is_folder(&path) } else { STORE.is_file(&path) };
             if entered && !exists {
                 this.field.refuse(if purpose == Purpose::Folder { "There is no such folder." } else { "There is no such file." });
             }

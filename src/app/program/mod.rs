@@ -13,6 +13,7 @@ mod feed;
 mod files_menu;
 mod forms;
 mod lens;
+mod link;
 mod memory;
 mod on_disk;
 mod output_file;
@@ -208,6 +209,18 @@ impl View for ProgramView {
         }
         // Headers that came only with the next run would count as a new change, and Undo could never pass it.
         self.gather();
+    }
+
+    fn link_settings(&self) -> Result<Value, String> {
+        Ok(self.desk.current.for_a_link())
+    }
+
+    fn link_contents(&self) -> &'static str {
+        "the program's source, its arguments and any files that it reads"
+    }
+
+    fn follow_link(&mut self, settings: &Value) -> bool {
+        Document::from_a_link(settings).map(|document| self.open(document)).is_some()
     }
 
     fn lasting_settings(&self) -> Value {

@@ -8,6 +8,7 @@ use super::document::{Document, Origin};
 use super::files_menu::Part;
 use super::project::Addition;
 use crate::app::Message;
+use crate::files::STORE;
 
 /// More paths at which headers were sought in vain are not watched.
 const MOST_ABSENT: usize = 200;
@@ -41,7 +42,7 @@ impl ProgramView {
     /// Where a dialog starts.
     pub(super) fn folder(&self) -> PathBuf {
         let own = self.desk.current.path().and_then(Path::parent).map(Path::to_owned);
-        own.unwrap_or_else(|| std::env::current_dir().unwrap_or_default())
+        own.unwrap_or_else(|| STORE.current_folder())
     }
 
     pub(super) fn add(&mut self, addition: &Addition) {

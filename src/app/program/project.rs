@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::disk;
 use super::document::{Document, Origin};
+use crate::files::STORE;
 use crate::program::{self, InputFile, KernelLaunch, Root, SourceFile};
 
 /// Looking for a header takes many folders' listings.
@@ -132,7 +133,7 @@ impl Document {
     pub fn add(&mut self, addition: &Addition, wanted: &[String]) -> Result<(), String> {
         match addition {
             Addition::Source(path) => self.add_source(path),
-            Addition::IncludeFolder(folder) if !folder.is_dir() => {
+            Addition::IncludeFolder(folder) if !STORE.is_folder(folder) => {
                 Err(format!("{} is not a folder.", folder.display()))
             }
             Addition::IncludeFolder(folder) => {
@@ -148,7 +149,7 @@ impl Document {
                 let path = path.as_ref().or_else(|| wanted.iter().chain(&self.arguments).find(has_its_name));
                 let path = path.cloned().unwrap_or_else(|| name.to_string_lossy().into_owned());
                 self.project.inputs.retain(|input| input.path != path);
-                self.project.inputs.push(Input { path, file: std::path::absolute(file).ok(), read: None });
+                self.project.inputs.push(Input { path, file: Some(STORE.absolute(file)), read: None });
                 self.project.read_inputs().pop().map_or(Ok(()), Err)
             }
         }

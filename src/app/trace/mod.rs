@@ -5,6 +5,7 @@ mod recorder;
 mod timeline;
 
 use std::sync::Arc;
+use std::task::Poll;
 
 use egui::{Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use serde::Deserialize;
@@ -12,15 +13,16 @@ use serde_json::Value;
 
 use self::recorder::Recorder;
 use super::canvas::Navigator;
-use super::{View, ViewContext, controls};
+use super::{Message, View, ViewContext, controls};
 use crate::capture::Capture;
 use crate::figure::trace::{self as figure, Link, Target, Tools};
 use crate::figure::{page, paint};
+use crate::platform::{Asset, bundled};
 use crate::report::trace::{Display, Page, TraceReport};
 use crate::report::{Report, Snapshot, Source};
 
 /// `scripts/record-trace` makes it.
-const BUNDLED: &[u8] = include_bytes!("../../../assets/recordings/trace.loupe");
+const BUNDLED: Asset = bundled!("recordings/trace.loupe");
 /// Points of scrolling for each row of a list.
 const SCROLL_PER_ROW: f32 = 24.0;
 
@@ -29,6 +31,10 @@ pub struct TraceView {
     shown: Option<(Source, TraceReport)>,
     /// It is the one that comes with memloupe, and nothing of the user's.
     is_bundled: bool,
+    /// How a link wants that one shown, once it is there.
+    linked: Option<Display>,
+    /// A browser could not fetch it.
+    is_unavailable: bool,
     recorder: Recorder,
     navigator: Navigator,
     /// Scrolling that does not yet amount to a row.
@@ -43,6 +49,19 @@ impl TraceView {
         self.shown = Some((snapshot.source.clone(), report.clone()));
         self.is_bundled = false;
         true
+    }
+
+    fn show_bundled(&mut self, cx: &mut ViewContext<'_>) {
+        let ctx = cx.egui.clone();
+        let Poll::Ready(bytes) = BUNDLED.poll(move || ctx.request_repaint()) else { return };
+        match bytes.and_then(|bytes| Capture::read(bytes).map_err(|problem| problem.to_string())) {
+            Ok(capture) => self.is_bundled = capture.first().is_some_and(|snapshot| self.show(snapshot)),
+            Err(sentence) => cx.send(Message::Problem(sentence)),
+        }
+        self.is_unavailable = !self.is_bundled;
+        if let (Some(display), Some((_, report))) = (self.linked.take(), &mut self.shown) {
+            report.display = display;
+        }
     }
 
     fn follow_links(ui: &Ui, links: &[Link], report: &mut TraceReport) {
@@ -103,10 +122,8 @@ impl View for TraceView {
             self.show(&TraceReport::new(trace).snapshot());
             cx.egui.request_repaint();
         }
-        if self.shown.is_none()
-            && let Some(snapshot) = Capture::read(BUNDLED).ok().as_ref().and_then(Capture::first)
-        {
-            self.is_bundled = self.show(snapshot);
+        if self.shown.is_none() && !self.is_unavailable {
+            self.show_bundled(cx);
         }
     }
 
@@ -130,7 +147,12 @@ impl View for TraceView {
     }
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        let Some((source, mut report)) = self.shown.take() else { return };
+        let Some((source, mut report)) = self.shown.take() else {
+            return controls::hint(
+                ui,
+                if self.is_unavailable { "There is no trace to show." } else { "Loading…" },
+            );
+        };
         let before = report.display;
         page::heading(ui, &report.heading());
         let room = paint::claim(ui);
@@ -191,6 +213,23 @@ impl View for TraceView {
         if let (Ok(display), Some((_, report))) = (Display::deserialize(settings), &mut self.shown) {
             report.display = Display { stretch_ns: report.display.stretch_ns, ..display };
         }
+    }
+
+    fn link_settings(&self) -> Result<Value, String> {
+        let refusal = "A trace is too large for a link. Save it with File > Save as, and hand that file on.";
+        let (_, report) = self.shown.as_ref().filter(|_| self.is_bundled).ok_or(refusal)?;
+        serde_json::to_value(report.display).map_err(|error| error.to_string())
+    }
+
+    /// A link is about the bundled trace. It never takes the place of the user's own, which may be unsaved.
+    fn follow_link(&mut self, settings: &Value) -> bool {
+        let Ok(display) = Display::deserialize(settings) else { return false };
+        match &mut self.shown {
+            None => self.linked = Some(display),
+            Some((_, report)) if self.is_bundled => report.display = display,
+            Some(_) => return false,
+        }
+        true
     }
 
     /// A command may hold a secret, and the display means nothing without its trace.

@@ -7,6 +7,7 @@ use crate::backend::{DeviceChoice, SimProfile};
 use crate::figure::fonts;
 use crate::figure::theme::palette;
 use crate::labs::transfers::Measure;
+use crate::platform::IN_BROWSER;
 use crate::report::text;
 use crate::trace::{Record, Trace};
 use crate::worker::{Target, Ticket, Worker};
@@ -79,6 +80,9 @@ impl Recorder {
     pub fn controls(&mut self, ui: &mut Ui, cx: &ViewContext<'_>) {
         let host = cx.worker.target().remote.as_ref().map(|remote| format!(" on {}", remote.host));
         controls::section(ui, &format!("Trace a program{}", host.unwrap_or_default()));
+        if IN_BROWSER {
+            return controls::hint(ui, "That takes a card, and `memloupe trace` or the desktop app.");
+        }
         let width = ui.available_width();
         for (text, name, hint) in [
             (&mut self.command, "Command", "python train.py"),

@@ -5,6 +5,7 @@ use egui::{Button, Label, Ui};
 use crate::app::background::Task;
 use crate::app::controls;
 use crate::app::path_field::{PathField, Purpose};
+use crate::files::STORE;
 use crate::labs::transfers::{Experiment, Results};
 use crate::report::transfers::{Overlay, recording};
 use crate::report::{Source, SourceKind};
@@ -82,8 +83,8 @@ impl Overlays {
         let Some(field) = &mut self.file else { return };
         let is_entered = field.show(ui, Purpose::Open, &["json", crate::capture::EXTENSION]);
         // `-` would read the window's standard input.
-        let path = std::path::absolute(field.path());
-        if let (true, Ok(path)) = (ui.button("Add the file").clicked() || is_entered, path) {
+        let path = STORE.absolute(&field.path());
+        if (ui.button("Add the file").clicked() || is_entered) && path.file_name().is_some() {
             self.reading.start(ui.ctx(), move || saved::overlays(&path));
         }
         if let Some(problem) = &self.problem {

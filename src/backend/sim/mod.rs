@@ -19,9 +19,10 @@ use self::watch::Watched;
 use super::{DeviceInfo, DriverError, Kernel, Launch, Result, SimProfile, Stream, Watch};
 use crate::memory::MemoryKind;
 use crate::memory::size::{GIB, KIB};
+use crate::platform::IN_BROWSER;
 
 /// The simulator has this much device memory, and as much host memory.
-pub const SIZE_LIMIT_BYTES: u64 = 4 * GIB;
+pub const SIZE_LIMIT_BYTES: u64 = if IN_BROWSER { GIB } else { 4 * GIB };
 /// A profile's pitch alignment is rounded up to a power of two, and to at most this.
 const MAX_PITCH_ALIGNMENT: u32 = 1 << 16;
 /// A card's launch queue is finite too: past this depth, the oldest work runs.

@@ -1,8 +1,7 @@
 //! The bytes behind addresses: what the page tables map, whoever owns it.
 
-use memmap2::MmapMut;
-
 use crate::backend::{DriverError, Result};
+use crate::platform::{Pages, zeroed_pages};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Backing {
@@ -15,8 +14,7 @@ struct Mapping {
     start: u64,
     end: u64,
     backing: Backing,
-    /// Anonymous pages, so that memory nobody writes costs nothing.
-    bytes: MmapMut,
+    bytes: Pages,
 }
 
 #[derive(Default)]
@@ -29,8 +27,7 @@ pub(super) struct Space {
 
 impl Space {
     pub fn map(&mut self, start: u64, bytes: u64, backing: Backing) -> Result<()> {
-        let pages = usize::try_from(bytes).ok().and_then(|length| MmapMut::map_anon(length).ok());
-        let pages = pages.ok_or(DriverError::OUT_OF_MEMORY)?;
+        let pages = zeroed_pages(bytes).ok_or(DriverError::OUT_OF_MEMORY)?;
         let index = self.mappings.partition_point(|mapping| mapping.start < start);
         self.mappings.insert(index, Mapping { start, end: start + bytes, backing, bytes: pages });
         Ok(())

@@ -1,6 +1,6 @@
 //! The buffers, streams, events and clocks of one measurement, given back however it ends.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use serde::Serialize;
 

@@ -23,7 +23,7 @@ impl Output {
 
 /// Whether this much more may be printed.
 pub fn check_room(machine: &Machine, bytes: usize) -> Result<()> {
-    if machine.output.held_bytes() as usize + bytes > limits::OUTPUT_BYTES {
+    if machine.output.held_bytes() + bytes as u64 > limits::OUTPUT_BYTES as u64 {
         let limit = size::bytes(limits::OUTPUT_BYTES as u64);
         return machine
             .past_limit(format!("The program prints more than the limit of {limit}. Does this loop end?"));

@@ -85,7 +85,7 @@ fn run_singly<'a>(code: Code<'a>, host: &mut Host, memory: &mut Memory) -> Stop<
                 if $tag.at_least(Sort::Unmeasured) {
                     break Stop::At(instruction);
                 } else if $is_taken {
-                    host.work = host.work.wrapping_add(next.wrapping_sub(instruction.d as usize) as u64);
+                    host.work = host.work.wrapping_add((next as u64).wrapping_sub(instruction.d.into()));
                     let after = std::mem::replace(&mut next, instruction.d as usize);
                     if next < after && host.batches.is_due(after - 1, host.work.wrapping_add(next as u64)) {
                         break Stop::LoopTurned { end: after - 1 };
@@ -153,7 +153,7 @@ fn run_singly<'a>(code: Code<'a>, host: &mut Host, memory: &mut Memory) -> Stop<
             ($change:expr) => {{
                 host.stack.frame.next = next;
                 let Some(entered) = $change else { break Stop::At(instruction) };
-                host.work = host.work.wrapping_add(next.wrapping_sub(host.stack.frame.next) as u64);
+                host.work = host.work.wrapping_add((next as u64).wrapping_sub(host.stack.frame.next as u64));
                 routine = entered;
                 instructions = &routine.instructions[..];
                 registers = &mut host.registers[host.stack.frame.base..];

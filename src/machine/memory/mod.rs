@@ -16,6 +16,7 @@ pub use storage::{Storage, Usage, locate, pieces};
 use super::{cost, limits};
 use crate::ledger::managed::ManagedPages;
 use crate::ledger::{Buffer, BufferId, Home, Rows, Sort, Tag, Value};
+use crate::memory::size::as_index;
 
 /// Which GPU threads can see a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -190,7 +191,7 @@ impl Memory {
         stamp: Mark,
     ) {
         const CHUNK: u64 = 64 * PAGE_BYTES;
-        if self.copy_small((to, to_offset), (from, from_offset), bytes as usize, stamp).is_some() {
+        if self.copy_small((to, to_offset), (from, from_offset), as_index(bytes), stamp).is_some() {
             return;
         }
         let chunks = bytes.div_ceil(CHUNK);

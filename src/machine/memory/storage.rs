@@ -9,6 +9,7 @@ use super::marks::Mark;
 use super::page::{PAGE_BYTES, Page};
 use crate::ledger::Tag;
 use crate::machine::cost;
+use crate::memory::size::as_index;
 
 /// What all storage takes, and has cost.
 #[derive(Clone, Copy, Default)]
@@ -55,7 +56,7 @@ pub fn pieces(range: Range<u64>) -> impl Iterator<Item = (usize, Range<usize>)> 
 /// The page that holds a byte, and the byte's place in it.
 #[inline]
 pub fn locate(offset: u64) -> (usize, usize) {
-    ((offset / PAGE_BYTES) as usize, (offset % PAGE_BYTES) as usize)
+    (as_index(offset / PAGE_BYTES), (offset % PAGE_BYTES) as usize)
 }
 
 /// Callers keep ranges within the length.

@@ -7,6 +7,7 @@ use crate::ledger::scalar::{Scalar, float_bits};
 use crate::ledger::{Clock, Request, StreamId, Value, status};
 use crate::machine::Machine;
 use crate::machine::builtin::process;
+use crate::memory::size::as_index;
 
 const STREAMS_ADDRESS: u64 = 0x5400_0000_0000;
 const EVENTS_ADDRESS: u64 = 0x5410_0000_0000;
@@ -74,7 +75,7 @@ fn handle(machine: &mut Machine, call: &Call<'_>, index: usize, first: u64) -> A
         machine.unresolved(handle, Action::Handle)?;
         return fail(status::INVALID_HANDLE);
     }
-    Ok((handle.bits.wrapping_sub(first) / 16) as usize)
+    Ok(as_index(handle.bits.wrapping_sub(first) / 16))
 }
 
 /// The stream in an argument; the default one when the call has no such argument.

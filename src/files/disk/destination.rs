@@ -1,27 +1,25 @@
-//! The one way to write a file.
+//! The one way to write a file on a disk.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::Kind;
 use super::lock::Lock;
+use crate::files::{Destination, Kind};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 /// How much of a file is read to tell its kind. It covers the longest source, all of which must decode.
 const TELLING_BYTES: u64 = 8 << 20;
 
-/// A file that may be written, and that no other memloupe writes until this is dropped.
-///
 /// It is new, empty, or a writable file of the kind asked for. Links are followed, and stay links.
-pub struct Destination {
+pub struct ClaimedFile {
     path: PathBuf,
     /// `None` for a pipe or a terminal, which holds nothing to lose.
     lock: Option<Lock>,
 }
 
-impl Destination {
+impl ClaimedFile {
     pub fn claim(path: &Path, kind: Kind) -> io::Result<Self> {
         if path.metadata().is_ok_and(|found| !found.is_file()) {
             return Ok(Self { path: path.to_owned(), lock: None });
@@ -31,15 +29,16 @@ impl Destination {
         vet(&path, kind)?;
         Ok(Self { path, lock: Some(lock) })
     }
+}
 
-    /// What is about to be replaced, if there is anything.
-    pub fn existing(&self) -> io::Result<Option<File>> {
+impl Destination for ClaimedFile {
+    fn existing(&self) -> io::Result<Option<Box<dyn Read>>> {
         let has_contents = self.path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
-        has_contents.then(|| File::open(&self.path)).transpose()
+        Ok(if has_contents { Some(Box::new(File::open(&self.path)?)) } else { None })
     }
 
     /// Writes beside the file, flushes to disk, then renames over it.
-    pub fn write(self, bytes: &[u8]) -> io::Result<()> {
+    fn write(self: Box<Self>, bytes: &[u8]) -> io::Result<()> {
         if self.lock.is_none() {
             return fs::write(&self.path, bytes);
         }

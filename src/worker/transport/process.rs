@@ -1,29 +1,41 @@
-//! One worker process and the threads that tend its pipes.
+//! A worker at the end of a child's pipes: this binary, or `ssh` to another machine's.
 
 use std::io::{self, BufReader, Read, Write};
-use std::process::{Child, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::protocol::{FromWorker, ToWorker, VERSION, read_frame, read_greeting, write_frame};
-use super::{Ending, Remote, Target};
+use super::{Output, Transport};
 use crate::platform::process;
+use crate::worker::protocol::{FromWorker, ToWorker, VERSION, read_frame, read_greeting, write_frame};
+use crate::worker::{Ending, Remote, Target};
 
+/// People export it while debugging. It makes every launch wait, which would hide races and overlap.
+const LAUNCH_BLOCKING: &str = "CUDA_LAUNCH_BLOCKING";
 /// A remote worker ends itself when it has heard nothing for this long.
 const LEASE: Duration = Duration::from_mins(2);
 
-pub(super) enum Output {
-    Frame(FromWorker),
-    /// The worker greeted as this other version. Nothing follows.
-    OtherVersion(String),
-    /// Its output has ended, or cannot be read.
-    Closed,
+/// The error is a sentence.
+pub(in crate::worker) fn connect(
+    target: &Target,
+    deliver: impl Fn(Output) + Send + 'static,
+) -> Result<Box<dyn Transport>, String> {
+    Ok(Box::new(Process::spawn(target, deliver)?))
+}
+
+fn command(target: &Target) -> Command {
+    if let Some(remote) = &target.remote {
+        return remote.command(&target.ssh);
+    }
+    let mut command = Command::new(&target.program);
+    command.arg("worker").env_remove(LAUNCH_BLOCKING);
+    command
 }
 
 /// Dropping it kills the process and reaps it.
-pub(super) struct Process {
+struct Process {
     child: Child,
     remote: Option<Remote>,
     requests: Sender<ToWorker>,
@@ -31,8 +43,7 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// The error is a sentence.
-    pub fn spawn(target: &Target, deliver: impl Fn(Output) + Send + 'static) -> Result<Self, String> {
+    fn spawn(target: &Target, deliver: impl Fn(Output) + Send + 'static) -> Result<Self, String> {
         let explain = |error: io::Error| match &target.remote {
             Some(_) => format!(
                 "`{}` could not be started: {error}. Install an OpenSSH client.",
@@ -40,7 +51,7 @@ impl Process {
             ),
             None => format!("The worker process could not be started: {error}."),
         };
-        let mut command = target.command();
+        let mut command = command(target);
         process::bind_to_this_thread(&mut command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(explain)?;
@@ -55,23 +66,25 @@ impl Process {
         let is_remote = target.remote.is_some();
         thread::spawn(move || write_requests(input, &unsent, is_remote));
         thread::spawn(move || deliver(read_output(output, &deliver)));
-        let process =
-            Self { child, remote: target.remote.clone(), requests, errors: LastWords::gather(errors) };
-        process.send(ToWorker::Open(target.device.clone()));
-        Ok(process)
+        Ok(Self { child, remote: target.remote.clone(), requests, errors: LastWords::gather(errors) })
     }
 
-    pub fn id(&self) -> u32 {
-        self.child.id()
+    fn exit_status(&mut self) -> Option<ExitStatus> {
+        // A dying process closes its pipes before the driver has released its context.
+        wait_briefly(Duration::from_secs(5), || self.child.try_wait().ok().flatten())
     }
+}
 
-    /// A request to a dead worker is lost; its death is reported through its output.
-    pub fn send(&self, frame: ToWorker) {
+impl Transport for Process {
+    fn send(&self, frame: ToWorker) {
         self.requests.send(frame).ok();
     }
 
-    /// How the process ended, once its output has.
-    pub fn ending(mut self) -> Ending {
+    fn process_id(&self) -> Option<u32> {
+        Some(self.child.id())
+    }
+
+    fn ending(mut self: Box<Self>) -> Ending {
         let Some(status) = self.exit_status() else {
             return Ending::Other("its answers could not be read".to_owned());
         };
@@ -85,17 +98,11 @@ impl Process {
         })
     }
 
-    /// Why the process ended before it had opened a device, as a sentence.
-    pub fn start_failure(mut self) -> String {
+    fn start_failure(mut self: Box<Self>) -> String {
         match (self.exit_status(), &self.remote) {
             (Some(status), Some(remote)) => remote.start_failure(status, &self.errors.text()),
             _ => format!("No device could be opened. {}", self.ending()),
         }
-    }
-
-    fn exit_status(&mut self) -> Option<ExitStatus> {
-        // A dying process closes its pipes before the driver has released its context.
-        wait_briefly(Duration::from_secs(5), || self.child.try_wait().ok().flatten())
     }
 }
 

@@ -1,0 +1,40 @@
+//! In a browser, where no monitor can be opened.
+
+use crate::backend::DeviceInfo;
+use crate::backend::nvml::{OtherProcesses, PcieLink};
+
+pub enum Monitor {}
+
+impl Monitor {
+    pub fn open(_card: &DeviceInfo) -> Result<Self, String> {
+        Err("a browser cannot reach NVML".to_owned())
+    }
+
+    pub fn driver_version(&self) -> Option<String> {
+        match *self {}
+    }
+
+    pub fn is_off_pcie(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn link(&self) -> Option<PcieLink> {
+        match *self {}
+    }
+
+    pub fn allowed_link(&self) -> Option<PcieLink> {
+        match *self {}
+    }
+
+    pub fn card_link(&self) -> Option<PcieLink> {
+        match *self {}
+    }
+
+    pub fn replays(&self) -> Option<u32> {
+        match *self {}
+    }
+
+    pub fn other_processes(&self, _own_spares: u32) -> Option<OtherProcesses> {
+        match *self {}
+    }
+}

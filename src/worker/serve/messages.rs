@@ -1,0 +1,65 @@
+//! Serving in a Web Worker, where `web/worker.js` hands over one frame at a time.
+
+use std::cell::RefCell;
+use std::io;
+use std::time::Duration;
+
+use web_time::Instant;
+
+use super::{Line, Server};
+use crate::labs::Registry;
+use crate::platform::browser::{self, line};
+use crate::worker::protocol::{FromWorker, ToWorker, read_frame, write_frame};
+
+/// Asking the page takes about a millisecond.
+const TIME_BETWEEN_ASKING: Duration = Duration::from_millis(50);
+
+thread_local! {
+    static SERVER: RefCell<Option<Server<Page>>> = const { RefCell::new(None) };
+}
+
+/// The entry to the `engine` module.
+#[cfg_attr(feature = "web-engine", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn engine(frame: &[u8]) {
+    serve_frame(frame, super::jobs);
+}
+
+/// Does what one frame says. A module's `jobs` are all that it can run.
+pub fn serve_frame(mut frame: &[u8], jobs: fn() -> Registry) {
+    let served = SERVER.with_borrow_mut(|server| match (read_frame(&mut frame)?, server) {
+        (ToWorker::Open(choice), server) => {
+            browser::on_panic(line::end);
+            let page = Page { job: 0, last_asked: Instant::now(), is_cancelled: false };
+            Server::open(&choice, jobs(), page).map(|opened| *server = opened)
+        }
+        (ToWorker::Run { id, name, job }, Some(server)) => server.run(id, &name, &job),
+        _ => Err(io::Error::other("the first request must open a device")),
+    });
+    if let Err(error) = served {
+        line::end(&error.to_string());
+    }
+}
+
+struct Page {
+    /// The job that the other fields are about.
+    job: u64,
+    last_asked: Instant,
+    is_cancelled: bool,
+}
+
+impl Line for Page {
+    fn send(&mut self, frame: &FromWorker) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        write_frame(&mut bytes, frame).map(|()| line::post(&bytes))
+    }
+
+    fn is_cancelled(&mut self, job: u64) -> bool {
+        if job != self.job {
+            *self = Self { job, last_asked: Instant::now(), is_cancelled: false };
+        } else if !self.is_cancelled && self.last_asked.elapsed() > TIME_BETWEEN_ASKING {
+            self.is_cancelled = line::is_cancelled();
+            self.last_asked = Instant::now();
+        }
+        self.is_cancelled
+    }
+}
