@@ -10,16 +10,21 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
 
 use crate::cupti::Cupti;
-use crate::format::{self, Call, ContextEnd, LAUNCHES_WITH_STACKS, Record, Request, Trouble};
+use crate::format::{self, Call, ContextEnd, Record, Request, Trouble};
 use crate::requests::{self, Arguments, Form};
 use crate::{Recorder, bytes, driver, guarded, lock, stacks, system};
 
 const DRIVER: u32 = 1;
 const RUNTIME: u32 = 2;
 const RESOURCE: u32 = 3;
+const CONTEXT_STARTS: u32 = 1;
 const CONTEXT_ENDS: u32 = 2;
 const MODULE_UNLOADS: u32 = 7;
 const MOST_FUNCTIONS: u32 = 1500;
+/// This many launches of a process get a stack. After that each kernel's first launch does, and a sample of the rest.
+const LAUNCHES_WITH_STACKS: u64 = 2000;
+/// A prime, so that it does not fall in step with a loop.
+const LAUNCHES_BETWEEN_SAMPLES: u64 = 251;
 
 /// Calls that only ask or select. Frameworks make thousands in a step, so they are not listened to.
 const UNHEARD: [&str; 11] = [
@@ -105,7 +110,7 @@ pub fn subscribe(cupti: &Cupti) -> Result<(), Trouble> {
             (cupti.enable_callback)(1, subscriber, domain, id);
         }
     }
-    for id in [CONTEXT_ENDS, MODULE_UNLOADS] {
+    for id in [CONTEXT_STARTS, CONTEXT_ENDS, MODULE_UNLOADS] {
         (cupti.enable_callback)(1, subscriber, RESOURCE, id);
     }
     Ok(())
@@ -133,6 +138,9 @@ extern "C" fn hear(_: *mut c_void, domain: u32, id: u32, data: *const c_void) {
         return;
     }
     guarded(|recorder| {
+        if (domain, id) == (RESOURCE, CONTEXT_STARTS) {
+            return RUNNING.with(|running| running.borrow_mut().context_starts(recorder));
+        }
         if domain == RESOURCE {
             // SAFETY: what CUPTI tells of a resource starts with its context.
             return resource_ends(recorder, id, unsafe { system::read(data as u64, 0) });
@@ -157,6 +165,24 @@ fn resource_ends(recorder: &Recorder, id: u32, context: u64) {
 }
 
 impl Running {
+    /// Whichever call comes first pays for the context. That time is written apart, since it is not the call's own.
+    fn context_starts(&mut self, recorder: &Recorder) {
+        if self.depth == 0 {
+            return;
+        }
+        let now = recorder.now();
+        recorder.file.write(&Record::Call(Call {
+            name: recorder.name(b"Starting CUDA"),
+            thread: system::thread(),
+            start: self.start,
+            duration: now.saturating_sub(self.start),
+            stack: stacks::current(recorder),
+            request: Request::Start,
+            ..Call::default()
+        }));
+        self.start = now;
+    }
+
     fn hear(&mut self, recorder: &Recorder, function: &Function, heard: &Heard) {
         if heard.is_exit == 0 {
             if self.depth == 0 {
@@ -235,9 +261,12 @@ impl Running {
     /// A stack costs more than the launch itself.
     fn deserves_a_stack(&self, status: u32) -> bool {
         static LAUNCHES: AtomicU64 = AtomicU64::new(0);
-        let is_launch = matches!(self.inner.first(), Some(Request::Launch(_) | Request::GraphLaunch(_)));
-        !is_launch
-            || LAUNCHES.fetch_add(1, Relaxed) < LAUNCHES_WITH_STACKS
+        if !matches!(self.inner.first(), Some(Request::Launch(_) | Request::GraphLaunch(_))) {
+            return true;
+        }
+        let earlier = LAUNCHES.fetch_add(1, Relaxed);
+        earlier < LAUNCHES_WITH_STACKS
+            || earlier.is_multiple_of(LAUNCHES_BETWEEN_SAMPLES)
             || status != 0
             || self.is_new_kernel
     }

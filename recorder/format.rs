@@ -10,8 +10,6 @@ pub const HEADER_BYTES: usize = 4096;
 /// Past this, records are counted as dropped.
 pub const MOST_FILE_BYTES: u64 = 4 << 30;
 pub const MOST_FRAMES: usize = 64;
-/// This many launches of a process get a stack. After that only each kernel's first launch does.
-pub const LAUNCHES_WITH_STACKS: u64 = 2000;
 /// What `--bytes` keeps of one process, and of one buffer at one step.
 pub const BYTES_BUDGET: u64 = 96 << 20;
 pub const MOST_BUFFER_BYTES: u64 = 8 << 20;
@@ -304,6 +302,8 @@ enums! {
         8 Map(mapping: [u64; 3]),
         /// The address and the size.
         9 Unmap(range: [u64; 2]),
+        /// The first part of a call, until CUDA had made a context for it.
+        10 Start,
     }
 
     #[derive(Copy)]

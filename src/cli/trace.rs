@@ -55,7 +55,7 @@ pub struct ViewArgs {
     view: Option<Page>,
 
     /// Show the bytes after this step of --bytes, counted from 1
-    #[arg(long, value_name = "N", conflicts_with = "view")]
+    #[arg(long, value_name = "N")]
     step: Option<usize>,
 
     /// Read those bytes as u8, rgb8, rgba8, u16, i32, u32, u64, f32, f64, float4, or struct:BYTES
@@ -65,6 +65,9 @@ pub struct ViewArgs {
 
 impl ViewArgs {
     pub fn vet(&self) -> Result<()> {
+        if self.step.is_some() && self.view.is_some_and(|view| view != Page::Bytes) {
+            return Err(Error::Input("--step shows bytes, so it goes with no other --view.".to_owned()));
+        }
         Ok(self.perfetto.iter().try_for_each(|path| files::vet(path, Kind::Timeline))?)
     }
 

@@ -74,16 +74,18 @@ codes! {
     NeedlessSync "needless-sync" Note "The host waits only to launch more",
     AllocationChurn "allocation-churn" Note "Memory is allocated and released over and over",
     MemoryGrowth "memory-growth" Note "Memory grows all through the run",
+    OutOfMemory "out-of-memory" Note "An allocation finds no room",
 }
 
 impl Code {
-    /// The notes that need a real card's times, and so come only from a trace.
-    pub const OF_COSTS: [Self; 5] = [
+    /// The notes that need a real card's times or its size, and so come only from a trace.
+    pub const OF_TRACES: [Self; 6] = [
         Self::PageableCopies,
         Self::SmallCopies,
         Self::NeedlessSync,
         Self::AllocationChurn,
         Self::MemoryGrowth,
+        Self::OutOfMemory,
     ];
 
     /// Findings of which this one is only a consequence, when they concern the same buffer.

@@ -1,6 +1,7 @@
 //! Notes on what a line of a traced program costs. Every time in them was measured.
 
 use super::Code;
+use super::framework::Framework;
 use crate::memory::size::{self, KIB, MIB, count};
 
 /// Below this, a copy's time is that of the call and not of its bytes.
@@ -17,6 +18,7 @@ const LEAST_KEPT: u64 = 10;
 #[derive(Clone, Copy, Default)]
 pub struct Setting {
     pub is_python: bool,
+    pub framework: Option<Framework>,
     /// The host may read a kernel's results with no copy, so any wait may be needed.
     pub shares_memory: bool,
     /// The recorder has waited too, which spoils every time.
@@ -61,14 +63,13 @@ pub struct LineUse {
     /// Waits that fetched nothing, after which the host only launched more.
     pub bare_waits: u64,
     pub idle_after_waits: Time,
-    pub allocations: u64,
-    /// Of those allocations, wherever that was done.
+    /// Of its allocations, wherever that was done.
     pub releases: u64,
-    /// Those that were still live when the card stopped working.
+    /// Those releases that came only after the card had stopped working.
     pub outliving: u64,
     /// In allocating and releasing, while no kernel ran.
-    pub allocating_ns: u64,
-    /// Allocations that were made while the card worked, and were still live when it stopped.
+    pub allocating: Time,
+    /// Allocations that were still live when the card stopped working.
     pub kept: u64,
     pub kept_bytes: u64,
     pub kept_between: Option<[u64; 2]>,
@@ -121,21 +122,31 @@ fn pageable(line: &LineUse, setting: Setting) -> Option<Note> {
             "{times} {verb}s of {each} on average ran{rate}, and held the host for {} with no kernel beside them.",
             time(copies.time.sum_ns)
         ),
-        fix: match (setting.is_python, is_upload) {
-            (true, true) => {
-                "Pin the source. In PyTorch: `pin_memory=True` in the `DataLoader`, then `.cuda(non_blocking=True)`."
-            }
-            (true, false) => {
-                "Copy into a pinned array that is made once. In PyTorch: `torch.empty(…, pin_memory=True)`."
-            }
-            (false, _) => {
-                "Allocate the host's buffer once with `cudaMallocHost`, and copy with `cudaMemcpyAsync`."
-            }
-        },
+        fix: how_to_pin(setting, is_upload),
         count: copies.count,
         time_ns: copies.time.sum_ns,
         bytes: copies.bytes,
     })
+}
+
+fn how_to_pin(setting: Setting, is_upload: bool) -> &'static str {
+    match setting.framework {
+        _ if !setting.is_python => {
+            "Allocate the host's buffer once with `cudaMallocHost`, and copy with `cudaMemcpyAsync`."
+        }
+        Some(Framework::PyTorch) if is_upload => {
+            "Pin the source: `pin_memory=True` in the `DataLoader`, then `.cuda(non_blocking=True)`."
+        }
+        Some(Framework::PyTorch) => {
+            "Copy into a tensor that is made once, by `torch.empty(…, pin_memory=True)`."
+        }
+        Some(Framework::CuPy) if is_upload => "Keep the source in an array from `cupyx.empty_pinned`.",
+        Some(Framework::CuPy) => {
+            "Make an array once with `cupyx.empty_pinned`, and fill it with `.get(out=…)`."
+        }
+        Some(Framework::Numba) => "Keep the host's side in a `cuda.pinned_array` that is made once.",
+        _ => "Keep the host's side in pinned memory that is allocated once, or keep the data on the GPU.",
+    }
 }
 
 fn small(copies: Copies, setting: Setting) -> Option<Note> {
@@ -186,21 +197,21 @@ fn needless_sync(line: &LineUse, setting: Setting) -> Option<Note> {
 fn churn(line: &LineUse, setting: Setting) -> Option<Note> {
     // Buffers that all live to the end are no churn, however many they are.
     let turns = line.releases.saturating_sub(line.outliving);
-    (turns >= LEAST_REPEATS && line.allocating_ns >= LEAST_NS).then(|| Note {
+    let predicate = format!("allocates {} buffers that are soon released", count(line.releases));
+    (turns >= LEAST_REPEATS && line.allocating.matters()).then(|| Note {
         code: Code::AllocationChurn,
-        predicate: format!("allocates {} times what is soon released", count(turns)),
         message: format!(
-            "This line allocates {} times what is released while the work goes on. That holds the host for {} with no kernel running.",
-            count(turns),
-            time(line.allocating_ns)
+            "This line {predicate}. Allocating and releasing them holds the host for {} with no kernel running.",
+            time(line.allocating.sum_ns)
         ),
+        predicate,
         fix: if setting.is_python {
             "Keep the array and reuse it, and let the framework keep its cache."
         } else {
             "Allocate once before the loop, or take it from a pool with `cudaMallocAsync`."
         },
-        count: turns,
-        time_ns: line.allocating_ns,
+        count: line.releases,
+        time_ns: line.allocating.sum_ns,
         bytes: 0,
     })
 }
@@ -213,7 +224,7 @@ fn growth(line: &LineUse, setting: Setting) -> Option<Note> {
         code: Code::MemoryGrowth,
         predicate: format!("takes more memory all through the run, {} by its end", size::bytes(line.kept_bytes)),
         message: format!(
-            "{} allocations, {} in all, were made here over {} of work, and none was released before it ended.",
+            "{} allocations, {} in all, were made here over {}, and none was released before the work ended.",
             count(line.kept),
             size::bytes(line.kept_bytes),
             time(last_ns - first_ns)

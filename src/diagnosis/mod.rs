@@ -8,10 +8,12 @@ mod context;
 pub mod costs;
 mod finding;
 mod findings;
+pub mod framework;
 mod pitch;
 mod race;
 mod rule;
 mod rules;
+pub mod shortage;
 mod waste;
 mod words;
 

@@ -90,6 +90,11 @@ pub fn shortened(name: &str) -> String {
 }
 
 impl NamedLine {
+    /// A sentence with `in main+0x58` in place of each `on line ? of main+0x58`.
+    pub fn without_unknown(sentence: &str) -> String {
+        sentence.replace("on line ? of ", "in ").replace("line ? of ", "")
+    }
+
     /// For a picture.
     pub fn short(self) -> Self {
         Self { file: self.file.as_deref().map(shortened), ..self }

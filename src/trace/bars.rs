@@ -14,6 +14,12 @@ pub struct Bar {
     pub action: usize,
 }
 
+impl Bar {
+    pub fn length_ns(&self) -> u64 {
+        self.end_ns - self.start_ns
+    }
+}
+
 /// Stored as three LEB128 numbers for each bar: the time since the last start, the length and the action.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -37,7 +43,7 @@ impl Piece<'_> {
     /// Of its first few, which stands for them all.
     pub fn longest(&self) -> Bar {
         let few = self.bars.iter().take(4).copied();
-        few.max_by_key(|bar| bar.end_ns - bar.start_ns).unwrap_or(self.bars[0])
+        few.max_by_key(Bar::length_ns).unwrap_or(self.bars[0])
     }
 }
 
@@ -148,21 +154,11 @@ impl Bars {
         let mut likely_count = 1;
         while first < end {
             let start_ns = bars[first].start_ns;
-            let is_long = |bar: &Bar| bar.end_ns - bar.start_ns >= cell_ns;
-            let is_narrow = !is_long(&bars[first]);
-            let mut count = 1;
-            if is_narrow {
-                // Neighbouring cells hold about as many, so the search seldom has to leave the cache.
-                let is_in_cell = |bar: &Bar| bar.start_ns < start_ns + cell_ns;
-                let near = (first + 2 * likely_count).min(end);
-                let searched = if is_in_cell(&bars[near - 1]) { end } else { near };
-                count = bars[first..searched].partition_point(is_in_cell);
-                count -= usize::from(count > 1 && is_long(&bars[first + count - 1]));
-                likely_count = count;
-            }
+            let is_narrow = bars[first].length_ns() < cell_ns;
+            let count = if is_narrow { count_in_cell(&bars[..end], first, cell_ns, likely_count) } else { 1 };
+            likely_count = if is_narrow { count } else { likely_count };
             let last = first + count - 1;
-            let covered_ns =
-                covered_before[last] - covered_before[first] + (bars[last].end_ns - bars[last].start_ns);
+            let covered_ns = covered_before[last] - covered_before[first] + bars[last].length_ns();
             pieces.push(Piece {
                 bars: &bars[first..=last],
                 stretch_ns: [start_ns, bars[last].end_ns],
@@ -177,11 +173,69 @@ impl Bars {
     pub fn covered(&self, [from, to]: [u64; 2]) -> u64 {
         self.covered_until(to).saturating_sub(self.covered_until(from))
     }
+
+    /// The gaps between bars that reach into a stretch, and last at least `least_ns`. No bars may overlap.
+    pub fn gaps(&self, stretch_ns: [u64; 2], least_ns: u64) -> Vec<[u64; 2]> {
+        let first = self.count_before(stretch_ns[0]).saturating_sub(1);
+        let end = (self.count_before(stretch_ns[1]) + 1).min(self.len());
+        let bars = &self.all()[..end];
+        let mut gaps = Vec::new();
+        let mut next = first;
+        let mut count = 1;
+        while next < end {
+            count = count_in_cell(bars, next, (least_ns / 2).max(1), count);
+            next += count;
+            gaps.extend(bars.get(next).map(|after| [bars[next - 1].end_ns, after.start_ns]));
+        }
+        gaps.retain(|&[from, to]| to - from >= least_ns && to > stretch_ns[0] && from < stretch_ns[1]);
+        gaps
+    }
+}
+
+/// How many bars from `first` on start within about a cell of it. A last one that is a cell long is left to stand alone.
+fn count_in_cell(bars: &[Bar], first: usize, cell_ns: u64, likely_count: usize) -> usize {
+    const CROWD: usize = 16;
+    let since_first = |bar: &Bar| bar.start_ns - bars[first].start_ns;
+    // Neighbouring cells hold about as many, which spares a crowded one its search. A round guess is one that the
+    // frame before has made too, so its bar is still in the processor's cache.
+    if likely_count >= CROWD {
+        let stride = (likely_count / 8).next_power_of_two();
+        let guess = (first + likely_count + stride / 2) / stride * stride;
+        if bars.get(guess).is_some_and(|next| since_first(next).abs_diff(cell_ns) <= cell_ns / 3) {
+            return guess - first;
+        }
+    }
+    let is_in_cell = |bar: &Bar| since_first(bar) < cell_ns;
+    let near = (first + 2 * likely_count).min(bars.len());
+    let searched = if is_in_cell(&bars[near - 1]) { bars.len() } else { near };
+    let count = bars[first..searched].partition_point(is_in_cell);
+    count - usize::from(count > 1 && bars[first + count - 1].length_ns() >= cell_ns)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_crowded_lane_loses_no_long_bar_and_no_long_gap() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut length = || if random.u32(..3000) == 0 { random.u64(2000..9000) } else { random.u64(1..9) };
+        let mut end_ns = 0;
+        let bar = |_| {
+            let start_ns = end_ns + length();
+            end_ns = start_ns + length();
+            Bar { start_ns, end_ns, action: 0 }
+        };
+        let bars = Bars::new((0..100_000).map(bar).collect());
+        let whole = [0, end_ns];
+        let gaps = bars.all().windows(2).map(|pair| [pair[0].end_ns, pair[1].start_ns]);
+        assert_eq!(bars.gaps(whole, 2000), gaps.filter(|[from, to]| to - from >= 2000).collect::<Vec<_>>());
+        let pieces = bars.pieces(whole, 1000);
+        let long = bars.all().iter().filter(|bar| bar.length_ns() >= 2000).count();
+        assert_eq!(pieces.iter().filter(|piece| !piece.is_narrow).count(), long);
+        assert_eq!(pieces.iter().map(|piece| piece.bars.len()).sum::<usize>(), 100_000);
+        assert!(long > 10 && pieces.len() < 2000, "{long} {}", pieces.len());
+    }
 
     #[test]
     fn stored_bars_answer_as_counting_each_nanosecond_does() {

@@ -115,11 +115,20 @@ impl Recording {
     /// Once the command has ended.
     pub fn read(self, status: ExitStatus) -> Result<Trace, Error> {
         let mut trace = read::read_files(&read::record_files(&self.records_folder)?, read::MOST_EVENTS)?;
-        trace.program = self.program;
+        // Arguments are private, but a script that made calls is named in the trace anyway.
+        let mut arguments = self.command.get_args().filter_map(|argument| Path::new(argument).file_name());
+        let is_site = |name: &&OsStr| trace.sites.iter().any(|site| site.line > 0 && **name == *site.file);
+        trace.program = match arguments.find(is_site) {
+            Some(script) => format!("{} {}", self.program, script.display()),
+            None => self.program,
+        };
         trace.ending = Some(match foreground::fatal_signal(status) {
             Some(signal) => Ending::Signal(signal),
             None => Ending::Exited(status.code().unwrap_or(1) as u8),
         });
+        if trace.has_failed() {
+            trace.sort();
+        }
         if self.has_other_profiler {
             trace.problem = Some(other_profiler());
         }

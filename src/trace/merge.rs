@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::format::BYTES_BUDGET;
 use super::vet::MOST_NANOSECONDS;
-use super::{Action, Bar, Bars, Block, Error, Finding, Lane, Line, MOST_EVENTS, Totals, Trace};
+use super::{Action, Bar, Bars, Block, Error, Finding, Lane, Line, MOST_EVENTS, Trace};
 use crate::memory::size;
 
 /// Numbers equal things alike.
@@ -60,7 +60,7 @@ impl Trace {
         }
         whole.sort();
         whole.totals.peak_device_bytes =
-            whole.totals.peak_device_bytes.max(whole.overview().peak.total_bytes);
+            whole.totals.peak_device_bytes.max(whole.overview().levels.peak.total_bytes);
         Ok(whole)
     }
 
@@ -158,15 +158,7 @@ impl Trace {
         let is_same =
             |known: &&mut Line| (known.site, known.kind, &known.name) == (line.site, line.kind, &line.name);
         let Some(known) = self.lines.iter_mut().find(is_same) else { return self.lines.push(line) };
-        for (sum, more) in [
-            (&mut known.count, line.count),
-            (&mut known.bytes, line.bytes),
-            (&mut known.host_ns, line.host_ns),
-            (&mut known.card_ns, line.card_ns),
-            (&mut known.card_bytes, line.card_bytes),
-        ] {
-            *sum = sum.saturating_add(more);
-        }
+        known.add(&line);
     }
 
     /// Processes run side by side, so their costs do not add up. The worst speaks for all.
@@ -181,29 +173,5 @@ impl Trace {
             *known = finding;
         }
         known.count = count;
-    }
-}
-
-impl Totals {
-    fn add(&mut self, other: Self) {
-        for (sum, more) in [
-            (&mut self.allocations, other.allocations),
-            (&mut self.copies, other.copies),
-            (&mut self.memsets, other.memsets),
-            (&mut self.launches, other.launches),
-            (&mut self.graph_launches, other.graph_launches),
-            (&mut self.waits, other.waits),
-            (&mut self.failed_calls, other.failed_calls),
-            (&mut self.bytes_to_device, other.bytes_to_device),
-            (&mut self.bytes_to_host, other.bytes_to_host),
-            (&mut self.bytes_on_device, other.bytes_on_device),
-            (&mut self.pageable_bytes_to_device, other.pageable_bytes_to_device),
-            (&mut self.pageable_bytes_to_host, other.pageable_bytes_to_host),
-            (&mut self.dropped, other.dropped),
-            (&mut self.thinned, other.thinned),
-        ] {
-            *sum = sum.saturating_add(more);
-        }
-        self.peak_device_bytes = self.peak_device_bytes.max(other.peak_device_bytes);
     }
 }

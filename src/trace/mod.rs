@@ -8,20 +8,24 @@ mod curves;
 pub mod format;
 mod job;
 mod launch;
+mod levels;
 mod merge;
 mod overview;
 pub mod perfetto;
 mod read;
 mod stored;
+mod totals;
 mod vet;
 
 pub use bars::{Bar, Bars, Piece};
 pub use curves::Curve;
 pub use job::{Printed, Record};
 pub use launch::{Recording, Setup};
-pub use overview::{Level, MOST_OWNERS, Overview};
+pub use levels::{Level, Levels, MOST_OWNERS};
+pub use overview::{Overview, Slice};
 pub use read::{MOST_EVENTS, read_folder, read_folder_within};
 pub use stored::*;
+pub use totals::Totals;
 
 /// A whole sentence.
 #[derive(Debug, thiserror::Error)]

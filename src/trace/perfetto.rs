@@ -24,7 +24,7 @@ pub fn document(trace: &Trace) -> String {
             write!(text, ",\n{{\"ph\":\"X\",\"pid\":{process},\"tid\":{thread},\"ts\":{start},\"dur\":{length},{description}").ok();
         }
     }
-    for level in trace.overview().finest_levels() {
+    for level in &trace.overview().levels.all {
         let time = Microseconds(level.time_ns);
         let bytes = level.total_bytes;
         write!(text, ",\n{{\"ph\":\"C\",\"name\":\"GPU memory\",\"pid\":0,\"ts\":{time},\"args\":{{\"bytes\":{bytes}}}}}").ok();

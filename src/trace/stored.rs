@@ -5,16 +5,16 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Bars, Curve, Overview};
+use super::{Bars, Curve, Overview, Totals};
 use crate::diagnosis::{Code, Severity};
 use crate::labs::timing::Direction;
-use crate::memory::Address;
+use crate::memory::{Address, Element};
 
 /// Every number that names a site, an action, a block, a process or a version is checked when one is read.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(remote = "Self", default)]
 pub struct Trace {
-    /// The command's first word, without its folder.
+    /// The command's first word without its folder, and the script that it ran if that is among the sites.
     pub program: String,
     /// Nanoseconds since 1970.
     pub origin_ns: u64,
@@ -82,30 +82,6 @@ pub struct Card {
     pub ordinal: u32,
     /// Tells cards apart between processes. It is a checksum, and not the card's UUID.
     pub key: u32,
-}
-
-/// These count everything, also what the timeline has left out.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Totals {
-    pub allocations: u64,
-    pub copies: u64,
-    pub memsets: u64,
-    /// Kernels, those of graphs included.
-    pub launches: u64,
-    pub graph_launches: u64,
-    pub waits: u64,
-    pub failed_calls: u64,
-    pub bytes_to_device: u64,
-    pub bytes_to_host: u64,
-    pub bytes_on_device: u64,
-    pub pageable_bytes_to_device: u64,
-    pub pageable_bytes_to_host: u64,
-    pub peak_device_bytes: u64,
-    /// Records that CUPTI or the disk had no room for.
-    pub dropped: u64,
-    /// Events that the timeline had no room for.
-    pub thinned: u64,
 }
 
 /// A place in the user's program.
@@ -206,6 +182,8 @@ pub enum Kind {
     Failure,
     /// An NVTX range.
     Range,
+    /// The part of a call that went into making a context.
+    Start,
 }
 
 impl Kind {
@@ -220,6 +198,7 @@ impl Kind {
             Self::Wait => "wait",
             Self::Failure => "failure",
             Self::Range => "range",
+            Self::Start => "start",
         }
     }
 }
@@ -237,8 +216,10 @@ pub struct Action {
 /// The sums of one kind of call at one site.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
-    /// For launches, that of the kernel's first.
     pub site: usize,
+    /// Some of these launches were made at other sites.
+    #[serde(default)]
+    pub is_also_elsewhere: bool,
     pub kind: Kind,
     pub name: String,
     pub count: u64,
@@ -251,6 +232,19 @@ pub struct Line {
 }
 
 impl Line {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.is_also_elsewhere |= other.is_also_elsewhere;
+        for (sum, more) in [
+            (&mut self.count, other.count),
+            (&mut self.bytes, other.bytes),
+            (&mut self.host_ns, other.host_ns),
+            (&mut self.card_ns, other.card_ns),
+            (&mut self.card_bytes, other.card_bytes),
+        ] {
+            *sum = sum.saturating_add(more);
+        }
+    }
+
     /// The card's time where it has one. The host's also holds any wait for earlier work.
     pub fn time_ns(&self) -> u64 {
         if self.card_ns > 0 { self.card_ns } else { self.host_ns }
@@ -305,6 +299,9 @@ pub struct Block {
     pub bytes: u64,
     /// The bytes in a row, the pitch, the rows in a slice and the slices.
     pub rows: Option<[u64; 4]>,
+    /// What the first kernel that tells takes it for. Only `--bytes` looks.
+    #[serde(default)]
+    pub element: Option<Element>,
     pub start_ns: u64,
     pub end_ns: Option<u64>,
 }
@@ -385,6 +382,18 @@ impl Trace {
         self.ending.is_some_and(|ending| ending.status() != 0)
     }
 
+    /// The failed call that the program gave up over.
+    pub fn fatal_failure(&self) -> Option<&Action> {
+        let last = self.overview().last_failure.filter(|_| self.has_failed() && !self.was_interrupted());
+        last.map(|bar| &self.actions[bar.action])
+    }
+
+    /// The note on that call, if it found no room.
+    pub fn fatal_shortage(&self) -> Option<&Finding> {
+        let site = self.fatal_failure()?.site;
+        self.findings.iter().find(|finding| finding.code == Code::OutOfMemory && finding.site == site)
+    }
+
     /// Whether somebody stopped it, and so wants no more waiting.
     pub fn was_interrupted(&self) -> bool {
         matches!(self.ending.map(Ending::status), Some(129 | 130 | 137 | 143))
@@ -423,12 +432,20 @@ impl Trace {
         }
     }
 
-    /// Errors, suspected mistakes, costs by their time, and the rest.
+    /// Errors, suspected mistakes, what the program gave up over, costs by their time, and the rest.
     pub(super) fn sort(&mut self) {
+        let fatal = self.has_failed().then(|| self.fatal_shortage().cloned()).flatten();
         self.findings.sort_by_key(|finding| {
             let cost = finding.cost.as_ref().map(|cost| (cost.time_ns, cost.bytes));
-            (!finding.is_error, finding.code.severity(), std::cmp::Reverse(cost))
+            (
+                !finding.is_error,
+                finding.code.severity(),
+                Some(finding) != fatal.as_ref(),
+                std::cmp::Reverse(cost),
+            )
         });
+        // Its focus is on the first finding.
+        self.overview.take();
         self.lines.sort_by_key(|line| std::cmp::Reverse(line.time_ns()));
     }
 }

@@ -84,7 +84,7 @@ fn stretches(ui: &mut Ui, report: &mut TraceReport) {
     let [from, to] = report.stretch_ns();
     let whole = trace.whole_stretch();
     let length = (to - from).min(whole[1]);
-    let peak_start = trace.overview().peak.time_ns.saturating_sub(length / 2).min(whole[1] - length);
+    let peak_start = trace.overview().levels.peak.time_ns.saturating_sub(length / 2).min(whole[1] - length);
     ui.horizontal(|ui| {
         for (name, stretch) in
             [("Headline", None), ("Peak", Some([peak_start, peak_start + length])), ("All", Some(whole))]

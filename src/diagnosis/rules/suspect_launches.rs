@@ -7,7 +7,12 @@ use super::prelude::*;
 use crate::backend::DriverError;
 use crate::ledger::status;
 
-const FIND_THE_ACCESS: &str = "`memloupe run` or compute-sanitizer finds the access itself.";
+const FIND_THE_ACCESS: &str =
+    "NVIDIA's compute-sanitizer finds the access itself, as `memloupe run` does in a small C++ program.";
+const READ_THE_ASSERTION: &str = "The program's standard error has the assertion. In a framework's kernel, \
+    it most often means an index or a label that is out of range.";
+/// The status after a kernel's assertion has failed.
+const ASSERTION_FAILED: u32 = 710;
 
 #[derive(Clone, Default)]
 pub struct SuspectLaunches;
@@ -143,7 +148,8 @@ fn list_suspects(
     } else {
         "`memloupe trace --bytes` waits after each launch, and so names the one. "
     };
-    let draft = Draft::new(message, format!("{narrow}{FIND_THE_ACCESS}"));
+    let next = if fault.status == ASSERTION_FAILED { READ_THE_ASSERTION } else { FIND_THE_ACCESS };
+    let draft = Draft::new(message, format!("{narrow}{next}"));
     let mut others: Vec<Span> = fault.suspects.iter().rev().map(|suspect| suspect.span).collect();
     others.dedup();
     others.into_iter().take(3).fold(draft, |draft, span| draft.related(span, "or this launch"))

@@ -14,6 +14,7 @@ use crate::trace::{Finding, Trace};
 const MARGIN: egui::Vec2 = vec2(14.0, 9.0);
 const TITLE_HEIGHT: f32 = 19.0;
 const SPACING: f32 = 8.0;
+const SMALL_POINTS: f32 = 11.5;
 
 /// A finding's paragraphs, laid out.
 struct Body(Vec<Arc<Galley>>);
@@ -86,13 +87,19 @@ fn card(ui: &Ui, rect: Rect, trace: &Trace, index: usize, body: Body, links: &mu
     links.push(Link { rect, name: format!("{title}\n{}", finding.message), target: Target::Finding(index) });
 }
 
+/// What the first card needs in [`draw_first`].
+pub fn first_height(ui: &Ui, width: f32, report: &TraceReport) -> f32 {
+    let first = report.trace.findings.first();
+    first.map_or(0.0, |first| body(ui, &report.trace, first, width, SMALL_POINTS, false).height())
+}
+
 /// As many as fit, stretched to fill `rect`.
 pub fn draw_first(ui: &Ui, rect: Rect, report: &TraceReport, links: &mut Vec<Link>) {
     let trace = &*report.trace;
     let mut bodies: Vec<Body> = Vec::new();
     let mut used = -SPACING;
     for finding in &trace.findings {
-        let mut next = body(ui, trace, finding, rect.width(), 11.5, false);
+        let mut next = body(ui, trace, finding, rect.width(), SMALL_POINTS, false);
         let overflows = |body: &Body| !bodies.is_empty() && used + SPACING + body.height() > rect.height();
         // A later finding does without its fix before it is left out.
         if overflows(&next) {

@@ -1,6 +1,6 @@
 //! The lanes of the timeline. A frame costs a search for every few points of width, however many events there are.
 
-use egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, Ui, pos2};
 
 use super::timeline::Scale;
 use super::{first_that_fits, ink_on, kind_colour};
@@ -16,6 +16,8 @@ const HEIGHTS: Rangef = Rangef { min: 19.0, max: 30.0 };
 const CELL: f32 = 2.5;
 const LEAST_LABEL_WIDTH: f32 = 26.0;
 const LEAST_IDLE_WIDTH: f32 = 34.0;
+/// Copies that lie no further apart share a label.
+const BURST_GAP: f32 = 12.0;
 const POINTER_REACH: f32 = 5.0;
 const NOTE_HEIGHT: f32 = 14.0;
 
@@ -125,24 +127,11 @@ fn keep_the_busiest(lanes: &mut Vec<&Lane>, most: usize) {
 
 fn draw_idle(ui: &Ui, rows: Rect, trace: &Trace, streams: &[&Lane], scale: Scale) {
     let (painter, palette) = (ui.painter(), palette(ui));
-    let busy = &trace.overview().busy;
-    let least_ns = scale.length_ns(LEAST_IDLE_WIDTH).max(2);
-    let mut last_gap = 0;
-    // Any gap that is wide enough holds one of these times.
-    for time_ns in (scale.stretch_ns[0]..scale.stretch_ns[1]).step_by(least_ns as usize / 2) {
-        let next = busy.count_before(time_ns);
-        let Some([before, after]) = next.checked_sub(1).and_then(|before| busy.all().get(before..=next))
-        else {
-            continue;
-        };
-        let rect = Rect::from_x_y_ranges(
-            scale.x(before.end_ns) + 1.0..=scale.x(after.start_ns) - 1.0,
-            rows.y_range(),
-        );
-        if next == last_gap || rect.width() < LEAST_IDLE_WIDTH {
+    for gap in trace.overview().busy.gaps(scale.stretch_ns, scale.length_ns(LEAST_IDLE_WIDTH)) {
+        let rect = Rect::from_x_y_ranges(scale.x(gap[0]) + 1.0..=scale.x(gap[1]) - 1.0, rows.y_range());
+        if rect.width() < LEAST_IDLE_WIDTH {
             continue;
         }
-        last_gap = next;
         painter.rect_filled(rect, 3, palette.tint(palette.warning, 0.1));
         let corners =
             [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
@@ -152,8 +141,7 @@ fn draw_idle(ui: &Ui, rows: Rect, trace: &Trace, streams: &[&Lane], scale: Scale
             3.0,
             3.0,
         ));
-        let length = words::time(after.start_ns - before.end_ns);
-        let gap = [before.end_ns, after.start_ns];
+        let length = words::time(gap[1] - gap[0]);
         if streams.iter().all(|lane| lane.bars.covered(gap) < scale.length_ns(LEAST_LABEL_WIDTH / 2.0)) {
             let texts = [
                 format!("no kernel · {length}"),
@@ -263,38 +251,62 @@ fn draw_lane(
     Some(hover)
 }
 
-/// A wide box has its words inside. A burst of narrow copies has them after it.
+/// A wide box has its words inside. Copies and failures that have no room there get them beside.
 fn label_runs(ui: &Ui, runs: &[Run], row: Rect, trace: &Trace, lane_kind: Track) {
     let (painter, palette) = (ui.painter(), palette(ui));
     let font = fonts::text(11.0);
     let is_on_card = matches!(lane_kind, Track::Stream { .. } | Track::Copies { .. });
-    let mut burst = 0;
     let mut taken_until = f32::MIN;
+    let mut unlabelled = Vec::new();
     for (index, run) in runs.iter().enumerate() {
         let action = &trace.actions[run.action];
-        let gap = runs.get(index + 1).map_or(row.max.x, |next| next.rect.min.x) - run.rect.max.x;
-        burst += run.bars;
         // Ranges that belong to no thread may overlap.
-        if run.rect.width() >= LEAST_LABEL_WIDTH && !run.is_narrow && run.rect.min.x >= taken_until {
-            first_that_fits(painter, run.rect, &texts(trace, action, is_on_card), &font, ink_on(run.fill));
+        let has_room = run.rect.width() >= LEAST_LABEL_WIDTH && run.rect.min.x >= taken_until;
+        let inside = match action.kind {
+            Kind::Failure if !has_room && run.rect.width() > BURST_GAP => vec!["!".to_owned()],
+            _ if !has_room => Vec::new(),
+            _ if !run.is_narrow => texts(trace, action, is_on_card),
+            Kind::Launch => vec![if is_on_card { "kernels" } else { "launches" }.to_owned()],
+            _ => Vec::new(),
+        };
+        if !inside.is_empty() && first_that_fits(painter, run.rect, &inside, &font, ink_on(run.fill)) {
             taken_until = run.rect.max.x - 1.0;
-            burst = 0;
-        } else if run.rect.width() >= LEAST_LABEL_WIDTH && action.kind == Kind::Launch && run.is_narrow {
-            let noun = if is_on_card { "kernels" } else { "launches" };
-            first_that_fits(painter, run.rect, &[noun.to_owned()], &font, ink_on(run.fill));
-        } else if matches!(lane_kind, Track::Copies { .. }) && gap > 40.0 {
-            let text = if burst > 1 {
-                format!("{} copies", size::count(burst as u64))
-            } else {
-                size::bytes(action.bytes)
-            };
-            let width = gap.min(paint::text_width(painter, &text, font.clone()) + 10.0);
-            let after = Rect::from_min_size(run.rect.right_top(), vec2(width, row.height()));
-            first_that_fits(painter, after, &[text], &font, kind_colour(palette, action.kind));
+        } else if action.kind == Kind::Failure || matches!(lane_kind, Track::Copies { .. }) {
+            unlabelled.push(index);
         }
-        if gap > 12.0 {
-            burst = 0;
+    }
+    let gap_before = |index: usize| {
+        let from = index.checked_sub(1).map_or(row.min.x, |before| runs[before].rect.max.x);
+        Rangef::new(from, runs.get(index).map_or(row.max.x, |run| run.rect.min.x))
+    };
+    let mut taken_until = row.min.x;
+    let is_one_burst =
+        |&one: &usize, &other: &usize| other == one + 1 && gap_before(other).span() <= BURST_GAP;
+    for burst in unlabelled.chunk_by(is_one_burst) {
+        let after = gap_before(burst[burst.len() - 1] + 1);
+        let before = gap_before(burst[0]).intersection(Rangef::new(taken_until, row.max.x));
+        if after.span().max(before.span()) < LEAST_LABEL_WIDTH {
+            continue;
         }
+        let runs = &runs[burst[0]..][..burst.len()];
+        let mut wide = runs.iter().filter(|run| !run.is_narrow);
+        // One wide copy is what the eye sees, whatever slivers lie beside it.
+        let only_wide = wide.next().filter(|_| wide.next().is_none());
+        let action = &trace.actions[only_wide.unwrap_or(&runs[0]).action];
+        let text = match runs.iter().map(|run| run.bars as u64).sum() {
+            _ if action.kind == Kind::Failure => "fails".to_owned(),
+            several @ 2.. if only_wide.is_none() => format!("{} copies", size::count(several)),
+            _ => size::bytes(action.bytes),
+        };
+        let width = paint::text_width(painter, &text, font.clone()) + 10.0;
+        let left = match [after, before].map(|gap| gap.span() >= width) {
+            [true, _] => after.min,
+            [false, true] => before.max - width,
+            [false, false] => continue,
+        };
+        taken_until = left + width;
+        let rect = Rect::from_x_y_ranges(left..=taken_until, row.y_range());
+        first_that_fits(painter, rect, &[text], &font, kind_colour(palette, action.kind));
     }
 }
 
@@ -306,7 +318,8 @@ fn texts(trace: &Trace, action: &Action, is_on_card: bool) -> Vec<String> {
     let statement = if site.text.is_empty() { &action.name } else { &site.text };
     let expression = statement.split_once(" = ").map_or(statement.as_str(), |(_, value)| value);
     match action.kind {
-        Kind::Range => vec![doing],
+        Kind::Range | Kind::Start => vec![doing],
+        Kind::Failure => vec![doing, "fails".to_owned()],
         Kind::Launch if is_on_card => vec![doing],
         Kind::Launch => vec![format!("launches {doing}"), "launch".to_owned()],
         Kind::Copy { .. } | Kind::Memset if is_on_card => {
@@ -322,7 +335,7 @@ fn hover(trace: &Trace, piece: &Piece<'_>, is_on_card: bool) -> Hover {
     let bar = piece.longest();
     let action = &trace.actions[bar.action];
     let site = &trace.sites[action.site];
-    let length_ns = bar.end_ns - bar.start_ns;
+    let length_ns = bar.length_ns();
     let mut figures = vec![words::time(length_ns)];
     figures.extend((action.bytes > 0).then(|| size::bytes(action.bytes)));
     if is_on_card && action.bytes > 0 && length_ns > 0 {
@@ -330,7 +343,9 @@ fn hover(trace: &Trace, piece: &Piece<'_>, is_on_card: bool) -> Hover {
     }
     let place = match action.kind {
         Kind::Range => String::new(),
-        Kind::Launch if site.line == 0 => "Only a process's first launches have their lines.".to_owned(),
+        Kind::Launch if site.line == 0 => {
+            "Later launches have no line, since finding one is slow.".to_owned()
+        }
         _ => format!("{}  {}", site.label(), site.text),
     };
     let title = match action.kind {

@@ -17,9 +17,9 @@ const HEAD_HEIGHT: f32 = 16.0;
 
 pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, scale: Scale) {
     let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
-    let overview = trace.overview();
+    let levels = &trace.overview().levels;
     let plot = room.with_min_y(room.min.y + HEAD_HEIGHT);
-    let peak_bytes = overview.peak.total_bytes.max(1);
+    let peak_bytes = levels.peak.total_bytes.max(1);
     let y_of = |bytes: u64| plot.max.y - (bytes as f64 / peak_bytes as f64) as f32 * plot.height();
     let label_width = room.min.x - left - 6.0;
     paint::label(
@@ -47,7 +47,7 @@ pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, scale: Scale) 
         );
     }
 
-    let columns = columns(overview.levels(scale.stretch_ns), scale);
+    let columns = columns(&levels.within(scale.stretch_ns, scale.length_ns(1.5 * CELL)), scale);
     for band in 0..=MOST_OWNERS {
         let mut boxes: Vec<(Rect, u64)> = Vec::new();
         for (across, level) in columns.iter().filter(|(_, level)| level.bytes[band] > 0) {
@@ -67,11 +67,8 @@ pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, scale: Scale) 
 
     let ends = [plot.left_top(), plot.right_top()];
     painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, palette.faint), 4.0, 4.0));
-    let peak = format!(
-        "Peak · {} at {}",
-        size::bytes(overview.peak.total_bytes),
-        words::time(overview.peak.time_ns)
-    );
+    let peak =
+        format!("Peak · {} at {}", size::bytes(levels.peak.total_bytes), words::time(levels.peak.time_ns));
     let taken = paint::label(
         painter,
         room.right_top(),
@@ -90,7 +87,7 @@ pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, scale: Scale) 
 /// `boxes` run from left to right, each with its bytes.
 fn draw_band(ui: &Ui, trace: &Trace, band: usize, boxes: &[(Rect, u64)]) {
     let (painter, palette) = (ui.painter(), palette(ui));
-    let site = trace.overview().owners.get(band).copied();
+    let site = trace.overview().levels.owners.get(band).copied();
     let fill = band_colour(palette, band);
     for (rect, _) in boxes {
         // Neighbours overlap a little, or their smoothed edges would show as stripes.
@@ -139,11 +136,11 @@ fn band_colour(palette: &Palette, band: usize) -> Color32 {
 }
 
 /// From where to where each level holds. Where several share a cell, the highest stands for them.
-fn columns(levels: &[Level], scale: Scale) -> Vec<([f32; 2], &Level)> {
+fn columns<'a>(levels: &[(u64, &'a Level)], scale: Scale) -> Vec<([f32; 2], &'a Level)> {
     let mut columns: Vec<([f32; 2], &Level)> = Vec::new();
-    for (index, level) in levels.iter().enumerate() {
-        let from = scale.x(level.time_ns);
-        let to = levels.get(index + 1).map_or(scale.across.max, |next| scale.x(next.time_ns));
+    for (index, &(time_ns, level)) in levels.iter().enumerate() {
+        let from = scale.x(time_ns);
+        let to = levels.get(index + 1).map_or(scale.across.max, |&(next_ns, _)| scale.x(next_ns));
         match columns.last_mut() {
             Some((across, highest)) if across[1] - across[0] < CELL => {
                 across[1] = to.min(across[0] + CELL);

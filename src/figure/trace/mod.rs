@@ -10,16 +10,18 @@ mod pairs;
 mod table;
 pub mod timeline;
 
-use egui::{Align2, Color32, Painter, Rect, Ui};
+use egui::{Align2, Color32, Painter, Rect, Ui, Vec2, vec2};
 
 use super::canvas;
 use super::theme::{GAP, Palette, palette};
 use super::{Figure, fonts, paint};
 use crate::report::trace::{Page, TraceReport};
-use crate::trace::{Kind, Memory};
+use crate::trace::{Finding, Kind, Memory};
 
-/// With less, the overview is the timeline alone.
-const LEAST_OVERVIEW_HEIGHT: f32 = 400.0;
+/// With less, the overview's other parts stand beside the timeline and not under it.
+const LEAST_STACKED_HEIGHT: f32 = 400.0;
+/// With less of both, the overview is the timeline alone.
+const LEAST_SIDE_BY_SIDE: Vec2 = vec2(860.0, 280.0);
 
 /// What the window adds to a picture.
 #[derive(Clone, Copy, Default)]
@@ -65,8 +67,11 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
         return drawn;
     }
     match report.display.page {
-        Page::Overview if room.height() >= LEAST_OVERVIEW_HEIGHT => {
-            overview(ui, room, report, tools, &mut drawn);
+        Page::Overview if room.height() >= LEAST_STACKED_HEIGHT => {
+            stacked_overview(ui, room, report, tools, &mut drawn);
+        }
+        Page::Overview if room.size().min(LEAST_SIDE_BY_SIDE) == LEAST_SIDE_BY_SIDE => {
+            low_overview(ui, room, report, tools, &mut drawn);
         }
         Page::Overview | Page::Timeline => {
             drawn.timeline = Some(timeline::draw(ui, room, report, tools.key_lane));
@@ -74,7 +79,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
         Page::Lines => {
             let (list, chart) = match (curves::has_dots(&report.trace), room.aspect_ratio() > 1.9) {
                 (false, _) => (room, Rect::NOTHING),
-                (true, true) => paint::beside(room, 0.66),
+                (true, true) => paint::beside(room, 0.69),
                 (true, false) => paint::above(room, 0.58),
             };
             drawn.list =
@@ -90,7 +95,25 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
     drawn
 }
 
-fn overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {
+/// For a slide or a small window: the timeline, and beside it the first finding over its evidence.
+fn low_overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {
+    let (left, mut side) = paint::beside(room, 0.63);
+    drawn.timeline = Some(timeline::draw(ui, left, report, tools.key_lane));
+    let first = report.trace.findings.first();
+    if first.is_some() {
+        let height = findings::first_height(ui, side.width(), report);
+        let (card, rest) = paint::above(side, ((height + GAP / 2.0) / side.height()).min(0.6));
+        findings::draw_first(ui, card, report, &mut drawn.links);
+        side = rest;
+    }
+    if first.is_some_and(Finding::is_pageable_cost) && !report.trace.curves.is_empty() {
+        curves::draw(ui, side, report);
+    } else {
+        table::draw(ui, side, report, 0, &mut drawn.links);
+    }
+}
+
+fn stacked_overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {
     let low_height = (room.height() * 0.36).clamp(150.0, 300.0);
     let (top, mut low) = paint::above(room, 1.0 - (low_height + GAP / 2.0) / room.height());
     drawn.timeline = Some(timeline::draw(ui, top, report, tools.key_lane));
@@ -123,7 +146,7 @@ fn kind_colour(palette: &Palette, kind: Kind) -> Color32 {
         Kind::Copy { route, .. } if route.direction().is_some() => palette.pinned,
         Kind::Copy { .. } | Kind::Memset => palette.registered,
         Kind::Launch | Kind::GraphLaunch => palette.device,
-        Kind::Release | Kind::Wait => palette.muted,
+        Kind::Release | Kind::Wait | Kind::Start => palette.muted,
         Kind::Failure => palette.mistake,
         Kind::Range => palette.accent,
     }
@@ -132,7 +155,7 @@ fn kind_colour(palette: &Palette, kind: Kind) -> Color32 {
 /// Black or white, whichever reads better on a fill.
 fn ink_on(fill: Color32) -> Color32 {
     let light = egui::Rgba::from(fill);
-    if 0.2126 * light.r() + 0.7152 * light.g() + 0.0722 * light.b() > 0.19 {
+    if 0.2126 * light.r() + 0.7152 * light.g() + 0.0722 * light.b() > 0.27 {
         Color32::from_gray(12)
     } else {
         Color32::WHITE
@@ -167,7 +190,7 @@ fn titled_card(ui: &Ui, rect: Rect, title: &str, aside: &str) -> Rect {
     let width = |text, font| paint::text_width(ui.painter(), text, font);
     if width(title, fonts::strong(12.0)) + width(aside, fonts::text(12.0)) + 12.0 < inside.width() {
         ui.painter().text(
-            inside.right_top() - egui::vec2(0.0, 24.0),
+            inside.right_top() - vec2(0.0, 24.0),
             Align2::RIGHT_TOP,
             aside,
             fonts::text(12.0),

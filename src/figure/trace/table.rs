@@ -7,7 +7,7 @@ use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
 use crate::memory::size::count;
 use crate::report::trace::{TraceReport, words};
-use crate::trace::{Kind, Line, Trace};
+use crate::trace::{Line, Trace};
 
 const ROW_HEIGHT: f32 = 22.0;
 const SPACING: f32 = 10.0;
@@ -34,16 +34,21 @@ impl Columns {
         };
         let mut figures =
             [0, 1, 2, 3].map(|column| widest(&|line| words::figures(line)[column].clone()).max(44.0));
-        let place = widest(&|line| trace.sites[line.site].label()).min(width * 0.36);
+        let place = widest(&|line| words::line_label(trace, line)).min(width * 0.36);
         let doing = widest(&|line| words::doing(line.kind, &line.name));
         let mut spare = width - place - figures.iter().sum::<f32>();
         if spare < doing.min(17.0 * letter) {
             spare += std::mem::take(&mut figures[2]);
         }
-        let bar =
-            if spare - doing.min(24.0 * letter) > BAR_WIDTH + SPACING { BAR_WIDTH + SPACING } else { 0.0 };
+        if spare < doing.min(15.0 * letter) {
+            spare += std::mem::take(&mut figures[1]);
+        }
+        let for_source = spare - doing.min(18.0 * letter);
+        let has_source = for_source > 130.0;
+        let has_bar = if has_source { for_source > 320.0 } else { for_source > BAR_WIDTH + SPACING };
+        let bar = if has_bar { BAR_WIDTH + SPACING } else { 0.0 };
         spare -= bar;
-        let source = Some(spare - doing.min(spare * 0.45)).filter(|&rest| rest > 150.0).unwrap_or(0.0);
+        let source = if has_source { spare - doing.min((spare * 0.4).max(18.0 * letter)) } else { 0.0 };
         Self { place, doing: spare - source, source, figures, bar }
     }
 
@@ -125,7 +130,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
         if Some(line.site) == report.marked_site() {
             painter.rect_filled(row.expand2(vec2(7.0, -0.5)), 5, palette.tint(palette.accent, 0.14));
         }
-        let place = site.label();
+        let place = words::line_label(trace, line);
         let doing = words::doing(line.kind, &line.name);
         let figures = words::figures(line);
         let texts = [(place.as_str(), palette.accent), (&doing, colour), (&site.text, palette.muted)];
@@ -150,7 +155,5 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
 
 fn spoken(line: &Line, place: &str, source: &str, [count, _, _, time]: &[String; 4]) -> String {
     let whose = if line.card_ns > 0 { "on the card" } else { "on the host" };
-    let place =
-        if line.kind == Kind::Launch { format!("first launched at {place}") } else { place.to_owned() };
     format!("{} × {count}, {time} {whose}\n{place}  {source}", line.name)
 }

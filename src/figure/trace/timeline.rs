@@ -1,6 +1,6 @@
 //! The timeline's card: the whole run in a strip, and under it one stretch as lanes and as live memory.
 
-use egui::{Align2, Painter, Rangef, Rect, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align, Align2, Color32, Painter, Rangef, Rect, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 
 use super::{lanes, memory};
 use crate::figure::hover::Hover;
@@ -8,7 +8,7 @@ use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
 use crate::memory::size;
 use crate::report::trace::{TraceReport, words};
-use crate::trace::Track;
+use crate::trace::Slice;
 
 const STRIP_HEIGHT: f32 = 26.0;
 const FUNNEL_HEIGHT: f32 = 12.0;
@@ -72,7 +72,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, key_lane: Option<usize>) 
     draw_ruler(ui, ruler, inside.min.x, scale, plot.max.y);
 
     let has_memory =
-        !report.trace.overview().finest_levels().is_empty() && plot.height() > LEAST_MEMORY_HEIGHT + 50.0;
+        !report.trace.overview().levels.all.is_empty() && plot.height() > LEAST_MEMORY_HEIGHT + 50.0;
     let for_lanes = if has_memory {
         plot.height() - (plot.height() * 0.38).max(LEAST_MEMORY_HEIGHT)
     } else {
@@ -112,40 +112,21 @@ fn draw_strip(ui: &Ui, strip: Rect, left: f32, report: &TraceReport, funnel_end:
         label_width,
     );
     painter.rect_filled(strip, 3, palette.page);
-    let cells = (strip.width() / STRIP_CELL).max(1.0) as usize;
-    let edges: Vec<f32> =
-        (0..=cells).map(|cell| strip.min.x + strip.width() * cell as f32 / cells as f32).collect();
-    let times: Vec<u64> = edges.iter().map(|&x| whole.time_ns(x)).collect();
-    let shares = |bars: &crate::trace::Bars| {
-        let covered: Vec<u64> = times.iter().map(|&time| bars.covered_until(time)).collect();
-        let share = |cell: usize| {
-            covered[cell + 1].saturating_sub(covered[cell]) as f32
-                / (times[cell + 1] - times[cell]).max(1) as f32
-        };
-        (0..cells).map(share).collect::<Vec<f32>>()
+    let slices = &trace.overview().slices;
+    let in_a_column = (slices.len() as f32 * STRIP_CELL / strip.width()).ceil().max(1.0) as usize;
+    let mean = |column: &[Slice], share: fn(&Slice) -> f32| {
+        column.iter().map(share).sum::<f32>() / column.len() as f32
     };
-    let column = |cell: usize, share: f32, is_hanging: bool, colour| {
-        if share > 0.0 {
-            let height = (share.min(1.0) * (strip.height() - 4.0)).max(1.5);
-            let top = if is_hanging { strip.min.y + 2.0 } else { strip.max.y - 2.0 - height };
-            painter.rect_filled(
-                Rect::from_x_y_ranges(edges[cell]..=edges[cell + 1] - 0.5, top..=top + height),
-                0,
-                colour,
-            );
-        }
-    };
-    for (cell, share) in shares(&trace.overview().busy).into_iter().enumerate() {
-        column(cell, share, false, palette.tint(palette.device, 0.7));
-    }
-    for lane in trace.lanes.iter().filter(|lane| matches!(lane.track, Track::Copies { .. })).take(4) {
-        for (cell, share) in shares(&lane.bars).into_iter().enumerate().filter(|&(_, share)| share > 0.0) {
-            let copy = lane.bars.within([times[cell], times[cell + 1]]).first();
-            let colour = copy
-                .map_or(palette.pageable, |bar| super::kind_colour(palette, trace.actions[bar.action].kind));
-            column(cell, share, true, colour);
-        }
-    }
+    let kernel_colour = palette.tint(palette.device, 0.7);
+    let kernels =
+        slices.chunks(in_a_column).map(|column| (mean(column, |slice| slice.kernel_share), kernel_colour));
+    draw_columns(painter, strip.shrink2(vec2(0.0, 2.0)), Align::Max, kernels.collect());
+    let copies = slices.chunks(in_a_column).map(|column| {
+        let first = column.iter().find_map(|slice| slice.copies);
+        let colour = first.map_or(palette.pageable, |(_, kind)| super::kind_colour(palette, kind));
+        (mean(column, |slice| slice.copies.map_or(0.0, |(share, _)| share)), colour)
+    });
+    draw_columns(painter, strip.shrink2(vec2(0.0, 2.0)), Align::Min, copies.collect());
 
     let [from, to] = report.stretch_ns().map(|time| whole.x(time));
     let frame = Rect::from_x_y_ranges(
@@ -161,6 +142,24 @@ fn draw_strip(ui: &Ui, strip: Rect, left: f32, report: &TraceReport, funnel_end:
     painter.add(Shape::convex_polygon(funnel, palette.tint(palette.accent, 0.14), Stroke::NONE));
     painter.hline(strip.x_range(), funnel_end, (1.0, palette.tint(palette.accent, 0.55)));
     painter.rect_stroke(frame, 3, (1.5, palette.accent), StrokeKind::Middle);
+}
+
+/// Each column is a share of the height, and a colour. Neighbours that look alike are one box.
+fn draw_columns(painter: &Painter, room: Rect, side: Align, mut columns: Vec<(f32, Color32)>) {
+    let width = room.width() / columns.len() as f32;
+    for (share, _) in columns.iter_mut().filter(|(share, _)| *share > 0.0) {
+        *share = (share.min(1.0) * room.height()).round().max(1.5);
+    }
+    let mut left = room.min.x;
+    for alike in columns.chunk_by(|one, other| one == other) {
+        let (height, colour) = alike[0];
+        let right = left + alike.len() as f32 * width;
+        if height > 0.0 {
+            let down = side.align_size_within_range(height, room.y_range());
+            painter.rect_filled(Rect::from_x_y_ranges(left..=right, down), 0, colour);
+        }
+        left = right;
+    }
 }
 
 fn draw_ruler(ui: &Ui, ruler: Rect, left: f32, scale: Scale, grid_end: f32) {

@@ -2,13 +2,14 @@
 
 use super::words::{self, percent, time};
 use super::{OpenStep, TraceReport};
+use crate::diagnosis::Code;
 use crate::memory::MemoryKind;
 use crate::memory::size::{bytes, count, counted};
 use crate::report::{Heading, Tone};
-use crate::trace::{Ending, Finding, Kind, Trace};
+use crate::trace::{Action, Ending, Finding, Kind, Trace};
 
-/// A smaller share of the card's working time is no headline.
-const LEAST_SHARE: u64 = 100;
+/// A card that idles for less than one part in so many is no cause for alarm.
+const ALARMING_IDLE: u64 = 10;
 
 pub fn of_trace(trace: &Trace) -> Heading {
     if let Some(problem) = &trace.problem {
@@ -22,19 +23,7 @@ pub fn of_trace(trace: &Trace) -> Heading {
         );
     }
     let totals = &trace.totals;
-    let idle = trace.overview().idle_ns();
-    let working_ns = trace.overview().working.map_or(0, |[start, end]| end - start);
-    let matters = |finding: &&Finding| match &finding.cost {
-        Some(cost) => cost.time_ns == 0 || cost.time_ns >= working_ns / LEAST_SHARE,
-        None => finding.is_error || finding.is_suspicion(),
-    };
-    let (title, first) = match trace.findings.iter().find(matters) {
-        Some(finding) => (
-            title_of(trace, finding),
-            if finding.cost.is_some() { gain(trace, finding) } else { format!("{} ", finding.message) },
-        ),
-        None => (plain_title(trace), String::new()),
-    };
+    let (title, first) = opening(trace);
     let detail = format!(
         "{first}{}A trace of `{}`{}: {}, {} and {} in {}.",
         ending(trace),
@@ -68,13 +57,28 @@ pub fn of_trace(trace: &Trace) -> Heading {
     );
     let heading = moved(heading, "To GPU", totals.bytes_to_device, totals.pageable_bytes_to_device);
     let heading = moved(heading, "To host", totals.bytes_to_host, totals.pageable_bytes_to_host);
-    match idle {
+    match trace.overview().idle_ns() {
         Some([idle_ns, all_ns]) => heading.stat(
-            format!("No kernel for {} of {}", time(idle_ns), time(all_ns)),
+            format!("Time with no kernel, of {}", time(all_ns)),
             percent(idle_ns, all_ns),
-            Tone::Warning,
+            if idle_ns > all_ns / ALARMING_IDLE { Tone::Warning } else { Tone::Plain },
         ),
         None => heading,
+    }
+}
+
+/// The title, and what follows it with a space after that.
+fn opening(trace: &Trace) -> (String, String) {
+    let told = |finding: &Finding| (title_of(trace, finding), format!("{} ", finding.message));
+    if let Some(mistake) = trace.findings.first().filter(|first| first.is_error || first.is_suspicion()) {
+        return told(mistake);
+    }
+    if let Some(failure) = trace.fatal_failure() {
+        return trace.fatal_shortage().map_or_else(|| (failure_title(trace, failure), String::new()), told);
+    }
+    match trace.findings.iter().find(|finding| finding.cost.is_some()) {
+        Some(costliest) => (title_of(trace, costliest), gain(trace, costliest)),
+        None => (plain_title(trace), String::new()),
     }
 }
 
@@ -94,6 +98,7 @@ fn title_of(trace: &Trace, finding: &Finding) -> String {
         None if finding.is_error => {
             format!("{}, {} {place}", finding.code.title(), if site.line == 0 { "in" } else { "on" })
         }
+        None if finding.code == Code::OutOfMemory => format!("{subject} runs out of memory"),
         None => format!("{subject} gives a kernel a pointer to released memory"),
     }
 }
@@ -110,11 +115,12 @@ fn gain(trace: &Trace, finding: &Finding) -> String {
     )
 }
 
+fn failure_title(trace: &Trace, failure: &Action) -> String {
+    let (call, status) = failure.name.split_once(": ").unwrap_or((&failure.name, "an error"));
+    format!("`{call}` failed with {status}, at {}", trace.sites[failure.site].label())
+}
+
 fn plain_title(trace: &Trace) -> String {
-    if let Some(failure) = trace.lines.iter().find(|line| line.kind == Kind::Failure && trace.has_failed()) {
-        let (call, status) = failure.name.split_once(": ").unwrap_or((&failure.name, "an error"));
-        return format!("`{call}` failed with {status}, at {}", trace.sites[failure.site].label());
-    }
     let totals = &trace.totals;
     format!(
         "`{}` peaks at {} of GPU memory, and moves {} across the link",
@@ -144,7 +150,7 @@ fn ending(trace: &Trace) -> String {
 pub fn of_step(report: &TraceReport, open: &OpenStep<'_>) -> Heading {
     let trace = &report.trace;
     let name = words::block_name(trace, open.block);
-    let call = format!("`{}`", open.action.name);
+    let call = format!("`{}`", words::called(open.action));
     let kept = open.kept;
     let title = match (kept.earlier, kept.changed_bytes, kept.changed_padding_bytes) {
         (None, ..) if matches!(open.action.kind, Kind::Allocate(_)) => format!("`{name}` as {call} gave it"),

@@ -67,6 +67,7 @@ fn line(trace: &Trace, line: &Line) -> Value {
         "file": site.file,
         "line": site.line,
         "source": site.text,
+        "also_elsewhere": line.is_also_elsewhere,
         "kind": line.kind.name(),
         "name": line.name,
         "direction": route,

@@ -54,7 +54,7 @@ pub struct Display {
     pub step: usize,
     /// Among the step's buffers.
     pub buffer: usize,
-    /// A trace knows no types. `None` is `f32` where that fits the rows.
+    /// `None` is the type that a kernel takes the buffer for, or else `f32` where that fits the rows.
     pub element: Option<Element>,
     pub viewpoint: Viewpoint,
 }

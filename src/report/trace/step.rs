@@ -52,7 +52,13 @@ impl TraceReport {
     pub fn element(&self, block: &Block) -> Element {
         let row_bytes = block.rows.map_or(block.bytes, |[row_bytes, ..]| row_bytes);
         let fits = |element: &Element| row_bytes.is_multiple_of(element.bytes());
-        self.display.element.into_iter().chain([Element::F32]).find(fits).unwrap_or(Element::U8)
+        self.display
+            .element
+            .into_iter()
+            .chain(block.element)
+            .chain([Element::F32])
+            .find(fits)
+            .unwrap_or(Element::U8)
     }
 
     pub fn picture(&self, open: &OpenStep<'_>) -> Option<Picture> {

@@ -74,7 +74,12 @@ fn lines(trace: &Trace) -> String {
         let site = &trace.sites[line.site];
         let doing = words::doing(line.kind, &line.name);
         let doing = if line.kind == Kind::Failure { doing } else { shortened(&doing) };
-        [vec![site.label(), doing], words::figures(line).to_vec(), vec![shortened(&site.text)]].concat()
+        [
+            vec![words::line_label(trace, line), doing],
+            words::figures(line).to_vec(),
+            vec![shortened(&site.text)],
+        ]
+        .concat()
     });
     text::table(&[titles].into_iter().chain(rows).collect::<Vec<_>>(), &[2, 3, 4, 5])
         + &rest(lines.len(), MOST_LINES)
@@ -101,7 +106,7 @@ fn steps(trace: &Trace) -> String {
         vec![
             number.to_string(),
             trace.sites[action.site].label(),
-            shortened(&action.name),
+            shortened(&words::called(action)),
             changed.collect::<Vec<_>>().join(", "),
         ]
     });

@@ -1,7 +1,7 @@
 //! The words that a trace's text and its pictures share.
 
 use crate::memory::{HostFlags, size};
-use crate::trace::{Block, Finding, Kind, Line, Memory, Site, Trace};
+use crate::trace::{Action, Block, Finding, Kind, Line, Memory, Site, Trace};
 
 pub fn time(nanoseconds: u64) -> String {
     size::seconds(nanoseconds as f64 / 1e9)
@@ -43,14 +43,27 @@ pub fn doing(kind: Kind, name: &str) -> String {
         Kind::Launch => name.rsplit("::").next().unwrap_or(name).to_owned(),
         Kind::GraphLaunch => "launches a graph".to_owned(),
         Kind::Wait => "waits".to_owned(),
+        Kind::Start => "starts CUDA".to_owned(),
         Kind::Failure | Kind::Range => name.to_owned(),
     }
 }
 
-/// The lines that concern memory, and then the kernels. Each part is by falling time.
+/// The call, or the kernel without its namespaces.
+pub fn called(action: &Action) -> String {
+    if action.kind == Kind::Launch { doing(action.kind, &action.name) } else { action.name.clone() }
+}
+
+/// `train.py:17`, or `train.py:17 etc.` for a kernel that other lines launch too.
+pub fn line_label(trace: &Trace, line: &Line) -> String {
+    trace.sites[line.site].label() + if line.is_also_elsewhere { " etc." } else { "" }
+}
+
+/// Failures, the lines that concern memory, starting CUDA, and then the kernels. Each part is by falling time.
 pub fn ordered_lines(trace: &Trace) -> Vec<&Line> {
     let mut lines: Vec<&Line> = trace.lines.iter().collect();
-    lines.sort_by_key(|line| (line.kind != Kind::Failure, line.kind == Kind::Launch));
+    lines.sort_by_key(|line| {
+        (line.kind != Kind::Failure, line.kind == Kind::Launch, line.kind == Kind::Start)
+    });
     lines
 }
 

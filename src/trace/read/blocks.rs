@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::ledger::BufferId;
-use crate::memory::Address;
+use crate::memory::{Address, Element};
 use crate::trace::format::{self, Allocation};
 use crate::trace::{Block, Memory};
 
@@ -15,6 +15,7 @@ const MOST_FREED: usize = 1 << 16;
 pub struct Entry {
     pub block: Block,
     pub action: usize,
+    card: u32,
     context: u64,
     /// Its place in [`Blocks::listed`].
     pub listing: Option<usize>,
@@ -39,6 +40,8 @@ pub struct Blocks {
     /// The handle that is mapped at each address.
     mappings: BTreeMap<u64, u64>,
     device_bytes: u64,
+    /// Device memory, by its card and then by the site that holds it.
+    pub held: BTreeMap<(u32, usize), u64>,
     pub peak_device_bytes: u64,
 }
 
@@ -81,10 +84,18 @@ impl Entry {
             alias: None,
             bytes: allocation.bytes,
             rows: allocation.rows.filter(|[row_bytes, pitch, ..]| (1..=*pitch).contains(row_bytes)),
+            element: None,
             start_ns,
             end_ns: None,
         };
-        Self { block, action, context: allocation.context, listing: None, buffer: None }
+        Self {
+            block,
+            action,
+            card: allocation.card,
+            context: allocation.context,
+            listing: None,
+            buffer: None,
+        }
     }
 }
 
@@ -124,6 +135,8 @@ impl Blocks {
         if entry.block.memory.is_on_device() {
             self.device_bytes = self.device_bytes.saturating_add(entry.block.bytes);
             self.peak_device_bytes = self.peak_device_bytes.max(self.device_bytes);
+            let held = self.held.entry((entry.card, entry.block.site)).or_default();
+            *held = held.saturating_add(entry.block.bytes);
         }
         if self.listed.len() < MOST_LISTED {
             entry.listing = Some(self.listed.len());
@@ -141,6 +154,8 @@ impl Blocks {
     fn end(&mut self, mut entry: Entry, time_ns: u64) -> Entry {
         if entry.block.memory.is_on_device() {
             self.device_bytes = self.device_bytes.saturating_sub(entry.block.bytes);
+            let held = self.held.entry((entry.card, entry.block.site)).or_default();
+            *held = held.saturating_sub(entry.block.bytes);
         }
         entry.block.end_ns = Some(time_ns.max(entry.block.start_ns));
         if let Some(listing) = entry.listing {
@@ -206,6 +221,14 @@ impl Blocks {
         self.live.entry(start).and_modify(|entry| entry.block.alias = alias);
         if let Some(listing) = self.live[&start].listing {
             self.listed[listing].alias = alias;
+        }
+    }
+
+    /// A kernel has been given a pointer of this type.
+    pub fn suggest_element(&mut self, address: u64, element: Element) {
+        let start = self.live_at(address).map(|entry| entry.block.address.0);
+        if let Some(listing) = start.and_then(|start| self.list(start)) {
+            self.listed[listing].element.get_or_insert(element);
         }
     }
 

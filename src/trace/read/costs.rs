@@ -1,7 +1,7 @@
 //! Measures what each line costs, for the rules in `diagnosis::costs` to judge.
 //!
 //! A call's cost is the time that the host spent in it while no kernel ran. The rest is the card's work, which the
-//! host would have had to wait for anyway.
+//! host would have had to wait for anyway. Time that several threads spend in one line at once counts once.
 
 use std::collections::BTreeMap;
 
@@ -12,22 +12,40 @@ const MOST_NOTES: usize = 12;
 /// A line that costs less than one part in so many of the card's working time gets no note.
 const LEAST_SHARE: u64 = 500;
 
+/// What a line may spend time on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Account {
+    PageableUploads,
+    PageableDownloads,
+    SmallCopies,
+    IdleAfterWaits,
+    Allocating,
+}
+
+/// A stretch of time that a site is charged for.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Charge {
+    site: usize,
+    account: Account,
+    stretch_ns: [u64; 2],
+}
+
 /// `releases` are the times of calls that released memory, each with the site that had allocated it.
 pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) -> Vec<Finding> {
-    let busy = &trace.overview().busy;
     let mut uses = BTreeMap::<usize, LineUse>::new();
+    let mut charges = Vec::new();
     for lane in &trace.lanes {
         match lane.track {
-            Track::Host { .. } => add_calls(&mut uses, trace, lane.bars.all()),
+            Track::Host { .. } => add_calls(&mut uses, &mut charges, trace, lane.bars.all()),
             Track::Memory => add_lives(&mut uses, trace, lane.bars.all()),
             _ => {}
         }
     }
-    for &(site, time) in releases {
-        let line = uses.entry(site).or_default();
-        line.releases += 1;
-        line.allocating_ns = line.allocating_ns.saturating_add(exposed(busy, time));
+    for &(site, stretch_ns) in releases {
+        uses.entry(site).or_default().releases += 1;
+        charges.push(Charge { site, account: Account::Allocating, stretch_ns });
     }
+    add_times(&mut uses, charges, &trace.overview().busy);
     for line in &trace.lines {
         if let (Kind::Copy { route, is_pageable: true }, Some(own)) = (line.kind, uses.get_mut(&line.site))
             && route.direction().is_some()
@@ -60,33 +78,53 @@ pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) ->
     findings
 }
 
-fn exposed(busy: &Bars, [start, end]: [u64; 2]) -> u64 {
-    (end - start).saturating_sub(busy.covered([start, end]))
-}
-
-fn copies_of<'a>(line: &'a mut LineUse, action: &Action) -> Option<&'a mut Copies> {
-    match action.kind {
-        Kind::Copy { route: Route::OnHost, .. } => None,
-        Kind::Copy { .. } if action.bytes < costs::SMALL_BYTES => Some(&mut line.small),
-        Kind::Copy { route: Route::ToDevice, is_pageable: true } => Some(&mut line.pageable_uploads),
-        Kind::Copy { route: Route::ToHost, is_pageable: true } => Some(&mut line.pageable_downloads),
-        _ => None,
+fn add_times(uses: &mut BTreeMap<usize, LineUse>, mut charges: Vec<Charge>, busy: &Bars) {
+    charges.sort_unstable();
+    for alike in charges.chunk_by(|one, other| (one.site, one.account) == (other.site, other.account)) {
+        let line = uses.entry(alike[0].site).or_default();
+        let time = match alike[0].account {
+            Account::PageableUploads => &mut line.pageable_uploads.time,
+            Account::PageableDownloads => &mut line.pageable_downloads.time,
+            Account::SmallCopies => &mut line.small.time,
+            Account::IdleAfterWaits => &mut line.idle_after_waits,
+            Account::Allocating => &mut line.allocating,
+        };
+        let mut counted_until = 0;
+        for &Charge { stretch_ns: [start, end], .. } in alike {
+            let start = start.max(counted_until);
+            counted_until = end.max(start);
+            time.add((counted_until - start).saturating_sub(busy.covered([start, counted_until])));
+        }
     }
 }
 
+fn copies_of<'a>(line: &'a mut LineUse, action: &Action) -> Option<(Account, &'a mut Copies)> {
+    Some(match action.kind {
+        Kind::Copy { route: Route::OnHost, .. } => return None,
+        Kind::Copy { .. } if action.bytes < costs::SMALL_BYTES => (Account::SmallCopies, &mut line.small),
+        Kind::Copy { route: Route::ToDevice, is_pageable: true } => {
+            (Account::PageableUploads, &mut line.pageable_uploads)
+        }
+        Kind::Copy { route: Route::ToHost, is_pageable: true } => {
+            (Account::PageableDownloads, &mut line.pageable_downloads)
+        }
+        _ => return None,
+    })
+}
+
 /// The calls of one thread.
-fn add_calls(uses: &mut BTreeMap<usize, LineUse>, trace: &Trace, calls: &[Bar]) {
-    let busy = &trace.overview().busy;
+fn add_calls(uses: &mut BTreeMap<usize, LineUse>, charges: &mut Vec<Charge>, trace: &Trace, calls: &[Bar]) {
     let action = |bar: &Bar| &trace.actions[bar.action];
     let mut awaits_download = false;
     for (index, bar) in calls.iter().enumerate() {
         let own = action(bar);
-        if own.kind == Kind::Launch {
+        if matches!(own.kind, Kind::Launch | Kind::Start) {
             continue;
         }
         let line =
             uses.entry(own.site).or_insert_with(|| LineUse { first_ns: bar.start_ns, ..LineUse::default() });
-        let time_ns = exposed(busy, [bar.start_ns, bar.end_ns]);
+        let mut charge = |account, stretch_ns| charges.push(Charge { site: own.site, account, stretch_ns });
+        let call_ns = [bar.start_ns, bar.end_ns];
         let previous = index.checked_sub(1).map(|previous| action(&calls[previous]));
         // A framework's blocking copy is an asynchronous one and a wait.
         let own_copy = previous
@@ -94,16 +132,16 @@ fn add_calls(uses: &mut BTreeMap<usize, LineUse>, trace: &Trace, calls: &[Bar]) 
         match (own.kind, own_copy) {
             (Kind::Copy { route, .. }, _) => {
                 awaits_download |= route == Route::ToHost && own.name.contains("Async");
-                if let Some(copies) = copies_of(line, own) {
+                if let Some((account, copies)) = copies_of(line, own) {
                     copies.count += 1;
                     copies.bytes = copies.bytes.saturating_add(own.bytes);
-                    copies.time.add(time_ns);
+                    charge(account, call_ns);
                 }
             }
             (Kind::Wait, Some(copy)) => {
                 awaits_download = false;
-                if let Some(copies) = copies_of(line, copy) {
-                    copies.time.add(time_ns);
+                if let Some((account, _)) = copies_of(line, copy) {
+                    charge(account, call_ns);
                 }
             }
             (Kind::Wait, None) => {
@@ -113,16 +151,13 @@ fn add_calls(uses: &mut BTreeMap<usize, LineUse>, trace: &Trace, calls: &[Bar]) 
                 // A wait for an event is how programs time their work.
                 if goes_on && !awaits_download && !own.name.contains("Event") {
                     line.bare_waits += 1;
-                    line.idle_after_waits.add(idle_after(busy, bar));
+                    if let Some(gap_ns) = idle_after(&trace.overview().busy, bar) {
+                        charge(Account::IdleAfterWaits, gap_ns);
+                    }
                 }
                 awaits_download = false;
             }
-            (Kind::Allocate(_), _) => {
-                // The first may have started CUDA.
-                let is_repeat = line.allocations > 0;
-                line.allocations += 1;
-                line.allocating_ns = line.allocating_ns.saturating_add(time_ns * u64::from(is_repeat));
-            }
+            (Kind::Allocate(_), _) => charge(Account::Allocating, call_ns),
             _ => {}
         }
     }
@@ -130,30 +165,20 @@ fn add_calls(uses: &mut BTreeMap<usize, LineUse>, trace: &Trace, calls: &[Bar]) 
 
 /// The gap between kernels in which a wait ended. Without the wait, the host could have been ahead by no more than
 /// its length.
-fn idle_after(busy: &Bars, wait: &Bar) -> u64 {
+fn idle_after(busy: &Bars, wait: &Bar) -> Option<[u64; 2]> {
     let next = busy.count_before(wait.end_ns);
-    let (Some(before), Some(after)) =
-        (next.checked_sub(1).map(|before| busy.all()[before]), busy.all().get(next))
-    else {
-        return 0;
-    };
-    if before.end_ns > wait.end_ns {
-        0
-    } else {
-        (after.start_ns - before.end_ns).min(wait.end_ns - wait.start_ns)
-    }
+    let before = busy.all().get(next.checked_sub(1)?).filter(|before| before.end_ns <= wait.end_ns)?;
+    let end_ns = busy.all().get(next)?.start_ns;
+    Some([before.end_ns.max(end_ns.saturating_sub(wait.length_ns())), end_ns])
 }
 
 /// Notes the allocations that were still live when the card did its last work.
 fn add_lives(uses: &mut BTreeMap<usize, LineUse>, trace: &Trace, lives: &[Bar]) {
-    let Some([start, end]) = trace.overview().working.filter(|[start, end]| end > start) else { return };
-    for life in lives.iter().filter(|life| life.end_ns >= end) {
+    let Some([_, end]) = trace.overview().working else { return };
+    for life in lives.iter().filter(|life| life.start_ns < end && life.end_ns >= end) {
         let action = &trace.actions[life.action];
         let line = uses.entry(action.site).or_default();
-        line.outliving += u64::from(life.start_ns < end && life.end_ns < trace.duration_ns);
-        if !(start..end).contains(&life.start_ns) {
-            continue;
-        }
+        line.outliving += u64::from(life.end_ns < trace.duration_ns);
         line.kept += 1;
         line.kept_bytes = line.kept_bytes.saturating_add(action.bytes);
         line.kept_between =

@@ -7,6 +7,7 @@ mod kept;
 mod kernels;
 mod process;
 mod replay;
+mod shortages;
 mod sites;
 mod timeline;
 

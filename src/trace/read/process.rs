@@ -9,14 +9,16 @@ use super::file::{self, Fate};
 use super::kept::Versions;
 use super::kernels::short_name;
 use super::replay::{Moment, Replay, Seen};
+use super::shortages::Shortages;
 use super::sites::{self, Binaries, Caller, Sites, UNKNOWN};
 use super::timeline::{Key, Names, Timeline, copy_kind, kind_of};
 use crate::diagnosis::costs::Setting;
+use crate::ledger::status;
 use crate::memory::size;
 use crate::trace::format::{self, Aftermath, Allocation, Call, Record, Request, Stack, Trouble};
 use crate::trace::launch::INSTALL_CUPTI;
 use crate::trace::vet::{MOST_BYTES, MOST_NANOSECONDS};
-use crate::trace::{Bar, Card, Kind, Memory, Process, Route, Step, Totals, Trace, Track};
+use crate::trace::{Bar, Card, Kind, Memory, Process, Step, Trace, Track};
 
 /// What calls fail with while the process exits.
 const SHUTTING_DOWN: u32 = 4;
@@ -35,6 +37,7 @@ struct Reader<'a> {
     blocks: Blocks,
     replay: Replay,
     versions: Versions,
+    shortages: Shortages,
     /// The site that allocated, and the time of the call that released.
     releases: Vec<(usize, [u64; 2])>,
     setting: Setting,
@@ -56,6 +59,7 @@ pub fn read(path: &Path, most_events: u64, binaries: &mut Binaries) -> Result<Tr
         blocks: Blocks::default(),
         replay: Replay::default(),
         versions: Versions::new(path.with_extension(format::BYTES_EXTENSION)),
+        shortages: Shortages::default(),
         releases: Vec::new(),
         setting: Setting::default(),
         last_call_ns: 0,
@@ -156,7 +160,15 @@ impl Reader<'_> {
         let caller = *self.callers.get(call.stack as usize)?;
         self.names.get(call.name as usize)?;
         self.last_call_ns = self.last_call_ns.max(end_ns);
-        if call.is_captured && call.status == 0 || call.status == SHUTTING_DOWN {
+        if call.status == SHUTTING_DOWN {
+            // A static destructor's release comes too late to succeed, but it is no leak.
+            if let Request::Release(release) = &call.request {
+                let ended = Vec::from_iter(self.blocks.release(release, [call.start, end_ns]));
+                self.end_lives(&ended, Some(caller.site));
+            }
+            return Some(());
+        }
+        if call.is_captured && call.status == 0 {
             return Some(());
         }
         let moment = Moment { caller, time_ns: call.start };
@@ -180,6 +192,10 @@ impl Reader<'_> {
         self.replay.judge(moment, &call, &self.names, &self.blocks)?;
         let mut launch = None;
         match call.request {
+            Request::Allocate(asked) if call.status == status::MEMORY_ALLOCATION => {
+                let card_bytes = self.cards.get(&asked.card).map(|card| card.total_bytes);
+                self.shortages.add(moment, &asked, card_bytes, &self.blocks);
+            }
             _ if call.status != 0 => {}
             Request::Allocate(allocation) => self.allocate(moment, &allocation, action, end_ns),
             Request::Release(release) => {
@@ -226,6 +242,7 @@ impl Reader<'_> {
             Request::Launch(launch) => (Kind::Launch, launch.kernel, 0),
             Request::GraphLaunch(_) => (Kind::GraphLaunch, call.name, 0),
             Request::Wait(_) => (Kind::Wait, call.name, 0),
+            Request::Start => (Kind::Start, call.name, 0),
             _ => return None,
         })
     }
@@ -286,6 +303,9 @@ impl Reader<'_> {
             differences.push((buffer.address, changed));
         }
         if is_launch {
+            for (address, element) in self.replay.typed_pointers() {
+                self.blocks.suggest_element(address, element);
+            }
             let seen = buffers.iter().zip(&differences).filter_map(|(kept, (address, changed))| {
                 Some(Seen {
                     entry: self.blocks.live_at(*address)?,
@@ -327,7 +347,9 @@ impl Reader<'_> {
         // With the driver's pool as its allocator, a framework's every tensor is an allocation.
         let pooled = self.timeline.lines.iter().filter(|line| line.kind == Kind::Allocate(Memory::Pooled));
         let uses_pool = pooled.map(|line| line.count).sum::<u64>() > self.trace.totals.allocations / 2;
-        self.process.cached_by = self.sites.caching_framework().filter(|_| !uses_pool);
+        self.setting.framework = self.sites.framework();
+        let cache = self.setting.framework.filter(|framework| framework.caches() && !uses_pool);
+        self.process.cached_by = cache.map(|framework| framework.name().to_owned());
         self.add_notes(fate);
         // An interpreter, or a framework's cache, leaves its memory to the system on purpose.
         let owes_releases = fate.has_exited && !self.setting.is_python && self.process.cached_by.is_none();
@@ -342,7 +364,7 @@ impl Reader<'_> {
             findings: self.replay.findings(owes_releases, &self.names, &self.blocks.listed),
             sites: self.sites.all,
             lanes: self.timeline.take_lanes(),
-            lines: self.timeline.lines,
+            lines: self.timeline.take_lines(),
             actions: self.timeline.actions,
             blocks: self.blocks.listed,
             versions: self.versions.all,
@@ -350,12 +372,10 @@ impl Reader<'_> {
         };
         trace.totals.peak_device_bytes = self.blocks.peak_device_bytes;
         trace.totals.thinned = self.timeline.thinned;
-        trace.lines.retain(|line| line.count > 0);
+        trace.findings.extend(self.shortages.findings());
         let notes = costs::notes(&trace, &self.releases, self.setting);
         trace.findings.extend(notes);
         trace.sort();
-        // Its focus is on the first finding, which has only now been settled.
-        trace.overview.take();
         trace
     }
 
@@ -394,32 +414,4 @@ impl Reader<'_> {
 fn stored_card(card: &format::Card) -> Card {
     let key = crc32fast::hash(card.uuid.map(u64::to_le_bytes).as_flattened());
     Card { name: card.name.clone(), total_bytes: card.total_bytes, ordinal: card.ordinal, key }
-}
-
-impl Totals {
-    fn count(&mut self, kind: Kind, bytes: u64) {
-        let add = |sum: &mut u64| *sum = sum.saturating_add(bytes);
-        match kind {
-            Kind::Allocate(_) => self.allocations += 1,
-            Kind::Memset => self.memsets += 1,
-            Kind::Launch => self.launches += 1,
-            Kind::GraphLaunch => self.graph_launches += 1,
-            Kind::Wait => self.waits += 1,
-            Kind::Failure => self.failed_calls += 1,
-            Kind::Release | Kind::Range => {}
-            Kind::Copy { route, is_pageable } => {
-                self.copies += 1;
-                let (all, pageable) = match route {
-                    Route::ToDevice => (&mut self.bytes_to_device, &mut self.pageable_bytes_to_device),
-                    Route::ToHost => (&mut self.bytes_to_host, &mut self.pageable_bytes_to_host),
-                    Route::OnDevice => return add(&mut self.bytes_on_device),
-                    Route::OnHost => return,
-                };
-                add(all);
-                if is_pageable {
-                    add(pageable);
-                }
-            }
-        }
-    }
 }

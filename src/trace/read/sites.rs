@@ -7,9 +7,10 @@ use std::path::Path;
 use addr2line::Loader;
 
 use super::kernels::short_name;
+use crate::diagnosis::framework::Framework;
 use crate::files;
 use crate::trace::Site;
-use crate::trace::format::{Binary, Module, Stack, bare_name};
+use crate::trace::format::{Binary, Module, PythonLine, Stack, bare_name, is_python_library};
 
 /// The site of whatever has no stack.
 pub const UNKNOWN: usize = 0;
@@ -33,13 +34,14 @@ const LIBRARY_SOURCES: [&str; 13] = [
     "/dist-packages/",
 ];
 const LIBRARY_NAMESPACES: [&str; 6] = ["thrust::", "cub::", "cuda::", "std::", "__gnu_cxx::", "cv::"];
-/// Frameworks that keep the memory which their tensors give back, by a part of their libraries' paths.
-const CACHING: [(&str, &str); 5] = [
-    ("/libc10_cuda", "PyTorch"),
-    ("/cupy/cuda/", "CuPy"),
-    ("/jax_plugins/", "JAX"),
-    ("/libtensorflow", "TensorFlow"),
-    ("/librmm", "RMM"),
+/// By a part of their libraries' paths.
+const FRAMEWORKS: [(&str, Framework); 6] = [
+    ("/libc10_cuda", Framework::PyTorch),
+    ("/cupy/cuda/", Framework::CuPy),
+    ("/jax_plugins/", Framework::Jax),
+    ("/libtensorflow", Framework::TensorFlow),
+    ("/librmm", Framework::Rmm),
+    ("/numba/", Framework::Numba),
 ];
 
 /// Debug information and source text, which the processes of one run share.
@@ -100,9 +102,9 @@ impl<'a> Sites<'a> {
         }
     }
 
-    pub fn caching_framework(&self) -> Option<String> {
+    pub fn framework(&self) -> Option<Framework> {
         let is_loaded = |sign: &str| self.modules.iter().any(|module| module.path.contains(sign));
-        CACHING.iter().find(|(sign, _)| is_loaded(sign)).map(|(_, name)| (*name).to_owned())
+        FRAMEWORKS.iter().find(|(sign, _)| is_loaded(sign)).map(|&(_, framework)| framework)
     }
 
     pub fn caller(&mut self, stack: &Stack) -> Caller {
@@ -145,7 +147,12 @@ impl<'a> Sites<'a> {
             }
         }
         if let Some(python) = &stack.python {
-            return Caller { site: self.site(&python.file, python.line), is_direct: false, is_python: true };
+            let site = if is_python_library(&python.file) {
+                self.site(&place_in_package(python), 0)
+            } else {
+                self.site(&python.file, python.line)
+            };
+            return Caller { site, is_direct: false, is_python: true };
         }
         if let Some((frame, is_direct)) = unlined {
             self.lacks_lines = true;
@@ -196,6 +203,12 @@ impl Frame {
             Role::Own
         }
     }
+}
+
+/// `torch's pin_memory.py:57`, which nobody takes for a line of their own.
+fn place_in_package(PythonLine { file, line }: &PythonLine) -> String {
+    let package = file.rsplit_once("-packages/").and_then(|(_, within)| within.split_once('/'));
+    format!("{}'s {}:{line}", package.map_or("Python", |(package, _)| package), bare_name(file))
 }
 
 fn is_runtime_source(file: &str) -> bool {

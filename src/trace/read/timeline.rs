@@ -32,6 +32,9 @@ pub struct Timeline {
     /// For each action, its line.
     line_of: Vec<Option<usize>>,
     pub lines: Vec<Line>,
+    /// For each line, the first of the same kernel. A line that launches nothing is its own.
+    first_of_kin: Vec<usize>,
+    first_launches: FxHashMap<Key, usize>,
     numbers: FxHashMap<Key, usize>,
     line_numbers: FxHashMap<Key, usize>,
     pub lanes: BTreeMap<Track, Vec<Bar>>,
@@ -52,6 +55,8 @@ impl Timeline {
             actions: Vec::new(),
             line_of: Vec::new(),
             lines: Vec::new(),
+            first_of_kin: Vec::new(),
+            first_launches: FxHashMap::default(),
             numbers: FxHashMap::default(),
             line_numbers: FxHashMap::default(),
             lanes: BTreeMap::new(),
@@ -73,8 +78,11 @@ impl Timeline {
             return known;
         }
         let name = &names[key.name as usize];
-        let name =
-            if key.status == 0 { name.clone() } else { format!("{name}: {}", status_name(name, key.status)) };
+        let name = match key.kind {
+            Kind::Failure => format!("{name}: {}", status_name(name, key.status)),
+            Kind::Copy { .. } | Kind::Memset if key.name == 0 => format!("a graph's {}", key.kind.name()),
+            _ => name.clone(),
+        };
         let line = (key.kind != Kind::Range).then(|| self.line(key, &name)).flatten();
         self.line_of.push(line);
         self.actions.push(Action { kind: key.kind, name, site: key.site, bytes: key.bytes });
@@ -82,33 +90,61 @@ impl Timeline {
         self.actions.len() - 1
     }
 
-    /// Not every launch has a site, so a kernel has one line.
     fn line(&mut self, key: Key, name: &str) -> Option<usize> {
-        let is_launch = matches!(key.kind, Kind::Launch | Kind::GraphLaunch);
-        let line_key = Key { bytes: 0, site: if is_launch { UNKNOWN } else { key.site }, ..key };
+        let line_key = Key { bytes: 0, ..key };
         if self.lines.len() >= MOST_LINES {
             return self.line_numbers.get(&line_key).copied();
         }
-        Some(*self.line_numbers.entry(line_key).or_insert_with(|| {
-            let Key { site, kind, .. } = key;
-            let name = name.to_owned();
-            self.lines.push(Line {
-                site,
-                kind,
-                name,
-                count: 0,
-                bytes: 0,
-                host_ns: 0,
-                card_ns: 0,
-                card_bytes: 0,
-            });
-            self.lines.len() - 1
-        }))
+        if let Some(&known) = self.line_numbers.get(&line_key) {
+            return Some(known);
+        }
+        let number = self.lines.len();
+        let is_launch = matches!(key.kind, Kind::Launch | Kind::GraphLaunch);
+        let kernel = Key { site: UNKNOWN, ..line_key };
+        self.first_of_kin.push(if is_launch {
+            *self.first_launches.entry(kernel).or_insert(number)
+        } else {
+            number
+        });
+        self.line_numbers.insert(line_key, number);
+        self.lines.push(Line {
+            site: key.site,
+            is_also_elsewhere: false,
+            kind: key.kind,
+            name: name.to_owned(),
+            count: 0,
+            bytes: 0,
+            host_ns: 0,
+            card_ns: 0,
+            card_bytes: 0,
+        });
+        Some(number)
     }
 
     /// The site of an action, or for a launch that has none, that of its kernel's first.
     pub fn first_site(&self, action: usize) -> usize {
-        self.line_of[action].map_or(UNKNOWN, |line| self.lines[line].site)
+        match (self.actions[action].site, self.line_of[action]) {
+            (UNKNOWN, Some(line)) => self.lines[self.first_of_kin[line]].site,
+            (site, _) => site,
+        }
+    }
+
+    /// A kernel's launches cannot be shared out between their sites once some have none. Then it gets one line.
+    pub fn take_lines(&mut self) -> Vec<Line> {
+        let lines = std::mem::take(&mut self.lines);
+        let with_kin = || lines.iter().zip(self.first_of_kin.iter().copied());
+        let unplaced: FxHashSet<usize> =
+            with_kin().filter(|(line, _)| line.site == UNKNOWN).map(|(_, first)| first).collect();
+        let mut kept = BTreeMap::<usize, Line>::new();
+        for (number, (line, first)) in with_kin().enumerate() {
+            if let Some(whole) = kept.get_mut(&first).filter(|_| unplaced.contains(&first)) {
+                whole.add(line);
+                whole.is_also_elsewhere |= line.site != UNKNOWN;
+            } else {
+                kept.insert(number, line.clone());
+            }
+        }
+        kept.into_values().filter(|line| line.count > 0).collect()
     }
 
     pub fn count(&mut self, action: usize, bytes: u64, host_ns: u64) {

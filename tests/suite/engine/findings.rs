@@ -71,8 +71,8 @@ fn every_code_has_a_program_and_a_row_in_the_manual() {
     for code in Code::ALL {
         assert!(manual.contains(&format!("| `{}` |", code.name())), "{code:?}");
         // That one needs another card: see `the_simulated_card_decides_what_a_kernel_can_reach`.
-        // Costs need times, and `trace::made_up` has an example of each.
-        let is_exempt = *code == Code::PageableAccess || Code::OF_COSTS.contains(code);
+        // The tests of `trace` have an example of each of theirs.
+        let is_exempt = *code == Code::PageableAccess || Code::OF_TRACES.contains(code);
         assert!(is_exempt || programs.contains(&format!("// expect: {}\n", code.name())), "{code:?}");
     }
 }

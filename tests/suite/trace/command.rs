@@ -52,7 +52,17 @@ fn graphs_symbols_aliases_virtual_memory_and_failures_are_recorded() {
     assert_eq!(buffers[0]["device_address"], buffers[0]["address"]);
     assert_eq!([&buffers[1]["memory"], &buffers[1]["address"]], ["virtual", "0x500000000000"]);
     assert_eq!(document["lines"][0]["name"], "cudaMalloc: cudaErrorMemoryAllocation");
-    assert_eq!(document["findings"], json!([]));
+    let findings = document["findings"].as_array().unwrap();
+    assert!(matches!(&findings[..], [only] if only["code"] == "out-of-memory" && only["severity"] == "note"));
+}
+
+#[test]
+fn starting_cuda_has_a_row_of_its_own() {
+    let document = traced(&["--json"], "clean").json();
+    let start = document["lines"].as_array().unwrap().iter().find(|line| line["kind"] == "start").unwrap();
+    assert_eq!(start["line"], line("pitched"));
+    // The mock sleeps that long.
+    assert!(start["host_seconds"].as_f64() >= Some(0.02), "{start}");
 }
 
 #[test]
@@ -227,7 +237,8 @@ fn without_debug_information_a_place_is_its_function() {
     let document = ran.json();
     let finding = &document["findings"][0];
     assert!(finding["line"] == 0 && finding["file"].as_str().unwrap().contains("main"), "{finding}");
-    assert!(finding["message"].as_str().unwrap().contains("on line ? of "), "{finding}");
+    let message = finding["message"].as_str().unwrap();
+    assert!(message.contains("already released in ") && !message.contains("line ?"), "{message}");
     assert!(document["notes"][0].as_str().unwrap().contains("Build with -g"));
 }
 

@@ -1,137 +1,12 @@
-//! Records that a test writes itself, so that every time is known: cost notes, thinning and damage.
-
-use std::path::Path;
+//! Cost notes, thinning and damage, on records whose times are known.
 
 use memloupe::capture::Capture;
 use memloupe::report::trace::TraceReport;
-use memloupe::trace::format::{
-    Allocation, CHUNK_BYTES, Call, End, Field, HEADER_BYTES, Header, Launch, MAGIC, Memory, Process,
-    PythonLine, Record, Release, Request, Stack, Transfer, WaitScope, Work, WorkKind,
-};
+use memloupe::trace::format::{HEADER_BYTES, Memory};
 use memloupe::trace::{self, Trace};
 
+use super::script::{MIB, MICROSECOND, Script, looped, read};
 use crate::support::command::memloupe;
-
-const MICROSECOND: u64 = 1000;
-const MIB: u64 = 1 << 20;
-
-/// A Python program of nine lines, on a clock of its own.
-struct Script {
-    records: Vec<Record>,
-    now: u64,
-    /// When the card will have finished all that it has been given.
-    card_free: u64,
-}
-
-impl Script {
-    fn new() -> Self {
-        let mut records = vec![
-            Record::Process(Process { origin: 1, ..Process::default() }),
-            Record::Name("call".to_owned()),
-        ];
-        let stack = |line| Stack {
-            native: Vec::new(),
-            python: Some(PythonLine { file: "/work/a.py".to_owned(), line }),
-        };
-        records.extend((1..10).map(stack).map(Record::Stack));
-        Self { records, now: 1, card_free: 0 }
-    }
-
-    fn call(&mut self, line: u32, microseconds: u64, request: Request) -> u32 {
-        let correlation = self.records.len() as u32;
-        let duration = microseconds * MICROSECOND;
-        let call = Call {
-            name: 1,
-            thread: 1,
-            start: self.now,
-            duration,
-            stack: line,
-            correlation,
-            request,
-            ..Call::default()
-        };
-        self.records.push(Record::Call(call));
-        self.now += duration;
-        correlation
-    }
-
-    fn work(&mut self, kind: WorkKind, correlation: u32, start: u64, microseconds: u64, bytes: u64) {
-        let duration = microseconds * MICROSECOND;
-        self.records.push(Record::Work(Work {
-            kind,
-            correlation,
-            start,
-            duration,
-            bytes,
-            ..Work::default()
-        }));
-        self.card_free = start + duration;
-    }
-
-    fn launch(&mut self, microseconds: u64) {
-        let correlation = self.call(9, 5, Request::Launch(Launch { kernel: 1, ..Launch::default() }));
-        self.work(WorkKind::Kernel, correlation, self.now.max(self.card_free), microseconds, 0);
-    }
-
-    fn waiting(&self) -> u64 {
-        self.card_free.saturating_sub(self.now) / MICROSECOND
-    }
-
-    fn wait(&mut self, line: u32) {
-        self.call(line, self.waiting() + 2, Request::Wait(WaitScope::Device));
-    }
-
-    fn copy(&mut self, line: u32, ends: [Memory; 2], bytes: u64, microseconds: u64) {
-        let [from, to] = ends.map(|memory| End { memory, ..End::default() });
-        let start = self.now.max(self.card_free);
-        let copy = Transfer { to, from: Some(from), extent: [bytes, 1, 1], ..Transfer::default() };
-        let correlation = self.call(line, self.waiting() + microseconds, Request::Transfer(copy));
-        self.work(WorkKind::Copy(ends), correlation, start, microseconds, bytes);
-    }
-
-    fn allocate(&mut self, line: u32, address: u64) {
-        self.call(
-            line,
-            100,
-            Request::Allocate(Allocation {
-                memory: Memory::Device,
-                address,
-                bytes: MIB,
-                ..Allocation::default()
-            }),
-        );
-    }
-
-    fn free(&mut self, address: u64) {
-        self.call(8, self.waiting() + 50, Request::Release(Release { memory: Memory::Device, address }));
-    }
-
-    fn file(&self) -> Vec<u8> {
-        let mut file = vec![0; HEADER_BYTES];
-        file[..8].copy_from_slice(&MAGIC.to_le_bytes());
-        file[Header::HasExited as usize * 8] = 1;
-        for record in &self.records {
-            let mut fields = Vec::new();
-            record.put(&mut fields);
-            if file.len() % CHUNK_BYTES + 4 + fields.len() > CHUNK_BYTES {
-                file.resize(file.len().next_multiple_of(CHUNK_BYTES), 0);
-            }
-            file.extend((fields.len() as u32).to_le_bytes().into_iter().chain(fields));
-        }
-        file.resize(file.len().next_multiple_of(CHUNK_BYTES), 0);
-        file
-    }
-
-    fn trace(&self) -> Trace {
-        let folder = tempfile::tempdir().unwrap();
-        read(folder.path(), &self.file()).unwrap()
-    }
-}
-
-fn read(folder: &Path, file: &[u8]) -> Result<Trace, trace::Error> {
-    std::fs::write(folder.join("a.records"), file).unwrap();
-    trace::read_folder(folder)
-}
 
 /// Each as its code, its line and its cost in microseconds.
 fn notes(script: &Script) -> Vec<(&'static str, u32, u64)> {
@@ -140,12 +15,6 @@ fn notes(script: &Script) -> Vec<(&'static str, u32, u64)> {
         (it.code.name(), trace.sites[it.site].line, it.cost.as_ref().unwrap().time_ns / MICROSECOND)
     };
     trace.findings.iter().map(note).collect()
-}
-
-fn looped(turns: u64, turn: impl Fn(&mut Script, u64)) -> Script {
-    let mut script = Script::new();
-    (1..=turns).for_each(|number| turn(&mut script, number));
-    script
 }
 
 fn wasteful() -> Script {
@@ -166,8 +35,7 @@ fn wasteful() -> Script {
 fn cost_notes_are_ranked_by_the_time_with_no_kernel() {
     let expected = [
         ("pageable-copies", 1, 200 * 400),
-        // All 200 releases, and the allocations after the first.
-        ("allocation-churn", 3, 200 * 50 + 199 * 100),
+        ("allocation-churn", 3, 200 * (100 + 50)),
         ("needless-sync", 4, 200 * (2 + 30 + 5)),
         // Not the millisecond for which each waited for its kernel.
         ("small-copies", 2, 200 * 10),
@@ -179,6 +47,30 @@ fn cost_notes_are_ranked_by_the_time_with_no_kernel() {
         heading.title,
         "Line 1 of a.py uploads 800 MiB from pageable memory in 200 copies, which costs 80.0 ms"
     );
+}
+
+#[test]
+fn threads_that_wait_in_one_line_together_cost_that_time_once() {
+    let script = looped(50, |script, _| {
+        let start = script.now;
+        for thread in 1..=4 {
+            script.thread = thread;
+            script.now = start;
+            script.copy(1, [Memory::Pageable, Memory::Device], 4 * MIB, 100);
+        }
+    });
+    // The card takes the four in turn.
+    assert_eq!(notes(&script), [("pageable-copies", 1, 50 * 400)]);
+}
+
+#[test]
+fn a_small_cost_after_a_long_set_up_is_still_the_headline() {
+    let mut script = Script::new();
+    script.launch(10);
+    script.now += 1_000_000 * MICROSECOND;
+    (0..10).for_each(|_| script.copy(1, [Memory::Pageable, Memory::Device], MIB, 400));
+    let title = TraceReport::new(script.trace()).snapshot().content.report().heading().title;
+    assert!(title.ends_with("in 10 copies, which costs 4.00 ms"), "{title}");
 }
 
 #[test]
@@ -207,11 +99,13 @@ fn the_peak_survives_more_changes_than_are_drawn() {
         addresses.for_each(|address| script.free(address));
     });
     let trace = script.trace();
-    let drawn = trace.overview().levels(trace.whole_stretch());
-    assert!(drawn.len() < 5000 && drawn.iter().any(|level| level.total_bytes == 3 * MIB));
+    let levels = &trace.overview().levels;
+    let drawn = levels.within(trace.whole_stretch(), trace.duration_ns / 500);
+    let totals: Vec<u64> = drawn.iter().map(|(_, level)| level.total_bytes).collect();
+    assert_eq!(totals, [MIB, 3 * MIB, MIB]);
     // Zoomed in, every change is there: a turn takes 150 µs.
-    assert_eq!(trace.overview().levels([150_001, 1_650_001]).len(), 20);
-    assert_eq!([trace.totals.peak_device_bytes, trace.overview().peak.total_bytes], [3 * MIB; 2]);
+    assert_eq!(levels.within([150_001, 1_650_001], 3000).len(), 20);
+    assert_eq!([trace.totals.peak_device_bytes, levels.peak.total_bytes], [3 * MIB; 2]);
 }
 
 #[test]

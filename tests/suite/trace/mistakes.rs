@@ -1,5 +1,9 @@
 //! What a trace names, and what it must not.
 
+use memloupe::capture::Capture;
+use memloupe::memory::Element;
+use memloupe::report::trace::TraceReport;
+
 use super::mock::{findings, line, traced};
 
 #[test]
@@ -88,4 +92,41 @@ fn padding_that_comes_out_as_data_shows_a_read_that_ignores_the_pitch() {
 #[test]
 fn bytes_do_not_wait_inside_a_capture() {
     assert_eq!(traced(&["--json", "--bytes"], "other-calls").json()["exit_status"], 0);
+}
+
+#[test]
+fn running_out_of_memory_is_the_headline_only_if_the_program_gave_up_over_it() {
+    let document = traced(&["--json"], "out-of-memory").json();
+    assert_eq!(
+        document["headline"],
+        format!("Line {} of program.rs runs out of memory", line("out-of-memory"))
+    );
+    let shortage = &document["findings"][0];
+    assert_eq!(
+        shortage["message"],
+        "There was no room for 1 TiB. This process held 4 KiB, and the card has 1 GiB."
+    );
+    assert_eq!(shortage["related_lines"][0], line("device"));
+    let document = traced(&["--json"], "fails-later").json();
+    assert!(document["headline"].as_str().unwrap().starts_with("`app` peaks at"), "{}", document["headline"]);
+}
+
+#[test]
+fn a_release_after_cuda_has_shut_down_is_no_leak() {
+    let codes = |function| {
+        let findings = traced(&["--json"], function).json()["findings"].as_array().unwrap().clone();
+        findings.iter().map(|finding| finding["code"].to_string()).collect::<String>()
+    };
+    assert_eq!([codes("leaks"), codes("releases-late")], ["\"leak\"", ""]);
+}
+
+#[test]
+fn bytes_open_as_the_type_that_the_kernel_takes() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("a.loupe");
+    let options = ["--bytes", "--view", "bytes", "--step", "1", "--save", file.to_str().unwrap()];
+    assert_eq!(traced(&options, "bytes-image").status, 0);
+    let capture = Capture::open(&file).unwrap();
+    let report = TraceReport::within(&capture.results[0]).unwrap();
+    assert_eq!(report.element(report.open_step().unwrap().block), Element::U8);
 }

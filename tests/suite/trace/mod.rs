@@ -7,5 +7,7 @@ mod made_up;
 mod mistakes;
 #[cfg(target_os = "linux")]
 pub mod mock;
+mod places;
 mod real;
+mod script;
 mod view;

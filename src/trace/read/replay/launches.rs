@@ -6,6 +6,7 @@ use super::super::kernels::{self, Parameter};
 use super::{Blocks, Caller, Moment, Names, Replay, UNKNOWN};
 use crate::ledger::event::{self, CallStart, Faulted, StaleArgument, Suspect, SuspectArgument, Target};
 use crate::ledger::{BufferId, Fault, LaunchShape};
+use crate::memory::Element;
 use crate::trace::format::{self, Launch, Request, WaitScope};
 
 const MOST_UNFINISHED: usize = 64;
@@ -137,7 +138,7 @@ impl Replay {
         for word in launch.words.iter().filter(|word| word.is_whole && word.value != 0) {
             if let Some(entry) = blocks.live_at(word.value) {
                 self.kernels_use_host_memory |= !entry.block.memory.is_on_device();
-            } else if self.launches.parameter(&launch, word.argument) == Parameter::Pointer
+            } else if matches!(self.launches.parameter(&launch, word.argument), Parameter::Pointer(_))
                 && let Some(buffer) = released_at(blocks, word.value, moment.time_ns)
             {
                 let target = Target::Released(buffer);
@@ -154,6 +155,18 @@ impl Replay {
             self.launches.add_stale(&launched, argument);
         }
         self.launches.add(launched);
+    }
+
+    /// The newest launch's pointers, each with the type that its kernel takes it for.
+    pub fn typed_pointers(&self) -> Vec<(u64, Element)> {
+        let Some(launch) = self.launches.newest().and_then(|newest| newest.launch.as_ref()) else {
+            return Vec::new();
+        };
+        let typed = |word: &format::Word| match self.launches.parameter(launch, word.argument) {
+            Parameter::Pointer(Some(element)) => Some((word.value, element)),
+            _ => None,
+        };
+        launch.words.iter().filter_map(typed).collect()
     }
 
     pub fn launched_graph(&mut self, moment: Moment, first_site: usize) {
@@ -191,7 +204,7 @@ impl Replay {
             launched.launch.iter().flat_map(|launch| launch.words.iter().map(move |word| (launch, word)))
         {
             let parameter = self.launches.parameter(launch, word.argument);
-            let is_pointer = parameter == Parameter::Pointer;
+            let is_pointer = matches!(parameter, Parameter::Pointer(_));
             // A library's structs have gaps, with whatever lay on the stack.
             let may_point = is_pointer || parameter == Parameter::Unknown && launched.moment.caller.is_direct;
             let is_on_host = self.host_memory.iter().any(|&[start, end]| (start..end).contains(&word.value));

@@ -26,8 +26,8 @@ use crate::ledger::event::{
     Release, Unregister, Unresolved,
 };
 use crate::ledger::{
-    self, Allocator, Buffer, BufferId, Cause, Device, Home, Ledger, Origin, Place, Registration, Released,
-    Releaser, Rows, Span, Touch, Value, status,
+    self, Allocator, Buffer, BufferId, Cause, Device, Home, Ledger, NamedLine, Origin, Place, Registration,
+    Released, Releaser, Rows, Span, Touch, Value, status,
 };
 use crate::memory::HostFlags;
 use crate::trace::format::{self, Call, Request};
@@ -323,8 +323,8 @@ impl Replay {
             is_error: found.is_error(),
             site: site_of(found.position.span),
             related: found.related.into_iter().map(|(span, label)| (site_of(span), label)).collect(),
-            message: found.message,
-            fix: found.fix,
+            message: NamedLine::without_unknown(&found.message),
+            fix: NamedLine::without_unknown(&found.fix),
             count: found.count,
             time_ns: found.position.step,
             bytes: found.bytes.and_then(|span| {
