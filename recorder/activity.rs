@@ -1,6 +1,7 @@
 //! The card's own times, from CUPTI's activity records.
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -19,13 +20,15 @@ const SET_MASK: i32 = 2;
 
 /// CUPTI keeps a buffer until all its records are complete, so a small one loses little to a kill.
 const BUFFER: Layout = Layout::new::<[u64; 1 << 16]>();
-const TIME_BETWEEN_FLUSHES: Duration = Duration::from_millis(100);
+const TIME_BETWEEN_FLUSHES: Duration = Duration::from_millis(250);
 
 /// A new buffer would cost the program a page fault for every few launches.
 static SPARE_BUFFERS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
 const MOST_SPARE_BUFFERS: usize = 16;
 /// Held during a flush. After the last, CUPTI may be gone.
 static IS_OVER: Mutex<bool> = Mutex::new(false);
+/// A flush holds up the program's launches. A busy program needs none, since its buffers fill and come by themselves.
+static HAS_TAKEN_BUFFER: AtomicBool = AtomicBool::new(false);
 /// A forked child runs its parent's exit handlers too.
 static OWNER: OnceLock<u32> = OnceLock::new();
 
@@ -51,7 +54,10 @@ fn flush_now_and_then(cupti: &Cupti) {
         if *is_over {
             return;
         }
-        calls::unheard(|| (cupti.flush)(0));
+        if !HAS_TAKEN_BUFFER.load(Relaxed) {
+            calls::unheard(|| (cupti.flush)(0));
+        }
+        HAS_TAKEN_BUFFER.store(false, Relaxed);
     }
 }
 
@@ -72,6 +78,7 @@ extern "C" fn give_buffer(buffer: &mut *mut u8, bytes: &mut usize, most_records:
 
 extern "C" fn take_buffer(context: u64, stream: u32, buffer: *mut u8, _: usize, filled: usize) {
     let Some(cupti) = cupti::loaded().filter(|_| !buffer.is_null()) else { return };
+    HAS_TAKEN_BUFFER.store(true, Relaxed);
     guarded(|recorder| {
         let mut record = 0;
         let mut all = Vec::new();
