@@ -21,6 +21,8 @@ pub struct Setting {
     pub framework: Option<Framework>,
     /// The host may read a kernel's results with no copy, so any wait may be needed.
     pub shares_memory: bool,
+    /// So may it after a graph, or refill what one uploads.
+    pub graphs_use_host: bool,
     /// The recorder has waited too, which spoils every time.
     pub has_added_waits: bool,
 }
@@ -115,11 +117,15 @@ fn pageable(line: &LineUse, setting: Setting) -> Option<Note> {
         .pageable_gb_per_s
         .map(|rate| format!(" at {} GB/s", size::three_digits(rate)))
         .unwrap_or_default();
+    let others = match line.small.count {
+        0 => String::new(),
+        _ => format!(" The line's copies under {} are not among them.", size::bytes(SMALL_BYTES)),
+    };
     Some(Note {
         code: Code::PageableCopies,
         predicate: format!("{verb}s {} {side} pageable memory in {times} copies", size::bytes(copies.bytes)),
         message: format!(
-            "{times} {verb}s of {each} on average ran{rate}, and held the host for {} with no kernel beside them.",
+            "{times} {verb}s of {each} on average ran{rate}, and held the host for {} with no kernel beside them.{others}",
             time(copies.time.sum_ns)
         ),
         fix: how_to_pin(setting, is_upload),
@@ -186,7 +192,7 @@ fn needless_sync(line: &LineUse, setting: Setting) -> Option<Note> {
                 time(line.idle_after_waits.sum_ns)
             ),
             predicate,
-            fix: "Unless the host is timing it, drop the wait: a stream runs its work in order. Order streams with events.",
+            fix: "Unless the host times the work or hands its result on, as to MPI, drop the wait: a stream runs its work in order. Order streams with events.",
             count: line.bare_waits,
             time_ns: line.idle_after_waits.sum_ns,
             bytes: 0,

@@ -20,7 +20,9 @@ impl Shortage {
         let held = if self.held_bytes == 0 { "nothing".to_owned() } else { bytes(self.held_bytes) };
         let card =
             self.card_bytes.map(|all| format!(", and the card has {}", bytes(all))).unwrap_or_default();
-        format!("There was no room for {asked}. This process held {held}{card}.")
+        let seems_to_fit = self.card_bytes >= Some(self.asked_bytes.saturating_add(self.held_bytes));
+        let rest = if seems_to_fit { ", which it shares with CUDA itself and any other process" } else { "" };
+        format!("There was no room for {asked}. This process held {held}{card}{rest}.")
     }
 
     pub fn fix(self) -> &'static str {

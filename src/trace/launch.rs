@@ -11,6 +11,7 @@ use tempfile::TempDir;
 use super::format::{BYTES_VARIABLE, CHOSEN_CUPTI_VARIABLE, FOLDER_VARIABLE, FOUND_CUPTI_VARIABLE};
 use super::{Ending, Error, Trace, read};
 use crate::backend::installed;
+use crate::diagnosis::Code;
 use crate::files::{self, Kind};
 use crate::platform::foreground;
 
@@ -127,6 +128,8 @@ impl Recording {
             None => Ending::Exited(status.code().unwrap_or(1) as u8),
         });
         if trace.has_failed() {
+            // A program that gives up leaves its memory to the system.
+            trace.findings.retain(|finding| finding.code != Code::Leak);
             trace.sort();
         }
         if self.has_other_profiler {

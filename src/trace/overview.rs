@@ -48,10 +48,18 @@ impl Overview {
         Self { busy, working, slices, levels: Levels::of(trace), last_failure, focus }
     }
 
-    /// The time with no kernel, of that from the card's first work to its last.
+    /// Where the steady work starts, if the first tenth of many kernels took most of the time.
+    pub fn end_of_set_up(&self) -> Option<u64> {
+        const MANY: usize = 100;
+        let [start, end] = self.working.filter(|_| self.busy.len() >= MANY)?;
+        Some(self.busy.all()[self.busy.len() / 10].start_ns).filter(|&time| time > start.midpoint(end))
+    }
+
+    /// The time with no kernel, of that from the card's first work, or the end of its set-up, to its last.
     pub fn idle_ns(&self) -> Option<[u64; 2]> {
         let [start, end] = self.working.filter(|[start, end]| end > start && !self.busy.is_empty())?;
-        Some([(end - start).saturating_sub(self.busy.covered([start, end])), end - start])
+        let start = self.end_of_set_up().unwrap_or(start);
+        Some([(end - start).saturating_sub(self.busy.covered([start, end])), end.saturating_sub(start)])
     }
 }
 

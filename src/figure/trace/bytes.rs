@@ -28,8 +28,10 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools_height: f32) -> Opt
     let geometry = picture.contents.geometry;
     let element = geometry.element();
     let site = &report.trace.sites[open.action.site];
+    let folded =
+        if open.block.rows.is_none() && geometry.rows() > 1 { " · folded into rows to fit" } else { "" };
     let title = format!(
-        "{} · at {} · read as {element}",
+        "{} · at {} · read as {element}{folded}",
         words::block_name(&report.trace, open.block),
         open.block.address
     );

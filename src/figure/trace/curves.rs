@@ -60,7 +60,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport) {
         .collect();
     let points = || curves.iter().flatten().copied().chain(dots.iter().map(|dot| (dot.bytes, dot.gb_per_s)));
     let doublings = points().map(|(bytes, _)| (bytes as f32).log2()).fold(10.0, f32::max) + 0.7;
-    let top = points().map(|(_, rate)| rate).fold(0.01, f64::max) * 1.12;
+    let top = points().map(|(_, rate)| rate).fold(1.0, f64::max) * 1.12;
     let plane = Plane { frame, doublings, top };
     plane.draw_axes(ui, rect.max.x);
 

@@ -1,6 +1,6 @@
 //! The lanes of the timeline. A frame costs a search for every few points of width, however many events there are.
 
-use egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, Ui, pos2};
+use egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
 
 use super::timeline::Scale;
 use super::{first_that_fits, ink_on, kind_colour};
@@ -236,6 +236,10 @@ fn draw_lane(
         if run.is_marked {
             painter.hline(run.rect.x_range(), row.max.y - 1.0, (2.0, palette.accent));
         }
+    }
+    // A failed call is quick, and would be lost between its neighbours.
+    for run in runs.iter().filter(|run| trace.actions[run.action].kind == Kind::Failure && run.is_narrow) {
+        painter.rect_filled(run.rect.expand2(vec2(1.5, 2.5)), 1, run.fill);
     }
     label_runs(ui, &runs, row, trace, lane.track);
 

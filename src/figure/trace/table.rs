@@ -7,7 +7,7 @@ use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
 use crate::memory::size::count;
 use crate::report::trace::{TraceReport, words};
-use crate::trace::{Line, Trace};
+use crate::trace::{Kind, Line, Trace};
 
 const ROW_HEIGHT: f32 = 22.0;
 const SPACING: f32 = 10.0;
@@ -32,10 +32,12 @@ impl Columns {
                 + 1.0
                 + SPACING
         };
-        let mut figures =
-            [0, 1, 2, 3].map(|column| widest(&|line| words::figures(line)[column].clone()).max(44.0));
+        let mut figures = [0, 1, 2, 3].map(|column| {
+            let is_used = shown.iter().any(|line| !words::figures(line)[column].is_empty());
+            if is_used { widest(&|line| words::figures(line)[column].clone()).max(44.0) } else { 0.0 }
+        });
         let place = widest(&|line| words::line_label(trace, line)).min(width * 0.36);
-        let doing = widest(&|line| words::doing(line.kind, &line.name));
+        let doing = widest(&|line| doing_of(line));
         let mut spare = width - place - figures.iter().sum::<f32>();
         if spare < doing.min(17.0 * letter) {
             spare += std::mem::take(&mut figures[2]);
@@ -97,13 +99,8 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
     let first_row = first_row.min(most_skipped);
     let shown = &all[first_row..all.len().min(first_row + room_for)];
     let aside = match most_skipped {
-        0 => "Sorted by time".to_owned(),
-        _ => format!(
-            "{} to {} of {}, by time",
-            first_row + 1,
-            first_row + shown.len(),
-            count(all.len() as u64)
-        ),
+        0 => "Calls, then kernels".to_owned(),
+        _ => format!("{} to {} of {}", first_row + 1, first_row + shown.len(), count(all.len() as u64)),
     };
     let inside = titled_card(ui, rect, "By source line", &aside);
     let font = fonts::mono(if inside.width() < 560.0 { 10.5 } else { 11.5 });
@@ -131,7 +128,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
             painter.rect_filled(row.expand2(vec2(7.0, -0.5)), 5, palette.tint(palette.accent, 0.14));
         }
         let place = words::line_label(trace, line);
-        let doing = words::doing(line.kind, &line.name);
+        let doing = doing_of(line);
         let figures = words::figures(line);
         let texts = [(place.as_str(), palette.accent), (&doing, colour), (&site.text, palette.muted)];
         columns.write(ui, row, &font, texts, (figures.each_ref().map(String::as_str), palette.text));
@@ -151,6 +148,16 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
         });
     }
     most_skipped
+}
+
+/// A failure's status matters more than its call, which the source shows.
+fn doing_of(line: &Line) -> String {
+    match line.name.split_once(": ").filter(|_| line.kind == Kind::Failure) {
+        Some((_, status)) => {
+            format!("fails: {}", status.trim_start_matches("cudaError").trim_start_matches("CUDA_ERROR_"))
+        }
+        None => words::doing(line.kind, &line.name),
+    }
 }
 
 fn spoken(line: &Line, place: &str, source: &str, [count, _, _, time]: &[String; 4]) -> String {

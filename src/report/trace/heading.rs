@@ -59,7 +59,10 @@ pub fn of_trace(trace: &Trace) -> Heading {
     let heading = moved(heading, "To host", totals.bytes_to_host, totals.pageable_bytes_to_host);
     match trace.overview().idle_ns() {
         Some([idle_ns, all_ns]) => heading.stat(
-            format!("Time with no kernel, of {}", time(all_ns)),
+            match trace.overview().end_of_set_up() {
+                Some(_) => format!("No kernel, of {} after set-up", time(all_ns)),
+                None => format!("Time with no kernel, of {}", time(all_ns)),
+            },
             percent(idle_ns, all_ns),
             if idle_ns > all_ns / ALARMING_IDLE { Tone::Warning } else { Tone::Plain },
         ),

@@ -15,7 +15,7 @@ pub use step::OpenStep;
 
 use super::{Content, Heading, Report, Snapshot, Source, SourceKind, Viewpoint};
 use crate::memory::Element;
-use crate::trace::{Finding, Trace};
+use crate::trace::{Finding, Step, Trace};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TraceReport {
@@ -60,7 +60,7 @@ pub struct Display {
 }
 
 impl TraceReport {
-    /// It opens on the bytes of its first finding, if those were kept.
+    /// It opens on the bytes of its first finding, if those were kept. Otherwise its bytes start at the first change.
     pub fn new(trace: Trace) -> Self {
         let mut report =
             Self { trace: Arc::new(trace), display: Display::default(), opened: step::Cache::default() };
@@ -72,6 +72,9 @@ impl TraceReport {
             .and_then(|first| report.step_of(first));
         if let Some((step, buffer)) = shown {
             report.display = Display { page: Page::Bytes, step, buffer, ..report.display };
+        } else {
+            let has_changes = |step: &Step| step.buffers.iter().any(|kept| kept.changed_bytes > 0);
+            report.display.step = report.trace.steps.iter().position(has_changes).unwrap_or(0);
         }
         report
     }

@@ -58,11 +58,11 @@ pub fn line_label(trace: &Trace, line: &Line) -> String {
     trace.sites[line.site].label() + if line.is_also_elsewhere { " etc." } else { "" }
 }
 
-/// Failures, the lines that concern memory, starting CUDA, and then the kernels. Each part is by falling time.
+/// Failures, the lines that concern memory, the kernels, and starting CUDA. Each part is by falling time.
 pub fn ordered_lines(trace: &Trace) -> Vec<&Line> {
     let mut lines: Vec<&Line> = trace.lines.iter().collect();
     lines.sort_by_key(|line| {
-        (line.kind != Kind::Failure, line.kind == Kind::Launch, line.kind == Kind::Start)
+        (line.kind != Kind::Failure, line.kind == Kind::Start, line.kind == Kind::Launch)
     });
     lines
 }

@@ -108,6 +108,13 @@ impl Blocks {
         around(&self.freed, address)
     }
 
+    /// Whether a kernel could leave its results where the host reads them with no copy.
+    pub fn is_given_host_memory(&self, launch: &format::Launch) -> bool {
+        let mut targets =
+            launch.words.iter().filter_map(|word| self.live_at(word.value).filter(|_| word.is_whole));
+        targets.any(|entry| !entry.block.memory.is_on_device())
+    }
+
     pub fn live_within(&self, address: u64, bytes: u64) -> Option<&Entry> {
         self.live.get(overlapping(&self.live, address, bytes).first()?)
     }

@@ -36,7 +36,7 @@ pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) ->
     let mut charges = Vec::new();
     for lane in &trace.lanes {
         match lane.track {
-            Track::Host { .. } => add_calls(&mut uses, &mut charges, trace, lane.bars.all()),
+            Track::Host { .. } => add_calls(&mut uses, &mut charges, trace, lane.bars.all(), setting),
             Track::Memory => add_lives(&mut uses, trace, lane.bars.all()),
             _ => {}
         }
@@ -113,9 +113,16 @@ fn copies_of<'a>(line: &'a mut LineUse, action: &Action) -> Option<(Account, &'a
 }
 
 /// The calls of one thread.
-fn add_calls(uses: &mut BTreeMap<usize, LineUse>, charges: &mut Vec<Charge>, trace: &Trace, calls: &[Bar]) {
+fn add_calls(
+    uses: &mut BTreeMap<usize, LineUse>,
+    charges: &mut Vec<Charge>,
+    trace: &Trace,
+    calls: &[Bar],
+    setting: Setting,
+) {
     let action = |bar: &Bar| &trace.actions[bar.action];
-    let mut awaits_download = false;
+    // Copies that use the host's memory after their calls return. Each is a reason for one wait.
+    let mut in_flight = 0_u64;
     for (index, bar) in calls.iter().enumerate() {
         let own = action(bar);
         if matches!(own.kind, Kind::Launch | Kind::Start) {
@@ -130,8 +137,11 @@ fn add_calls(uses: &mut BTreeMap<usize, LineUse>, charges: &mut Vec<Charge>, tra
         let own_copy = previous
             .filter(|previous| previous.site == own.site && matches!(previous.kind, Kind::Copy { .. }));
         match (own.kind, own_copy) {
+            // A framework's copy between two tensors is one of its operations, like any kernel.
+            (Kind::Copy { route: Route::OnDevice, .. }, _) if setting.is_python => {}
+            (Kind::GraphLaunch, _) => in_flight += u64::from(setting.graphs_use_host),
             (Kind::Copy { route, .. }, _) => {
-                awaits_download |= route == Route::ToHost && own.name.contains("Async");
+                in_flight += u64::from(route.direction().is_some() && own.name.contains("Async"));
                 if let Some((account, copies)) = copies_of(line, own) {
                     copies.count += 1;
                     copies.bytes = copies.bytes.saturating_add(own.bytes);
@@ -139,7 +149,7 @@ fn add_calls(uses: &mut BTreeMap<usize, LineUse>, charges: &mut Vec<Charge>, tra
                 }
             }
             (Kind::Wait, Some(copy)) => {
-                awaits_download = false;
+                in_flight = in_flight.saturating_sub(1);
                 if let Some((account, _)) = copies_of(line, copy) {
                     charge(account, call_ns);
                 }
@@ -149,13 +159,14 @@ fn add_calls(uses: &mut BTreeMap<usize, LineUse>, charges: &mut Vec<Charge>, tra
                     .get(index + 1)
                     .is_some_and(|next| matches!(action(next).kind, Kind::Launch | Kind::GraphLaunch));
                 // A wait for an event is how programs time their work.
-                if goes_on && !awaits_download && !own.name.contains("Event") {
+                if goes_on && in_flight == 0 && !own.name.contains("Event") {
                     line.bare_waits += 1;
                     if let Some(gap_ns) = idle_after(&trace.overview().busy, bar) {
                         charge(Account::IdleAfterWaits, gap_ns);
                     }
                 }
-                awaits_download = false;
+                let is_for_one = own.name.contains("Stream") || own.name.contains("Event");
+                in_flight = if is_for_one { in_flight.saturating_sub(1) } else { 0 };
             }
             (Kind::Allocate(_), _) => charge(Account::Allocating, call_ns),
             _ => {}

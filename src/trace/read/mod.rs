@@ -1,6 +1,7 @@
 //! From the recorder's files to a [`Trace`]. Each process is read by itself, in one pass.
 
 mod blocks;
+mod callers;
 mod costs;
 mod file;
 mod kept;

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::blocks::{Blocks, Entry, memory_of};
+use super::callers::Callers;
 use super::costs;
 use super::file::{self, Fate};
 use super::kept::Versions;
 use super::kernels::short_name;
 use super::replay::{Moment, Replay, Seen};
 use super::shortages::Shortages;
-use super::sites::{self, Binaries, Caller, Sites, UNKNOWN};
+use super::sites::{self, Binaries, Sites, UNKNOWN};
 use super::timeline::{Key, Names, Timeline, copy_kind, kind_of};
 use crate::diagnosis::costs::Setting;
 use crate::ledger::status;
@@ -29,7 +30,7 @@ struct Reader<'a> {
     process: Process,
     mangled_names: Vec<String>,
     names: Names,
-    callers: Vec<Caller>,
+    callers: Callers,
     sites: Sites<'a>,
     cards: BTreeMap<u32, format::Card>,
     used_cards: BTreeSet<u32>,
@@ -51,7 +52,7 @@ pub fn read(path: &Path, most_events: u64, binaries: &mut Binaries) -> Result<Tr
         process: Process::default(),
         mangled_names: vec![String::new()],
         names: vec!["unnamed".to_owned()],
-        callers: vec![Caller::default()],
+        callers: Callers::default(),
         sites: Sites::new(binaries),
         cards: BTreeMap::new(),
         used_cards: BTreeSet::new(),
@@ -79,7 +80,10 @@ impl Reader<'_> {
                 self.used_cards.insert(work.card);
                 if let Some(name) = work.in_graph {
                     self.names.get(name as usize)?;
-                    self.trace.totals.count(kind_of(&work), work.bytes);
+                    let kind = kind_of(&work);
+                    self.trace.totals.count(kind, work.bytes);
+                    self.setting.graphs_use_host |=
+                        matches!(kind, Kind::Copy { route, .. } if route.direction().is_some());
                 }
                 self.timeline.add_work(work);
             }
@@ -99,7 +103,7 @@ impl Reader<'_> {
             Record::Stack(stack) => {
                 let caller = self.sites.caller(&stack);
                 self.setting.is_python |= caller.is_python;
-                self.callers.push(caller);
+                self.callers.add(caller, self.sites.outer_place(&stack, caller.site));
                 self.replay.add_sites(&self.sites.all);
             }
             Record::Module(module) => self.sites.modules.push(module),
@@ -157,7 +161,7 @@ impl Reader<'_> {
 
     fn call(&mut self, call: Call) -> Option<()> {
         let end_ns = self.reach(call.start, call.duration)?;
-        let caller = *self.callers.get(call.stack as usize)?;
+        let caller = self.callers.of_call(call.stack, call.status != 0)?;
         self.names.get(call.name as usize)?;
         self.last_call_ns = self.last_call_ns.max(end_ns);
         if call.status == SHUTTING_DOWN {
@@ -169,6 +173,9 @@ impl Reader<'_> {
             return Some(());
         }
         if call.is_captured && call.status == 0 {
+            if let Request::Launch(launch) = &call.request {
+                self.setting.graphs_use_host |= self.blocks.is_given_host_memory(launch);
+            }
             return Some(());
         }
         let moment = Moment { caller, time_ns: call.start };
@@ -208,7 +215,10 @@ impl Reader<'_> {
                 );
                 self.end_lives(&ended, Some(caller.site));
             }
-            Request::Launch(launched) => launch = Some(launched),
+            Request::Launch(launched) => {
+                self.setting.shares_memory |= self.blocks.is_given_host_memory(&launched);
+                launch = Some(launched);
+            }
             _ => {}
         }
         if let Some(launch) = launch {
@@ -273,6 +283,8 @@ impl Reader<'_> {
         if !entry.block.address.is_null() {
             let ended = self.blocks.displace(allocation.address, allocation.bytes, time_ns);
             self.end_lives(&ended, None);
+        }
+        if !entry.block.address.is_null() || entry.block.memory == Memory::Array {
             entry.buffer = self.replay.allocate(&entry.block, call);
         }
         if entry.block.memory.is_on_device() {
@@ -353,7 +365,6 @@ impl Reader<'_> {
         self.add_notes(fate);
         // An interpreter, or a framework's cache, leaves its memory to the system on purpose.
         let owes_releases = fate.has_exited && !self.setting.is_python && self.process.cached_by.is_none();
-        self.setting.shares_memory |= self.replay.kernels_use_host_memory;
         let used = self.cards.values().filter(|card| {
             self.used_cards.contains(&card.ordinal) || self.used_cards.is_empty() && card.ordinal == 0
         });
@@ -362,7 +373,6 @@ impl Reader<'_> {
             cards: used.map(stored_card).collect(),
             processes: vec![self.process],
             findings: self.replay.findings(owes_releases, &self.names, &self.blocks.listed),
-            sites: self.sites.all,
             lanes: self.timeline.take_lanes(),
             lines: self.timeline.take_lines(),
             actions: self.timeline.actions,
@@ -375,6 +385,10 @@ impl Reader<'_> {
         trace.findings.extend(self.shortages.findings());
         let notes = costs::notes(&trace, &self.releases, self.setting);
         trace.findings.extend(notes);
+        for finding in &mut trace.findings {
+            self.callers.relate(finding, &mut self.sites);
+        }
+        trace.sites = self.sites.all;
         trace.sort();
         trace
     }

@@ -14,9 +14,11 @@ use crate::trace::{Finding, Memory};
 const MOST_LINES: usize = 20;
 const MOST_HOLDERS: usize = 3;
 
-/// By site. A framework empties its cache and tries again, so each site's last failure speaks for it.
+/// By site, each with the most that it asked for.
+///
+/// A framework empties its cache and tries again, so each site's last failure speaks for it.
 #[derive(Default)]
-pub struct Shortages(BTreeMap<usize, Finding>);
+pub struct Shortages(BTreeMap<usize, (Finding, u64)>);
 
 impl Shortages {
     pub fn add(&mut self, moment: Moment, asked: &Allocation, card_bytes: Option<u64>, blocks: &Blocks) {
@@ -33,22 +35,28 @@ impl Shortages {
         let held_bytes = holders.iter().fold(0_u64, |sum, &(_, bytes)| sum.saturating_add(bytes));
         let shortage = Shortage { asked_bytes: asked.bytes, is_on_host, held_bytes, card_bytes };
         let holder = |(site, bytes)| (site, format!("holds {}", size::bytes(bytes)));
+        let most_bytes = earlier.as_ref().map_or(0, |(_, bytes)| *bytes).max(asked.bytes);
+        let mut message = shortage.message();
+        if most_bytes > asked.bytes {
+            message =
+                format!("{message} Before that, this line asked for up to {}.", size::bytes(most_bytes));
+        }
         let finding = Finding {
             code: Code::OutOfMemory,
             is_error: false,
             site,
             related: holders.into_iter().take(MOST_HOLDERS).map(holder).collect(),
-            message: shortage.message(),
+            message,
             fix: shortage.fix().to_owned(),
-            count: earlier.map_or(1, |earlier| earlier.count + 1),
+            count: earlier.map_or(1, |(earlier, _)| earlier.count + 1),
             time_ns: moment.time_ns,
             bytes: None,
             cost: None,
         };
-        self.0.insert(site, finding);
+        self.0.insert(site, (finding, most_bytes));
     }
 
     pub fn findings(self) -> impl Iterator<Item = Finding> {
-        self.0.into_values()
+        self.0.into_values().map(|(finding, _)| finding)
     }
 }

@@ -51,6 +51,9 @@ pub struct Binaries {
     sources: HashMap<String, Vec<String>>,
 }
 
+/// A file's whole path, and a line of it.
+pub type SourcePlace = (String, u32);
+
 /// Where a call came from.
 #[derive(Clone, Copy, Default)]
 pub struct Caller {
@@ -65,8 +68,7 @@ pub struct Sites<'a> {
     pub program: String,
     pub modules: Vec<Module>,
     pub all: Vec<Site>,
-    /// By path and line.
-    numbers: HashMap<(String, u32), usize>,
+    numbers: HashMap<SourcePlace, usize>,
     /// Some of the user's code had no debug information.
     pub lacks_lines: bool,
 }
@@ -74,7 +76,7 @@ pub struct Sites<'a> {
 /// One function on a stack, which may have been inlined into the next.
 struct Frame {
     function: String,
-    place: Option<(String, u32)>,
+    place: Option<SourcePlace>,
     /// From the start of its function, or of its binary if that has no symbols.
     offset: u64,
 }
@@ -163,6 +165,28 @@ impl<'a> Sites<'a> {
         Caller { site: library.map_or(UNKNOWN, |library| self.site(&library, 0)), ..Caller::default() }
     }
 
+    /// The user's line that led to `site`. It is no site yet, since a site's text is stored.
+    pub fn outer_place(&mut self, stack: &Stack, site: usize) -> Option<SourcePlace> {
+        let mut is_outside = false;
+        for &address in &stack.native {
+            let own = self
+                .module_of(address)
+                .filter(|(path, _)| Binary::at(path, *path == self.program) == Binary::Own);
+            let Some((path, offset)) = own else { continue };
+            let frames = self.binaries.frames(&path, offset).into_iter();
+            for place in
+                frames.filter(|frame| matches!(frame.role(), Role::Own)).filter_map(|frame| frame.place)
+            {
+                let is_site = self.numbers.get(&place) == Some(&site);
+                if is_outside && !is_site {
+                    return Some(place);
+                }
+                is_outside |= is_site;
+            }
+        }
+        None
+    }
+
     /// The binary's path, and the address as its file has it.
     fn module_of(&self, address: u64) -> Option<(String, u64)> {
         let module = self.modules.iter().rfind(|module| (module.start..module.end).contains(&address))?;
@@ -170,7 +194,7 @@ impl<'a> Sites<'a> {
         Some((path.clone(), address.wrapping_sub(module.bias)))
     }
 
-    fn site(&mut self, path: &str, line: u32) -> usize {
+    pub fn site(&mut self, path: &str, line: u32) -> usize {
         *self.numbers.entry((path.to_owned(), line)).or_insert_with(|| {
             let text = self.binaries.source_line(path, line);
             self.all.push(Site { file: bare_name(path).to_owned(), line, text });

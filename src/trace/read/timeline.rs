@@ -1,5 +1,6 @@
 //! Gathers a process's bars and its sums by line, and gives the card's work to the calls that asked for it.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -129,20 +130,23 @@ impl Timeline {
         }
     }
 
-    /// A kernel's launches cannot be shared out between their sites once some have none. Then it gets one line.
+    /// A kernel's launches cannot be shared out between their sites once some have none. Then it gets one line, at
+    /// the site that was seen to launch it most.
     pub fn take_lines(&mut self) -> Vec<Line> {
         let lines = std::mem::take(&mut self.lines);
         let with_kin = || lines.iter().zip(self.first_of_kin.iter().copied());
         let unplaced: FxHashSet<usize> =
             with_kin().filter(|(line, _)| line.site == UNKNOWN).map(|(_, first)| first).collect();
         let mut kept = BTreeMap::<usize, Line>::new();
-        for (number, (line, first)) in with_kin().enumerate() {
-            if let Some(whole) = kept.get_mut(&first).filter(|_| unplaced.contains(&first)) {
+        let mut by_count: Vec<_> = with_kin().enumerate().collect();
+        by_count.sort_by_key(|(_, (line, _))| (line.site == UNKNOWN, Reverse(line.count)));
+        for (number, (line, first)) in by_count {
+            let add = |whole: &mut Line| {
                 whole.add(line);
                 whole.is_also_elsewhere |= line.site != UNKNOWN;
-            } else {
-                kept.insert(number, line.clone());
-            }
+            };
+            let place = if unplaced.contains(&first) { first } else { number };
+            kept.entry(place).and_modify(add).or_insert_with(|| line.clone());
         }
         kept.into_values().filter(|line| line.count > 0).collect()
     }

@@ -2,7 +2,7 @@
 
 use memloupe::capture::Capture;
 use memloupe::report::trace::TraceReport;
-use memloupe::trace::format::{HEADER_BYTES, Memory};
+use memloupe::trace::format::{HEADER_BYTES, Memory, Record, Request, WorkKind};
 use memloupe::trace::{self, Trace};
 
 use super::script::{MIB, MICROSECOND, Script, looped, read};
@@ -71,6 +71,43 @@ fn a_small_cost_after_a_long_set_up_is_still_the_headline() {
     (0..10).for_each(|_| script.copy(1, [Memory::Pageable, Memory::Device], MIB, 400));
     let title = TraceReport::new(script.trace()).snapshot().content.report().heading().title;
     assert!(title.ends_with("in 10 copies, which costs 4.00 ms"), "{title}");
+}
+
+#[test]
+fn a_wait_for_a_graph_is_needless_only_if_the_graph_leaves_the_host_alone() {
+    let waits_with = |kind| {
+        let script = looped(200, |script, _| {
+            let correlation = script.call(1, 5, Request::GraphLaunch(0));
+            for kind in [WorkKind::Kernel, kind] {
+                script.work(kind, correlation, script.now.max(script.card_free), 100, 4);
+                let Some(Record::Work(work)) = script.records.last_mut() else { unreachable!() };
+                work.in_graph = Some(1);
+            }
+            script.wait(2);
+            script.now += 30 * MICROSECOND;
+        });
+        notes(&script).iter().any(|(code, ..)| *code == "needless-sync")
+    };
+    assert!(waits_with(WorkKind::Kernel));
+    assert!(!waits_with(WorkKind::Copy([Memory::Device, Memory::Pinned])));
+}
+
+#[test]
+fn a_frameworks_copies_between_tensors_get_no_note() {
+    assert_eq!(notes(&looped(500, |script, _| script.copy(1, [Memory::Device; 2], 4, 10))), []);
+}
+
+#[test]
+fn a_long_set_up_is_no_idle_time() {
+    let mut script = Script::new();
+    script.launch(10);
+    script.now += 1_000_000 * MICROSECOND;
+    for _ in 0..199 {
+        script.launch(95);
+        script.now += 95 * MICROSECOND;
+    }
+    let [idle_ns, all_ns] = script.trace().overview().idle_ns().unwrap();
+    assert_eq!([idle_ns, all_ns], [179 * 5, 179 * 100 + 95].map(|time| time * MICROSECOND));
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn a_release_after_cuda_has_shut_down_is_no_leak() {
         let findings = traced(&["--json"], function).json()["findings"].as_array().unwrap().clone();
         findings.iter().map(|finding| finding["code"].to_string()).collect::<String>()
     };
-    assert_eq!([codes("leaks"), codes("releases-late")], ["\"leak\"", ""]);
+    assert_eq!(["leaks", "leaks-array", "releases-late"].map(codes), ["\"leak\"", "\"leak\"", ""]);
 }
 
 #[test]
@@ -129,4 +129,12 @@ fn bytes_open_as_the_type_that_the_kernel_takes() {
     let capture = Capture::open(&file).unwrap();
     let report = TraceReport::within(&capture.results[0]).unwrap();
     assert_eq!(report.element(report.open_step().unwrap().block), Element::U8);
+}
+
+#[test]
+fn a_mistake_in_a_helper_names_the_line_that_called_it() {
+    let document = traced(&["--json"], "frees-in-a-helper").json();
+    let related = document["findings"][0]["related_lines"].as_array().unwrap();
+    assert_eq!(related.last().unwrap(), line("frees-in-a-helper"));
+    assert!(!related.contains(&(line("frees-in-a-helper") - 1).into()), "{related:?}");
 }

@@ -14,8 +14,7 @@ fn launches(script: &Script) -> Vec<(u32, u64, bool)> {
 
 #[test]
 fn a_kernel_has_a_row_for_each_line_until_some_launch_has_no_line() {
-    let mut script = looped(3, |script, _| script.launch_at(1, 10));
-    script.launch_at(2, 10);
+    let mut script = looped(4, |script, turn| script.launch_at(if turn == 1 { 2 } else { 1 }, 10));
     assert_eq!(launches(&script), [(1, 3, false), (2, 1, false)]);
     script.launch_at(0, 10);
     assert_eq!(launches(&script), [(1, 5, true)]);

@@ -17,7 +17,7 @@ pub struct Script {
     pub now: u64,
     pub thread: u32,
     /// When the card will have finished all that it has been given.
-    card_free: u64,
+    pub card_free: u64,
 }
 
 impl Script {

@@ -136,9 +136,8 @@ impl Replay {
         self.launches.signatures.entry(launch.kernel).or_insert_with(|| kernels::parameters(mangled));
         let mut stale = None;
         for word in launch.words.iter().filter(|word| word.is_whole && word.value != 0) {
-            if let Some(entry) = blocks.live_at(word.value) {
-                self.kernels_use_host_memory |= !entry.block.memory.is_on_device();
-            } else if matches!(self.launches.parameter(&launch, word.argument), Parameter::Pointer(_))
+            if blocks.live_at(word.value).is_none()
+                && matches!(self.launches.parameter(&launch, word.argument), Parameter::Pointer(_))
                 && let Some(buffer) = released_at(blocks, word.value, moment.time_ns)
             {
                 let target = Target::Released(buffer);

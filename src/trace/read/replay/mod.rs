@@ -57,7 +57,6 @@ pub struct Replay {
     strangers: HashMap<(usize, bool), BufferId>,
     launches: Launches,
     pub host_memory: Vec<[u64; 2]>,
-    pub kernels_use_host_memory: bool,
 }
 
 impl Default for Replay {
@@ -75,7 +74,6 @@ impl Default for Replay {
             strangers: HashMap::new(),
             launches: Launches::default(),
             host_memory: Vec::new(),
-            kernels_use_host_memory: false,
         };
         replay.add_sites(&[Site { file: "an unknown place".to_owned(), ..Site::default() }]);
         replay
@@ -141,7 +139,8 @@ impl Replay {
             Memory::Managed => (Home::Managed, Allocator::CudaMallocManaged),
             Memory::Pooled => (Home::Device, Allocator::CudaMallocAsync),
             Memory::Pitched => (Home::Device, Allocator::CudaMallocPitch),
-            Memory::Device | Memory::Virtual | Memory::Array => (Home::Device, Allocator::CudaMalloc),
+            Memory::Array => (Home::Device, Allocator::CudaMallocArray),
+            Memory::Device | Memory::Virtual => (Home::Device, Allocator::CudaMalloc),
         };
         let by = Allocator::OF_CUDA.into_iter().find(|allocator| allocator.name() == call).unwrap_or(usual);
         let mut buffer = Buffer {
