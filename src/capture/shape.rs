@@ -2,6 +2,8 @@
 //!
 //! One byte can stand for a whole struct of defaults, so a limit on bytes alone does not bound memory.
 
+use rmp::{Marker, decode};
+
 use super::Problem;
 
 const MAX_VALUES: u64 = 8_000_000;
@@ -34,29 +36,22 @@ pub(super) fn check(mut body: &[u8]) -> Result<(), Problem> {
 
 /// Passes one value, or only the start of a container, whose number of children it then gives.
 fn skip_value(body: &mut &[u8]) -> Result<Option<u64>, Problem> {
-    let marker = number(body, 1)? as u8;
-    let payload_bytes = match marker {
-        0x80..=0x8f => return Ok(Some(2 * u64::from(marker & 0xf))),
-        0x90..=0x9f => return Ok(Some(u64::from(marker & 0xf))),
-        0xdc | 0xdd => return Ok(Some(number(body, 2 << (marker - 0xdc))?)),
-        0xde | 0xdf => return Ok(Some(2 * number(body, 2 << (marker - 0xde))?)),
-        // Small integers, nil and booleans.
-        0x00..=0x7f | 0xe0..=0xff | 0xc0 | 0xc2 | 0xc3 => 0,
-        // Strings, then binary.
-        0xa0..=0xbf => u64::from(marker & 0x1f),
-        0xd9..=0xdb => number(body, 1 << (marker - 0xd9))?,
-        0xc4..=0xc6 => number(body, 1 << (marker - 0xc4))?,
-        // Floats, then unsigned and signed integers.
-        0xca | 0xcb => 4 << (marker - 0xca),
-        0xcc..=0xd3 => 1 << (marker & 3),
-        _ => return Err(MALFORMED),
+    let payload_bytes = match Marker::from_u8(*body.first().ok_or(MALFORMED)?) {
+        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
+            return decode::read_map_len(body).map(|pairs| Some(2 * u64::from(pairs))).or(Err(MALFORMED));
+        }
+        Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
+            return decode::read_array_len(body).map(|items| Some(items.into())).or(Err(MALFORMED));
+        }
+        Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => decode::read_str_len(body).ok(),
+        Marker::Bin8 | Marker::Bin16 | Marker::Bin32 => decode::read_bin_len(body).ok(),
+        Marker::Null => decode::read_nil(body).ok().map(|()| 0),
+        Marker::True | Marker::False => decode::read_bool(body).ok().map(|_| 0),
+        Marker::F32 => decode::read_f32(body).ok().map(|_| 0),
+        Marker::F64 => decode::read_f64(body).ok().map(|_| 0),
+        _ => decode::read_int::<i128, _>(body).ok().map(|_| 0),
     };
-    body.split_off(..payload_bytes as usize).map(|_| None).ok_or(MALFORMED)
-}
-
-fn number(body: &mut &[u8], bytes: usize) -> Result<u64, Problem> {
-    let digits = body.split_off(..bytes).ok_or(MALFORMED)?;
-    Ok(digits.iter().fold(0, |value, &digit| value << 8 | u64::from(digit)))
+    body.split_off(..payload_bytes.ok_or(MALFORMED)? as usize).map(|_| None).ok_or(MALFORMED)
 }
 
 #[cfg(test)]

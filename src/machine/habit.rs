@@ -58,12 +58,17 @@ fn of_load(program: &Program, routine: &Routine, load_span: Span, change_span: S
 }
 
 /// The instruction that takes the result of another, at once or after some arithmetic on it.
-fn final_user(code: &[Instruction], mut source: usize) -> Option<usize> {
+fn final_user(code: &[Instruction], source: usize) -> Option<usize> {
+    user_after(code, source, Op::is_arithmetic)
+}
+
+/// The first instruction that takes the result of another and does more than hand it on to the next.
+fn user_after(code: &[Instruction], mut source: usize, hands_on: fn(Op) -> bool) -> Option<usize> {
     loop {
         let user =
             code.get(source + 1).filter(|user| user.operands().any(|operand| operand == code[source].a))?;
         source += 1;
-        if !user.op.is_arithmetic() {
+        if !hands_on(user.op) {
             return Some(source);
         }
     }
@@ -81,15 +86,10 @@ pub fn is_polled(routine: &Routine, load: usize) -> bool {
 
 /// Whether the result of the first instruction goes straight to a test that tells only whether it equals something.
 fn is_tested_for_equality(code: &[Instruction]) -> bool {
-    for (source, user) in code.iter().zip(&code[1..]) {
-        match user.op {
-            _ if user.operands().all(|operand| operand != source.a) => return false,
-            Op::JumpIf(_) | Op::JumpCompare(Compare::Eq | Compare::Ne, ..) => return true,
-            Op::Convert(..) | Op::Resign(_) | Op::Compare(Compare::Eq | Compare::Ne, _) => {}
-            _ => return false,
-        }
-    }
-    false
+    let hands_on =
+        |op| matches!(op, Op::Convert(..) | Op::Resign(_) | Op::Compare(Compare::Eq | Compare::Ne, _));
+    let test = user_after(code, 0, hands_on).map(|user| code[user].op);
+    matches!(test, Some(Op::JumpIf(_) | Op::JumpCompare(Compare::Eq | Compare::Ne, ..)))
 }
 
 /// Whether two registers, each read by an instruction, hold the same expression of variables and constants.

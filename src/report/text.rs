@@ -1,6 +1,7 @@
 //! Plain text for the terminal.
 
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use super::Heading;
 
@@ -17,18 +18,18 @@ pub fn heading(heading: &Heading) -> String {
 pub fn table(rows: &[Vec<String>], right_aligned: &[usize]) -> String {
     let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
     let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-    let widest = |column| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
-    };
+    let widest =
+        |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
     // The cap keeps one huge cell from widening every row.
     let widths: Vec<_> = (0..columns).map(|column| widest(column).unwrap_or(0).min(120)).collect();
     let mut text = String::new();
     for row in &rows {
         let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+            let padding = " ".repeat(width.saturating_sub(cell.width()));
             if right_aligned.contains(&column) {
-                format!("  {cell:>width$}")
+                format!("  {padding}{cell}")
             } else {
-                format!("  {cell:width$}")
+                format!("  {cell}{padding}")
             }
         });
         text.push_str(cells.collect::<String>().trim_end());
@@ -92,5 +93,11 @@ mod tests {
     #[test]
     fn escape_sequences_stay_text() {
         assert_eq!(printable("a\x1b[2J\rb\n"), "a\\u{1b}[2J\\rb\n");
+    }
+
+    #[test]
+    fn wide_letters_keep_the_columns_aligned() {
+        let rows = [["行列", "1"], ["abcde", "2"]].map(|row| row.map(String::from).to_vec());
+        assert_eq!(super::table(&rows, &[]), "  行列   1\n  abcde  2\n");
     }
 }

@@ -70,7 +70,9 @@ impl Contents {
         self.managed.as_ref().is_none_or(|pages| pages.are_on_host(bytes))
     }
 
-    /// Whether a kernel may touch it with no other check. In a pitched buffer, it must have come by the pitch and stay within a row.
+    /// Whether a kernel may touch it with no other check.
+    ///
+    /// In a pitched buffer, it must have come by the pitch and stay within a row.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn admits_device(&self, pointer: Tag, offset: u64, bytes: u64) -> bool {
         let Some(Rows { row_bytes, pitch_bytes, .. }) = self.rows else { return self.is_open_to_device };

@@ -30,6 +30,15 @@ struct Careful : Noisy {
     static void operator delete[](void *room) { free(room); }
 };
 
+struct Arena {
+    alignas(8) char room[64];
+};
+
+struct Tenant : Noisy {
+    static void *operator new[](size_t bytes, Arena *arena) { return printf("arena %zu\n", bytes), arena->room; }
+    static void operator delete[](void *) { puts("kept"); }
+};
+
 template <class T> void use_three() {
     T *items = new T[3];
     for (int i = 0; i < 3; i++) items[i].number = i;
@@ -48,4 +57,6 @@ int main() {
     delete[] several;
     delete[] noisy;
     delete[] new (std::nothrow) Careful[2];
+    Arena arena;
+    delete[] new (&arena) Tenant[2];
 }

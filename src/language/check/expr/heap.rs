@@ -97,16 +97,16 @@ impl Checker {
         }
         let how = Spelling { is_array: new.count.is_some(), is_global: new.is_global };
         let placement = self.operands(&new.placement)?;
-        // An array that is built at a given address has no room before it, and is never deleted.
+        let (name, set) = self.allocation_functions("new", &element, how, span)?;
+        let size = Value::prvalue(bytes.clone(), Ty::SIZE);
         let is_in_place =
-            matches!(&placement[..], [Operand::Value(place)] if place.ty.decayed().pointee().is_some());
+            self.builds_in_place(&Call::new(&set, &[vec![size.into()], placement.clone()].concat(), span))?;
         let count_room = self.count_room(&element, how, span)?.filter(|_| !is_in_place);
         if let Some(room) = &count_room {
             bytes = self.arith(Arith::Add, bytes, room.expr.clone(), span);
             bytes = self.keep(bytes, &mut steps);
         }
         let bytes = Value::prvalue(bytes, Ty::SIZE);
-        let (name, set) = self.allocation_functions("new", &element, how, span)?;
         let operands = [vec![bytes.clone().into()], placement].concat();
         let mut allocation = self.call_one_of(&name, &Call::new(&set, &operands, span), Order::Usual)?;
         if let Some(room) = count_room {
@@ -136,6 +136,14 @@ impl Checker {
             initialization
         });
         Ok(pointer.after(steps))
+    }
+
+    /// Whether it calls the global `operator new` that only gives back its address. An array there has no count before it.
+    fn builds_in_place(&mut self, call: &Call<'_>) -> Result<bool> {
+        let Choice::One(id) = self.choose_overload(call)? else { return Ok(false) };
+        let is_address = |place: &Ty| place.pointee().is_some_and(Ty::is_void);
+        Ok(self[id].owner.is_none()
+            && matches!(&self[id].signature.parameters[..], [_, place] if is_address(place)))
     }
 
     pub fn delete(
