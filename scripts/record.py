@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures every experiment, every example and the check on this machine's card, for assets/recordings.
+"""Measures every experiment, every example, the check, the hierarchy and the memory test on this machine's card, for assets/recordings.
 
 Use a release build on an idle machine, then build again to bundle the new files.
 """
@@ -11,18 +11,20 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+# The commands that make one recording each.
+ALONE: list[str] = ["check", "hierarchy", "memtest"]
 # The program computes these again when it reads a recording.
-COMPUTED: set[str] = {"headline", "derived", "gb_per_s", "predicted_gb_per_s", "share_percent", "rate"}
+COMPUTED: set[str] = {"headline", "derived", "gb_per_s", "predicted_gb_per_s", "share_percent", "rate", "levels"}
 # These say which machine it was.
 PRIVATE: set[str] = {"host", "pci_bus_id"}
 
 
-def trimmed(value: Any) -> Any:
-    """Drops what is computed or private, and digits far below any clock's resolution."""
+def trimmed(value: Any, dropped: set[str]) -> Any:
+    """Drops those keys, and digits far below any clock's resolution."""
     if isinstance(value, dict):
-        return {key: trimmed(item) for key, item in value.items() if key not in COMPUTED | PRIVATE}
+        return {key: trimmed(item, dropped) for key, item in value.items() if key not in dropped}
     if isinstance(value, list):
-        return [trimmed(item) for item in value]
+        return [trimmed(item, dropped) for item in value]
     return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
@@ -37,9 +39,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memloupe", default="target/release/memloupe")
     parser.add_argument("--into", type=Path, default=Path(__file__).resolve().parent.parent / "assets/recordings")
-    parser.add_argument("--only", choices=["check", "bench", "kernels"], help="record only this command")
+    parser.add_argument("--only", choices=[*ALONE, "bench", "kernels"], help="record only this command")
     args = parser.parse_args()
-    commands = {"check": ["check"]}
+    commands = {name: [name] for name in ALONE}
     commands |= {name: ["bench", name, "--full"] for name in names(args.memloupe, "bench")}
     commands |= {f"kernels/{name}": ["kernels", name, "--full"] for name in names(args.memloupe, "kernels")}
     for name, command in commands.items():
@@ -50,9 +52,11 @@ def main() -> None:
         document = json.loads(run.stdout)
         print(f"{name}: {document['headline']}", flush=True)
         kept = document["speeds"] if command[0] == "kernels" else document
+        # The hierarchy's bandwidths are its measurements.
+        computed = COMPUTED - {"gb_per_s"} if name == "hierarchy" else COMPUTED
         target = args.into / f"{name}.json"
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(json.dumps(trimmed(kept), separators=(",", ":")) + "\n")
+        target.write_text(json.dumps(trimmed(kept, computed | PRIVATE), separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

@@ -19,10 +19,13 @@ const OWNERS: &[(&str, &str, bool)] = &[
     ("kernels", "Kernels", true),
     ("program", "Program", true),
     ("check", "Device", true),
+    ("hierarchy", "Device", true),
+    ("memtest", "Device", true),
 ];
 
 /// The jobs whose views explain a cancelled run.
-const CANCELLABLE: &[&str] = &["layout.run", "copy.run", "transfers", "kernels", "check"];
+const CANCELLABLE: &[&str] =
+    &["layout.run", "copy.run", "transfers", "kernels", "check", "hierarchy", "memtest"];
 
 /// Times a wait.
 #[derive(Default)]

@@ -6,6 +6,7 @@ mod cuda;
 mod device;
 #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "some errors are only a card's"))]
 mod error;
+pub mod health;
 pub mod installed;
 mod kernel;
 pub mod nvml;
@@ -19,6 +20,7 @@ pub use call::{CopyKind, Event, FlatCopy, PitchedCopy, PitchedSide, PointerAttri
 pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile};
 pub use error::{DriverError, Result};
 pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
+pub use sim::Defect;
 pub use texture::{AddressMode, ArrayHandle, ArrayShape, ChannelKind, Resource, Sampling, TexelFormat};
 pub use unavailable::Unavailable;
 
@@ -143,6 +145,11 @@ pub trait Backend {
         Err(DriverError::NOT_SUPPORTED)
     }
     fn destroy_texture(&mut self, _texture: u64) -> Result<()> {
+        Err(DriverError::NOT_SUPPORTED)
+    }
+
+    /// Makes these cells faulty, and all others sound. Only the simulator can.
+    fn set_defects(&mut self, _defects: &[Defect]) -> Result<()> {
         Err(DriverError::NOT_SUPPORTED)
     }
 

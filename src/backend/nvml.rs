@@ -1,4 +1,4 @@
-//! What NVML knows of a card and CUDA does not: its PCIe link, and who else is using it.
+//! What NVML knows of a card and CUDA does not: its PCIe link, its health, and who else is using it.
 
 #[cfg(target_family = "wasm")]
 #[path = "absent/monitor.rs"]
@@ -9,11 +9,19 @@ use std::fmt;
 #[cfg(target_family = "wasm")]
 pub use absent::Monitor;
 #[cfg(not(target_family = "wasm"))]
-use nvml_wrapper::{Device, Nvml, enums::device::BusType, error::NvmlError};
+use nvml_wrapper::{
+    Device, Nvml,
+    bitmasks::device::ThrottleReasons,
+    enum_wrappers::device::TemperatureSensor,
+    enums::device::{BusType, SampleValue},
+    error::NvmlError,
+    structs::device::FieldId,
+    sys_exports::field_id,
+};
 use serde::{Deserialize, Serialize};
 
 #[cfg(not(target_family = "wasm"))]
-use super::DeviceInfo;
+use super::{DeviceInfo, health::{EccErrors, Health, Repairs, Slowdowns}};
 
 /// Each PCIe generation's transfers per second and lane, in units of 10^9, and the share that is payload.
 const GENERATIONS: [(f64, f64); 7] = [
@@ -126,6 +134,78 @@ impl Monitor {
     /// How many packets the link has had to send again.
     pub fn replays(&self) -> Option<u32> {
         self.device()?.pcie_replay_counter().ok()
+    }
+
+    pub fn drives_display(&self) -> bool {
+        self.device().is_some_and(|device| device.is_display_active().unwrap_or(false))
+    }
+
+    /// Several counters in one call, if the card has them all.
+    fn fields<const N: usize>(&self, ids: [u32; N]) -> Option<[u64; N]> {
+        let samples = self.device()?.field_values_for(&ids.map(FieldId)).ok()?;
+        let counts = samples.into_iter().map(|sample| match sample.ok()?.value.ok()? {
+            SampleValue::U32(count) => Some(count.into()),
+            SampleValue::U64(count) => Some(count),
+            SampleValue::I64(count) => count.try_into().ok(),
+            SampleValue::F64(_) => None,
+        });
+        counts.collect::<Option<Vec<u64>>>()?.try_into().ok()
+    }
+
+    /// Since the driver was loaded.
+    pub fn ecc_errors(&self) -> Option<EccErrors> {
+        let [corrected, uncorrected] =
+            self.fields([field_id::NVML_FI_DEV_ECC_SBE_VOL_TOTAL, field_id::NVML_FI_DEV_ECC_DBE_VOL_TOTAL])?;
+        Some(EccErrors { corrected, uncorrected })
+    }
+
+    /// All but what takes watching over time.
+    pub fn health(&self) -> Health {
+        let lifetime =
+            self.fields([field_id::NVML_FI_DEV_ECC_SBE_AGG_TOTAL, field_id::NVML_FI_DEV_ECC_DBE_AGG_TOTAL]);
+        let pages = self.fields([
+            field_id::NVML_FI_DEV_RETIRED_SBE,
+            field_id::NVML_FI_DEV_RETIRED_DBE,
+            field_id::NVML_FI_DEV_RETIRED_PENDING,
+        ]);
+        let rows = self.fields([
+            field_id::NVML_FI_DEV_REMAPPED_COR,
+            field_id::NVML_FI_DEV_REMAPPED_UNC,
+            field_id::NVML_FI_DEV_REMAPPED_PENDING,
+            field_id::NVML_FI_DEV_REMAPPED_FAILURE,
+        ]);
+        let repairs = |[after_corrected, after_uncorrected, pending, failed]: [u64; 4]| Repairs {
+            after_corrected,
+            after_uncorrected,
+            pending: pending != 0,
+            failed: failed != 0,
+        };
+        Health {
+            ecc_enabled: self.fields([field_id::NVML_FI_DEV_ECC_CURRENT]).map(|[mode]| mode != 0),
+            ecc_errors: self.ecc_errors(),
+            ecc_errors_lifetime: lifetime
+                .map(|[corrected, uncorrected]| EccErrors { corrected, uncorrected }),
+            retired_pages: pages.map(|[single, double, pending]| repairs([single, double, pending, 0])),
+            remapped_rows: rows.map(repairs),
+            temperature_celsius: self.device().and_then(|it| it.temperature(TemperatureSensor::Gpu).ok()),
+            ..Health::default()
+        }
+    }
+
+    /// One reading of what holds the clocks down at this moment.
+    pub fn slowdowns(&self) -> Option<Slowdowns> {
+        let reasons = self.device()?.current_throttle_reasons().ok()?;
+        let overheating = reasons.contains(ThrottleReasons::HW_THERMAL_SLOWDOWN);
+        let power_brake = reasons.contains(ThrottleReasons::HW_POWER_BRAKE_SLOWDOWN);
+        // Those two set this reason as well. On its own, it is the protection against peaks of power.
+        let peak = reasons.contains(ThrottleReasons::HW_SLOWDOWN) && !overheating && !power_brake;
+        Some(Slowdowns {
+            readings: 1,
+            heat: reasons.contains(ThrottleReasons::SW_THERMAL_SLOWDOWN).into(),
+            overheating: overheating.into(),
+            power_limit: (peak || reasons.contains(ThrottleReasons::SW_POWER_CAP)).into(),
+            power_brake: power_brake.into(),
+        })
     }
 
     /// The processes on the card besides this one and `own_spares` more of memloupe's workers.

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use super::session::Session;
 use super::timed::{self, Progress};
-use super::{Error, Options, Result, output, values};
+use super::{Error, Options, Result, hierarchy, memtest, output, values};
 use crate::backend::DeviceChoice;
 use crate::export;
 use crate::files::{self, Kind};
-use crate::labs::check::{Check, Checkup, FigureKind, Thresholds};
+use crate::labs;
+use crate::labs::check::{Check, Checkup, FigureKind, Skipped, Thresholds};
 use crate::labs::transfers::{Measure, Settings};
 use crate::memory::size::MIB;
 use crate::report::device::{self, DeviceReport, Display, Page};
@@ -23,6 +24,10 @@ pub struct Args {
     /// Check every card, one after the other
     #[arg(long, conflicts_with = "device")]
     all: bool,
+
+    /// Also measure the memory hierarchy, and test all free memory
+    #[arg(long)]
+    deep: bool,
 
     /// Give the bundled check of a real card, and measure nothing
     #[arg(long)]
@@ -135,6 +140,10 @@ impl Args {
     fn checks(&self, options: &Options) -> Result<Vec<Checked>> {
         if self.recorded {
             let (mut card, settings) = (device::recording().1, Settings::default());
+            if self.deep {
+                card.hierarchy = Some(device::hierarchy::recording().1);
+                card.memtest = Some(device::memtest::recording().1.results);
+            }
             card.judge(&self.thresholds());
             let sweep = self.html.as_ref().map(|_| transfers::recording(settings.experiment()));
             let sweep = sweep.map(|(source, results)| {
@@ -151,6 +160,7 @@ impl Args {
         if names.is_empty() {
             return Ok(vec![self.check(&timed::open_card(options.target())?)?]);
         }
+        let host_cards = Some(names.len() as u32);
         let mut checks = Vec::<Checked>::new();
         for (index, name) in (0..).zip(names) {
             let open =
@@ -158,7 +168,9 @@ impl Args {
             let session =
                 first.take().filter(|session| session.opened.fallback.is_none()).map_or_else(open, Ok);
             checks.push(match session.and_then(|session| self.check(&session)) {
-                Err(Error::Unavailable(reason)) => (Checkup::unavailable(index, name, reason), None),
+                Err(Error::Unavailable(reason)) => {
+                    (Checkup { host_cards, ..Checkup::unavailable(index, name, reason) }, None)
+                }
                 checked => checked?,
             });
             if checks.iter().any(|(card, _)| !card.complete) {
@@ -171,11 +183,18 @@ impl Args {
     fn check(&self, session: &Session) -> Result<Checked> {
         let bar = Progress::new(format!("Checking card {}", session.opened.info.index.unwrap_or(0)));
         let job = Check { rounds: self.rounds, thresholds: self.thresholds(), ..Check::default() };
-        let card = session.watch(&job, |progress| bar.show(progress.done))?;
+        let mut card = session.watch(&job, |progress| bar.show(progress.done))?;
+        drop(bar);
+        card.host_cards = session.opened.cards.clone().and_then(|names| Some(names.ok()?.len() as u32));
+        if self.deep && card.complete {
+            deepen(session, &mut card);
+            card.judge(&self.thresholds());
+        }
         if self.html.is_none() || !card.complete {
             return Ok((card, None));
         }
         // The check stands without its sweep.
+        let bar = Progress::new("Sweeping sizes".to_owned());
         let settings = Settings { size_bytes: 64 * MIB, ..Settings::default() };
         let results = session.watch(&Measure(settings.clone()), |progress| bar.show(progress.done));
         let results = results
@@ -187,6 +206,27 @@ impl Args {
             }),
         ))
     }
+}
+
+/// Adds the hierarchy and the memory test. The check stands without them, and says why they are missing.
+fn deepen(session: &Session, card: &mut Checkup) {
+    let levels = hierarchy::measure(session, labs::hierarchy::Settings::default());
+    card.hierarchy = kept(levels, "hierarchy", card);
+    card.complete &= card.hierarchy.as_ref().is_none_or(|results| results.complete);
+    if card.complete {
+        let test = memtest::test(session, labs::memtest::Settings::default());
+        card.memtest = kept(test, "memtest", card);
+        card.complete &= card.memtest.as_ref().is_none_or(|results| results.complete);
+    }
+}
+
+fn kept<T>(part: Result<T>, id: &str, card: &mut Checkup) -> Option<T> {
+    match &part {
+        Ok(_) => {}
+        Err(Error::Interrupted) => card.complete = false,
+        Err(error) => card.skipped.push(Skipped { id: id.to_owned(), reason: error.to_string() }),
+    }
+    part.ok()
 }
 
 /// A figure's value, with or without its unit.

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{Error, Options, Result, output, values};
+use crate::export;
+use crate::files::{self, Kind};
 use crate::labs::check;
 use crate::memory::size;
 use crate::report::compare::CompareReport;
@@ -27,12 +29,19 @@ pub struct Args {
     #[arg(long)]
     strict: bool,
 
+    /// Write a self-contained report, with the chart and every table
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+
     /// Print one row for each report, as CSV
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     csv: bool,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
+    if let Some(path) = &args.html {
+        files::vet(path, Kind::Html)?;
+    }
     let Checks { found, silent_hosts } = read(&args.files)?;
     let members = check::compare(&found, args.tolerance);
     let report = CompareReport {
@@ -48,7 +57,13 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let date =
         found.iter().map(|(_, check)| &check.machine.date).filter(|date| !date.is_empty()).max().cloned();
     let snapshot = Snapshot::new(Source { kind: SourceKind::Recorded, device, date }, report);
-    output::finish(&snapshot, output::csv(&snapshot, args.csv), options)
+    let status = output::finish(&snapshot, output::csv(&snapshot, args.csv), options)?;
+    if let Some((path, html)) =
+        args.html.as_ref().and_then(|path| Some((path, export::report_html(&snapshot)?)))
+    {
+        output::write(path, Kind::Html, &html)?;
+    }
+    Ok(status)
 }
 
 /// At least two checks. A report that cannot be used becomes a note, since that is one host's trouble.

@@ -6,11 +6,13 @@ mod check;
 mod compare;
 mod copy;
 mod error;
+mod hierarchy;
 mod kernels;
 mod knobs;
 mod lessons;
 mod manual;
 mod map;
+mod memtest;
 mod output;
 mod pitch;
 mod run;
@@ -85,6 +87,10 @@ enum Command {
     Trace(Box<trace::Args>),
     /// What this card can do, and whether it reaches it
     Check(check::Args),
+    /// The latency and bandwidth of shared memory, L1, L2, device memory and host memory
+    Hierarchy(hierarchy::Args),
+    /// Whether every free byte of the card holds what is written to it
+    Memtest(memtest::Args),
     /// Many saved checks as one table, with the outliers flagged
     Compare(compare::Args),
     /// List the lessons, or print the source of one
@@ -135,6 +141,8 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Run(args) => run::run(&args, options),
         Command::Trace(args) => trace::run(&args, options),
         Command::Check(args) => check::run(&args, options),
+        Command::Hierarchy(args) => hierarchy::run(&args, options),
+        Command::Memtest(args) => memtest::run(&args, options),
         Command::Compare(args) => compare::run(&args, options),
         Command::Lessons(args) => lessons::run(&args, options),
         Command::Show(args) => show::run(&args, options),

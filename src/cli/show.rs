@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::trace::ViewArgs;
 use super::{Error, Options, Result, output};
 use crate::capture::{self, Capture};
+use crate::files::{self, Kind};
 use crate::memory::size;
 use crate::report::device::DeviceReport;
 use crate::report::{Scene, Snapshot, Source, text};
@@ -28,12 +29,19 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
 
+    /// Write the self-contained report of a check, a comparison, a hierarchy or a memory test
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
     #[command(flatten)]
     view: ViewArgs,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     args.view.vet()?;
+    if let Some(path) = &args.html {
+        files::vet(path, Kind::Html)?;
+    }
     let mut capture = match &args.files[..] {
         [file] => open(file)?,
         files => Capture::open_together(files)?,
@@ -45,6 +53,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
         args.view.choose_picture(first)?;
     }
     let Some(first) = capture.first() else { return Ok(ExitCode::SUCCESS) };
+    let html = args.html.as_ref().map(|path| html(&capture).map(|html| (path, html))).transpose()?;
     let document = if args.csv {
         let table = capture.snapshots().find_map(|snapshot| snapshot.content.report().csv());
         table
@@ -59,6 +68,9 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     output::save(&capture.clone().renewed(), options)?;
     output::add_scene(first, options)?;
     args.view.write_perfetto(first)?;
+    if let Some((path, html)) = html {
+        output::write(path, Kind::Html, &html)?;
+    }
     if let Some(path) = &options.export {
         let wants_scenes = capture.results.is_empty() || export::holds_several(path);
         if wants_scenes && !capture.scenes.is_empty() {
@@ -69,6 +81,11 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
         output::wrote(path);
     }
     Ok(output::status(first))
+}
+
+fn html(capture: &Capture) -> Result<String> {
+    let refusal = "--html needs a check, a comparison, a hierarchy or a memory test, and this holds none.";
+    capture.snapshots().find_map(export::report_html).ok_or_else(|| Error::Input(refusal.to_owned()))
 }
 
 fn open(path: &Path) -> Result<Capture> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::session::Session;
-use super::{Error, Result};
+use super::{Error, Result, output};
 use crate::backend::DeviceChoice;
 use crate::worker::Target;
 
@@ -39,6 +39,15 @@ impl Progress {
         let bar =
             ProgressBar::new(BAR_STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self(bar.with_message(what).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn say(&self, what: String) {
+        self.0.set_message(what);
+    }
+
+    /// Writes a line that stays, terminal or not.
+    pub fn note(&self, message: &str) {
+        self.0.suspend(|| output::note(message));
     }
 
     pub fn show(&self, done: f32) {

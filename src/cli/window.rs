@@ -8,7 +8,7 @@ use crate::app::{self, Addition, Startup};
 use crate::capture::{self, Capture};
 use crate::platform::process;
 
-const WITHOUT_A_DISPLAY: &str = "These commands work without one: check, bench, pitch, map, run, trace, show and compare; \
+const WITHOUT_A_DISPLAY: &str = "These commands work without one: check, bench, pitch, map, hierarchy, memtest, run, trace, show and compare; \
     --export FILE.svg draws their figures. To use this machine's card from a desktop, run `memloupe --remote HOST` there.";
 
 /// The command that gives this file's result as text.

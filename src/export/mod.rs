@@ -9,7 +9,7 @@ mod svg;
 
 use std::path::{Path, PathBuf};
 
-pub use check_report::check_html;
+pub use check_report::{check_html, report_html};
 pub use drawing::Drawing;
 pub use render::{pdf, pixels, png};
 pub use style::{Background, PageSize, Style};

@@ -40,5 +40,7 @@ pub fn of(content: &Content) -> &dyn Figure {
         Content::Trace(ref report) => &**report,
         Content::Device(ref report) => &**report,
         Content::Compare(ref report) => &**report,
+        Content::Hierarchy(ref report) => &**report,
+        Content::Memtest(ref report) => &**report,
     }
 }

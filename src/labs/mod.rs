@@ -3,20 +3,25 @@
 pub mod check;
 pub mod copy;
 mod faults;
+pub mod health;
+pub mod hierarchy;
 mod job;
 pub mod kernels;
 pub mod layout;
 pub mod mapping;
+pub mod memtest;
 mod pace;
 mod ping;
 pub mod timing;
 pub mod transfers;
+mod verdict;
 pub mod waste;
 
 pub use faults::{Faults, XID_WARNING};
 pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
 pub use pace::Pace;
 pub use ping::Ping;
+pub use verdict::{Status, Verdict};
 
 /// Every lab's jobs.
 pub fn registry() -> Registry {
@@ -33,5 +38,7 @@ pub fn registry() -> Registry {
     jobs.add::<transfers::Measure>();
     jobs.add::<kernels::Measure>();
     jobs.add::<check::Check>();
+    jobs.add::<hierarchy::Measure>();
+    jobs.add::<memtest::Test>();
     jobs
 }

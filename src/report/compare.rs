@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::device::sheet::{Sheet, Table};
 use super::{Heading, Report, Tone, text};
 use crate::labs::check::{FigureKind, Member};
 use crate::labs::timing::quantile;
 use crate::memory::size;
+
+const KEY: &str = "In GB/s (10^9 B), and ns for latency. ! marks a figure that stands out.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -50,7 +53,7 @@ impl CompareReport {
             "all"
         };
         format!(
-            "An outlier failed its check, has another link, or lies over {} % from the median of {peers}.",
+            "An outlier failed its check, is fitted differently, or lies over {} % from the median of {peers}.",
             self.tolerance_percent
         )
     }
@@ -79,6 +82,69 @@ impl CompareReport {
         rows.push(row(["Median", "", ""], "", &|kind| format!("{} ", size::three_digits(self.median(kind)))));
         text::table(&rows, &(3..3 + kinds.len()).collect::<Vec<_>>())
     }
+
+    fn outlier_rows(&self) -> Vec<Vec<String>> {
+        let rows = |member: &Member| {
+            Vec::from_iter(member.reasons.iter().map(|why| vec![member.name.clone(), why.clone()]))
+        };
+        self.outliers().flat_map(rows).collect()
+    }
+
+    pub fn sheet(&self) -> Sheet {
+        let kinds = self.kinds();
+        let equipment = |member: &Member| {
+            let cells = [
+                Some(member.name.clone()),
+                Some(member.status.name().to_uppercase()),
+                Some(member.device.clone()),
+                member.host_cards.map(|count| count.to_string()),
+                member.driver_version.clone(),
+                member.total_bytes.map(size::bytes),
+                member.ecc_enabled.map(|is_on| if is_on { "on" } else { "off" }.to_owned()),
+                member.link.map(|link| link.to_string()),
+            ];
+            cells.map(Option::unwrap_or_default).into()
+        };
+        let figures = |member: &Member| {
+            let cells = kinds.iter().map(|kind| match member.figure(kind.id()) {
+                Some(it) => format!("{}{}", size::three_digits(it.value), if it.outlier { "!" } else { "" }),
+                None => String::new(),
+            });
+            std::iter::once(member.name.clone()).chain(cells).collect()
+        };
+        let tables = vec![
+            Table {
+                title: "Outliers",
+                columns: vec!["Report", "Why"],
+                numeric: Vec::new(),
+                rows: self.outlier_rows(),
+            },
+            Table {
+                title: "Missing",
+                columns: vec!["Note"],
+                numeric: Vec::new(),
+                rows: self.notes.iter().map(|note| vec![note.clone()]).collect(),
+            },
+            Table {
+                title: "Machines",
+                columns: vec!["Report", "Check", "Card", "Cards", "Driver", "Memory", "ECC", "Link"],
+                numeric: vec![3, 5],
+                rows: self.members.iter().map(equipment).collect(),
+            },
+            Table {
+                title: "Figures",
+                columns: std::iter::once("Report").chain(kinds.iter().map(|kind| kind.label())).collect(),
+                numeric: (1..=kinds.len()).collect(),
+                rows: self.members.iter().map(figures).collect(),
+            },
+        ];
+        Sheet {
+            subject: "GPU comparison",
+            heading: self.heading(),
+            tables,
+            remarks: vec![self.rule(), KEY.to_owned()],
+        }
+    }
 }
 
 impl Report for CompareReport {
@@ -95,9 +161,15 @@ impl Report for CompareReport {
             1 => format!("{title}; one more is missing"),
             count => format!("{title}; {} more are missing", size::count(count as u64)),
         };
-        // A chart of figures cannot show a failed check or another link.
+        // A chart of figures cannot show a failed check or other equipment.
         let detail = match outliers[..] {
             [one] => format!("{}.", text::one_line(&one.reasons[0]).trim_end_matches('.')),
+            [_, _] | [_, _, _] => {
+                let why = |it: &&Member| {
+                    text::one_line(&format!("{}: {}.", it.name, it.reasons[0].trim_end_matches('.')))
+                };
+                outliers.iter().map(why).collect::<Vec<_>>().join(" ")
+            }
             [] if !self.notes.is_empty() => text::one_line(&self.notes[0]),
             _ => self.rule(),
         };
@@ -112,15 +184,11 @@ impl Report for CompareReport {
 
     fn text(&self) -> String {
         let heading = text::heading(&Heading::new(self.heading().title, self.rule()));
-        let reasons = self
-            .outliers()
-            .flat_map(|member| member.reasons.iter().map(|why| vec![member.name.clone(), why.clone()]));
-        let outliers = text::table(&reasons.collect::<Vec<_>>(), &[]);
+        let outliers = text::table(&self.outlier_rows(), &[]);
         let outliers = if outliers.is_empty() { outliers } else { format!("\nOutliers\n{outliers}") };
         let notes: Vec<_> =
             self.notes.iter().map(|note| format!("\nNote: {}", text::one_line(note))).collect();
-        let key = "In GB/s (10^9 B), and ns for latency. ! marks a figure that stands out.";
-        format!("{heading}\n{}\n{key}\n{outliers}{}", self.table(), notes.concat())
+        format!("{heading}\n{}\n{KEY}\n{outliers}{}", self.table(), notes.concat())
     }
 
     fn json(&self) -> Value {

@@ -80,6 +80,8 @@ contents! {
     Trace(trace::TraceReport),
     Device(device::DeviceReport),
     Compare(compare::CompareReport),
+    Hierarchy(device::HierarchyReport),
+    Memtest(device::MemtestReport),
 }
 
 /// A view's settings, results and display options, able to describe themselves.

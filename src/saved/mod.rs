@@ -99,7 +99,8 @@ fn cards_of(document: &Value, name: &str) -> Result<Vec<(String, Checkup)>, Stri
     let listed = document["cards"].as_array().filter(|cards| !cards.is_empty());
     let cards = listed.map_or(std::slice::from_ref(document), Vec::as_slice);
     let named = |json| {
-        let check = checkup(json, document)?;
+        let mut check = checkup(json, document)?;
+        check.host_cards = check.host_cards.or(listed.map(|cards| cards.len() as u32));
         let card = check.device.index.filter(|_| cards.len() > 1).map(|index| format!(" card {index}"));
         Ok((format!("{name}{}", card.unwrap_or_default()), check))
     };

@@ -1,6 +1,7 @@
 //! In a browser, where no monitor can be opened.
 
 use crate::backend::DeviceInfo;
+use crate::backend::health::{EccErrors, Health, Slowdowns};
 use crate::backend::nvml::{OtherProcesses, PcieLink};
 
 pub enum Monitor {}
@@ -31,6 +32,22 @@ impl Monitor {
     }
 
     pub fn replays(&self) -> Option<u32> {
+        match *self {}
+    }
+
+    pub fn drives_display(&self) -> bool {
+        match *self {}
+    }
+
+    pub fn ecc_errors(&self) -> Option<EccErrors> {
+        match *self {}
+    }
+
+    pub fn health(&self) -> Health {
+        match *self {}
+    }
+
+    pub fn slowdowns(&self) -> Option<Slowdowns> {
         match *self {}
     }
 

@@ -36,6 +36,9 @@ impl Heap {
             visit(done, &mut tail[..length]);
             done += length;
         }
+        for defect in &mut self.defects {
+            defect.act(&mut self.space);
+        }
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The driver's calls, as the simulator answers them.
 
 use super::access::Actor;
+use super::defects::{Defect, Planted};
 use super::heap::Allocation;
 use super::transfer::{Extent, Region, Transfer};
 use super::{Simulator, Work, card};
@@ -228,6 +229,12 @@ impl Backend for Simulator {
 
     fn launch_from(&mut self, _: Module, _: &str, _: &Launch, _: Stream) -> Result<()> {
         self.unsupported()
+    }
+
+    fn set_defects(&mut self, defects: &[Defect]) -> Result<()> {
+        self.synchronize()?;
+        self.heap.defects = defects.iter().copied().map(Planted::new).collect();
+        Ok(())
     }
 
     fn create_stream(&mut self, non_blocking: bool) -> Result<Stream> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::SIZE_LIMIT_BYTES;
+use super::defects::Planted;
 use super::free_list::FreeList;
 use super::space::{Backing, Space};
 use crate::backend::{DriverError, PAGEABLE_SLACK_BYTES, Result, SimProfile};
@@ -57,6 +58,7 @@ struct Blocks {
 pub(super) struct Heap {
     pub space: Space,
     pub profile: SimProfile,
+    pub defects: Vec<Planted>,
     allocations: BTreeMap<u64, Allocation>,
     /// From the device address of a registration to its host address, where the two differ.
     aliases: BTreeMap<u64, u64>,
@@ -80,6 +82,7 @@ impl Heap {
         Self {
             space,
             profile,
+            defects: Vec::new(),
             allocations: BTreeMap::new(),
             aliases: BTreeMap::new(),
             blocks: BTreeMap::new(),

@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod card;
+mod defects;
 mod free_list;
 mod heap;
 mod space;
@@ -12,6 +13,7 @@ mod watch;
 
 use std::ops::ControlFlow;
 
+pub use self::defects::Defect;
 use self::heap::Heap;
 use self::streams::{Place, Streams};
 use self::transfer::{Extent, Region, Transfer};

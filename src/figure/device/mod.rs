@@ -1,9 +1,12 @@
-//! The Device view's pictures: a check, the card's capabilities, and its attributes.
+//! The Device view's pictures: a check, the hierarchy, the memory test, and the card's capabilities and attributes.
 
 mod bars;
+pub mod hierarchy;
 mod lists;
+pub mod memtest;
 mod path;
 mod verdicts;
+mod wording;
 
 use egui::{Rect, Ui};
 

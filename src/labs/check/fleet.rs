@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::equipment::Usual;
 use super::{Checkup, Figure, FigureKind, Status};
 use crate::backend::nvml::PcieLink;
 use crate::labs::timing::quantile;
@@ -21,6 +22,11 @@ pub struct Member {
     pub device: String,
     pub link: Option<PcieLink>,
     pub status: Status,
+    /// How many cards its host has.
+    pub host_cards: Option<u32>,
+    pub driver_version: Option<String>,
+    pub total_bytes: Option<u64>,
+    pub ecc_enabled: Option<bool>,
     pub figures: Vec<Standing>,
     /// Why it is an outlier, as clauses; empty if it is none.
     pub reasons: Vec<String>,
@@ -68,12 +74,14 @@ struct Peers<'a> {
     /// For each figure's id, its typical value and how far from that its values scatter.
     norms: std::collections::BTreeMap<&'a str, (f64, f64)>,
     link: Option<PcieLink>,
+    equipment: Usual<'a>,
 }
 
 impl<'a> Peers<'a> {
     fn new(checks: Vec<&'a Checkup>) -> Self {
         let mut links: Vec<_> = checks.iter().filter_map(|check| check.machine.link.under_load).collect();
         links.sort_unstable();
+        let equipment = Usual::among(&checks);
         let mut values = std::collections::BTreeMap::<&str, Vec<f64>>::new();
         for figure in checks.into_iter().flat_map(|check| &check.figures) {
             values.entry(&figure.id).or_default().push(figure.value);
@@ -88,7 +96,11 @@ impl<'a> Peers<'a> {
                 if values.len() < PEERS_FOR_SCATTER { 0.0 } else { 2.0 * quantile(&distances, 0.25) };
             (id, (typical, scatter))
         };
-        Self { norms: values.into_iter().map(norm).collect(), link: links.get(links.len() / 2).copied() }
+        Self {
+            norms: values.into_iter().map(norm).collect(),
+            link: links.get(links.len() / 2).copied(),
+            equipment,
+        }
     }
 
     fn standing(&self, figure: &Figure, tolerance_percent: f64) -> Standing {
@@ -112,6 +124,7 @@ impl<'a> Peers<'a> {
         let failures = check.verdicts.iter().filter(|verdict| verdict.status == Status::Fail);
         let mut reasons: Vec<_> =
             failures.map(|verdict| format!("Its check failed: {}", verdict.title)).collect();
+        reasons.extend(self.equipment.differences(check));
         if let Some((own, usual)) = link.zip(self.link).filter(|(own, usual)| own != usual) {
             reasons.push(format!("Its link is {own}, against {usual}"));
         }
@@ -133,6 +146,10 @@ impl<'a> Peers<'a> {
             device: check.machine.card.clone(),
             link,
             status: check.status(),
+            host_cards: check.host_cards,
+            driver_version: check.machine.driver_version.clone(),
+            total_bytes: Some(check.device.total_bytes).filter(|&bytes| bytes > 0),
+            ecc_enabled: check.has_ecc(),
             figures,
             reasons,
         }

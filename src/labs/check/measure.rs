@@ -10,6 +10,7 @@ use super::probes::{self, Probe, Tally};
 use super::{Checkup, Figure, FigureKind, Skipped, Thresholds, proofs};
 use crate::backend::Stream;
 use crate::backend::nvml::Monitor;
+use crate::labs::health::HealthLog;
 use crate::labs::timing::{self, Engine, HostMemory, Stopwatch, Survey, Transfer};
 use crate::labs::{Context, Job, LabError, Order, Outcome};
 use crate::memory::MemoryKind;
@@ -74,7 +75,8 @@ impl Job for Check {
             ..Checkup::default()
         };
         let (mut rig, mut tally) = (Rig::new(cx, stopwatch)?, Tally::default());
-        checkup.complete = match self.measure(&mut rig, &mut survey, &mut tally, &mut checkup) {
+        let mut health = HealthLog::begin(survey.monitor.as_ref());
+        checkup.complete = match self.measure(&mut rig, &mut survey, &mut tally, &mut health, &mut checkup) {
             Ok(()) => true,
             Err(LabError::Cancelled) => false,
             Err(error) => return Err(error),
@@ -84,6 +86,7 @@ impl Job for Check {
         let others = [others_before, others(&survey)].into_iter().flatten().min_by_key(|it| it.computing);
         checkup.other_processes = others.map(|others| others.computing);
         checkup.drawing_processes = others.map(|others| others.drawing);
+        checkup.health = health.finish(survey.monitor.as_ref());
         checkup.notes.append(&mut rig.notes);
         checkup.machine = survey.machine.clone();
         checkup.judge(&self.thresholds);
@@ -97,6 +100,7 @@ impl Check {
         rig: &mut Rig<'_, '_>,
         survey: &mut Survey,
         tally: &mut Tally,
+        health: &mut HealthLog,
         checkup: &mut Checkup,
     ) -> Outcome<()> {
         let (_, [upload, download]) = rig.shrinking(self.link_bytes, |rig, bytes| {
@@ -133,6 +137,7 @@ impl Check {
                 rig.cx.stop_if_cancelled()?;
                 probe.sample(rig, tally)?;
             }
+            health.note_slowdowns(survey.monitor.as_ref());
         }
         let latency = |rig: &mut Rig<'_, '_>, tally: &mut Tally| {
             probes::latency(rig, upload.from, upload.bytes, self.rounds, tally)

@@ -1,5 +1,6 @@
 //! The one-second hardware check: figures, proofs, and verdicts on them.
 
+mod equipment;
 mod figures;
 mod fleet;
 mod limits;
@@ -14,4 +15,6 @@ pub use figures::{Figure, FigureKind};
 pub use fleet::{Member, Standing, compare};
 pub use measure::{Check, Progress};
 pub use results::{Checkup, Proof, Skipped};
-pub use verdicts::{Status, Thresholds, Verdict};
+pub use verdicts::Thresholds;
+
+pub use super::{Status, Verdict};

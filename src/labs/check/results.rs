@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Figure, FigureKind, Status, Verdict};
+use crate::backend::health::Health;
 use crate::backend::{Attribute, DeviceInfo};
 use crate::labs::timing::Testbed;
+use crate::labs::{hierarchy, memtest};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +29,14 @@ pub struct Checkup {
     pub drawing_processes: Option<u32>,
     /// Packets that the link sent again during the check.
     pub link_replays: Option<u32>,
+    pub health: Health,
+    /// These two are the parts of a deep check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hierarchy: Option<hierarchy::Results>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memtest: Option<memtest::Results>,
+    /// How many cards CUDA saw on the host.
+    pub host_cards: Option<u32>,
     pub free_bytes: u64,
     pub device: DeviceInfo,
     pub attributes: Vec<Attribute>,
@@ -74,6 +84,10 @@ impl Checkup {
 
     pub fn attribute(&self, name: &str) -> Option<i64> {
         self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value)
+    }
+
+    pub fn has_ecc(&self) -> Option<bool> {
+        self.health.ecc_enabled.or(self.attribute("ECC_ENABLED").map(|value| value != 0))
     }
 
     /// The worst of its verdicts; unknown if it has none.

@@ -6,31 +6,9 @@ use super::limits::{
     LEAST_MEMORY_SHARE_PERCENT, LINK_FAIL_SHARE_PERCENT, LINK_WARN_SHARE_PERCENT, MOST_ASYMMETRY,
     MOST_REPLAYS, MOST_UNCERTAINTY_PERCENT,
 };
-use super::{Checkup, Figure, FigureKind, link};
+use super::{Checkup, Figure, FigureKind, Skipped, link};
+use crate::labs::{Status, Verdict, health, memtest};
 use crate::memory::size;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    /// This machine does not tell. It counts as neither good nor bad.
-    #[default]
-    Unknown,
-    Pass,
-    Warn,
-    Fail,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Verdict {
-    pub id: String,
-    pub status: Status,
-    /// The finding in a few words.
-    pub title: String,
-    pub evidence: String,
-    /// The likely cause of a warning or a failure.
-    pub cause: Option<String>,
-}
 
 /// What a script demands. A demand that cannot be tested fails.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,32 +26,6 @@ pub struct Thresholds {
     pub strict: bool,
 }
 
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Unknown => "unknown",
-            Self::Pass => "pass",
-            Self::Warn => "warn",
-            Self::Fail => "fail",
-        }
-    }
-}
-
-impl Verdict {
-    pub(super) fn new(
-        id: &str,
-        status: Status,
-        title: impl Into<String>,
-        evidence: impl Into<String>,
-    ) -> Self {
-        Self { id: id.into(), status, title: title.into(), evidence: evidence.into(), cause: None }
-    }
-
-    pub(super) fn because(self, cause: impl Into<String>) -> Self {
-        Self { cause: Some(cause.into()), ..self }
-    }
-}
-
 impl Checkup {
     /// Replaces the verdicts. The worst come first.
     pub fn judge(&mut self, thresholds: &Thresholds) {
@@ -89,8 +41,12 @@ impl Checkup {
             self.asymmetry(),
             self.memory_bandwidth(),
             self.noise(),
+            self.memtest.as_ref().map(memtest::Results::verdict),
         ];
-        let mut verdicts: Vec<_> = standard.into_iter().flatten().chain(self.demands(thresholds)).collect();
+        let mut verdicts: Vec<_> = standard.into_iter().flatten().collect();
+        verdicts.extend(self.missing_deep_parts());
+        verdicts.extend(health::verdicts(&self.health));
+        verdicts.extend(self.demands(thresholds));
         for verdict in
             verdicts.iter_mut().filter(|verdict| thresholds.strict && verdict.status == Status::Warn)
         {
@@ -119,6 +75,18 @@ impl Checkup {
         let proofs: Vec<_> = self.proofs.iter().map(|proof| proof.what.as_str()).collect();
         let evidence = format!("Verified after each timed run, and for {}.", proofs.join(" and "));
         (!all.is_empty()).then(|| Verdict::new("integrity", Status::Pass, "Every byte arrived", evidence))
+    }
+
+    /// Whoever asked for a deep check must not take the lack of a part for its pass.
+    fn missing_deep_parts(&self) -> impl Iterator<Item = Verdict> {
+        self.skipped.iter().filter_map(|Skipped { id, reason }| {
+            let title = match id.as_str() {
+                "hierarchy" => "The hierarchy could not be measured",
+                "memtest" => "The memory could not be tested",
+                _ => return None,
+            };
+            Some(Verdict::new(id, Status::Warn, title, reason))
+        })
     }
 
     fn replays(&self) -> Option<Verdict> {

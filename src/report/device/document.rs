@@ -1,21 +1,14 @@
-//! A check as titled tables, which the terminal, Markdown and HTML each write in their own way.
+//! A check as titled tables, and as the terminal's text.
 
 use super::capabilities::{capabilities, cuda_version};
-use super::{DeviceReport, check_heading};
+use super::sheet::{Sheet, Table};
+use super::{DeviceReport, check_heading, deep_sheets};
 use crate::labs::check::{Checkup, Figure, FigureKind};
 use crate::memory::size;
 use crate::report::text;
 
 pub const METHOD: &str = "Medians of CUDA event times, except pageable copies, which the host's clock times. \
                           The spread is the interquartile range. 1 GB is 10^9 B.";
-
-pub struct Table {
-    pub title: &'static str,
-    pub columns: &'static [&'static str],
-    /// The columns that hold numbers.
-    pub numeric: &'static [usize],
-    pub rows: Vec<Vec<String>>,
-}
 
 /// `Card 1, NVIDIA H100`.
 pub fn card_name(card: &Checkup) -> String {
@@ -34,7 +27,7 @@ pub fn verdicts(card: &Checkup) -> Table {
         ];
         cells[..shown].to_vec()
     });
-    Table { title: "Verdicts", columns: &COLUMNS[..shown], numeric: &[], rows: rows.collect() }
+    Table { title: "Verdicts", columns: COLUMNS[..shown].to_vec(), numeric: Vec::new(), rows: rows.collect() }
 }
 
 pub fn figures(card: &Checkup) -> Table {
@@ -47,8 +40,8 @@ pub fn figures(card: &Checkup) -> Table {
     let skipped = skipped.map(|ends| [&ends[..1], &[const { String::new() }; 4], &ends[1..]].concat());
     Table {
         title: "Figures",
-        columns: &["Figure", "Median", "Of ceiling", "Spread", "Samples", "Name"],
-        numeric: &[1, 2, 3, 4],
+        columns: vec!["Figure", "Median", "Of ceiling", "Spread", "Samples", "Name"],
+        numeric: vec![1, 2, 3, 4],
         rows: measured.chain(skipped).collect(),
     }
 }
@@ -77,13 +70,18 @@ pub fn facts(card: &Checkup) -> Table {
     ];
     let rows = rows.into_iter().chain(card.notes.iter().map(|note| ("Note", note.clone())));
     let rows = rows.map(|(name, value)| vec![name.to_owned(), value]).collect();
-    Table { title: "Machine", columns: &["Item", "Value"], numeric: &[], rows }
+    Table { title: "Machine", columns: vec!["Item", "Value"], numeric: Vec::new(), rows }
 }
 
 pub fn capability_table(card: &Checkup) -> Table {
     let rows =
         capabilities(card).into_iter().map(|it| vec![it.name.into(), it.value, it.meaning.into()]).collect();
-    Table { title: "Memory capabilities", columns: &["Capability", "Value", "Meaning"], numeric: &[], rows }
+    Table {
+        title: "Memory capabilities",
+        columns: vec!["Capability", "Value", "Meaning"],
+        numeric: Vec::new(),
+        rows,
+    }
 }
 
 pub fn overview(cards: &[Checkup]) -> Table {
@@ -98,8 +96,8 @@ pub fn overview(cards: &[Checkup]) -> Table {
             speed(FigureKind::Download),
         ]
     };
-    let columns = &["Status", "Card", "Link", "To GPU", "To host"];
-    Table { title: "All cards", columns, numeric: &[3, 4], rows: cards.iter().map(row).collect() }
+    let columns = vec!["Status", "Card", "Link", "To GPU", "To host"];
+    Table { title: "All cards", columns, numeric: vec![3, 4], rows: cards.iter().map(row).collect() }
 }
 
 pub fn text(report: &DeviceReport) -> String {
@@ -120,21 +118,17 @@ pub fn text(report: &DeviceReport) -> String {
         if !card.figures.is_empty() {
             let host = card.host.iter().map(|host| vec!["Host".to_owned(), host.clone()]);
             let machine: Vec<_> = host.chain(facts(card).rows).collect();
-            sections.extend([with_header(&figures(card)), text::table(&machine, &[])]);
+            sections.extend([figures(card).text(), text::table(&machine, &[])]);
         }
+        sections.extend(deep_sheets(card).iter().map(Sheet::text));
     }
     // The start has scrolled out of a terminal by now, so the outcome also comes last.
     let method = format!("{METHOD}\n");
     if is_several {
-        sections.extend([method, with_header(&overview(report.cards()))]);
+        sections.extend([method, overview(report.cards()).text()]);
     } else {
         let outcome = text::one_line(&check_heading(&report.card).title);
-        sections.extend([with_header(&capability_table(&report.card)), method, outcome]);
+        sections.extend([capability_table(&report.card).text(), method, outcome]);
     }
     sections.join("\n")
-}
-
-fn with_header(table: &Table) -> String {
-    let header = table.columns.iter().copied().map(String::from).collect();
-    text::table(&[vec![header], table.rows.clone()].concat(), table.numeric)
 }

@@ -1,9 +1,10 @@
-//! A check as one HTML file that needs nothing else.
+//! A report as one HTML file that needs nothing else.
 
 use std::fmt::Write;
 
-use super::DeviceReport;
-use super::document::{self, METHOD, Table};
+use super::document::{self, METHOD};
+use super::sheet::{Sheet, Table};
+use super::{DeviceReport, deep_sheets};
 use crate::report::{Source, text};
 
 const STYLE: &str = "
@@ -20,12 +21,7 @@ th, footer { color: #636e7f; font-size: 13px } footer { margin-top: 2em }
 /// `charts` holds, for each card, the SVG documents to show with it.
 pub fn html(report: &DeviceReport, source: &Source, charts: &[Vec<String>]) -> String {
     let host = report.card.host.as_ref().map(|host| format!(" of {host}")).unwrap_or_default();
-    let title = escaped(&format!("GPU check{host}, {}", report.card.machine.date));
-    let mut page = format!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n<style>{STYLE}</style>\n\
-         </head>\n<body>\n<h1>{title}</h1>\n"
-    );
+    let mut page = opening(&format!("GPU check{host}, {}", report.card.machine.date));
     if report.cards().len() > 1 {
         page += &table(&document::overview(report.cards()));
     }
@@ -48,16 +44,45 @@ pub fn html(report: &DeviceReport, source: &Source, charts: &[Vec<String>]) -> S
         ] {
             writeln!(page, "<h3>{}</h3>\n{}", each.title, table(&each)).ok();
         }
+        for sheet in deep_sheets(card) {
+            writeln!(page, "<h2>{}</h2>\n{}", sheet.subject, body(&sheet)).ok();
+        }
         let rows = card
             .attributes
             .iter()
             .map(|attribute| vec![attribute.name.clone(), attribute.value.to_string()])
             .collect();
-        let all = Table { title: "All attributes", columns: &["Attribute", "Value"], numeric: &[1], rows };
+        let all =
+            Table { title: "All attributes", columns: vec!["Attribute", "Value"], numeric: vec![1], rows };
         writeln!(page, "<details><summary>{}</summary>\n{}</details>", all.title, table(&all)).ok();
     }
-    let footer = escaped(&format!("{METHOD} memloupe {} · {source}", env!("CARGO_PKG_VERSION")));
-    format!("{page}<footer>{footer}</footer>\n</body>\n</html>\n")
+    page + &closing(METHOD, source)
+}
+
+/// `chart` is an SVG document, which carries the headline.
+pub fn sheet_html(sheet: &Sheet, source: &Source, chart: &str) -> String {
+    let date = source.date.as_ref().map(|date| format!(", {date}")).unwrap_or_default();
+    [&opening(&format!("{}{date}", sheet.subject)), chart, &body(sheet), &closing("", source)].concat()
+}
+
+fn opening(title: &str) -> String {
+    let title = escaped(title);
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n<style>{STYLE}</style>\n\
+         </head>\n<body>\n<h1>{title}</h1>\n"
+    )
+}
+
+fn closing(method: &str, source: &Source) -> String {
+    let footer = escaped(format!("{method} memloupe {} · {source}", env!("CARGO_PKG_VERSION")).trim_start());
+    format!("<footer>{footer}</footer>\n</body>\n</html>\n")
+}
+
+fn body(sheet: &Sheet) -> String {
+    let tables = sheet.filled_tables().map(|each| format!("<h3>{}</h3>\n{}", each.title, table(each)));
+    let remarks = sheet.remarks.iter().map(|remark| format!("<p>{}</p>\n", escaped(remark)));
+    tables.chain(remarks).collect()
 }
 
 fn table(table: &Table) -> String {

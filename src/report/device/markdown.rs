@@ -1,7 +1,8 @@
-//! A check as Markdown, to paste into a bug report. It leaves out the host's name.
+//! A report as Markdown, to paste into a bug report. It leaves out the host's name.
 
-use super::document::{self, METHOD, Table};
-use super::{DeviceReport, check_heading};
+use super::document::{self, METHOD};
+use super::sheet::{Sheet, Table};
+use super::{DeviceReport, check_heading, deep_sheets};
 use crate::report::{Source, text};
 
 pub fn markdown(report: &DeviceReport, source: &Source) -> String {
@@ -17,9 +18,24 @@ pub fn markdown(report: &DeviceReport, source: &Source) -> String {
         blocks.extend(
             [document::verdicts(card), document::figures(card), document::facts(card)].iter().map(table),
         );
+        blocks.extend(deep_sheets(card).iter().map(section));
     }
-    let made_by = format!("memloupe {} · {source}", env!("CARGO_PKG_VERSION"));
-    blocks.push(format!("{}\n{}\n", escaped(METHOD), escaped(&made_by)));
+    blocks.push(format!("{}\n{}\n", escaped(METHOD), made_by(source)));
+    blocks.join("\n\n")
+}
+
+pub fn sheet_markdown(sheet: &Sheet, source: &Source) -> String {
+    format!("{}\n\n{}\n", section(sheet), made_by(source))
+}
+
+fn made_by(source: &Source) -> String {
+    escaped(&format!("memloupe {} · {source}", env!("CARGO_PKG_VERSION")))
+}
+
+fn section(sheet: &Sheet) -> String {
+    let mut blocks = vec![format!("### {}", escaped(&sheet.heading.title)), escaped(&sheet.heading.detail)];
+    blocks.extend(sheet.filled_tables().map(table));
+    blocks.push(escaped(&sheet.remarks.join(" ")));
     blocks.join("\n\n")
 }
 

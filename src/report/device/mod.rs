@@ -1,18 +1,24 @@
-//! A check of one or more cards, in words, tables, JSON, Markdown and HTML.
+//! A check of one or more cards, the hierarchy and the memory test, in words, tables, JSON, Markdown and HTML.
 
 mod capabilities;
 mod document;
+pub mod hierarchy;
 mod html;
 mod markdown;
+pub mod memtest;
+pub mod sheet;
 
 pub use capabilities::{Capability, capabilities};
-pub use html::html;
-pub use markdown::markdown;
+pub use hierarchy::HierarchyReport;
+pub use html::{html, sheet_html};
+pub use markdown::{markdown, sheet_markdown};
+pub use memtest::MemtestReport;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Heading, Report, Source, Tone, text};
+use self::sheet::Sheet;
+use super::{Content, Heading, Report, Source, Tone, text};
 use crate::backend::Attribute;
 use crate::labs::check::{Checkup, FigureKind, Status, Thresholds};
 use crate::memory::size;
@@ -50,6 +56,38 @@ pub fn recording() -> (Source, Checkup) {
     card.example = true;
     card.judge(&Thresholds::default());
     (Source::recording_of(&card.machine), card)
+}
+
+/// The hierarchy and the memory test of a deep check, as results of their own.
+pub fn deep_parts(card: &Checkup) -> Vec<Content> {
+    let hierarchy = card.hierarchy.clone().map(|results| HierarchyReport::of(results).into());
+    let memtest = card
+        .memtest
+        .clone()
+        .map(|results| MemtestReport { example: card.example, ..MemtestReport::of(results) });
+    hierarchy.into_iter().chain(memtest.map(Content::from)).collect()
+}
+
+fn deep_sheets(card: &Checkup) -> Vec<Sheet> {
+    deep_parts(card).iter().filter_map(sheet_of).collect()
+}
+
+/// The tables of a hierarchy, a memory test or a comparison.
+pub fn sheet_of(content: &Content) -> Option<Sheet> {
+    match content {
+        Content::Hierarchy(report) => Some(report.sheet()),
+        Content::Memtest(report) => Some(report.sheet()),
+        Content::Compare(report) => Some(report.sheet()),
+        _ => None,
+    }
+}
+
+/// The fields of one JSON object, and after them those of another.
+fn joined(mut first: Value, second: Value) -> Value {
+    if let (Some(first), Value::Object(fields)) = (first.as_object_mut(), second) {
+        first.extend(fields);
+    }
+    first
 }
 
 pub fn tone(status: Status) -> Tone {
@@ -153,9 +191,11 @@ fn healthy_detail(card: &Checkup) -> String {
 }
 
 fn card_json(card: &Checkup) -> Value {
-    let mut document = json!({ "status": card.status(), "headline": check_heading(card).title });
-    if let (Some(document), Value::Object(fields)) = (document.as_object_mut(), json!(card)) {
-        document.extend(fields);
+    let summary = json!({ "status": card.status(), "headline": check_heading(card).title });
+    let mut document = joined(summary, json!(card));
+    for part in deep_parts(card) {
+        let key = if matches!(part, Content::Hierarchy(_)) { "hierarchy" } else { "memtest" };
+        document[key] = part.report().json();
     }
     for (index, figure) in card.figures.iter().enumerate() {
         document["figures"][index]["share_percent"] = json!(figure.share_percent());
