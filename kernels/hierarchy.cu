@@ -6,6 +6,7 @@ typedef unsigned long long u64;
 
 constexpr unsigned THREADS = 1024;
 constexpr unsigned LOADS_IN_FLIGHT = 4;
+constexpr unsigned LINE_BYTES = 128, SECTOR_BYTES = 32;
 
 // One timed run of dependent loads, and the node that it reached.
 struct Lap {
@@ -44,25 +45,29 @@ template <class Node, Node next(Node)> __device__ void time_laps(Node node, unsi
     }
 }
 
-// Makes a ring in which each node points `step` nodes further on.
-extern "C" __global__ void link_ring(u64 base, unsigned nodes, unsigned stride_bytes, unsigned step) {
-    u64 node = (u64)blockIdx.x * blockDim.x + threadIdx.x;
-    if (node < nodes) *(u64 *)(base + node * stride_bytes) = base + (node + step) % nodes * stride_bytes;
+// Makes a ring of pointers that goes through each cache line in strides, and then `step` lines further on.
+extern "C" __global__ void link_ring(u64 base, unsigned lines, unsigned stride_bytes, unsigned step) {
+    u64 line = (u64)blockIdx.x * blockDim.x + threadIdx.x;
+    if (line >= lines) return;
+    u64 node = base + line * LINE_BYTES;
+    for (; (node + stride_bytes - base) % LINE_BYTES; node += stride_bytes) *(u64 *)node = node + stride_bytes;
+    *(u64 *)node = base + (line + step) % lines * LINE_BYTES;
 }
 
-// One thread follows the ring from its first node. Before that, the whole block loads the `warm` nodes that lead
+// One thread follows the ring from its first line. Before that, the whole block loads the `warm` lines that lead
 // up to it, which leaves the caches as if that thread had been going round for ever.
-extern "C" __global__ void __launch_bounds__(THREADS) chase_ring(u64 base, unsigned nodes, unsigned stride_bytes,
+extern "C" __global__ void __launch_bounds__(THREADS) chase_ring(u64 base, unsigned lines, unsigned stride_bytes,
                                                                  unsigned step, unsigned warm, unsigned hops,
                                                                  unsigned count, Lap *laps) {
-    unsigned node = ((u64)nodes - warm % nodes + threadIdx.x) * step % nodes;
-    unsigned jump = (u64)THREADS * step % nodes;
+    unsigned line = ((u64)lines - warm % lines + threadIdx.x) * step % lines;
+    unsigned jump = (u64)THREADS * step % lines;
     u64 mixed = 0;
-#pragma unroll 4
     for (unsigned load = threadIdx.x; load < warm; load += THREADS) {
-        mixed ^= next_global(base + (u64)node * stride_bytes);
-        node += jump;
-        if (node >= nodes) node -= nodes;
+        for (unsigned at = 0; at < LINE_BYTES; at += max(stride_bytes, SECTOR_BYTES)) {
+            mixed ^= next_global(base + (u64)line * LINE_BYTES + at);
+        }
+        line += jump;
+        if (line >= lines) line -= lines;
     }
     // Addresses are even, so this never stores. It makes each thread wait for its loads.
     if (mixed == 1) laps->end = 0;

@@ -4,8 +4,6 @@
 
 typedef unsigned long long u64;
 
-constexpr unsigned THREADS = 256;
-constexpr unsigned VECTORS_PER_THREAD = 4;
 constexpr unsigned LOG_ENTRIES = 1024;
 constexpr unsigned MAP_CELLS = 2048;
 
@@ -50,25 +48,17 @@ __device__ void note(const Span &span, u64 word, u64 found) {
     if (entry < LOG_ENTRIES) span.log->entries[entry] = {offset, found};
 }
 
+// Two words for each thread. On an H100, more of them were a little slower.
 template <bool READS, bool WRITES> __device__ void sweep(const Span &span) {
     unsigned block = span.is_descending ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-    unsigned first = block * THREADS * VECTORS_PER_THREAD + threadIdx.x;
-    ulonglong2 found[VECTORS_PER_THREAD];
-#pragma unroll
-    for (unsigned k = 0; k < VECTORS_PER_THREAD; k++) {
-        unsigned at = first + k * THREADS;
-        if (READS && at < span.vectors) found[k] = __ldcg(span.words + at);
-    }
-#pragma unroll
-    for (unsigned k = 0; k < VECTORS_PER_THREAD; k++) {
-        unsigned at = first + k * THREADS;
-        if (at >= span.vectors) break;
-        u64 address = (u64)(span.words + at);
-        ulonglong2 right = {word_for(span, address), word_for(span, address + 8)};
-        if (WRITES) __stcg(span.words + at, READS ? ulonglong2{~right.x, ~right.y} : right);
-        if (READS && found[k].x != right.x) note(span, 2ull * at, found[k].x);
-        if (READS && found[k].y != right.y) note(span, 2ull * at + 1, found[k].y);
-    }
+    unsigned at = block * blockDim.x + threadIdx.x;
+    if (at >= span.vectors) return;
+    u64 address = (u64)(span.words + at);
+    ulonglong2 right = {word_for(span, address), word_for(span, address + 8)};
+    ulonglong2 found = READS ? __ldcg(span.words + at) : right;
+    if (WRITES) __stcg(span.words + at, READS ? ulonglong2{~right.x, ~right.y} : right);
+    if (found.x != right.x) note(span, 2ull * at, found.x);
+    if (found.y != right.y) note(span, 2ull * at + 1, found.y);
 }
 
 #define SWEEP_KERNEL(name, reads, writes)                                                                             \

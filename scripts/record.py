@@ -52,11 +52,11 @@ def main() -> None:
         document = json.loads(run.stdout)
         print(f"{name}: {document['headline']}", flush=True)
         kept = document["speeds"] if command[0] == "kernels" else document
-        # The hierarchy's bandwidths are its measurements.
-        computed = COMPUTED - {"gb_per_s"} if name == "hierarchy" else COMPUTED
+        # In the hierarchy these two are measurements: `host` is host memory.
+        dropped = (COMPUTED | PRIVATE) - ({"gb_per_s", "host"} if name == "hierarchy" else set())
         target = args.into / f"{name}.json"
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(json.dumps(trimmed(kept, computed | PRIVATE), separators=(",", ":")) + "\n")
+        target.write_text(json.dumps(trimmed(kept, dropped), separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":

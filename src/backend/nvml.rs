@@ -21,7 +21,10 @@ use nvml_wrapper::{
 use serde::{Deserialize, Serialize};
 
 #[cfg(not(target_family = "wasm"))]
-use super::{DeviceInfo, health::{EccErrors, Health, Repairs, Slowdowns}};
+use super::{
+    DeviceInfo,
+    health::{EccErrors, Health, Repairs, Slowdowns},
+};
 
 /// Each PCIe generation's transfers per second and lane, in units of 10^9, and the share that is payload.
 const GENERATIONS: [(f64, f64); 7] = [

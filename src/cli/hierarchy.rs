@@ -20,7 +20,7 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", value_parser = parse_largest, allow_hyphen_values = true)]
     max_size: Option<u64>,
 
-    /// Bytes between the pointers that are chased: 32, 64 or 128 [default: 128]
+    /// Bytes between the pointers in each cache line: 8, 16, 32, 64 or 128 [default: 128]
     #[arg(long, value_name = "BYTES", value_parser = parse_stride, allow_hyphen_values = true)]
     stride: Option<u64>,
 
@@ -68,5 +68,5 @@ fn parse_largest(text: &str) -> std::result::Result<u64, String> {
 
 fn parse_stride(text: &str) -> std::result::Result<u64, String> {
     let bytes = size::parse(text).map_err(|error| error.to_string())?;
-    Settings::STRIDES.contains(&bytes).then_some(bytes).ok_or_else(|| "give 32, 64 or 128".to_owned())
+    Settings::STRIDES.contains(&bytes).then_some(bytes).ok_or_else(|| "give 8, 16, 32, 64 or 128".to_owned())
 }

@@ -64,7 +64,9 @@ pub fn split(text: &str) -> Gathered {
         // `pdsh` and `srun` report under their own names.
         if let Some(host) = prefix.filter(|host| !has_report && !host.starts_with("pdsh@") && *host != "srun")
         {
-            let said = lines.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default();
+            // A banner may come before memloupe's own error, and advice after it.
+            let error = lines.lines().find(|line| line.trim_start().starts_with("error: "));
+            let said = error.or(lines.lines().rfind(|line| !line.trim().is_empty())).unwrap_or_default();
             gathered.silent_hosts.push(format!("{host} gave no report, but: {}", said.trim()));
         }
         gathered

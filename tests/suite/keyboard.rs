@@ -137,6 +137,11 @@ fn tab_reaches_all_of_device_and_the_scenes() {
 }
 
 #[test]
+fn tab_reaches_all_of_the_hierarchy_and_the_memory_test() {
+    audit("Device", &["Memory hierarchy", "Memory test", "A stuck bit", "Test the simulator", "Present"]);
+}
+
+#[test]
 fn tab_stays_in_a_dialog_and_returns_to_its_place_after() {
     let mut window = Window::on("Layout");
     window.0.get_by_label("Show all").focus();

@@ -9,6 +9,7 @@ mod closeup;
 mod command_line;
 mod contract;
 mod copies;
+mod device;
 mod display;
 mod endurance;
 mod engine;

@@ -3,6 +3,7 @@
 
 mod compilers;
 mod healthy;
+mod records;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

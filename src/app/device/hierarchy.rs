@@ -103,8 +103,8 @@ impl HierarchyPage {
             .strict()
             .show(ui);
         if has_card {
-            controls::section(ui, "Between pointers");
-            let labels = Settings::STRIDES.map(|bytes| format!("{bytes} B"));
+            controls::section(ui, "Bytes between pointers");
+            let labels = Settings::STRIDES.map(|bytes| bytes.to_string());
             let options: Vec<_> =
                 Settings::STRIDES.into_iter().zip(labels.iter().map(String::as_str)).collect();
             controls::segmented(ui, &mut settings.stride_bytes, &options);

@@ -7,6 +7,7 @@ use crate::memory::Address;
 const PTX: Ptx = crate::ptx!("hierarchy");
 pub const THREADS: u32 = 1024;
 pub const VECTOR_BYTES: u64 = 16;
+pub const LINE_BYTES: u64 = 128;
 /// A thread's loads are a multiple of this.
 pub const LOADS_IN_FLIGHT: u32 = 4;
 /// The timed runs of one chase.
@@ -21,32 +22,45 @@ const READ_WHOLE: Kernel = Kernel { ptx: PTX, name: "read_whole", reference: rea
 const READ_DIVIDED: Kernel = Kernel { ptx: PTX, name: "read_divided", reference: read_reference };
 const READ_SHARED: Kernel = Kernel { ptx: PTX, name: "read_shared", reference: |_, _| Ok(()) };
 
-/// Nodes that each hold the address of the one `step` further on.
+/// Pointers that lead through each cache line in strides, and then to the line `step` further on.
 #[derive(Clone, Copy)]
 pub struct Ring {
     pub base: Address,
-    pub nodes: u32,
-    pub stride_bytes: u32,
+    pub lines: u32,
+    pub stride_bytes: u64,
     pub step: u32,
 }
 
 impl Ring {
-    /// A ring through every node, in which a hop never lands near the last few.
-    pub fn scattered(base: Address, bytes: u64, stride_bytes: u32) -> Self {
+    /// A ring through every line, in which the next line never lies near the last few.
+    pub fn scattered(base: Address, bytes: u64, stride_bytes: u64) -> Self {
         const GOLDEN_SECTION: f64 = 0.618_034;
-        let nodes = (bytes / u64::from(stride_bytes)) as u32;
-        let golden = (f64::from(nodes) * GOLDEN_SECTION) as u32;
-        let step = (golden..nodes).find(|&step| common_divisor(step, nodes) == 1).unwrap_or(1);
-        Self { base, nodes, stride_bytes, step }
+        let lines = (bytes / LINE_BYTES) as u32;
+        let golden = (f64::from(lines) * GOLDEN_SECTION) as u32;
+        let step = (golden..lines).find(|&step| common_divisor(step, lines) == 1).unwrap_or(1);
+        Self { base, lines, stride_bytes, step }
     }
 
-    /// The node that so many hops from the first one reach.
+    /// The pointer that so many hops from the first one reach.
     pub fn after(self, hops: u64) -> Address {
-        self.base + hops * u64::from(self.step) % u64::from(self.nodes) * u64::from(self.stride_bytes)
+        let walked_bytes = hops * self.stride_bytes;
+        let line = walked_bytes / LINE_BYTES * u64::from(self.step) % u64::from(self.lines);
+        self.base + line * LINE_BYTES + walked_bytes % LINE_BYTES
+    }
+
+    /// Each pointer's address and its value.
+    pub fn links(self) -> impl Iterator<Item = [Address; 2]> {
+        let hops = u64::from(self.lines) * LINE_BYTES / self.stride_bytes;
+        (0..hops).map(move |hop| [self.after(hop), self.after(hop + 1)])
     }
 
     fn args(self) -> Vec<Arg> {
-        vec![Arg::Pointer(self.base), Arg::U32(self.nodes), Arg::U32(self.stride_bytes), Arg::U32(self.step)]
+        vec![
+            Arg::Pointer(self.base),
+            Arg::U32(self.lines),
+            Arg::U32(self.stride_bytes as u32),
+            Arg::U32(self.step),
+        ]
     }
 }
 
@@ -55,21 +69,20 @@ fn common_divisor(one: u32, other: u32) -> u32 {
 }
 
 pub fn link_ring(ring: Ring) -> Call {
-    Call(LINK_RING, Launch::linear(ring.nodes.div_ceil(THREADS), THREADS, ring.args()))
+    Call(LINK_RING, Launch::linear(ring.lines.div_ceil(THREADS), THREADS, ring.args()))
 }
 
 fn link_ring_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()> {
-    let base = launch.pointer(0)?;
-    let nodes = launch.number(1)?;
-    let stride_bytes = launch.number(2)?;
-    let step = launch.number(3)?;
-    (0..nodes).try_for_each(|node| {
-        let next = base + (node + step) % nodes * stride_bytes;
-        memory.write(base + node * stride_bytes, 8, &next.0.to_le_bytes())
-    })
+    let ring = Ring {
+        base: launch.pointer(0)?,
+        lines: launch.number(1)? as u32,
+        stride_bytes: launch.number(2)?,
+        step: launch.number(3)? as u32,
+    };
+    ring.links().try_for_each(|[at, next]| memory.write(at, 8, &next.0.to_le_bytes()))
 }
 
-/// Loads `warm` nodes, then times [`LAPS`] runs of `hops` dependent loads.
+/// Loads `warm` lines, then times [`LAPS`] runs of `hops` dependent loads.
 pub fn chase_ring(ring: Ring, warm: u32, hops: u32, laps: Address) -> Call {
     let mut args = ring.args();
     args.extend([Arg::U32(warm), Arg::U32(hops), Arg::U32(LAPS as u32), Arg::Pointer(laps)]);
@@ -127,11 +140,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_ring_passes_through_every_node() {
-        for nodes in [32, 40, 48, 1280, 6144] {
-            let ring = Ring::scattered(Address(4096), nodes * 128, 128);
-            let visited: std::collections::BTreeSet<_> = (0..nodes).map(|hops| ring.after(hops)).collect();
-            assert_eq!(visited.len() as u64, nodes);
+    fn a_ring_passes_through_every_pointer() {
+        for (bytes, stride_bytes) in [(4096, 128), (5120, 128), (6144, 8), (163_840, 32), (786_432, 128)] {
+            let ring = Ring::scattered(Address(4096), bytes, stride_bytes);
+            let visited: std::collections::BTreeSet<_> = ring.links().map(|[at, _]| at).collect();
+            assert_eq!(visited.len() as u64, bytes / stride_bytes);
         }
     }
 }

@@ -111,12 +111,14 @@ fn end(plateau: &[Point]) -> u64 {
     plateau.last().map_or(0, |point| point.bytes)
 }
 
+/// Bandwidth is that of the plateau's largest working sets, in which a nearer cache has the least part.
 fn median(plateau: &[Point]) -> Point {
-    let of = |value: fn(&Point) -> f64| quantile(&plateau.iter().map(value).collect::<Vec<_>>(), 0.5);
+    let of =
+        |points: &[Point], value: fn(&Point) -> f64| quantile(&Vec::from_iter(points.iter().map(value)), 0.5);
     Point {
         bytes: end(plateau),
-        latency_ns: of(|point| point.latency_ns),
-        latency_cycles: of(|point| point.latency_cycles),
-        gb_per_s: of(|point| point.gb_per_s),
+        latency_ns: of(plateau, |point| point.latency_ns),
+        latency_cycles: of(plateau, |point| point.latency_cycles),
+        gb_per_s: of(&plateau[plateau.len().saturating_sub(3)..], |point| point.gb_per_s),
     }
 }

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kernels::{self, LAPS, LOADS_IN_FLIGHT, Lap, Reads, Ring, THREADS, VECTOR_BYTES};
+use super::kernels::{self, LAPS, LINE_BYTES, LOADS_IN_FLIGHT, Lap, Reads, Ring, THREADS, VECTOR_BYTES};
 use super::{Point, Results, Settings, Sizes};
 use crate::backend::Backend;
 use crate::labs::timing::kernels::Call;
@@ -18,8 +18,9 @@ use crate::platform;
 const HOPS: u32 = 2048;
 const HOST_HOPS: u32 = 256;
 const HOST_BYTES: u64 = 64 * MIB;
-/// Larger than any L1. From here on the multiprocessors divide a working set among them.
-const DIVIDED_FROM_BYTES: u64 = MIB;
+/// A working set has outgrown L1 when its latency has grown by this factor, or when it is larger than any L1.
+const OUTGROWN_FACTOR: f64 = 2.0;
+const BEYOND_L1_BYTES: u64 = MIB;
 /// Long enough that launching costs nothing by comparison.
 const LAUNCH_SECONDS: f64 = 0.002;
 const TIMED_LAUNCHES: usize = 3;
@@ -55,7 +56,7 @@ impl Job for Measure {
             return Err(LabError::Refused("The largest working set must be from 1 MiB to 4 GiB.".into()));
         }
         if !Settings::STRIDES.contains(&settings.stride_bytes) {
-            return Err(LabError::Refused("The stride must be 32, 64 or 128 B.".into()));
+            return Err(LabError::Refused("The stride must be 8, 16, 32, 64 or 128 B.".into()));
         }
         let mut survey = Survey::begin(cx.backend.info());
         let mut results = Results { settings, sizes: sizes(cx.backend), ..Results::default() };
@@ -116,11 +117,12 @@ impl<'a, 'b> Bench<'a, 'b> {
         let (largest_bytes, data) = self.rig.shrinking(results.settings.largest_bytes, Rig::device)?;
         for _ in 0..WAKING_MEASUREMENTS {
             self.rig.cx.stop_if_cancelled()?;
-            self.bandwidth(Reads::Shared)?;
+            self.bandwidth(Reads::Shared, self.multiprocessors)?;
         }
         let (latency, _) = self.chase(&kernels::chase_shared(HOPS, self.laps), HOPS)?;
         let bytes = u64::from(THREADS) * VECTOR_BYTES;
-        results.shared = Some(Point { bytes, gb_per_s: self.bandwidth(Reads::Shared)?, ..latency });
+        results.shared =
+            Some(Point { bytes, gb_per_s: self.bandwidth(Reads::Shared, self.multiprocessors)?, ..latency });
 
         let working_sets = Settings { largest_bytes, ..results.settings }.working_sets();
         for (index, &bytes) in working_sets.iter().enumerate() {
@@ -128,40 +130,48 @@ impl<'a, 'b> Bench<'a, 'b> {
             self.rig.cx.report(&Progress { done });
             self.rig.cx.advance(done);
             self.rig.cx.stop_if_cancelled()?;
-            results.points.push(self.device_point(data.address, bytes, results.settings.stride_bytes)?);
+            let ring = Ring::scattered(data.address, bytes, results.settings.stride_bytes);
+            results.points.push(self.device_point(ring, results.points.first())?);
         }
         if self.rig.backend().info().can_map_host_memory {
             let (bytes, host) =
                 self.rig.shrinking(HOST_BYTES, |rig, bytes| rig.host(HostMemory::Pinned, bytes))?;
             survey.load_link(&mut self.rig, Transfer::new(data, host, bytes.min(largest_bytes)))?;
-            results.host = Some(self.host_point(host, bytes)?);
+            results.host = Some(self.host_point(host, bytes, results.settings.stride_bytes)?);
         }
         Ok(())
     }
 
-    fn device_point(&mut self, data: Address, bytes: u64, stride_bytes: u64) -> Outcome<Point> {
-        let ring = Ring::scattered(data, bytes, stride_bytes as u32);
+    fn device_point(&mut self, ring: Ring, smallest: Option<&Point>) -> Outcome<Point> {
+        let bytes = u64::from(ring.lines) * LINE_BYTES;
         self.rig.launch(&kernels::link_ring(ring), self.rig.stream)?;
         // Twice round, or as far as it takes to replace all that the caches hold.
         let warm_bytes = (2 * bytes).min(self.rig.backend().info().beyond_cache_bytes());
-        let latency = self.chase_ring(ring, (warm_bytes / stride_bytes) as u32, HOPS)?;
-        let reads =
-            if bytes < DIVIDED_FROM_BYTES { Reads::Whole(data, bytes) } else { Reads::Divided(data, bytes) };
-        Ok(Point { bytes, gb_per_s: self.bandwidth(reads)?, ..latency })
+        let latency = self.chase_ring(ring, (warm_bytes / LINE_BYTES) as u32, HOPS)?;
+        let has_grown =
+            smallest.is_some_and(|it| latency.latency_cycles > OUTGROWN_FACTOR * it.latency_cycles);
+        let gb_per_s = if has_grown || bytes >= BEYOND_L1_BYTES {
+            // L2 is quickest with one block on each multiprocessor, and device memory with all that fit.
+            let reads = Reads::Divided(ring.base, bytes);
+            self.bandwidth(reads, self.multiprocessors)?.max(self.bandwidth(reads, self.resident_blocks)?)
+        } else {
+            // Two blocks on one multiprocessor would fetch for each other.
+            self.bandwidth(Reads::Whole(ring.base, bytes), self.multiprocessors)?
+        };
+        Ok(Point { bytes, gb_per_s, ..latency })
     }
 
-    /// No launch reads a byte twice, so no cache of the card can answer.
-    fn host_point(&mut self, host: timing::Buffer, bytes: u64) -> Outcome<Point> {
+    /// No launch comes back to a line, so the card's caches cannot hold it already.
+    fn host_point(&mut self, host: timing::Buffer, bytes: u64, stride_bytes: u64) -> Outcome<Point> {
         let base = host.kernel_address()?;
-        let ring = Ring { base, nodes: HOST_HOPS * LAPS as u32 + 1, stride_bytes: 128, step: 1 };
-        let ring_bytes = u64::from(ring.nodes * ring.stride_bytes);
+        let ring = Ring { base, lines: HOST_HOPS * LAPS as u32 + 1, stride_bytes, step: 1 };
+        let ring_bytes = u64::from(ring.lines) * LINE_BYTES;
         if bytes < ring_bytes {
             let pinned = size::bytes(bytes);
             return Err(LabError::Unsupported(format!("Only {pinned} can be pinned. Raise `ulimit -l`.")));
         }
-        for node in 0..u64::from(ring.nodes) {
-            let at = host.address + node * u64::from(ring.stride_bytes);
-            self.rig.backend().cpu_write(at, &ring.after(node + 1).0.to_le_bytes())?;
+        for [at, next] in ring.links() {
+            self.rig.backend().cpu_write(host.address + (at.0 - base.0), &next.0.to_le_bytes())?;
         }
         self.rig.backend().cpu_evict(host.address, ring_bytes);
         let latency = self.chase_ring(ring, 0, HOST_HOPS)?;
@@ -197,12 +207,11 @@ impl<'a, 'b> Bench<'a, 'b> {
         Ok((latency, Address(end)))
     }
 
-    fn bandwidth(&mut self, reads: Reads) -> Outcome<f64> {
-        let (blocks, least_bytes) = match reads {
-            Reads::Shared => (self.multiprocessors, 0),
-            // Two blocks on one multiprocessor would fetch for each other.
-            Reads::Whole(_, bytes) => (self.multiprocessors, bytes * u64::from(self.multiprocessors)),
-            Reads::Divided(_, bytes) => (self.resident_blocks, bytes),
+    fn bandwidth(&mut self, reads: Reads, blocks: u32) -> Outcome<f64> {
+        let least_bytes = match reads {
+            Reads::Shared => 0,
+            Reads::Whole(_, bytes) => bytes * u64::from(blocks),
+            Reads::Divided(_, bytes) => bytes,
         };
         let bytes = least_bytes.max((self.expected_gb_per_s * 1e9 * LAUNCH_SECONDS) as u64);
         let batches = bytes.div_ceil(launch_bytes(blocks, LOADS_IN_FLIGHT)).clamp(1, 1 << 16) as u32;

@@ -12,7 +12,7 @@ use crate::memory::size::{GIB, KIB, MIB};
 pub struct Settings {
     /// The largest working set.
     pub largest_bytes: u64,
-    /// The distance between the pointers that are chased.
+    /// The distance between the pointers in a cache line. Below 128, a load may find what the last one fetched.
     pub stride_bytes: u64,
 }
 
@@ -24,8 +24,8 @@ impl Default for Settings {
 
 impl Settings {
     pub const LARGEST: RangeInclusive<u64> = MIB..=4 * GIB;
-    /// From a sector to a cache line. A longer stride would skip lines, and make each cache seem larger.
-    pub const STRIDES: [u64; 3] = [32, 64, 128];
+    /// From a pointer to a cache line. A longer stride would skip lines, and make each cache seem larger.
+    pub const STRIDES: [u64; 5] = [8, 16, 32, 64, 128];
     const SMALLEST_BYTES: u64 = 4 * KIB;
 
     /// Three sizes in each doubling, as in 4, 5, 6 and 8 KiB.

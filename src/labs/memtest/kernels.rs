@@ -10,8 +10,7 @@ use crate::memory::Address;
 const PTX: Ptx = crate::ptx!("memtest");
 const THREADS: u32 = 256;
 const VECTOR_BYTES: u64 = 16;
-const VECTORS_PER_THREAD: u64 = 4;
-const BLOCK_BYTES: u64 = THREADS as u64 * VECTORS_PER_THREAD * VECTOR_BYTES;
+const BLOCK_BYTES: u64 = THREADS as u64 * VECTOR_BYTES;
 const LOG_ENTRIES: u64 = 1024;
 pub const MAP_CELLS: u64 = 2048;
 
@@ -52,7 +51,7 @@ impl Log {
         backend.upload(self.address, &vec![0; Self::BYTES as usize])
     }
 
-    /// Waits for the kernels, and empties it.
+    /// Empties it.
     pub fn take(self, backend: &mut dyn Backend) -> Result<Logged> {
         let mut wrong_reads = 0_u64;
         backend.download(self.address, bytemuck::bytes_of_mut(&mut wrong_reads))?;

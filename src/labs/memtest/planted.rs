@@ -46,10 +46,10 @@ impl PlantKind {
     /// Where it goes unless it is told: the share of the way through memory, and the bit of that word.
     fn usual_place(self) -> (f64, u32) {
         match self {
-            Self::Stuck => (0.31, 21),
-            Self::Coupled => (0.58, 42),
-            Self::Aliased => (0.83, 0),
-            Self::Flip => (0.67, 13),
+            Self::Stuck => (0.27, 21),
+            Self::Coupled => (0.604, 42),
+            Self::Aliased => (0.887, 0),
+            Self::Flip => (0.737, 13),
         }
     }
 }

@@ -201,6 +201,7 @@ impl Tester<'_, '_> {
             swept += offsets.end - offsets.start;
         }
         arena.backend().record_event(end, Stream::DEFAULT)?;
+        arena.backend().synchronize_event(end)?;
         let logged = arena.log.take(arena.cx.backend)?;
 
         let results = &mut self.results;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::sheet::{Sheet, Table};
-use crate::labs::hierarchy::{Level, LevelName, Point, Results};
+use crate::labs::hierarchy::{Level, LevelName, Point, Results, Settings};
 use crate::memory::size;
 use crate::report::{Heading, Report, Source, text};
 
@@ -90,8 +90,12 @@ impl HierarchyReport {
         let [.., device, host] = levels;
         let times = |level| times_nearest(levels, level).map(rounded);
         let nearest = yardstick(levels).map_or("", |(name, _)| name.short_label());
+        let stride_bytes = self.results.settings.stride_bytes;
         match (times(device), times(host)) {
             _ if !self.results.complete => "The measurement was stopped early".to_owned(),
+            (Some(device), _) if stride_bytes < Settings::default().stride_bytes => format!(
+                "With pointers {stride_bytes} B apart, the average load from device memory costs {device} times one from {nearest}"
+            ),
             (Some(device), Some(host)) => {
                 format!(
                     "A miss in every cache costs {device} times a hit in {nearest}, and host memory {host} times"

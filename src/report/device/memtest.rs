@@ -74,8 +74,9 @@ impl MemtestReport {
             .map(|(bytes, why)| format!("{} {why}", size::bytes(*bytes)));
         let ecc = match (results.health.ecc_enabled, results.health.ecc_errors_during) {
             (Some(false), _) => "It is off here, so a single flip would have shown.".to_owned(),
+            (_, Some(during)) if during.corrected == 0 => "It counted none during the test.".to_owned(),
             (_, Some(during)) => {
-                format!("Its counter of them rose by {} during the test.", size::count(during.corrected))
+                format!("It counted {} during the test.", size::count(during.corrected))
             }
             (_, None) => "No count of them could be read here.".to_owned(),
         };

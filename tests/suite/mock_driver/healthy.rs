@@ -10,7 +10,7 @@ use crate::support::{rerun, target};
 use crate::timed::fake_card::{FakeCard, UP_GB_PER_S};
 
 /// Checks a card that uploads at `gb_per_s`, and answers with its status and its verdicts.
-fn answer_with_check(gb_per_s: f64, check: Check) {
+pub fn answer_with_check(gb_per_s: f64, check: Check) {
     let mut card = FakeCard::new();
     card.info.pci_bus_id = Some("ffff:ff:1f.0".into());
     card.speed = gb_per_s / UP_GB_PER_S;

@@ -118,7 +118,7 @@ fn start_sshd(home: &Path) -> (Child, SocketAddr) {
     let config = format!(
         "ListenAddress {address}\nHostKey {shown}/host\nAuthorizedKeysFile {shown}/user.pub\nPidFile none\n\
          AuthenticationMethods publickey\nStrictModes no\nUsePAM no\nPermitUserRC no\n\
-         SetEnv HOME={shown} PATH=/usr/bin:/bin CUDA_VISIBLE_DEVICES=-1\n\
+         SetEnv HOME={shown} PATH={shown}/bin:/usr/bin:/bin CUDA_VISIBLE_DEVICES=-1\n\
          ForceCommand cd; cat banner 2>/dev/null; eval \"$SSH_ORIGINAL_COMMAND\"\n"
     );
     std::fs::write(home.join("sshd_config"), config).unwrap();

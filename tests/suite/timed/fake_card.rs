@@ -25,6 +25,13 @@ pub const PIN_SECONDS_PER_BYTE: f64 = 350e-9;
 /// Any launch of the Kernels tab.
 pub const EXAMPLE_SECONDS: f64 = 0.01;
 
+/// The most bytes that L1, L2 and device memory hold, and their cycles for a load and their GB/s.
+pub const LEVELS: [(u64, u64, f64); 3] =
+    [(16 << 10, 30, 9000.0), (256 << 10, 200, 2000.0), (u64::MAX, 500, 700.0)];
+pub const SHARED_LEVEL: (u64, u64, f64) = (0, 20, 9500.0);
+pub const HOST_LEVEL: (u64, u64, f64) = (0, 1800, 25.0);
+pub const CYCLES_PER_NS: u64 = 2;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Unit {
     Up,
@@ -49,6 +56,11 @@ pub struct FakeCard {
     pub wrong_answers: u64,
     /// The most device memory that was in use at once.
     pub peak_device_bytes: u64,
+    /// Every launch of the memory test, with its kernel's name.
+    pub test_launches: Vec<(&'static str, Launch)>,
+    /// After so many of those, it meets an error that ECC cannot correct.
+    pub dies_after: usize,
+    pub more_attributes: Vec<Attribute>,
     device_bytes: HashMap<Address, u64>,
     times_taken: u64,
     simulator: Simulator,
@@ -80,6 +92,9 @@ impl FakeCard {
             reported_free_bytes: None,
             wrong_answers: 0,
             peak_device_bytes: 0,
+            test_launches: Vec::new(),
+            dies_after: usize::MAX,
+            more_attributes: Vec::new(),
             device_bytes: HashMap::new(),
             times_taken: 0,
             simulator,
@@ -122,6 +137,32 @@ impl FakeCard {
     /// `None` is pageable memory.
     fn is_on_device(&mut self, address: Address) -> Option<bool> {
         self.simulator.pointer_attributes(address).ok().map(|found| found.on_device)
+    }
+
+    /// The references follow the pointers, and this adds the times.
+    fn launch_in_hierarchy(&mut self, kernel: &Kernel, launch: &Launch, stream: Stream) -> Result<()> {
+        self.simulator.launch(kernel, launch, stream)?;
+        let (_, cycles, gb_per_s) = if kernel.name.ends_with("shared") {
+            SHARED_LEVEL
+        } else if self.is_on_device(launch.pointer(0)?) == Some(false) {
+            HOST_LEVEL
+        } else {
+            let bytes = launch.number(1)? * if kernel.name.starts_with("read") { 16 } else { 128 };
+            LEVELS.into_iter().find(|level| bytes <= level.0).unwrap()
+        };
+        let last = launch.args.len() - 1;
+        if kernel.name.starts_with("read") {
+            let bytes = u64::from(launch.grid[0] * launch.block[0]) * launch.number(last - 1)? * 16;
+            self.occupy(Unit::Cores, stream, bytes as f64 / gb_per_s / 1e9);
+        } else if kernel.name.starts_with("chase") {
+            self.simulator.synchronize()?;
+            let total = cycles * launch.number(last - 2)?;
+            let times = [total.to_le_bytes(), (total / CYCLES_PER_NS).to_le_bytes()].concat();
+            for lap in 0..launch.number(last - 1)? {
+                self.simulator.upload(launch.pointer(last)? + 24 * lap, &times)?;
+            }
+        }
+        Ok(())
     }
 
     fn carry(&mut self, to: Address, from: Address, bytes: u64, stream: Stream) {
@@ -180,11 +221,14 @@ impl Backend for FakeCard {
     }
 
     fn attributes(&self) -> Vec<Attribute> {
-        self.simulator.attributes()
+        [self.more_attributes.clone(), self.simulator.attributes()].concat()
     }
 
     fn sticky_error(&self) -> Option<DriverError> {
-        self.simulator.sticky_error()
+        const ECC_UNCORRECTABLE: DriverError = DriverError(214);
+        (self.test_launches.len() >= self.dies_after)
+            .then_some(ECC_UNCORRECTABLE)
+            .or(self.simulator.sticky_error())
     }
 
     fn free_bytes(&mut self) -> Result<u64> {
@@ -259,6 +303,15 @@ impl Backend for FakeCard {
     }
 
     fn launch(&mut self, kernel: &Kernel, launch: &Launch, stream: Stream) -> Result<()> {
+        if kernel.ptx.name == "hierarchy" {
+            return self.launch_in_hierarchy(kernel, launch, stream);
+        } else if kernel.ptx.name == "memtest" {
+            self.sticky_error().map_or(Ok(()), Err)?;
+            self.test_launches.push((kernel.name, launch.clone()));
+            let bytes = f64::from(launch.grid[0] * launch.block[0] * 16);
+            self.occupy(Unit::Cores, stream, bytes / DEVICE_GB_PER_S / 1e9);
+            return self.simulator.launch(kernel, launch, stream);
+        }
         // The simulator cannot run these.
         if kernel.ptx.name.starts_with("examples/") || kernel.ptx.name == "answers" {
             self.occupy(Unit::Cores, stream, EXAMPLE_SECONDS);

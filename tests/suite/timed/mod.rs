@@ -1,7 +1,7 @@
 //! The experiments, the check and the comparison: their logic on a card with known speeds, then their
 //! commands and views on the bundled recordings.
 
-mod check_lab;
+pub mod check_lab;
 mod commands;
 mod comparing;
 mod experiments;

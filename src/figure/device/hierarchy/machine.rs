@@ -233,7 +233,7 @@ fn describe(level: &Level) -> Hover {
     };
     let plateau = level
         .plateau_bytes
-        .map(|ends| format!("The median of its plateau, from {}.", ends.map(size::bytes).join(" to ")));
+        .map(|ends| format!("Its plateau runs from {}.", ends.map(size::bytes).join(" to ")));
     match &level.speed {
         Ok(speed) => Hover::plain(
             level.name.label(),

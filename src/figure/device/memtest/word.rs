@@ -52,8 +52,7 @@ pub fn bytes(ui: &Ui, rect: Rect, word: &WrongWord, viewpoint: &Viewpoint) -> Op
     let colouring = Colouring { key: Id::unique("wrong word"), colour: &colour, ringed: Marks::NONE };
     let canvas =
         Canvas { name: "Bytes around the wrong word", contents: &contents, viewpoint, colouring, beyond: "" };
-    // The canvas keeps a strip at its foot for padding, which these bytes do not have.
-    let room = inside.with_max_y(inside.max.y + 14.0).with_min_y(inside.min.y - 4.0);
+    let room = inside.with_max_y(inside.max.y + 6.0).with_min_y(inside.min.y - 4.0);
     let drawn = canvas.draw_at(ui, room, LARGEST, |painter, projection| {
         let start = word.offset - line_start(word);
         for rect in projection.rects_of_run(&(start..start + WORD_BYTES), 5.0) {
