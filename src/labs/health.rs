@@ -65,7 +65,7 @@ fn ecc(health: &Health) -> Verdict {
     let Some(errors) = health.ecc_errors else {
         return verdict(Status::Unknown, "ECC errors are unknown", NOT_REPORTED);
     };
-    let counts = |it: EccErrors| format!("{} corrected, {} not", it.corrected, it.uncorrected);
+    let counts = |it: EccErrors| format!("{} corrected, {} uncorrected", it.corrected, it.uncorrected);
     let lifetime = health.ecc_errors_lifetime.map(|it| format!(" In the card's life: {}.", counts(it)));
     let evidence = format!("Since the driver loaded: {}.{}", counts(errors), lifetime.unwrap_or_default());
     let corrected_now = health.ecc_errors_during.map_or(0, |during| during.corrected);

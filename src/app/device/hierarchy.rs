@@ -12,6 +12,7 @@ use crate::figure::{self, fonts, page, paint};
 use crate::labs::hierarchy::{Measure, Settings};
 use crate::report::device::hierarchy::{self, Display, HierarchyReport, Part};
 use crate::report::{Content, Heading, Snapshot};
+use crate::worker::Status;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -93,7 +94,7 @@ impl HierarchyPage {
         controls::section(ui, "Picture");
         self.display_controls(ui);
         ui.add_space(4.0);
-        let has_card = matches!(meter::supply(cx), Some(Supply::Card(_)));
+        let has_card = matches!(cx.worker.status(), Status::Ready(opened) if !opened.info.is_simulator());
         let settings = &mut self.choices.settings;
         let most = if has_card { *Settings::LARGEST.end() } else { Settings::default().largest_bytes };
         let sizes = *Settings::LARGEST.start()..=most;

@@ -81,9 +81,9 @@ impl Budget {
             Some(..LEAST_BYTES) => return Err(LabError::Refused("A test takes at least 4 KiB.".into())),
             Some(bytes) if bytes > room => {
                 return Err(LabError::Refused(format!(
-                    "{} cannot be tested, only {}: {}. Give a smaller size, or none.",
+                    "{} cannot be tested, only {} MiB: {}. Give a smaller size, or none.",
                     size::bytes(bytes),
-                    size::exact_bytes(room),
+                    size::count(room / MIB),
                     availability()
                 )));
             }

@@ -135,13 +135,10 @@ impl MemtestReport {
 
     fn with_stats(&self, heading: Heading) -> Heading {
         let results = &self.results;
-        let tested =
-            format!("{} of {}", size::bytes(results.bytes_tested()), size::bytes(results.total_bytes));
-        let mut heading = heading.stat("Tested", tested, Tone::Memory(MemoryKind::Device)).stat(
-            "Read and written",
-            size::bytes(results.bytes_moved()),
-            Tone::Plain,
-        );
+        let tested = format!("Tested, of {}", size::bytes(results.total_bytes));
+        let mut heading = heading
+            .stat(tested, size::bytes(results.bytes_tested()), Tone::Memory(MemoryKind::Device))
+            .stat("Read and written", size::bytes(results.bytes_moved()), Tone::Plain);
         if let Some(gb_per_s) = results.gb_per_s() {
             let ceiling = results.machine.memory_ceiling_gb_per_s;
             let share = ceiling

@@ -78,7 +78,7 @@ impl Plot<'_> {
             );
             top += row.size().y;
         }
-        self.words.push(rect);
+        self.words.push(rect.expand2(vec2(6.0, 0.0)));
         true
     }
 
@@ -114,7 +114,7 @@ impl Plot<'_> {
         gaps.sort_by(|a, b| a.min.total_cmp(&b.min));
         let mut left = self.frame.min.x;
         let mut pieces = Vec::new();
-        for gap in gaps.iter().map(|gap| gap.expand(4.0)).chain([Rangef::point(self.frame.max.x)]) {
+        for gap in gaps.into_iter().chain([Rangef::point(self.frame.max.x)]) {
             if gap.min > left {
                 pieces.push(Shape::hline(left..=gap.min, y, stroke));
             }
@@ -166,7 +166,7 @@ impl Staircase<'_> {
                 [format!("{unit} per load, log scale"), unit.to_owned()],
             ),
             Quantity::Bandwidth => (
-                ["Read bandwidth steps down as it does", "Read bandwidth by size of data"],
+                ["Read bandwidth steps down too", "Read bandwidth by size of data"],
                 ["GB/s, log scale".to_owned(), "GB/s".to_owned()],
             ),
         };
@@ -201,8 +201,8 @@ impl Staircase<'_> {
                 [(pos2(left, y - 3.0), Align2::LEFT_BOTTOM), (pos2(left, y + 3.0), Align2::LEFT_TOP)];
             plot.label(&["Pinned host memory", "Host"], &self.text(&host), palette(ui).pinned, &places);
         }
-        self.mark_l2(&mut plot);
         self.ratio(&mut plot, host.as_ref());
+        self.mark_l2(&mut plot);
         ui.painter().set(grid, axes(&plot, inside));
 
         let spots: Vec<_> = places
@@ -235,9 +235,8 @@ impl Staircase<'_> {
         let values =
             span(&mut points.iter().copied().chain(host).map(|point| self.value(point).log10() as f32))?;
         let is_roomy = inside.height() >= ROOMY_HEIGHT;
-        let left = if self.quantity == Quantity::Latency { 40.0 } else { 50.0 };
         let margins =
-            [vec2(left, if is_roomy { 14.0 } else { 0.0 }), vec2(6.0, if is_roomy { 36.0 } else { 14.0 })];
+            [vec2(48.0, if is_roomy { 14.0 } else { 0.0 }), vec2(6.0, if is_roomy { 36.0 } else { 14.0 })];
         let frame = Rect::from_min_max(inside.min + margins[0], inside.max - margins[1]);
         if frame.width() < 80.0 || frame.height() < 50.0 || across.span() <= 0.0 {
             return None;
@@ -316,7 +315,8 @@ impl Staircase<'_> {
         }
         let painter = plot.ui.painter();
         let colour = palette(plot.ui).muted;
-        let is_clear = |y: f32| !plot.words.iter().any(|words| words.expand(3.0).contains(pos2(x, y)));
+        let is_clear =
+            |y: f32| !plot.words.iter().any(|words| words.expand2(vec2(-4.0, 3.0)).contains(pos2(x, y)));
         let tops = (0..(plot.frame.height() / 8.0) as u32).map(|dash| plot.frame.min.y + 8.0 * dash as f32);
         painter
             .extend(tops.filter(|&y| is_clear(y + 2.0)).map(|y| Shape::vline(x, y..=y + 4.0, (1.0, colour))));
@@ -324,7 +324,7 @@ impl Staircase<'_> {
         let places = [
             (pos2(x - 4.0, plot.frame.min.y - 6.0), Align2::RIGHT_TOP),
             (pos2(x + 4.0, plot.frame.min.y - 6.0), Align2::LEFT_TOP),
-            (pos2(x - 4.0, plot.frame.max.y - 2.0), Align2::RIGHT_BOTTOM),
+            (pos2(x - 4.0, plot.frame.max.y - 0.07 * plot.frame.height() - 4.0), Align2::RIGHT_BOTTOM),
         ];
         let wordings = [format!("The driver's L2 size · {size}"), format!("L2 · {size}")];
         let set = |words| painter.layout_no_wrap(words, fonts::text(plot.type_size.min(12.5) - 1.0), colour);
@@ -343,7 +343,7 @@ impl Staircase<'_> {
         let x = egui::lerp(plot.x(first)..=plot.x(last), 0.3);
         let bottom = plot.y(self.value(&other));
         let mut top = plot.y(self.value(speed)) + 7.0;
-        for words in plot.words.iter().filter(|it| it.expand(6.0).x_range().contains(x)) {
+        for words in plot.words.iter().filter(|it| it.x_range().contains(x)) {
             if (top - 7.0..bottom).contains(&words.center().y) {
                 top = top.max(words.max.y + 2.0);
             }
@@ -365,6 +365,7 @@ impl Staircase<'_> {
                     .find_map(|level| level.plateau_bytes)
                     .map_or(x, |[_, last]| plot.x(last));
                 let ends = [pos2(from + 8.0, bottom), pos2(plot.frame.max.x, bottom)];
+                plot.lines.push(Rect::from_two_pos(ends[0], ends[1]));
                 painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, palette(plot.ui).faint), 2.0, 4.0));
             }
         }

@@ -82,7 +82,7 @@ fn shade(palette: &Palette, sweeps: usize) -> Color32 {
         return palette.untouched;
     }
     let share = sweeps as f32 / SWEEPS.len() as f32;
-    palette.untouched.lerp_to_gamma(palette.device, 0.14 + 0.62 * share)
+    palette.untouched.lerp_to_gamma(palette.device, 0.3 + 0.48 * share)
 }
 
 /// Gives the map's area, and where each listed wrong word lies in it.
@@ -110,8 +110,14 @@ pub fn draw(ui: &Ui, rect: Rect, report: &MemtestReport) -> Option<(Rect, Vec<Re
     let grid = Grid::new(area, results);
     let sweeps = |cell| sweeps_over(&grid.offsets(cell), position, results.bytes);
     for cell in 0..grid.cells {
-        let colour =
-            if grid.is_wrong(cell, results) { palette.mistake } else { shade(palette, sweeps(cell)) };
+        let colour = match position {
+            _ if grid.is_wrong(cell, results) => palette.mistake,
+            // What the sweep has yet to reach is dimmed, so that it is seen to move.
+            Some(it) if it.sweep == sweeps(cell) => {
+                palette.untouched.lerp_to_gamma(shade(palette, it.sweep), 0.5)
+            }
+            _ => shade(palette, sweeps(cell)),
+        };
         ui.painter().rect_filled(grid.place(cell), 1, colour);
     }
     if results.bytes == 0 {

@@ -35,15 +35,19 @@ pub fn limits(ui: &Ui, rect: Rect, report: &MemtestReport) {
     let height = |blocks: &[Vec<std::sync::Arc<egui::Galley>>]| {
         blocks.iter().flatten().map(|it| it.size().y).sum::<f32>()
     };
+    let styles = [(15.0, true), (13.0, true), (12.0, true), (12.0, false), (11.0, false)];
     let mut fullest_first =
-        [(15.0, true), (13.0, true), (12.0, true), (12.0, false), (11.0, false)].into_iter().map(set);
+        styles.into_iter().filter(|(size, _)| 21.0 * size <= inside.width().max(280.0)).map(set);
     let blocks = fullest_first
         .find(|blocks| height(blocks) + 14.0 <= inside.height())
         .unwrap_or_else(|| set((10.0, false)));
-    let gap = ((inside.height() - height(&blocks)) / 2.0).clamp(2.0, 26.0);
-    let mut at = inside.min;
+    let gap = ((inside.height() - height(&blocks)) / 3.0).max(2.0);
+    let mut at = inside.min + vec2(0.0, gap / 2.0);
     for (block, (_, words)) in blocks.into_iter().zip(&entries) {
         let top = at.y;
+        if gap >= 16.0 {
+            ui.painter().hline(inside.x_range(), top - gap / 2.0, (1.0, palette.line));
+        }
         for galley in block {
             let height = galley.size().y;
             if at.y + height <= rect.max.y {
