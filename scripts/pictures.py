@@ -26,6 +26,12 @@ TABS: dict[str, float] = {
     "trace": 4,
     "device": 4,
 }
+# The pictures that a command exports.
+FIGURES: dict[str, list[str]] = {
+    "closeup": ["run", f"{ROOT}/tests/programs/closeup/transpose.cu", "--line", "10"],
+    "hierarchy": ["hierarchy", "--recorded"],
+    "memtest": ["memtest", "--device", "sim", "--plant", "stuck,coupled"],
+}
 
 
 def xdotool(*args: str) -> str:
@@ -82,8 +88,11 @@ def main() -> None:
                 photograph(app.pid, args.into)
             finally:
                 app.kill()
-    closeup = ["run", f"{ROOT}/tests/programs/closeup/transpose.cu", "--line", "10", "--theme", "dark", "--scale", "1.5"]
-    subprocess.run([args.memloupe, *closeup, "--export", args.into / "closeup.png"], check=True, stdout=subprocess.DEVNULL)
+    for name, command in FIGURES.items():
+        export = ["--theme", "dark", "--scale", "1.5", "--export", args.into / f"{name}.png"]
+        # A planted fault that is found ends its command with status 1.
+        if subprocess.run([args.memloupe, *command, *export], stdout=subprocess.DEVNULL).returncode > 1:
+            raise SystemExit(f"{name}.png was not written")
 
 
 if __name__ == "__main__":

@@ -84,10 +84,8 @@ impl CompareReport {
     }
 
     fn outlier_rows(&self) -> Vec<Vec<String>> {
-        let rows = |member: &Member| {
-            Vec::from_iter(member.reasons.iter().map(|why| vec![member.name.clone(), why.clone()]))
-        };
-        self.outliers().flat_map(rows).collect()
+        let reasons = self.outliers().flat_map(|member| member.reasons.iter().map(|why| [&member.name, why]));
+        reasons.map(|row| row.map(String::clone).into()).collect()
     }
 
     pub fn sheet(&self) -> Sheet {

@@ -113,8 +113,9 @@ fn end(plateau: &[Point]) -> u64 {
 
 /// Bandwidth is that of the plateau's largest working sets, in which a nearer cache has the least part.
 fn median(plateau: &[Point]) -> Point {
-    let of =
-        |points: &[Point], value: fn(&Point) -> f64| quantile(&Vec::from_iter(points.iter().map(value)), 0.5);
+    let of = |points: &[Point], value: fn(&Point) -> f64| {
+        quantile(&points.iter().map(value).collect::<Vec<_>>(), 0.5)
+    };
     Point {
         bytes: end(plateau),
         latency_ns: of(plateau, |point| point.latency_ns),

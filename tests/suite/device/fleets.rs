@@ -57,7 +57,7 @@ fn a_report_that_does_not_count_its_cards_has_them_counted() {
             card
         };
         let mut document = json!(card(0));
-        document["cards"] = json!(Vec::from_iter((0..cards).map(card)));
+        document["cards"] = (0..cards).map(|index| json!(card(index))).collect();
         document.to_string()
     };
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -104,8 +104,11 @@ fn where_there_is_no_plateau_none_is_made_up() {
 fn the_recording_has_five_levels_in_order() {
     let document = memloupe(&["hierarchy", "--recorded", "--json"]).json();
     let levels = document["levels"].as_array().unwrap();
-    assert_eq!(Vec::from_iter(levels.iter().map(|it| &it["name"])), ["shared", "l1", "l2", "device", "host"]);
-    let column = |key| Vec::from_iter(levels.iter().map(|level| level[key].as_f64().unwrap()));
+    assert_eq!(
+        levels.iter().map(|it| &it["name"]).collect::<Vec<_>>(),
+        ["shared", "l1", "l2", "device", "host"]
+    );
+    let column = |key| levels.iter().map(|level| level[key].as_f64().unwrap()).collect::<Vec<_>>();
     assert!(column("latency_ns").is_sorted() && column("latency_cycles").is_sorted());
     assert!(column("gb_per_s")[1..].iter().rev().is_sorted() && column("bytes")[1..].is_sorted());
     assert_eq!(document["source"]["kind"], "recorded");

@@ -147,7 +147,7 @@ fn flipped_bits_are_found_on_a_card() {
     let plants = offsets.map(|offset| Plant { kind: PlantKind::Flip, offset: Some(offset) }).into();
     let results =
         run(card.as_mut(), Settings { size_bytes: Some(bytes), plants, ..Settings::default() }).unwrap();
-    assert_eq!(Vec::from_iter(results.words.iter().map(|word| word.offset)), offsets);
+    assert_eq!(results.words.iter().map(|word| word.offset).collect::<Vec<_>>(), offsets);
     assert!(results.words.iter().all(|word| word.differing_bits() == [13] && word.repeats() == Some(false)));
     assert_eq!((results.wrong_words, results.wrong_cells.len()), (4, 3));
 }

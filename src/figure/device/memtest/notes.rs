@@ -6,7 +6,7 @@ use crate::figure::device::wording::{Line, titled_card};
 use crate::figure::hover::{Hover, Spot, Spots};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
-use crate::labs::memtest::{Action, Pattern, SWEEPS, Sweep};
+use crate::labs::memtest::{Action, Pattern, PatternTotals, SWEEPS, Sweep};
 use crate::memory::size;
 use crate::report::device::MemtestReport;
 
@@ -96,7 +96,7 @@ pub fn sweeps(ui: &Ui, rect: Rect, report: &MemtestReport) {
             &[pattern.label()],
         );
         let totals = report.results.patterns.iter().find(|totals| totals.name == pattern);
-        if let Some(gb_per_s) = totals.and_then(|totals| totals.gb_per_s()) {
+        if let Some(gb_per_s) = totals.and_then(PatternTotals::gb_per_s) {
             let wordings = [format!("{} GB/s", size::three_digits(gb_per_s)), String::new()];
             let at = pos2(group.max.x, name.center().y);
             line(fonts::mono(11.5), palette.muted, group.max.x - name.max.x - 8.0).write(
