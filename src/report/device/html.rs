@@ -14,7 +14,7 @@ svg { display: block; width: 100%; height: auto; margin: 1em 0; border: 1px soli
 table { border-collapse: collapse; width: 100%; font-size: 14px }
 th, td { text-align: left; vertical-align: top; padding: .35em .7em; border-bottom: 1px solid #e6eaf0 }
 th, footer { color: #636e7f; font-size: 13px } footer { margin-top: 2em }
-.number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
+.number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums } th.number { white-space: normal }
 .PASS, .WARN, .FAIL { font-weight: 600 } .PASS { color: #0a7d57 } .WARN { color: #946400 } .FAIL { color: #d1301f }
 ";
 

@@ -29,7 +29,7 @@ const COMMANDS: &[&str] = &[
     "bench --recorded stride",
     "check --recorded",
     "check --recorded --min-bandwidth 1000",
-    "check --recorded --deep",
+    "check --deep --recorded",
     "hierarchy --recorded",
     "hierarchy --device sim",
     "memtest --recorded",

@@ -47,7 +47,12 @@ pub fn draw(ui: &mut Ui, report: &MemtestReport) -> Shown {
     };
     let (left, right) = paint::beside(upper, if rect.width() < 800.0 { 0.42 } else { 0.54 });
     let map = map::draw(ui, left, report);
-    let canvas = word::bytes(ui, right, word, &report.display.viewpoint);
+    let mut line = right;
+    if right.height() >= word::FULL_BYTES_HEIGHT + GAP + word::LEAST_LIST_HEIGHT {
+        line.max.y = right.min.y + word::FULL_BYTES_HEIGHT;
+        word::list(ui, right.with_min_y(line.max.y + GAP), &report.results, word);
+    }
+    let canvas = word::bytes(ui, line, word, &report.display.viewpoint);
     word::bits(ui, lower, word);
     Shown { map, canvas }
 }

@@ -1,4 +1,4 @@
-//! A wrong word: its cache line in the byte canvas, and its 64 bits as written and as read.
+//! A wrong word: its cache line in the byte canvas, its 64 bits as written and as read, and its place among the others.
 
 use egui::{Align2, Id, Rect, Ui, pos2, vec2};
 
@@ -7,11 +7,14 @@ use crate::figure::device::wording::{Line, titled_card};
 use crate::figure::hover::Hover;
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
-use crate::labs::memtest::{SURROUNDING_BYTES, WORD_BYTES, WrongWord};
-use crate::memory::{ByteState, Cell, Contents, Element, Geometry, Marks, StoredBytes};
+use crate::labs::memtest::{Cause, Results, SURROUNDING_BYTES, WORD_BYTES, WrongWord};
+use crate::memory::{ByteState, Cell, Contents, Element, Geometry, Marks, StoredBytes, size};
 use crate::report::Viewpoint;
 
 pub const LEAST_BITS_HEIGHT: f32 = 112.0;
+/// The bytes get no larger in a higher card.
+pub const FULL_BYTES_HEIGHT: f32 = 300.0;
+pub const LEAST_LIST_HEIGHT: f32 = 76.0;
 const ROW_BYTES: u64 = 16;
 /// Any larger, and the canvas would write each byte in decimal too.
 const LARGEST: Scale = Scale { points_per_byte: 38.0, points_per_row: 27.0 };
@@ -68,6 +71,43 @@ pub fn describe_byte(word: &WrongWord, offset: u64) -> Hover {
     let read = read.map_or_else(|| "not noted".to_owned(), |read| format!("{read:02x}  {read:08b}"));
     let title = format!("Offset {:#x}", line_start(word).saturating_add(offset));
     Hover::plain(title, format!("written {written:02x}  {written:08b}\nread    {read}"), [])
+}
+
+/// As many of the wrong words as fit, with the open one marked.
+pub fn list(ui: &Ui, rect: Rect, results: &Results, open: &WrongWord) {
+    const ROW_HEIGHT: f32 = 22.0;
+    let palette = palette(ui);
+    let rows = (((rect.height() - 48.0) / ROW_HEIGHT) as usize).min(results.words.len());
+    let aside = format!("{rows} of {}", size::count(results.wrong_words));
+    let inside = titled_card(ui, rect, &["Wrong words"], &[&aside]);
+    let open_index = results.words.iter().position(|word| word.offset == open.offset).unwrap_or(0);
+    let first = (open_index + 1).saturating_sub(rows);
+    for (index, word) in results.words.iter().skip(first).take(rows).enumerate() {
+        let top = inside.min.y + index as f32 * ROW_HEIGHT;
+        let row = Rect::from_x_y_ranges(inside.x_range(), top..=top + ROW_HEIGHT);
+        if word.offset == open.offset {
+            ui.painter().rect_filled(row.expand2(vec2(6.0, 0.0)), 4, palette.raised);
+        }
+        let cause = match word.cause {
+            Cause::Stuck => "stuck",
+            Cause::Coupled => "coupled",
+            Cause::Aliased => "aliased",
+            Cause::NotReproduced => "not reproduced",
+            Cause::NotExamined => "not examined",
+        };
+        let times = format!("wrong in {}", size::counted(word.times_wrong, "read"));
+        let cells = [format!("{:#x}", word.offset), word.bits_text(), cause.to_owned(), times];
+        for (column, cell) in cells.iter().enumerate() {
+            let font = if column == 0 { fonts::mono(12.0) } else { fonts::text(12.5) };
+            let colour = if column == 0 { palette.text } else { palette.muted };
+            let at = row.left_center() + vec2(column as f32 * row.width() / 4.0, 0.0);
+            Line { painter: ui.painter(), font, colour, max_width: row.width() / 4.0 - 4.0 }.write(
+                at,
+                Align2::LEFT_CENTER,
+                &[cell],
+            );
+        }
+    }
 }
 
 pub fn bits(ui: &Ui, rect: Rect, word: &WrongWord) {
