@@ -19,12 +19,24 @@ const LEAST_KEPT: u64 = 10;
 pub struct Setting {
     pub is_python: bool,
     pub framework: Option<Framework>,
-    /// The host may read a kernel's results with no copy, so any wait may be needed.
-    pub shares_memory: bool,
-    /// So may it after a graph, or refill what one uploads.
-    pub graphs_use_host: bool,
+    pub sharing: Sharing,
     /// The recorder has waited too, which spoils every time.
     pub has_added_waits: bool,
+}
+
+/// Which of the card's work touches the host's memory with no call to copy it. A wait for that work may be needed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sharing {
+    #[default]
+    Nothing,
+    Graphs,
+    AnyKernel,
+}
+
+impl Setting {
+    pub fn shares(&mut self, sharing: Sharing) {
+        self.sharing = self.sharing.max(sharing);
+    }
 }
 
 /// A sum of times.
@@ -183,7 +195,8 @@ fn small(copies: Copies, setting: Setting) -> Option<Note> {
 }
 
 fn needless_sync(line: &LineUse, setting: Setting) -> Option<Note> {
-    (line.bare_waits >= LEAST_REPEATS && line.idle_after_waits.matters() && !setting.shares_memory).then(|| {
+    let is_habit = line.bare_waits >= LEAST_REPEATS && line.idle_after_waits.matters();
+    (is_habit && setting.sharing < Sharing::AnyKernel).then(|| {
         let predicate = format!("waits for the GPU {} times only to launch more", count(line.bare_waits));
         Note {
             code: Code::NeedlessSync,

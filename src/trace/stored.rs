@@ -329,6 +329,10 @@ impl Finding {
         !self.is_error && self.code.severity() == Severity::Error
     }
 
+    pub fn is_shortage(&self) -> bool {
+        self.code == Code::OutOfMemory
+    }
+
     pub fn is_pageable_cost(&self) -> bool {
         self.code == Code::PageableCopies
     }
@@ -391,7 +395,7 @@ impl Trace {
     /// The note on that call, if it found no room.
     pub fn fatal_shortage(&self) -> Option<&Finding> {
         let site = self.fatal_failure()?.site;
-        self.findings.iter().find(|finding| finding.code == Code::OutOfMemory && finding.site == site)
+        self.findings.iter().find(|finding| finding.is_shortage() && finding.site == site)
     }
 
     /// Whether somebody stopped it, and so wants no more waiting.

@@ -2,7 +2,6 @@
 
 use super::words::{self, percent, time};
 use super::{OpenStep, TraceReport};
-use crate::diagnosis::Code;
 use crate::memory::MemoryKind;
 use crate::memory::size::{bytes, count, counted};
 use crate::report::{Heading, Tone};
@@ -101,7 +100,7 @@ fn title_of(trace: &Trace, finding: &Finding) -> String {
         None if finding.is_error => {
             format!("{}, {} {place}", finding.code.title(), if site.line == 0 { "in" } else { "on" })
         }
-        None if finding.code == Code::OutOfMemory => format!("{subject} runs out of memory"),
+        None if finding.is_shortage() => format!("{subject} runs out of memory"),
         None => format!("{subject} gives a kernel a pointer to released memory"),
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnosis::costs::{self, Copies, LineUse, Setting};
+use crate::diagnosis::costs::{self, Copies, LineUse, Setting, Sharing};
 use crate::trace::{Action, Bar, Bars, Cost, Finding, Kind, Route, Trace, Track};
 
 const MOST_NOTES: usize = 12;
@@ -139,7 +139,7 @@ fn add_calls(
         match (own.kind, own_copy) {
             // A framework's copy between two tensors is one of its operations, like any kernel.
             (Kind::Copy { route: Route::OnDevice, .. }, _) if setting.is_python => {}
-            (Kind::GraphLaunch, _) => in_flight += u64::from(setting.graphs_use_host),
+            (Kind::GraphLaunch, _) => in_flight += u64::from(setting.sharing == Sharing::Graphs),
             (Kind::Copy { route, .. }, _) => {
                 in_flight += u64::from(route.direction().is_some() && own.name.contains("Async"));
                 if let Some((account, copies)) = copies_of(line, own) {

@@ -13,7 +13,7 @@ use super::replay::{Moment, Replay, Seen};
 use super::shortages::Shortages;
 use super::sites::{self, Binaries, Sites, UNKNOWN};
 use super::timeline::{Key, Names, Timeline, copy_kind, kind_of};
-use crate::diagnosis::costs::Setting;
+use crate::diagnosis::costs::{Setting, Sharing};
 use crate::ledger::status;
 use crate::memory::size;
 use crate::trace::format::{self, Aftermath, Allocation, Call, Record, Request, Stack, Trouble};
@@ -82,8 +82,9 @@ impl Reader<'_> {
                     self.names.get(name as usize)?;
                     let kind = kind_of(&work);
                     self.trace.totals.count(kind, work.bytes);
-                    self.setting.graphs_use_host |=
-                        matches!(kind, Kind::Copy { route, .. } if route.direction().is_some());
+                    if matches!(kind, Kind::Copy { route, .. } if route.direction().is_some()) {
+                        self.setting.shares(Sharing::Graphs);
+                    }
                 }
                 self.timeline.add_work(work);
             }
@@ -173,8 +174,8 @@ impl Reader<'_> {
             return Some(());
         }
         if call.is_captured && call.status == 0 {
-            if let Request::Launch(launch) = &call.request {
-                self.setting.graphs_use_host |= self.blocks.is_given_host_memory(launch);
+            if matches!(&call.request, Request::Launch(launch) if self.blocks.is_given_host_memory(launch)) {
+                self.setting.shares(Sharing::Graphs);
             }
             return Some(());
         }
@@ -216,7 +217,9 @@ impl Reader<'_> {
                 self.end_lives(&ended, Some(caller.site));
             }
             Request::Launch(launched) => {
-                self.setting.shares_memory |= self.blocks.is_given_host_memory(&launched);
+                if self.blocks.is_given_host_memory(&launched) {
+                    self.setting.shares(Sharing::AnyKernel);
+                }
                 launch = Some(launched);
             }
             _ => {}
@@ -290,7 +293,9 @@ impl Reader<'_> {
         if entry.block.memory.is_on_device() {
             self.used_cards.insert(allocation.card);
         }
-        self.setting.shares_memory |= entry.block.memory == Memory::Managed;
+        if entry.block.memory == Memory::Managed {
+            self.setting.shares(Sharing::AnyKernel);
+        }
         self.blocks.add(allocation, entry);
     }
 
