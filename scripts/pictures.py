@@ -78,7 +78,7 @@ def main() -> None:
     args = parser.parse_args()
     args.into.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
-        # Settings that exist already keep the tour from being offered.
+        # Settings that exist already keep the course from being offered.
         settings = Path(home, "memloupe/settings.json")
         settings.parent.mkdir()
         settings.write_text(json.dumps({"dark": True}))

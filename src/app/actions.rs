@@ -1,6 +1,6 @@
 //! What the window as a whole can be told to do, and the keys that tell it.
 
-use egui::{Button, Key, KeyboardShortcut, Modifiers, Theme, Ui};
+use egui::{Button, Event, Key, KeyboardShortcut, Modifiers, Theme, Ui};
 
 use super::deck::Pinning;
 use super::help::Help;
@@ -18,6 +18,7 @@ pub enum Action {
     CopyFigure,
     CopyLink,
     PinScene,
+    AddTextSlide,
     ToggleScenes,
     NextScene,
     PreviousScene,
@@ -48,6 +49,7 @@ const ACTIONS: &[(Action, &str, Modifiers, Key)] = &[
     (Action::CopyFigure, "Copy the figure", COMMAND_SHIFT, Key::E),
     (Action::CopyLink, "Copy link", COMMAND_SHIFT, Key::L),
     (Action::PinScene, "Pin as a scene", Modifiers::COMMAND, Key::D),
+    (Action::AddTextSlide, "Add a slide of text", Modifiers::COMMAND, Key::M),
     (Action::ToggleScenes, "Show or hide the scenes", COMMAND_SHIFT, Key::D),
     (Action::NextScene, "Next scene", TAB_SAFE, Key::PageDown),
     (Action::PreviousScene, "Previous scene", TAB_SAFE, Key::PageUp),
@@ -84,12 +86,25 @@ impl Action {
     }
 }
 
+/// Whether this is the shortcut of an action that is followed by typing.
+fn opens_a_field(event: &Event) -> bool {
+    let Event::Key { key: pressed, modifiers: held, pressed: true, .. } = event else { return false };
+    ACTIONS.iter().any(|&(action, _, modifiers, key)| {
+        matches!(action, Action::PinScene | Action::AddTextSlide | Action::EditCaption)
+            && key == *pressed
+            && held.matches_exact(modifiers)
+    })
+}
+
 impl App {
     /// Runs before anything is drawn, so that these keys win over a focused control.
     pub(super) fn read_keys(&mut self, ctx: &egui::Context) {
         if ctx.memory(|memory| memory.top_modal_layer().is_some()) {
             return;
         }
+        let can_edit = self.presenting.is_none();
+        let is_waiting = can_edit && (self.pinning.is_some() || self.deck.awaits_keyboard());
+        self.type_ahead.tend(ctx, is_waiting, |event| can_edit && opens_a_field(event));
         let pressed = |modifiers, key| ctx.input_mut(|input| input.consume_key(modifiers, key));
         // A shortcut without Shift would also match the same one with it, so it is tried later.
         let with_shift = |shift| offered().filter(move |(_, _, modifiers, _)| modifiers.shift == shift);
@@ -109,13 +124,24 @@ impl App {
 
     pub(super) fn perform(&mut self, ctx: &egui::Context, action: Action) {
         let view = self.views[self.active].as_mut();
-        let title = view.title();
+        let is_text_shown = self.deck.shown_text().is_some();
+        let title = if is_text_shown { "slide" } else { view.title() };
         match action {
             Action::Open => self.ask_what_to_open(ctx),
-            Action::Save if view.save_edits() => {}
+            Action::Save if !is_text_shown && view.save_edits() => {}
             Action::Save => self.save(),
             Action::SaveAs => self.ask_where_to_save(),
             Action::Undo if self.deck.is_loss_newest => self.deck.put_back(),
+            Action::Undo | Action::Redo | Action::Play if is_text_shown => {}
+            Action::PinScene if is_text_shown => {
+                self.notices
+                    .note("This slide is a scene already. Go to a tab to pin its picture.".to_owned());
+            }
+            Action::CopyLink if is_text_shown => {
+                self.notices.note(
+                    "A link holds a tab's picture. Save the deck to pass on a slide of text.".to_owned(),
+                );
+            }
             Action::Undo => self.history.undo(view),
             Action::Redo => self.history.redo(view),
             Action::Play => self.player.toggle(view),
@@ -131,8 +157,10 @@ impl App {
             Action::ToggleScenes => self.deck.is_listed ^= true,
             Action::NextScene => self.messages.extend(self.deck.neighbour(1).map(Message::ShowScene)),
             Action::PreviousScene => self.messages.extend(self.deck.neighbour(-1).map(Message::ShowScene)),
-            Action::EditCaption | Action::RemoveScene if self.presenting.is_some() => {}
-            Action::EditCaption => self.deck.edit_caption(),
+            Action::EditCaption | Action::RemoveScene | Action::AddTextSlide if self.presenting.is_some() => {
+            }
+            Action::AddTextSlide => self.deck.add_text(view.settings()),
+            Action::EditCaption => self.deck.edit_words(),
             Action::RemoveScene => self.messages.extend(self.deck.remove_shown().map(Message::ShowScene)),
             Action::MoveSceneDown => self.deck.move_shown(1),
             Action::MoveSceneUp => self.deck.move_shown(-1),

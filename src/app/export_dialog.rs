@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use egui::{Align2, Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
 
@@ -10,8 +11,11 @@ use super::path_field::{FILE_EXISTS, PathField, Purpose};
 use super::{Message, controls};
 use crate::export::{self, Background, Drawing, Format, PageSize, Style};
 use crate::figure::fonts;
+use crate::figure::page::PageNumber;
 use crate::figure::theme::{DARK, LIGHT, palette};
+use crate::program::Film;
 use crate::report::Scene;
+use crate::worker::{Ticket, Worker};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Output {
@@ -42,9 +46,23 @@ pub struct ExportDialog {
     output: Output,
     file: PathField,
     preview: Preview,
+    /// A program's moments, on their way from the worker, and the file that they are for.
+    filming: Option<(Ticket<Film>, PathBuf)>,
     writing: Task<Result<PathBuf, export::Error>>,
+    progress: Arc<Progress>,
     copying: Task<Result<ColorImage, export::Error>>,
     problem: Option<String>,
+}
+
+/// What the dialog and the writing tell each other.
+#[derive(Default)]
+struct Progress {
+    percent: AtomicU32,
+    is_cancelled: AtomicBool,
+}
+
+fn can_play(scene: &Scene) -> bool {
+    scene.snapshot.content.report().playback().is_some() || scene.snapshot.film().is_some()
 }
 
 #[derive(Default)]
@@ -61,9 +79,7 @@ impl ExportDialog {
         let Some(first) = scenes.first() else { return };
         if scenes.len() > 1 {
             self.output = Output::Pdf;
-        } else if matches!(self.output, Output::Gif | Output::Frames)
-            && first.snapshot.content.report().playback().is_none()
-        {
+        } else if matches!(self.output, Output::Gif | Output::Frames) && !can_play(first) {
             self.output = Output::Svg;
         }
         let last = self.file.path();
@@ -72,16 +88,19 @@ impl ExportDialog {
         self.file.set(&folder.join(format!("{name}.{}", self.output.extensions()[0])));
         self.match_name_to_output();
         self.file.focus();
+        // Notes are the speaker's own, and go into a file only when asked for each time.
+        self.style.with_notes = false;
         (self.scenes, self.preview, self.problem) = (Some(scenes.into()), Preview::default(), None);
     }
 
     /// Puts the picture on the clipboard as an image.
     pub fn copy(&mut self, ctx: &egui::Context, scene: Scene) {
-        let style = self.style;
-        self.copying.start(ctx, move || render(&scene, style, style.scale_for(Format::Png)));
+        let style = Style { with_notes: false, ..self.style };
+        self.copying.start(ctx, move || render(&scene, None, style, style.scale_for(Format::Png)));
     }
 
-    pub fn show(&mut self, ctx: &egui::Context, messages: &mut Vec<Message>) {
+    pub fn show(&mut self, ctx: &egui::Context, worker: &Worker, messages: &mut Vec<Message>) {
+        self.write_when_filmed(ctx);
         match self.copying.poll() {
             Some(Ok(image)) => {
                 ctx.copy_image(image);
@@ -95,9 +114,9 @@ impl ExportDialog {
                 messages.push(Message::Note(format!("Exported {}", path.display())));
                 self.scenes = None;
             }
+            Some(Err(export::Error::Cancelled)) | None => {}
             Some(Err(error)) if self.scenes.is_some() => self.problem = Some(error.to_string()),
             Some(Err(error)) => messages.push(Message::Problem(error.to_string())),
-            None => {}
         }
         let Some(scenes) = self.scenes.clone() else { return };
         let modal = Modal::new(Id::unique("export")).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
@@ -114,10 +133,74 @@ impl ExportDialog {
                 ui.vertical(|ui| self.options(ui, &scenes));
             });
             ui.add_space(8.0);
-            self.destination(ui, &scenes);
+            self.destination(ui, &scenes, worker);
         });
         if modal.should_close() {
             self.scenes = None;
+            self.filming = None;
+        }
+    }
+
+    fn start(&mut self, ctx: &egui::Context, scenes: &Arc<[Scene]>, worker: &Worker, path: PathBuf) {
+        self.problem = None;
+        self.progress = Arc::default();
+        match &scenes[..] {
+            [only]
+                if export::is_animation(&path)
+                    && let Some(film) = only.snapshot.film() =>
+            {
+                self.filming = Some((worker.submit(&film), path));
+            }
+            _ => self.write(ctx, Arc::clone(scenes), path),
+        }
+    }
+
+    fn write_when_filmed(&mut self, ctx: &egui::Context) {
+        let Some(answer) = self.filming.as_mut().and_then(|(ticket, _)| ticket.poll()) else { return };
+        let scene = self.scenes.as_ref().and_then(|scenes| scenes.first()).cloned();
+        let Some(((_, path), mut scene)) = self.filming.take().zip(scene) else { return };
+        match answer {
+            Ok(reel) => {
+                scene.snapshot.load_reel(reel);
+                self.write(ctx, Arc::new([scene]), path);
+            }
+            Err(failure) => self.problem = Some(failure.to_string()),
+        }
+    }
+
+    fn write(&mut self, ctx: &egui::Context, scenes: Arc<[Scene]>, path: PathBuf) {
+        let style = self.style;
+        let progress = Arc::clone(&self.progress);
+        let window = ctx.clone();
+        self.writing.start(ctx, move || {
+            let mut tell = |done: f32| {
+                progress.percent.store((100.0 * done) as u32, Ordering::Relaxed);
+                window.request_repaint();
+                !progress.is_cancelled.load(Ordering::Relaxed)
+            };
+            export::scenes_to_file(&scenes, style, &path, &mut tell).map(|()| path)
+        });
+    }
+
+    /// The CUDA lines and the notes, where the scenes have any.
+    fn extras(&mut self, ui: &mut Ui, scenes: &[Scene]) {
+        let words = match scenes {
+            [only] if only.has_excerpt() => Some("The CUDA lines"),
+            [only] => only.snapshot.content.report().cuda_lines().map(|_| "The whole source instead"),
+            _ => scenes.iter().any(Scene::has_excerpt).then_some("CUDA lines on every page"),
+        };
+        let mut with_code = scenes.iter().filter(|scene| scenes.len() == 1 || scene.has_excerpt());
+        let mut shows_code = with_code.all(|scene| scene.shows_code);
+        if words.is_some_and(|words| controls::checkbox(ui, &mut shows_code, words).changed()) {
+            let mut changed = scenes.to_vec();
+            Scene::set_code_shown(&mut changed, shows_code);
+            self.scenes = Some(changed.into());
+            self.preview.asked_for = None;
+        }
+        if self.output == Output::Pdf && scenes.iter().any(|scene| !scene.notes.is_empty()) {
+            controls::checkbox(ui, &mut self.style.with_notes, "Speaker notes under the slides");
+        } else {
+            self.style.with_notes = false;
         }
     }
 
@@ -130,7 +213,7 @@ impl ExportDialog {
             (Output::Frames, "Frames"),
         ];
         let offered = match scenes {
-            [only] if only.snapshot.content.report().playback().is_some() => &outputs[..],
+            [only] if can_play(only) => &outputs[..],
             [_] => &outputs[..3],
             _ => &outputs[1..2],
         };
@@ -162,9 +245,8 @@ impl ExportDialog {
             (true, true) => Background::TransparentDark,
         };
 
+        self.extras(ui, scenes);
         if matches!(self.output, Output::Svg | Output::Pdf) {
-            ui.add_space(8.0);
-            controls::hint(ui, "Vector shapes and real text, with the fonts embedded.");
             return;
         }
         let format = if self.output == Output::Gif { Format::Gif } else { Format::Png };
@@ -176,13 +258,14 @@ impl ExportDialog {
         }
     }
 
-    fn destination(&mut self, ui: &mut Ui, scenes: &Arc<[Scene]>) {
+    fn destination(&mut self, ui: &mut Ui, scenes: &Arc<[Scene]>, worker: &Worker) {
         let entered = self.file.show(ui, Purpose::Save, self.output.extensions());
         if let Some(problem) = &self.problem {
             controls::problem(ui, problem);
         }
         ui.add_space(4.0);
-        let (path, style, is_idle) = (self.file.path(), self.style, !self.writing.is_running());
+        let path = self.file.path();
+        let is_idle = !self.writing.is_running() && self.filming.is_none();
         let exists = path.exists();
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
             let words = match (is_idle, exists) {
@@ -196,10 +279,7 @@ impl ExportDialog {
             if ui.add_enabled(is_idle, controls::accented(ui, words)).clicked()
                 || (entered && is_idle && !exists)
             {
-                let scenes = Arc::clone(scenes);
-                self.problem = None;
-                self.writing
-                    .start(ui.ctx(), move || export::scenes_to_file(&scenes, style, &path).map(|()| path));
+                self.start(ui.ctx(), scenes, worker, path);
             }
             if let [only] = &scenes[..]
                 && ui.add_enabled(!self.copying.is_running(), Button::new("Copy to the clipboard")).clicked()
@@ -209,7 +289,27 @@ impl ExportDialog {
             if ui.button("Close").clicked() {
                 ui.close();
             }
+            if !is_idle {
+                self.show_progress(ui);
+            }
         });
+    }
+
+    /// Laid out from the right.
+    fn show_progress(&mut self, ui: &mut Ui) {
+        let percent = self.progress.percent.load(Ordering::Relaxed);
+        ui.allocate_ui_with_layout(
+            vec2(ui.available_width(), 26.0),
+            egui::Layout::left_to_right(egui::Align::Center),
+            |ui| {
+                controls::progress(ui, "Progress of the export", percent as f32 / 100.0, 220.0);
+                ui.label(format!("{percent} %"));
+                if ui.button("Stop").clicked() {
+                    self.filming = None;
+                    self.progress.is_cancelled.store(true, Ordering::Relaxed);
+                }
+            },
+        );
     }
 
     fn match_name_to_output(&mut self) {
@@ -232,7 +332,9 @@ impl Preview {
         if self.asked_for != Some((style, index)) && !self.rendering.is_running() {
             self.asked_for = Some((style, index));
             let (scenes, scale) = (Arc::clone(scenes), fit * ui.ctx().pixels_per_point());
-            self.rendering.start(ui.ctx(), move || render(&scenes[index], style, scale));
+            self.rendering.start(ui.ctx(), move || {
+                render(&scenes[index], PageNumber::of(index, scenes.len()), style, scale)
+            });
         }
         let size = self.texture.as_ref().map_or(style.page.points(), TextureHandle::resolution_vec2);
         let page = Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
@@ -247,6 +349,11 @@ impl Preview {
     }
 }
 
-fn render(scene: &Scene, style: Style, scale: f32) -> Result<ColorImage, export::Error> {
-    export::pixels(&Drawing::of(&scene.snapshot, &scene.caption, style), scale)
+fn render(
+    scene: &Scene,
+    number: Option<PageNumber>,
+    style: Style,
+    scale: f32,
+) -> Result<ColorImage, export::Error> {
+    export::pixels(&Drawing::of_scene(scene, number, style), scale)
 }

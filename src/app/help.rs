@@ -4,10 +4,11 @@ use egui::{Align, Id, KeyboardShortcut, Layout, Modal, RichText, ScrollArea, Ui}
 
 use super::actions::offered;
 use super::{View, canvas, controls};
-use crate::figure::glossary;
 use crate::figure::theme::palette;
+use crate::figure::{fonts, glossary};
 
 const KEYS_WIDTH: f32 = 156.0;
+const HEADWORD_WIDTH: f32 = 140.0;
 
 const CONTROLS: &[(&str, &str)] = &[
     ("Ctrl+1 to 8", "Go to a tab"),
@@ -29,6 +30,8 @@ const PRESENTING: &[(&str, &str)] = &[
     ("← ↑ Page Up", "Previous scene"),
     ("Home, End", "First or last scene"),
     ("P", "Play or pause"),
+    ("C", "Show or hide the CUDA lines"),
+    ("N", "Show or hide the speaker notes"),
     ("B or .", "Blank the screen"),
     ("Esc", "Stop presenting"),
 ];
@@ -64,11 +67,24 @@ impl Help {
                 controls::scroll_by_keys(ui);
                 match self {
                     Self::Keys => keys(ui, view),
-                    Self::Terms => glossary::all().for_each(|meaning| _ = ui.label(meaning)),
+                    Self::Terms => terms(ui),
                 }
             });
         });
         (!modal.should_close()).then_some(self)
+    }
+}
+
+fn terms(ui: &mut Ui) {
+    ui.spacing_mut().item_spacing.y = 9.0;
+    ui.spacing_mut().interact_size.y = 0.0;
+    ui.add_space(4.0);
+    for (headword, meaning) in glossary::all() {
+        ui.horizontal_top(|ui| {
+            let taken = ui.label(RichText::new(headword).font(fonts::strong(13.0))).rect.width();
+            ui.add_space((HEADWORD_WIDTH - taken).max(0.0));
+            ui.add(egui::Label::new(RichText::new(meaning).color(palette(ui).muted)).wrap());
+        });
     }
 }
 

@@ -5,7 +5,7 @@ use egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Ui};
 use super::App;
 use super::focus::Pane;
 use crate::figure::theme::palette;
-use crate::figure::{page, paint};
+use crate::figure::{self, page, paint};
 
 const SCENES_WIDTH: f32 = 276.0;
 /// In a narrower window the scenes go under the controls, so that the picture keeps its room.
@@ -23,14 +23,15 @@ impl App {
     pub(super) fn workbench(&mut self, ui: &mut Ui) {
         self.focus.enter(ui.ctx(), Pane::TopBar);
         self.top_bar(ui);
-        if self.offers_tour {
-            self.offer_tour(ui);
+        if self.offers_course {
+            self.offer_course(ui);
         }
         let is_narrow = ui.available_width() < LEAST_WIDTH_FOR_BOTH_SIDES;
         if self.deck.is_listed && !is_narrow {
             self.scenes_panel(ui, Panel::right("scenes").exact_size(SCENES_WIDTH), false);
         }
-        let own_width = self.views[self.active].controls_width(ui.available_width());
+        let view = Some(&self.views[self.active]).filter(|_| self.deck.shown_text().is_none());
+        let own_width = view.and_then(|view| view.controls_width(ui.available_width()));
         let width = own_width.unwrap_or(if ui.available_width() < 1200.0 { 262.0 } else { 284.0 });
         let frame = Frame::new().fill(palette(ui).card);
         Panel::left("controls").frame(frame).resizable(false).exact_size(width).show(ui, |ui| {
@@ -55,6 +56,14 @@ impl App {
     fn controls(&mut self, ui: &mut Ui, scrolls: bool) {
         let ctx = ui.ctx().clone();
         self.focus.enter(&ctx, Pane::Controls);
+        if self.deck.shown_text().is_some() {
+            ScrollArea::vertical().id_salt("text slide").auto_shrink(false).show(ui, |ui| {
+                Frame::new()
+                    .inner_margin(Margin::symmetric(18, 10))
+                    .show(ui, |ui| self.deck.text_controls(ui));
+            });
+            return;
+        }
         self.with_view(&ctx, self.active, |view, cx| {
             ui.push_id(view.title(), |ui| {
                 let mut controls = |ui: &mut Ui| {
@@ -69,7 +78,7 @@ impl App {
         });
     }
 
-    /// The picture, with its caption, its source and its playback.
+    /// The picture, with its scene's words, its source and its playback.
     pub(super) fn stage(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         self.focus.enter(&ctx, Pane::Picture);
@@ -79,14 +88,21 @@ impl App {
             ui,
             |ui| {
                 let room = paint::claim(ui);
-                self.notices.corner = room.right_top() - egui::vec2(0.0, 4.0);
                 let (mut room, mut strip) = room.split_top_bottom_at_y(room.max.y - 26.0);
                 room.max.y -= 6.0;
-                if !self.caption().is_empty() {
-                    room.max.y -= page::caption(ui, room, self.caption());
+                self.notices.strip = strip;
+                if let Some(scene) = self.deck.shown_text() {
+                    let draw = |ui: &mut Ui| figure::of(&scene.snapshot.content).draw(ui);
+                    return page::around(ui, room, &scene.title, &scene.caption, None, draw);
                 }
+                let words = self.unchanged_scene().map(|scene| (scene.title.clone(), scene.caption.clone()));
+                let (title, caption) = words.unwrap_or_default();
+                let shows_code = self.presenting.is_some() && self.shows_code();
+                let code = shows_code.then(|| self.views[self.active].cuda_lines()).flatten();
                 self.with_view(&ctx, self.active, |view, cx| {
-                    paint::within(ui, room, |ui| ui.push_id(view.title(), |ui| view.picture(ui, cx)));
+                    page::around(ui, room, &title, &caption, code.as_ref(), |ui| {
+                        ui.push_id(view.title(), |ui| view.picture(ui, cx));
+                    });
                 });
                 let view = self.views[self.active].as_mut();
                 let busy = self.patience.show(ui, strip, &self.worker, view.title());

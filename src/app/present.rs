@@ -1,17 +1,30 @@
 //! Presenting: full screen, large type, and only the picture and its main controls.
 
+use egui::scroll_area::ScrollBarVisibility;
 use egui::{
-    Align, CentralPanel, Color32, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, Ui, ViewportCommand,
+    Align, Button, CentralPanel, Color32, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, ScrollArea,
+    Ui, UiBuilder, ViewportCommand, vec2,
 };
 
 use super::actions::Action;
 use super::focus::Pane;
 use super::{App, Message, controls};
+use crate::figure::paint;
 use crate::figure::theme::palette;
+
+const ROW_HEIGHT: f32 = 40.0;
+const BAR_MARGIN: f32 = 7.0;
+/// More controls than this holds are scrolled to.
+const TALLEST_CONTROLS: f32 = 3.0 * ROW_HEIGHT + 12.0;
 
 #[derive(Default)]
 pub struct Presenting {
     is_blank: bool,
+    shows_notes: bool,
+    /// What the speaker has chosen for the scene on screen, over the scene's own setting.
+    pub shows_code: Option<bool>,
+    /// What the view's controls took in the last frame.
+    controls_height: f32,
 }
 
 impl App {
@@ -20,29 +33,115 @@ impl App {
         ctx.send_viewport_cmd(ViewportCommand::Fullscreen(self.presenting.is_some()));
     }
 
-    pub(super) fn present(&mut self, ui: &mut Ui) {
-        let ctx = ui.ctx().clone();
-        self.read_clicker(&ctx);
-        if self.presenting.as_ref().is_some_and(|presenting| presenting.is_blank) {
-            CentralPanel::default().frame(Frame::new().fill(Color32::BLACK)).show(ui, |_| {});
-            return;
+    /// Whether the slide on screen includes its CUDA lines.
+    pub(super) fn shows_code(&self) -> bool {
+        let chosen = self.presenting.as_ref().and_then(|presenting| presenting.shows_code);
+        chosen.unwrap_or_else(|| self.deck.shown().is_some_and(|scene| scene.shows_code))
+    }
+
+    fn toggle_code(&mut self) {
+        let wanted = !self.shows_code();
+        if let Some(presenting) = &mut self.presenting {
+            presenting.shows_code = Some(wanted);
         }
+    }
+
+    fn shows_notes(&self) -> bool {
+        self.presenting.as_ref().is_some_and(|presenting| presenting.shows_notes)
+    }
+
+    fn toggle_notes(&mut self) {
+        if let Some(presenting) = &mut self.presenting {
+            presenting.shows_notes ^= true;
+        }
+    }
+
+    pub(super) fn present(&mut self, ui: &mut Ui) {
+        self.read_clicker(ui.ctx());
+        let is_blank = self.presenting.as_ref().is_some_and(|presenting| presenting.is_blank);
+        if !is_blank {
+            self.bar(ui);
+        }
+        let are_notes_blanked = is_blank && ui.ctx().embed_viewports();
+        if self.shows_notes() && !are_notes_blanked && !self.speaker_notes(ui) {
+            self.toggle_notes();
+        }
+        if is_blank {
+            CentralPanel::default().frame(Frame::new().fill(Color32::BLACK)).show(ui, |_| {});
+        } else {
+            self.stage(ui);
+        }
+    }
+
+    /// The view's controls on the left, in as many rows as they need, and the talk's on the right.
+    fn bar(&mut self, ui: &mut Ui) {
+        let ctx = ui.ctx().clone();
+        let known_height = self.presenting.as_ref().map_or(0.0, |presenting| presenting.controls_height);
+        let height = known_height.clamp(ROW_HEIGHT, TALLEST_CONTROLS) + 2.0 * BAR_MARGIN;
         let frame = Frame::new().fill(palette(ui).card).inner_margin(Margin::symmetric(24, 0));
         self.focus.enter(&ctx, Pane::Controls);
-        Panel::bottom("stage controls").frame(frame).exact_size(54.0).show(ui, |ui| {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.navigation(ui);
-                ui.add_space(12.0);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.spacing_mut().item_spacing.x = 16.0;
-                    ui.set_clip_rect(ui.max_rect().expand(4.0));
-                    self.with_view(&ctx, self.active, |view, cx| {
-                        ui.push_id(view.title(), |ui| view.main_controls(ui, cx))
+        let bar =
+            Panel::bottom("stage controls").frame(frame).resizable(false).exact_size(height).show(ui, |ui| {
+                let room = paint::claim(ui).shrink2(vec2(0.0, BAR_MARGIN));
+                let last_row = UiBuilder::new().max_rect(room.with_min_y(room.max.y - ROW_HEIGHT));
+                let right = &mut ui.new_child(last_row.layout(Layout::right_to_left(Align::Center)));
+                right.spacing_mut().item_spacing.x = 6.0;
+                self.navigation(right);
+                self.switches(right);
+                paint::within(ui, room.with_max_x(right.min_rect().min.x - 16.0), |ui| self.view_controls(ui))
+            });
+        if let Some(presenting) = self.presenting.as_mut().filter(|_| (bar.inner - known_height).abs() > 0.5)
+        {
+            presenting.controls_height = bar.inner;
+            ctx.request_discard("the controls of a talk changed height");
+            ctx.request_repaint();
+        }
+    }
+
+    /// Gives the height that they need.
+    fn view_controls(&mut self, ui: &mut Ui) -> f32 {
+        if self.deck.shown_text().is_some() {
+            return 0.0;
+        }
+        let ctx = ui.ctx().clone();
+        let rows = Layout::left_to_right(Align::Center).with_main_wrap(true);
+        self.with_view(&ctx, self.active, |view, cx| {
+            let area =
+                ScrollArea::vertical().id_salt(view.title()).auto_shrink(false).min_scrolled_height(0.0);
+            let is_full = ui.available_height() > TALLEST_CONTROLS - 1.0;
+            let bar = if is_full {
+                ScrollBarVisibility::VisibleWhenNeeded
+            } else {
+                ScrollBarVisibility::AlwaysHidden
+            };
+            let shown = area.scroll_bar_visibility(bar).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.x = 14.0;
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                ui.push_id(view.title(), |ui| {
+                    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), rows, |ui| {
+                        view.main_controls(ui, cx);
                     });
                 });
             });
-        });
-        self.stage(ui);
+            shown.content_size.y
+        })
+    }
+
+    /// Laid out from the right.
+    fn switches(&mut self, ui: &mut Ui) {
+        ui.add_space(6.0);
+        if !self.deck.scenes().is_empty() {
+            let button = ui.add(Button::new("Notes").selected(self.shows_notes()));
+            if controls::named(button, "Speaker notes").clicked() {
+                self.toggle_notes();
+            }
+        }
+        if self.deck.shown_text().is_none() && self.views[self.active].cuda_lines().is_some() {
+            let button = ui.add(Button::new("CUDA").selected(self.shows_code()));
+            if controls::named(button, "CUDA lines").clicked() {
+                self.toggle_code();
+            }
+        }
     }
 
     fn navigation(&mut self, ui: &mut Ui) {
@@ -64,7 +163,7 @@ impl App {
     }
 
     /// Clickers send Page Down and Page Up or arrows, and B or a full stop to blank the screen.
-    fn read_clicker(&mut self, ctx: &egui::Context) {
+    pub(super) fn read_clicker(&mut self, ctx: &egui::Context) {
         if ctx.text_edit_focused() || ctx.memory(|memory| memory.top_modal_layer().is_some()) {
             return;
         }
@@ -88,6 +187,12 @@ impl App {
             if has_scenes && pressed(&[key]) {
                 self.messages.push(Message::ShowScene(index));
             }
+        }
+        if pressed(&[Key::C]) {
+            self.toggle_code();
+        }
+        if pressed(&[Key::N]) {
+            self.toggle_notes();
         }
         if let Some(presenting) = &mut self.presenting {
             presenting.is_blank =

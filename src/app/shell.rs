@@ -17,6 +17,7 @@ use super::notices::Notices;
 use super::playback::Player;
 use super::present::Presenting;
 use super::source_picker::SourcePicker;
+use super::type_ahead::TypeAhead;
 use super::zoom::Zoom;
 use super::{Addition, Message, ProgramSource, Startup, View, ViewContext, paste, tabs, terms};
 use crate::capture;
@@ -41,7 +42,10 @@ pub struct App {
     pub(super) patience: Patience,
     pub(super) focus: Focus,
     pub(super) help: Option<Help>,
-    pub(super) offers_tour: bool,
+    pub(super) offers_course: bool,
+    /// The deck's revision when it last held the course and nothing else.
+    pub(super) course_revision: Option<u64>,
+    pub(super) type_ahead: TypeAhead,
     pub(super) notices: Notices,
     pub(super) zoom: Zoom,
 }
@@ -72,7 +76,9 @@ impl App {
             patience: Patience::default(),
             focus: Focus::default(),
             help: None,
-            offers_tour: false,
+            offers_course: false,
+            course_revision: None,
+            type_ahead: TypeAhead::default(),
             notices: Notices::default(),
             zoom: Zoom::default(),
         };
@@ -93,18 +99,27 @@ impl App {
         self.deck.scenes()
     }
 
-    /// What the tab on screen shows.
+    /// What is on screen: a slide of text, or else the tab's picture.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        self.views[self.active].snapshot()
+        match self.deck.shown_text() {
+            Some(scene) => Some(scene.snapshot.clone()),
+            None => self.views[self.active].snapshot(),
+        }
     }
 
-    /// The caption of the scene on screen, unless the controls have made another picture of it.
-    pub(super) fn caption(&self) -> &str {
-        self.deck.caption(self.views[self.active].as_ref())
+    /// The scene on screen, unless the controls have made another picture of it.
+    pub(super) fn unchanged_scene(&self) -> Option<&Scene> {
+        self.deck.unchanged_scene(self.views[self.active].as_ref())
     }
 
+    /// The picture as it is now, with the words that still apply to it.
     pub(super) fn scene_on_screen(&self) -> Option<Scene> {
-        Some(Scene { caption: self.caption().to_owned(), snapshot: self.snapshot()? })
+        let snapshot = self.snapshot()?;
+        let scene = match self.unchanged_scene() {
+            Some(scene) => Scene { snapshot, ..scene.clone() },
+            None => Scene::of(snapshot),
+        };
+        Some(Scene { shows_code: self.shows_code(), ..scene })
     }
 
     /// Shows a snapshot in the view of its kind.
@@ -133,11 +148,14 @@ impl App {
         if let Some(scene) = self.deck.scenes().get(index) {
             self.restore(&scene.snapshot.clone());
             self.deck.go_to(index, self.views[self.active].settings());
+            self.player = Player::default();
+            if let Some(presenting) = &mut self.presenting {
+                presenting.shows_code = None;
+            }
         }
     }
 
     pub(super) fn show_tab(&mut self, index: usize) {
-        self.offers_tour &= index == self.active;
         self.active = index;
         self.deck.leave();
     }
@@ -173,7 +191,11 @@ impl App {
                 self.pinning = Some(Pinning { view: self.active, scene: Some(index) });
             }
             Message::ExportDeck => self.export.open(&self.files.deck_name(), self.deck.scenes().to_vec()),
-            Message::AddTour => self.add_tour(),
+            Message::WorkBeforeTheClass => {
+                self.deck.is_listed = false;
+                self.toggle_presenting(ctx);
+            }
+            Message::OpenCourse(decks) => self.open_course(decks),
         }
     }
 
@@ -206,10 +228,17 @@ impl App {
         if index != self.active {
             self.deck.leave();
         }
-        if !self.deck.is_listed || self.presenting.is_some() {
+        if self.presenting.is_some() {
             self.notices.note(format!("Pinned as scene {}.", place + 1));
         } else if scene.is_none() {
-            self.deck.edit_caption();
+            self.deck.edit_words();
+        }
+    }
+
+    /// A view that a slide of text hides reads no keys, and starts no work.
+    fn update_view(&mut self, ctx: &egui::Context) {
+        if self.deck.shown_text().is_none() {
+            self.with_view(ctx, self.active, |view, cx| view.update(cx));
         }
     }
 }
@@ -234,17 +263,17 @@ impl eframe::App for App {
             self.deck.is_loss_newest = false;
         }
 
-        self.with_view(ctx, self.active, |view, cx| view.update(cx));
+        self.update_view(ctx);
         if self.presenting.is_some() {
             self.present(ui);
         } else {
             self.workbench(ui);
         }
-        self.with_view(ctx, self.active, |view, cx| view.update(cx));
+        self.update_view(ctx);
 
         self.tend_files(ctx);
         self.show_site_dialog(ctx);
-        self.export.show(ctx, &mut self.messages);
+        self.export.show(ctx, &self.worker, &mut self.messages);
         self.help = self.help.and_then(|help| help.show(ctx, self.views[self.active].as_ref()));
         for message in std::mem::take(&mut self.messages) {
             self.handle(ctx, message);

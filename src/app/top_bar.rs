@@ -38,9 +38,16 @@ impl App {
             ui.set_min_width(260.0);
             Action::Open.entry(ui, &mut self.messages);
             self.recent_menu(ui);
+            ui.menu_button("Open the course", |ui| super::course::entries(ui, &mut self.messages));
             let groups: [&[Action]; 4] = [
                 &[Action::Save, Action::SaveAs],
-                &[Action::Export, Action::CopyFigure, Action::PinScene, Action::CopyLink],
+                &[
+                    Action::Export,
+                    Action::CopyFigure,
+                    Action::CopyLink,
+                    Action::PinScene,
+                    Action::AddTextSlide,
+                ],
                 &[Action::Undo, Action::Redo],
                 &[Action::SwitchTheme, Action::ShowHelp, Action::Quit],
             ];
@@ -67,7 +74,7 @@ impl App {
             ui.spacing_mut().button_padding.x = 6.0;
         }
         for index in 0..self.views.len() {
-            let is_active = index == self.active;
+            let is_active = index == self.active && self.deck.shown_text().is_none();
             let colour = if is_active { palette(ui).text } else { palette(ui).muted };
             let title = RichText::new(self.views[index].title()).size(13.5).color(colour);
             if ui.add(Button::selectable(is_active, title).min_size(vec2(0.0, 28.0))).clicked() {

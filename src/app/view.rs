@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::program::{Addition, Document};
 use crate::program::AccessChoice;
-use crate::report::{Playback, Snapshot, Source};
+use crate::report::{CudaLines, Playback, Snapshot, Source};
 use crate::worker::Worker;
 
 /// One tab. Only the tab on screen is updated, so a view starts no work until it is looked at.
@@ -27,7 +27,7 @@ pub trait View {
         None
     }
 
-    /// The two or three controls to keep while presenting, in a row.
+    /// The few controls to keep while presenting, in a row that wraps.
     fn main_controls(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>);
 
     /// The heading and the picture, filling `ui`; nothing else when `cx.presenting`.
@@ -48,6 +48,11 @@ pub trait View {
     /// Takes a snapshot's settings and result if it is this view's kind. The view then runs nothing until
     /// the user changes a setting that the snapshot cannot answer, or picks a source.
     fn restore(&mut self, snapshot: &Snapshot) -> bool;
+
+    /// The lines that can be shown while presenting.
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        None
+    }
 
     /// What the controls hold, for Undo to go back to. It is read every frame.
     fn settings(&self) -> Value;
@@ -163,5 +168,7 @@ pub enum Message {
     /// Give this scene the picture on screen.
     UpdateScene(usize),
     ExportDeck,
-    AddTour,
+    /// Stop presenting, and keep the scenes and their notes off the screen.
+    WorkBeforeTheClass,
+    OpenCourse(&'static [crate::capture::course::CourseDeck]),
 }

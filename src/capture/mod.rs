@@ -1,6 +1,7 @@
 //! The `.loupe` file: results and scenes that replay with no card. `docs/captures.md` gives the format.
 
 mod container;
+pub mod course;
 mod privacy;
 mod ranks;
 mod saving;
@@ -50,6 +51,8 @@ pub enum Problem {
     Unreadable(String),
     #[error("it holds no result and no scene")]
     Empty,
+    #[error("it holds more than an exercise, and students would get that too")]
+    NotOnlyExercise,
     #[error("it holds no trace, and only traces open together")]
     NoTrace,
     #[error("it holds the same trace as an earlier file")]

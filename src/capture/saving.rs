@@ -109,7 +109,7 @@ impl Capture {
                 program_of(old).is_some_and(|old| old.lesson.is_none() && !is_rerun(old) && !file.has(old))
             });
             let kept_program = old_results.iter().find_map(program_of).map(|old| old.name.clone());
-            file.scenes.extend(old_results.into_iter().map(uncaptioned));
+            file.scenes.extend(old_results.into_iter().map(Scene::of));
             Ok(Saved { kept_program, ..file.write(destination)? })
         })
     }
@@ -119,6 +119,17 @@ impl Capture {
         in_turn(path, |destination, mut file| {
             file.scenes.push(scene);
             file.write(destination)
+        })
+    }
+
+    /// Saves an exercise by itself, for students. It replaces nothing but another exercise.
+    pub fn save_exercise(path: &Path, exercise: Snapshot) -> Result<Saved, Error> {
+        in_turn(path, |destination, file| {
+            let is_exercise = |old: &Snapshot| program_of(old).is_some_and(|old| old.exercise.is_some());
+            if !file.scenes.is_empty() || !file.results.iter().all(is_exercise) {
+                return Err(Problem::NotOnlyExercise);
+            }
+            Self::new(vec![exercise], Vec::new()).write(destination)
         })
     }
 
@@ -145,7 +156,7 @@ impl Capture {
                 (None, Consent::NotAsked) if adds_source => return Ok(Outcome::LacksSource),
                 (Some(name), Consent::KeepOldProgram) => {
                     kept_program = Some(name);
-                    let scenes: Vec<_> = displaced.into_iter().map(uncaptioned).collect();
+                    let scenes: Vec<_> = displaced.into_iter().map(Scene::of).collect();
                     self.scenes.extend_from_slice(&scenes);
                     gained.extend(scenes);
                 }
@@ -202,8 +213,4 @@ fn program_of(snapshot: &Snapshot) -> Option<&ProgramReport> {
         Content::Program(report) => Some(report),
         _ => None,
     }
-}
-
-fn uncaptioned(snapshot: Snapshot) -> Scene {
-    Scene { caption: String::new(), snapshot }
 }

@@ -10,6 +10,7 @@ use crate::backend::{DeviceChoice, SimProfile};
 use crate::export::{self, Background, Format, PageSize, Style};
 use crate::labs::{Faults, XID_WARNING};
 use crate::memory::size;
+use crate::report::{Scene, Snapshot};
 use crate::worker::{Host, Remote, Target};
 
 #[derive(Args, Clone)]
@@ -44,7 +45,23 @@ pub struct Options {
     /// Words under the exported figure or the scene
     #[arg(long, global = true, value_name = "TEXT", default_value = "", hide_default_value = true)]
     #[arg(help_heading = "Output")]
-    pub caption: String,
+    caption: String,
+
+    /// A title over the headline of the exported figure or the scene
+    #[arg(long, global = true, value_name = "TEXT", help_heading = "Output")]
+    title: Option<String>,
+
+    /// The speaker's notes for the scene
+    #[arg(long, global = true, value_name = "TEXT", help_heading = "Output")]
+    notes: Option<String>,
+
+    /// Show the CUDA lines in the exported figure or the scene; for a program, its whole source
+    #[arg(long, global = true, help_heading = "Output")]
+    pub code: bool,
+
+    /// Put the speaker's notes under each exported slide
+    #[arg(long, global = true, requires = "export", help_heading = "Output")]
+    with_notes: bool,
 
     /// Write the figure as .svg, .png or .pdf, or its playback as .gif; %d in the name numbers the frames
     #[arg(long, global = true, value_name = "FILE", help_heading = "Output")]
@@ -76,7 +93,18 @@ impl Options {
     }
 
     pub fn style(&self) -> Style {
-        Style { page: self.page, background: self.theme, scale: self.scale }
+        Style { page: self.page, background: self.theme, scale: self.scale, with_notes: self.with_notes }
+    }
+
+    /// A picture with the words that the options give it.
+    pub fn scene(&self, snapshot: Snapshot) -> Scene {
+        Scene {
+            title: self.title.clone().unwrap_or_default(),
+            caption: self.caption.clone(),
+            notes: self.notes.clone().unwrap_or_default(),
+            shows_code: self.code,
+            snapshot,
+        }
     }
 }
 

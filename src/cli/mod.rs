@@ -18,6 +18,7 @@ mod pitch;
 mod run;
 mod session;
 mod show;
+mod slides;
 mod timed;
 mod trace;
 mod values;
@@ -95,6 +96,10 @@ enum Command {
     Compare(compare::Args),
     /// List the lessons, or print the source of one
     Lessons(lessons::Args),
+    /// List the slides of the bundled course, or export or save its decks
+    Course(slides::CourseArgs),
+    /// A slide with a title and text, for --add-scene or --export
+    Slide(slides::SlideArgs),
     /// Print a capture's results or a saved check, with no GPU
     Show(show::Args),
     /// Print a shell's completion script
@@ -145,6 +150,8 @@ fn dispatch(command: Command, options: &Options) -> Result<ExitCode> {
         Command::Memtest(args) => memtest::run(&args, options),
         Command::Compare(args) => compare::run(&args, options),
         Command::Lessons(args) => lessons::run(&args, options),
+        Command::Course(args) => slides::course(&args, options),
+        Command::Slide(args) => slides::slide(&args, options),
         Command::Show(args) => show::run(&args, options),
         Command::Completions { shell } => manual::completions(grammar(), shell),
         Command::Man { into: Some(folder) } => manual::write_pages(grammar(), &folder),

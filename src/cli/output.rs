@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use indicatif::{ProgressBar, ProgressStyle};
+
 use super::{Error, Options, Result};
 use crate::capture::{Capture, Saved};
 use crate::export::{self, Format};
 use crate::files::{self, Kind};
 use crate::memory::size;
-use crate::report::{Scene, Snapshot, text};
+use crate::report::{Content, Scene, Snapshot, text};
 
 /// Refuses, before anything is run, a file that the options name and that must not be replaced.
 pub fn vet(options: &Options) -> Result<()> {
@@ -25,17 +27,45 @@ pub fn vet(options: &Options) -> Result<()> {
 /// Prints a snapshot as text or JSON, or else what the command made `instead`, such as CSV. Then writes the
 /// files that the options ask for.
 pub fn finish(snapshot: &Snapshot, instead: Option<String>, options: &Options) -> Result<ExitCode> {
+    print_and_store(snapshot, instead, options)?;
+    export(vec![options.scene(snapshot.clone())], options)?;
+    Ok(status(snapshot))
+}
+
+/// [`finish`], but for the figure.
+pub fn print_and_store(snapshot: &Snapshot, instead: Option<String>, options: &Options) -> Result<()> {
     let usual = || if options.json { format!("{:#}\n", snapshot.json()) } else { snapshot.text() };
     let document = instead.unwrap_or_else(usual);
     // Printing comes first, so that a file that cannot be written loses no measurement.
     print(document.as_bytes())?;
-    save(&Capture::new(vec![snapshot.clone()], Vec::new()), options)?;
-    add_scene(snapshot, options)?;
-    if let Some(path) = &options.export {
-        export::to_file(snapshot, &options.caption, options.style(), path)?;
-        wrote(path);
+    match (&options.save, &snapshot.content) {
+        (Some(path), Content::Program(report)) if report.hides_answer() => {
+            let saved = Capture::save_exercise(path, snapshot.clone())?;
+            wrote(path);
+            disclose(path, &saved);
+        }
+        _ => save(&Capture::new(vec![snapshot.clone()], Vec::new()), options)?,
     }
-    Ok(status(snapshot))
+    add_scene(snapshot, options)
+}
+
+/// Writes the figure or the deck if the options ask for one. A terminal shows how far it has got.
+pub fn export(mut scenes: Vec<Scene>, options: &Options) -> Result<()> {
+    const BAR_STEPS: u64 = 1000;
+    let Some(path) = &options.export else { return Ok(()) };
+    if options.code {
+        Scene::set_code_shown(&mut scenes, true);
+    }
+    let look = ProgressStyle::with_template("Exporting {wide_bar} {percent:>3} %");
+    let bar = ProgressBar::new(BAR_STEPS).with_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let written = export::scenes_to_file(&scenes, options.style(), path, &mut |done| {
+        bar.set_position((done * BAR_STEPS as f32) as u64);
+        true
+    });
+    bar.finish_and_clear();
+    written?;
+    wrote(path);
+    Ok(())
 }
 
 /// The snapshot's table, if CSV is wanted.
@@ -64,8 +94,7 @@ pub fn save(capture: &Capture, options: &Options) -> Result<()> {
 /// Adds a scene to a capture if the options name one.
 pub fn add_scene(snapshot: &Snapshot, options: &Options) -> Result<()> {
     let Some(path) = &options.add_scene else { return Ok(()) };
-    let scene = Scene { caption: options.caption.clone(), snapshot: snapshot.clone() };
-    let saved = Capture::add_scene(path, scene)?;
+    let saved = Capture::add_scene(path, options.scene(snapshot.clone()))?;
     note(&format!("Added scene {} to {}", saved.scene_count, path.display()));
     disclose(path, &saved);
     Ok(())

@@ -73,12 +73,11 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     }
     if let Some(path) = &options.export {
         let wants_scenes = capture.results.is_empty() || export::holds_several(path);
-        if wants_scenes && !capture.scenes.is_empty() {
-            export::scenes_to_file(&capture.scenes, options.style(), path)?;
-        } else {
-            export::to_file(first, &options.caption, options.style(), path)?;
-        }
-        output::wrote(path);
+        let has_scenes = wants_scenes && !capture.scenes.is_empty();
+        output::export(
+            if has_scenes { capture.scenes.clone() } else { vec![options.scene(first.clone())] },
+            options,
+        )?;
     }
     Ok(output::status(first))
 }
@@ -115,17 +114,12 @@ fn scene(capture: &Capture, number: usize) -> Result<&Scene> {
 
 /// The first result's own document, with the rest under keys that only such captures have.
 fn json(capture: &Capture, first: &Snapshot) -> Value {
-    let captioned = |scene: &Scene| {
-        let mut document = scene.snapshot.json();
-        document["caption"] = scene.caption.as_str().into();
-        document
-    };
     let mut document = first.json();
     if capture.results.len() > 1 {
         document["other_results"] = capture.results[1..].iter().map(Snapshot::json).collect();
     }
     if !capture.scenes.is_empty() {
-        document["scenes"] = capture.scenes.iter().map(captioned).collect();
+        document["scenes"] = capture.scenes.iter().map(Scene::json).collect();
     }
     document
 }
@@ -135,8 +129,11 @@ fn words(capture: &Capture, first: &Snapshot, first_scene: usize) -> String {
         std::iter::once(first).chain(capture.results.iter().skip(1)).map(Snapshot::text).collect();
     if !capture.scenes.is_empty() {
         let row = |(number, scene): (usize, &Scene)| {
-            let title = scene.snapshot.content.report().heading().title;
-            vec![number.to_string(), if scene.caption.is_empty() { title } else { scene.caption.clone() }]
+            let has_only_caption = scene.title.is_empty() && !scene.caption.is_empty();
+            vec![
+                number.to_string(),
+                if has_only_caption { scene.caption.clone() } else { scene.shown_title() },
+            ]
         };
         let rows: Vec<_> = (first_scene..).zip(&capture.scenes).map(row).collect();
         parts.push(format!("Scenes\n{}", text::table(&rows, &[0])));

@@ -3,6 +3,7 @@
 mod animation;
 mod check_report;
 mod drawing;
+mod gif_frames;
 mod render;
 mod style;
 mod svg;
@@ -14,8 +15,9 @@ pub use drawing::Drawing;
 pub use render::{pdf, pixels, png};
 pub use style::{Background, PageSize, Style};
 
+use crate::figure::page::PageNumber;
 use crate::files::{self, Kind};
-use crate::report::{Scene, Snapshot};
+use crate::report::Scene;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -27,6 +29,8 @@ pub enum Error {
     NoPlayback,
     #[error("Several scenes need a .pdf, or %d in the name for one file each.")]
     SeveralScenes,
+    #[error("The export was cancelled.")]
+    Cancelled,
     #[error("The figure could not be rendered: {0}.")]
     Render(String),
     #[error(transparent)]
@@ -73,30 +77,53 @@ impl Format {
     }
 }
 
-/// Writes a figure in the format that the file's name asks for. `%d` there asks for numbered frames.
-pub fn to_file(snapshot: &Snapshot, caption: &str, style: Style, path: &Path) -> Result<(), Error> {
-    let format = Format::of(path)?;
-    if !is_numbered(path) || format == Format::Gif {
-        return write(path, &encode(snapshot, caption, style, format)?);
-    }
-    let mut frames = animation::frames(snapshot)?.enumerate();
-    frames.try_for_each(|(number, frame)| {
-        write(&numbered(path, number), &encode(&frame, caption, style, format)?)
-    })
+/// It is told the share of the work that is done, from 0 to 1, and gives whether to go on.
+pub type Progress<'a> = &'a mut dyn FnMut(f32) -> bool;
+
+/// Passes on `items`, and tells `progress` before each.
+fn watched<'a, T>(
+    items: impl ExactSizeIterator<Item = T> + 'a,
+    progress: Progress<'a>,
+) -> impl Iterator<Item = Result<T, Error>> + 'a {
+    let count = items.len() as f32;
+    items
+        .enumerate()
+        .map(move |(index, item)| progress(index as f32 / count).then_some(item).ok_or(Error::Cancelled))
 }
 
-/// Writes scenes as the pages of one PDF, or as a file each when the name has `%d`.
-pub fn scenes_to_file(scenes: &[Scene], style: Style, path: &Path) -> Result<(), Error> {
-    match (scenes, Format::of(path)?) {
-        ([only], _) => to_file(&only.snapshot, &only.caption, style, path),
-        (_, format) if is_numbered(path) => (1..).zip(scenes).try_for_each(|(number, scene)| {
-            write(&numbered(path, number), &encode(&scene.snapshot, &scene.caption, style, format)?)
+/// Writes in the format that the file's name asks for. Several scenes are the pages of one PDF.
+/// `%d` in the name asks for a file for each scene, or for each frame of a lone scene's playback.
+pub fn scenes_to_file(
+    scenes: &[Scene],
+    style: Style,
+    path: &Path,
+    progress: Progress<'_>,
+) -> Result<(), Error> {
+    let format = Format::of(path)?;
+    let page_number = |index: usize| PageNumber::of(index, scenes.len());
+    match (scenes, format) {
+        ([only], Format::Gif) => write(path, &animation::gif(only, style, progress)?),
+        ([only], _) if is_numbered(path) => watched(animation::frames(only)?.enumerate(), progress)
+            .try_for_each(|item| {
+                let (index, frame) = item?;
+                write(&numbered(path, index), &encode(&frame, None, style, format)?)
+            }),
+        _ if is_numbered(path) => watched(scenes.iter().enumerate(), progress).try_for_each(|item| {
+            let (index, scene) = item?;
+            write(&numbered(path, index + 1), &encode(scene, page_number(index), style, format)?)
         }),
+        ([only], _) => write(path, &encode(only, None, style, format)?),
         (_, Format::Pdf) => {
-            write(path, &pdf(scenes.iter().map(|scene| Drawing::of(&scene.snapshot, &scene.caption, style)))?)
+            let page = |(index, scene)| Drawing::of_scene(scene, page_number(index), style);
+            write(path, &pdf(watched(scenes.iter().enumerate(), progress).map(|item| item.map(page)))?)
         }
         _ => Err(Error::SeveralScenes),
     }
+}
+
+/// Whether this name asks for a lone scene's playback.
+pub fn is_animation(path: &Path) -> bool {
+    is_numbered(path) || matches!(Format::of(path), Ok(Format::Gif))
 }
 
 /// Whether [`scenes_to_file`] can write more than one scene under this name.
@@ -116,13 +143,13 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
     path.with_file_name(file_name(path).replace("%d", &format!("{number:03}")))
 }
 
-pub fn encode(snapshot: &Snapshot, caption: &str, style: Style, format: Format) -> Result<Vec<u8>, Error> {
-    let drawing = || Drawing::of(snapshot, caption, style);
+fn encode(scene: &Scene, number: Option<PageNumber>, style: Style, format: Format) -> Result<Vec<u8>, Error> {
+    let drawing = || Drawing::of_scene(scene, number, style);
     match format {
         Format::Svg => Ok(drawing().svg().into_bytes()),
         Format::Png => png(&drawing(), style.scale_for(format)),
-        Format::Pdf => pdf([drawing()]),
-        Format::Gif => animation::gif(snapshot, caption, style),
+        Format::Pdf => pdf([Ok(drawing())]),
+        Format::Gif => animation::gif(scene, style, &mut |_| true),
     }
 }
 

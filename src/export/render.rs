@@ -27,13 +27,21 @@ fn tree(drawing: &Drawing) -> Result<usvg::Tree, Error> {
     usvg::Tree::from_str(&svg::document(drawing, Fonts::Known), &options).map_err(Error::render)
 }
 
-pub fn pixels(drawing: &Drawing, scale: f32) -> Result<ColorImage, Error> {
+pub(super) fn pixmap(drawing: &Drawing, scale: f32) -> Result<tiny_skia::Pixmap, Error> {
     let scale = scale.clamp(*Style::SCALES.start(), *Style::SCALES.end());
     let size = (drawing.size * scale).round();
     let mut pixmap =
         tiny_skia::Pixmap::new(size.x as u32, size.y as u32).ok_or_else(|| Error::render("it is empty"))?;
     resvg::render(&tree(drawing)?, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
-    Ok(ColorImage::from_rgba_premultiplied([size.x as usize, size.y as usize], pixmap.data()))
+    Ok(pixmap)
+}
+
+pub fn pixels(drawing: &Drawing, scale: f32) -> Result<ColorImage, Error> {
+    let pixmap = pixmap(drawing, scale)?;
+    Ok(ColorImage::from_rgba_premultiplied(
+        [pixmap.width() as usize, pixmap.height() as usize],
+        pixmap.data(),
+    ))
 }
 
 pub fn png(drawing: &Drawing, scale: f32) -> Result<Vec<u8>, Error> {
@@ -52,11 +60,12 @@ pub(super) fn encode_png([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u
     Ok(file)
 }
 
-/// One page for each drawing, with real text, embedded fonts and its headline as a bookmark.
-pub fn pdf(pages: impl IntoIterator<Item = Drawing>) -> Result<Vec<u8>, Error> {
+/// One page for each drawing, with real text, embedded fonts and its title as a bookmark.
+pub fn pdf(pages: impl IntoIterator<Item = Result<Drawing, Error>>) -> Result<Vec<u8>, Error> {
     let mut document = krilla::Document::new();
     let mut bookmarks = Outline::new();
     for (index, drawing) in pages.into_iter().enumerate() {
+        let drawing = drawing?;
         if index == 0 {
             let creator = format!("memloupe {}", env!("CARGO_PKG_VERSION"));
             document.set_metadata(Metadata::new().title(drawing.title.clone()).creator(creator));

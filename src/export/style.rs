@@ -13,6 +13,8 @@ pub struct Style {
     pub background: Background,
     /// Pixels per point in PNG and GIF; `None` is the format's default.
     pub scale: Option<f32>,
+    /// Whether each page has the speaker's notes under its slide.
+    pub with_notes: bool,
 }
 
 impl Style {

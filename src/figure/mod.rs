@@ -3,6 +3,7 @@
 pub mod canvas;
 pub mod chart;
 pub mod closeup;
+pub mod code;
 mod compare;
 pub mod copy;
 pub mod device;
@@ -15,6 +16,7 @@ pub mod mapping;
 pub mod page;
 pub mod paint;
 pub mod program;
+mod text_slide;
 pub mod theme;
 pub mod trace;
 mod transfers;
@@ -42,5 +44,6 @@ pub fn of(content: &Content) -> &dyn Figure {
         Content::Compare(ref report) => &**report,
         Content::Hierarchy(ref report) => &**report,
         Content::Memtest(ref report) => &**report,
+        Content::Text(ref slide) => &**slide,
     }
 }

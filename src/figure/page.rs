@@ -1,34 +1,120 @@
 //! What surrounds every picture: its headline, its figures, its caption and its source.
 
-use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Sense, Ui, UiBuilder, UiStackInfo, pos2, vec2};
 
 use super::theme::{CARD_RADIUS, GAP, palette};
-use super::{fonts, glossary, paint};
+use super::{code, fonts, glossary, paint};
 use crate::memory::size;
-use crate::report::{Heading, Playback, Snapshot, Source, Stat};
+use crate::report::{Content, CudaLines, Heading, Playback, Scene, Snapshot, Source, Stat};
 
 pub const FOOTER_HEIGHT: f32 = 18.0;
+/// The tag by which a slide's own title reaches the heading, through whichever view draws that.
+const OWN_TITLE: &str = "own title";
+
+/// A slide's place in its deck.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PageNumber {
+    number: usize,
+    count: usize,
+}
+
+impl PageNumber {
+    /// `None` for a slide that is alone.
+    pub fn of(index: usize, count: usize) -> Option<Self> {
+        (count > 1).then_some(Self { number: index + 1, count })
+    }
+}
+
+/// What a slide adds to its picture.
+#[derive(Clone, Copy, Default)]
+pub struct Framing<'a> {
+    pub title: &'a str,
+    pub caption: &'a str,
+    pub shows_code: bool,
+    pub number: Option<PageNumber>,
+}
+
+impl<'a> Framing<'a> {
+    pub fn of(scene: &'a Scene, number: Option<PageNumber>) -> Self {
+        Self { title: &scene.title, caption: &scene.caption, shows_code: scene.shows_code, number }
+    }
+}
 
 /// A figure that stands alone, filling `ui`. `caption` may be empty.
 pub fn standalone(ui: &mut Ui, snapshot: &Snapshot, caption: &str) {
+    slide(ui, snapshot, Framing { caption, ..Framing::default() });
+}
+
+/// The same with all that a slide adds.
+pub fn slide(ui: &mut Ui, snapshot: &Snapshot, framing: Framing<'_>) {
     let report = snapshot.content.report();
-    heading(ui, &report.heading());
-    let mut room = paint::claim(ui);
-    room.max.y -= FOOTER_HEIGHT;
-    let strip = Rect::from_min_size(room.left_bottom(), vec2(room.width(), FOOTER_HEIGHT));
-    footer(ui, strip, &snapshot.source, report.playback());
+    let is_text = matches!(snapshot.content, Content::Text(_));
+    let whole = paint::claim(ui);
+    let (mut room, mut strip) = whole.split_top_bottom_at_y(whole.max.y - FOOTER_HEIGHT);
     room.max.y -= 8.0;
+    if let Some(PageNumber { number, count }) = framing.number {
+        let words = format!("{number} / {count}");
+        let font = fonts::text(11.5);
+        let taken =
+            ui.painter().text(strip.right_center(), Align2::RIGHT_CENTER, words, font, palette(ui).muted);
+        strip.max.x = taken.min.x - GAP;
+    }
+    if !is_text {
+        footer(ui, strip, &snapshot.source, report.playback());
+    }
+    let code = framing.shows_code.then(|| report.cuda_lines()).flatten();
+    around(ui, room, framing.title, framing.caption, code.as_ref(), |ui| {
+        if !is_text {
+            heading(ui, &report.heading());
+        }
+        let room = paint::claim(ui);
+        paint::within(ui, room, |ui| super::of(&snapshot.content).draw(ui));
+    });
+}
+
+/// Fills `room` with a slide's title, caption and code, around the heading and picture that `picture` draws.
+pub fn around(
+    ui: &mut Ui,
+    mut room: Rect,
+    title: &str,
+    caption: &str,
+    code: Option<&CudaLines>,
+    picture: impl FnOnce(&mut Ui),
+) {
     if !caption.is_empty() {
         room.max.y -= self::caption(ui, room, caption);
     }
-    paint::within(ui, room, |ui| super::of(&snapshot.content).draw(ui));
+    if let Some(excerpt) = code.filter(|code| code.program_name.is_none()) {
+        room.max.y -= code::draw(ui, room, excerpt);
+    }
+    let room = Rect::from_min_size(room.min, room.size().max(egui::Vec2::ZERO));
+    let tag = UiStackInfo::default().with_tag_value(OWN_TITLE, title.trim().to_owned());
+    let ui =
+        &mut ui.new_child(UiBuilder::new().max_rect(room).layout(egui::Layout::default()).ui_stack_info(tag));
+    match code.and_then(|code| Some((code, code.program_name.as_ref()?))) {
+        Some((program, name)) => {
+            heading(ui, &Heading::new(name, ""));
+            let room = paint::claim(ui);
+            code::draw(ui, room, program);
+        }
+        None => picture(ui),
+    }
+}
+
+/// The title of the slide that `ui` is part of. It is empty when the speaker gave none.
+pub(super) fn own_title(ui: &Ui) -> &str {
+    ui.stack()
+        .iter()
+        .find_map(|level| level.tags().get_downcast::<String>(OWN_TITLE))
+        .map_or("", String::as_str)
 }
 
 /// Paints a caption along the bottom of `room`, and gives the height to keep clear for it.
-pub fn caption(ui: &Ui, room: Rect, caption: &str) -> f32 {
+fn caption(ui: &Ui, room: Rect, caption: &str) -> f32 {
     let palette = palette(ui);
-    let words =
-        paint::paragraph(ui.painter(), caption, fonts::text(16.0), palette.text, room.width() - 14.0, 3);
+    let mut job = paint::prose(caption, &fonts::text(16.0), palette.text, room.width() - 14.0);
+    job.wrap.max_rows = 3;
+    let words = paint::lay_out(ui.painter(), job);
     let top = room.max.y - words.size().y;
     let bar = Rect::from_min_max(pos2(room.min.x, top), pos2(room.min.x + 3.0, room.max.y));
     ui.painter().rect_filled(bar, 1, palette.accent);
@@ -75,16 +161,22 @@ pub fn footer(ui: &Ui, strip: Rect, source: &Source, playback: Option<Playback>)
     }
 }
 
-/// The headline, its detail and its row of figures, at the cursor.
+/// The headline, its detail and its row of figures, at the cursor. Under a slide's own title, the headline
+/// leads the detail.
 pub fn heading(ui: &mut Ui, heading: &Heading) {
     let palette = palette(ui);
+    let own_title = own_title(ui).to_owned();
+    let title = if own_title.is_empty() { &heading.title } else { &own_title };
     let is_short = ui.available_height() < 620.0;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         let largest = fonts::strong(if is_short { 20.0 } else { 22.0 });
-        let font = paint::fitted(ui.painter(), &heading.title, largest, ui.available_width(), 17.0);
-        words(ui, &heading.title, &font, palette.text, 2);
-        if !heading.detail.is_empty() {
+        let font = paint::fitted(ui.painter(), title, largest, ui.available_width(), 17.0);
+        words(ui, title, &font, palette.text, 2);
+        if *title != heading.title {
+            ui.add_space(5.0);
+            finding_under_title(ui, heading);
+        } else if !heading.detail.is_empty() {
             ui.add_space(5.0);
             // Slightly smaller type is better than a second line that holds one word.
             let font =
@@ -98,6 +190,20 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
         }
     });
     ui.add_space(-ui.spacing().item_spacing.y);
+}
+
+fn finding_under_title(ui: &mut Ui, heading: &Heading) {
+    let palette = palette(ui);
+    let has_stop = heading.detail.is_empty() || heading.title.ends_with(['.', '?', '…']);
+    let headline = format!("{}{} ", heading.title, if has_stop { "" } else { "." });
+    let mut job = paint::prose(&headline, &fonts::strong(13.0), palette.text, ui.available_width());
+    let detail = paint::prose(&heading.detail, &fonts::text(13.0), palette.muted, ui.available_width());
+    for section in &detail.sections {
+        let bytes = usize::from(section.byte_range.start)..usize::from(section.byte_range.end);
+        job.append(&detail.text[bytes], 0.0, section.format.clone());
+    }
+    job.wrap.max_rows = 5;
+    ui.label(paint::lay_out(ui.painter(), job));
 }
 
 fn words(ui: &mut Ui, text: &str, font: &FontId, colour: Color32, max_rows: usize) {

@@ -29,6 +29,7 @@ mod lanes;
 pub mod limits;
 mod managed;
 mod memory;
+mod naming;
 mod objects;
 mod operate;
 mod plain;
@@ -108,6 +109,7 @@ pub struct Machine {
     /// What the listed launches asked of memory, by their index among the calls.
     pub traffic: Rc<BTreeMap<u64, Rc<[Traffic]>>>,
     host: Host,
+    naming: naming::Naming,
     /// The kernel that is running, while the host waits in its launch.
     grid: Option<Box<Grid>>,
     threads: Threads,
@@ -148,6 +150,7 @@ impl Machine {
         Self {
             host: Host::new(entry_registers[0].clone()),
             entry_registers,
+            naming: naming::Naming::default(),
             built_ins: program.sites.iter().map(|site| builtin::named(&site.name)).collect(),
             meetings: program.sites.iter().map(|site| Meeting::named(&site.name)).collect(),
             program,
@@ -222,6 +225,7 @@ impl Machine {
 
     fn announce<'a>(&mut self, event: impl Into<Event<'a>>) -> Option<Cause> {
         self.charge(cost::EVENT);
+        self.name_after_callers();
         let Self { program, ledger, memory, host, grid, threads, listener, .. } = self;
         let mut scene = Scene { program, ledger, memory, host, grid: grid.as_deref(), threads };
         listener.0.hear(event.into(), ledger, &mut scene)

@@ -142,5 +142,6 @@ pub fn register(jobs: &mut Registry) {
     jobs.add::<Bytes>();
     jobs.add::<Overview>();
     jobs.add::<ReadWrittenFile>();
+    jobs.add::<super::Film>();
     super::look::register(jobs);
 }

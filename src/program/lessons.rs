@@ -11,15 +11,18 @@ pub struct Lesson {
     pub topic: &'static str,
     /// The finding that the mistake gives.
     pub code: Code,
+    /// Words that the fix prints, and so must a solution when the lesson is an exercise.
+    pub prints: &'static str,
     file: &'static str,
 }
 
 macro_rules! lessons {
-    ($($topic:literal { $($name:literal $code:ident,)* })*) => {
+    ($($topic:literal { $($name:literal $code:ident $prints:literal,)* })*) => {
         pub const ALL: &[Lesson] = &[$($(Lesson {
             name: $name,
             topic: $topic,
             code: Code::$code,
+            prints: $prints,
             file: include_str!(concat!("../../assets/lessons/", $name, ".cu")),
         },)*)*];
     };
@@ -27,44 +30,44 @@ macro_rules! lessons {
 
 lessons! {
     "Pointers" {
-        "lost-allocation" LostAllocation,
-        "host-reads-device" HostDerefDevice,
-        "device-struct" HostDerefDevice,
-        "freed-twice" DoubleFree,
-        "owner-by-value" UseAfterFree,
+        "lost-allocation" LostAllocation "last sample: 510",
+        "host-reads-device" HostDerefDevice "last square: 3969",
+        "device-struct" HostDerefDevice "last item: 310",
+        "freed-twice" DoubleFree "back: cudaSuccess",
+        "owner-by-value" UseAfterFree "first element: 7",
     }
     "Mapped memory" {
-        "can-map" NotMapped,
-        "map-host-flag" DeviceDerefHost,
-        "mapped-row-table" DeviceDerefHost,
+        "can-map" NotMapped "first value: 7",
+        "map-host-flag" DeviceDerefHost "kernel: cudaSuccess",
+        "mapped-row-table" DeviceDerefHost "last row holds 3",
     }
     "Managed memory" {
-        "pages-bounce" PageBounce,
+        "pages-bounce" PageBounce "3",
     }
     "Pitch" {
-        "one-width-only" PitchLatent,
-        "pitch-in-bytes" PitchAsElements,
-        "guessed-host-pitch" OutOfBounds,
-        "table-to-2d-copy" PointerTableCopied,
+        "one-width-only" PitchLatent "row 1 ends with 1",
+        "pitch-in-bytes" PitchAsElements "row 1 ends with 1",
+        "guessed-host-pitch" OutOfBounds "row 1 starts with 1000",
+        "table-to-2d-copy" PointerTableCopied "first value is 1.5: 1",
     }
     "Sizes" {
-        "count-in-bytes" WidthAsElements,
-        "memset-bytes" MemsetValue,
-        "last-block" OutOfBounds,
-        "size-wraps" SizeOverflow,
+        "count-in-bytes" WidthAsElements "2 x 255 = 510",
+        "memset-bytes" MemsetValue "first weight: 1",
+        "last-block" OutOfBounds "kernel: cudaSuccess",
+        "size-wraps" SizeOverflow "4295098369 B:",
     }
     "Order" {
-        "earlier-error" StickyError,
-        "read-too-soon" MissingSync,
+        "earlier-error" StickyError "cudaMallocHost: cudaSuccess",
+        "read-too-soon" MissingSync "the answer is 42",
     }
     "Threads" {
-        "sum-without-barrier" SharedRace,
-        "lost-counts" GlobalRace,
-        "barrier-in-branch" DivergentBarrier,
+        "sum-without-barrier" SharedRace "sum 128 of 128",
+        "lost-counts" GlobalRace "counted 256 of 256",
+        "barrier-in-branch" DivergentBarrier "first: -63",
     }
     "Speed" {
-        "run-per-thread" Uncoalesced,
-        "column-of-tile" BankConflict,
+        "run-per-thread" Uncoalesced "9 squared is 81",
+        "column-of-tile" BankConflict "row 0 begins 0, 32",
     }
 }
 

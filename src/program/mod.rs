@@ -7,7 +7,9 @@ mod closeup;
 mod contents;
 mod describe;
 pub mod examples;
+pub mod exercise;
 mod fields;
+mod film;
 mod jobs;
 mod launch;
 pub mod lessons;
@@ -20,6 +22,7 @@ mod stored;
 
 pub use closeup::{Examine, Wish, examine};
 pub use contents::{BufferBytes, BufferTiles};
+pub use film::{Film, Reel};
 pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, ReadWrittenFile, RunProgram, register};
 pub use launch::{KernelLaunch, LAUNCHER_NAME};
 pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, Seen};

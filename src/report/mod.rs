@@ -9,6 +9,7 @@ pub mod kernels;
 pub mod layout;
 pub mod mapping;
 pub mod program;
+mod scene;
 mod source;
 pub mod text;
 pub mod trace;
@@ -17,6 +18,7 @@ mod viewpoint;
 pub mod waste;
 
 pub use heading::{Heading, Stat, Tone};
+pub use scene::{CudaLines, Scene, TextLine, TextSlide};
 pub use source::{Source, SourceKind, today};
 pub use viewpoint::{Position, Selection, Viewpoint, parse_place};
 
@@ -31,14 +33,6 @@ pub const JSON_FORMAT_VERSION: u32 = 1;
 pub struct Snapshot {
     pub source: Source,
     pub content: Content,
-}
-
-/// A pinned picture: one slide of a talk.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Scene {
-    #[serde(default)]
-    pub caption: String,
-    pub snapshot: Snapshot,
 }
 
 /// Lists each kind of report once: the enum, and the way to its trait.
@@ -82,6 +76,7 @@ contents! {
     Compare(compare::CompareReport),
     Hierarchy(device::HierarchyReport),
     Memtest(device::MemtestReport),
+    Text(TextSlide),
 }
 
 /// A view's settings, results and display options, able to describe themselves.
@@ -93,6 +88,11 @@ pub trait Report {
     fn json(&self) -> Value;
 
     fn csv(&self) -> Option<String> {
+        None
+    }
+
+    /// What a slide can show of the same thing in CUDA.
+    fn cuda_lines(&self) -> Option<CudaLines> {
         None
     }
 
@@ -138,6 +138,9 @@ impl Snapshot {
 
     /// The report's text and its source, safe to write to a terminal.
     pub fn text(&self) -> String {
+        if let Content::Text(slide) = &self.content {
+            return text::printable(&format!("{}\n", slide.text.trim_end()));
+        }
         text::printable(&format!("{}\n\n{}\n", self.content.report().text().trim_end(), self.source))
     }
 }

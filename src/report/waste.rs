@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Heading, Report, Tone, text};
+use super::{CudaLines, Heading, Report, Tone, text};
 use crate::labs::waste::{MAX_WIDTH, Pitches};
 use crate::memory::MemoryKind;
 use crate::memory::size::{count, counted};
@@ -61,6 +61,10 @@ impl WasteReport {
 }
 
 impl Report for WasteReport {
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        CudaLines::excerpt(self.pitches.sweep.excerpt(), None)
+    }
+
     fn heading(&self) -> Heading {
         let Some(row) = self.marked() else { return Heading::new("No width was asked about", "") };
         let (element, pitch) = (self.pitches.sweep.element, format!("{} B", count(row.pitch_bytes)));

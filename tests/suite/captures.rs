@@ -59,7 +59,7 @@ fn scenes_are_listed_picked_and_exported() {
     let file = saved(folder.path());
     let snapshot = Capture::open(&file).unwrap().results.remove(0);
     let scenes = ["First", "Second \x1b[2J"]
-        .map(|caption| Scene { caption: caption.into(), snapshot: snapshot.clone() });
+        .map(|caption| Scene { caption: caption.into(), ..Scene::of(snapshot.clone()) });
     Capture::new(Vec::new(), scenes.into()).save(&file).unwrap();
 
     assert!(on(&["show"], &file).stdout.ends_with("1  First\n  2  Second \\u{1b}[2J\n"));

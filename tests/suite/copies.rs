@@ -114,6 +114,7 @@ fn each_mistake_is_one_click_away() {
 #[test]
 fn settings_that_cannot_run_keep_the_last_picture() {
     let mut window = Window::on("Copies");
+    window.click("Arguments of the call");
     window.enter("dst pitch", "300");
     assert_eq!(window.snapshot().json()["argument_at_fault"], "dpitch");
     window.enter("Height", "1M");

@@ -100,7 +100,7 @@ fn markup_in_words_stays_text() {
 
 #[test]
 fn shapes_and_textures_land_where_they_were_drawn() {
-    let style = Style { page: PageSize::Column, background: Background::Dark, scale: None };
+    let style = Style { page: PageSize::Column, background: Background::Dark, ..Style::default() };
     let drawing = Drawing::new(String::new(), style, |ui| {
         let square = |x| Rect::from_min_max(pos2(x, 100.0), pos2(x + 100.0, 200.0));
         let clipped = ui.painter().with_clip_rect(square(100.0).with_max_x(150.0));

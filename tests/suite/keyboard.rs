@@ -243,7 +243,7 @@ fn keys_move_and_resize_the_rectangle_of_a_copy() {
 #[test]
 fn every_tab_undoes_and_redoes_its_settings() {
     for (tab, click) in [
-        ("Layout", "Pitch in bytes (correct)"),
+        ("Layout", "Width, ignoring the pitch"),
         ("Copies", "A flat copy"),
         ("Mapping", "Access"),
         ("Transfers", "Cost of pinning"),

@@ -11,6 +11,7 @@ use crate::support::window::Window;
 
 fn open() -> Window {
     let mut window = Window::on("Layout");
+    window.click("Width, ignoring the pitch");
     window.wait_for("slide into the padding");
     window
 }

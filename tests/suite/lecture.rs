@@ -31,7 +31,7 @@ fn scene_widths(window: &Window) -> Vec<u64> {
         .collect()
 }
 
-fn replace_text(window: &mut Window, name: &str, text: &str) {
+pub fn replace_text(window: &mut Window, name: &str, text: &str) {
     window.0.get_by_label(name).focus();
     window.0.run_steps(2);
     window.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
@@ -88,6 +88,7 @@ fn undo_puts_back_a_whole_deck_and_then_goes_on_to_settings() {
 #[test]
 fn an_updated_scene_keeps_its_place_and_its_caption() {
     let mut window = with_scenes(&["10", "20"]);
+    window.click("Show scene 1");
     replace_text(&mut window, "Caption of scene 1", "Narrow");
     window.enter("Width", "15");
     window.click("Give scene 1 the picture on screen");
@@ -204,25 +205,6 @@ fn commands_build_a_deck() {
 }
 
 #[test]
-fn every_scene_of_the_tour_shows_as_it_was_recorded() {
-    let mut window = Window::on("Layout");
-    window.click("Scenes");
-    window.click("Add the tour");
-    window.press(Key::F5);
-    let scenes = window.0.state().scenes().to_vec();
-    assert!(scenes.len() >= 12);
-    for scene in scenes {
-        assert_eq!(
-            (window.heading(), window.snapshot().source),
-            (scene.snapshot.content.report().heading(), scene.snapshot.source)
-        );
-        assert!(!scene.caption.is_empty() && window.shows(&scene.caption));
-        assert!(window.snapshot().source.device.starts_with("NVIDIA"));
-        window.press(Key::PageDown);
-    }
-}
-
-#[test]
 fn the_shortcut_sheet_opens_and_closes() {
     let mut window = Window::on("Layout");
     window.press(Key::F1);
@@ -288,7 +270,7 @@ fn typing_replaces_only_the_name_of_an_offered_file() {
 #[test]
 fn the_list_shows_the_scene_that_a_talk_ended_on() {
     let mut window = Window::on("Layout");
-    for name in ["Scenes", "Add the tour", "Present all"] {
+    for name in ["Scenes", "Course", "2. Pitch and copies", "Present all"] {
         window.click(name);
     }
     window.press(Key::End);

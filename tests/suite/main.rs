@@ -4,15 +4,18 @@
 
 mod support;
 
+mod buffer_names;
 mod captures;
 mod closeup;
 mod command_line;
 mod contract;
 mod copies;
+mod course;
 mod device;
 mod display;
 mod endurance;
 mod engine;
+mod exercises;
 mod export;
 mod fuzz;
 mod kernels;
@@ -36,6 +39,7 @@ mod program_view;
 mod project_command;
 mod project_window;
 mod promises;
+mod slides;
 mod ssh;
 mod timed;
 mod trace;

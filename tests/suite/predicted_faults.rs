@@ -319,6 +319,7 @@ fn the_copies_tab_offers_a_far_copy() {
     with_the_mock("the_copies_tab_offers_a_far_copy", &[], || {
         let mut window = Window::open(on_the_card());
         window.click("Copies");
+        window.click("Arguments of the call");
         window.enter("dst pitch", "4G");
         window.wait_for(XID_WARNING);
         window.click("Try it");

@@ -52,7 +52,7 @@ pub fn click_containing(window: &mut Window, words: &str) {
     window.settle();
 }
 
-fn type_over(window: &mut Window, text: &str) {
+pub fn type_over(window: &mut Window, text: &str) {
     window.0.get_by_label("Source code").focus();
     window.0.run_steps(2);
     window.0.key_press_modifiers(Modifiers::COMMAND, Key::A);

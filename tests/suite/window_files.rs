@@ -156,7 +156,7 @@ fn settings_persist() {
     assert_eq!(bare.theme(), theme);
     let window = start(home.path(), None);
     assert_eq!(picture(&window), chosen);
-    assert!(!window.shows("Take the tour"));
+    assert!(!window.shows("Start the course"));
 }
 
 #[test]

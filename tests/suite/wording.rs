@@ -62,16 +62,6 @@ fn a_stored_simulation_is_not_marked_as_a_recording() {
 }
 
 #[test]
-fn the_tour_is_from_a_card_and_has_its_scripts_captions() {
-    let tour = Capture::read(&include_bytes!("../../assets/tour.loupe")[..]).unwrap();
-    let script = include_str!("../../scripts/record-tour");
-    let scripted: Vec<_> =
-        script.lines().filter_map(|line| line.strip_prefix("scene \"")?.split('"').next()).collect();
-    assert_eq!(tour.scenes.iter().map(|scene| &scene.caption).collect::<Vec<_>>(), scripted);
-    assert!(tour.snapshots().all(|snapshot| snapshot.source.mark() == SourceKind::Recorded));
-}
-
-#[test]
 fn lines_that_never_cross_have_no_crossover() {
     let crossover = |percent| {
         let text = memloupe(&["bench", "zero-copy", "--recorded", "--read-percent", percent]).stdout;

@@ -47,6 +47,16 @@ pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T,
     *value != before
 }
 
+/// Options behind one small button called `name`, for a row that has no room for segments.
+pub fn menu<T: PartialEq + Copy>(ui: &mut Ui, name: &str, value: &mut T, options: &[(T, &str)]) {
+    let menu = ui.menu_button((name, "▾"), |ui| {
+        for &(option, text) in options {
+            ui.selectable_value(value, option, text);
+        }
+    });
+    menu.response.accessible_name(name);
+}
+
 /// Options one under the other. Gives whether the value changed.
 pub fn radios<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T, &str)]) -> bool {
     let before = *value;

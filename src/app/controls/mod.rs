@@ -7,7 +7,7 @@ mod element;
 mod number;
 mod row;
 
-pub use choice::{checkbox, checkbox_width, coloured_checkbox, radio, radios, segmented};
+pub use choice::{checkbox, checkbox_width, coloured_checkbox, menu, radio, radios, segmented};
 pub use element::element;
 pub use number::{Number, rail};
 pub use row::split_row;
@@ -28,6 +28,24 @@ pub fn section(ui: &mut Ui, title: &str) {
         ui.label(RichText::new(title).font(fonts::strong(12.0)).color(palette(ui).faint)),
         title,
     );
+}
+
+/// A group of rarer controls, which stays shut until its title is clicked.
+pub fn fold(ui: &mut Ui, title: &str, add: impl FnOnce(&mut Ui)) {
+    ui.add_space(6.0);
+    let id = ui.scope_id().with(("fold", title));
+    let mut is_open = ui.data(|data| data.get_temp(id).unwrap_or(false));
+    let arrow =
+        RichText::new(if is_open { "▾" } else { "▸" }).font(fonts::mono(18.0)).color(palette(ui).muted);
+    let words = RichText::new(title).font(fonts::strong(12.0)).color(palette(ui).muted);
+    let header = ui.add(Button::new((arrow, words)).frame(false).gap(4.0));
+    is_open ^= header.clicked();
+    header.widget_info(|| WidgetInfo::labeled(Role::Button, true, title));
+    ui.ctx().accesskit_node_builder(header.id, |node| node.set_expanded(is_open));
+    ui.data_mut(|data| data.insert_temp(id, is_open));
+    if is_open {
+        add(ui);
+    }
 }
 
 /// A quiet explanation.

@@ -20,7 +20,7 @@ use crate::labs::copy::{RunCopy, Settings, Side, TryFaults, source};
 use crate::labs::waste::Sweep;
 use crate::report::copy::CopyReport;
 use crate::report::waste::WasteReport;
-use crate::report::{Content, Heading, Playback, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Heading, Playback, Report, Snapshot, Source};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -190,6 +190,13 @@ impl View for CopiesView {
             _ => return false,
         }
         true
+    }
+
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        match self.choices.subject {
+            Subject::Copy => self.copy.report()?.cuda_lines(),
+            Subject::Waste => self.waste.report()?.cuda_lines(),
+        }
     }
 
     fn settings(&self) -> Value {

@@ -9,6 +9,7 @@ use crate::labs::copy::{Mistake, Observation, PitchRule, Settings, Side, WidthRu
 use crate::labs::waste::MAX_WIDTH;
 use crate::memory::MemoryKind;
 
+const SUBJECTS: [(Subject, &str); 2] = [(Subject::Copy, "Copy bench"), (Subject::Waste, "Pitch and waste")];
 const MISTAKES: [(Mistake, &str); 6] = [
     (Mistake::None, "No mistake"),
     (Mistake::WidthInElements, "Width in elements"),
@@ -22,11 +23,7 @@ const LARGEST: [u64; 3] = [1024, 1024, 16];
 
 pub fn show(ui: &mut Ui, choices: &mut Choices, seen: Option<&Observation>) {
     section(ui, "Show");
-    segmented(
-        ui,
-        &mut choices.subject,
-        &[(Subject::Copy, "Copy bench"), (Subject::Waste, "Pitch and waste")],
-    );
+    segmented(ui, &mut choices.subject, &SUBJECTS);
     if choices.subject == Subject::Waste {
         section(ui, "Rows");
         widths(ui, choices);
@@ -38,17 +35,19 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, seen: Option<&Observation>) {
     mistakes(ui, settings, controls::radios);
     section(ui, "Rectangle, in elements");
     rectangle(ui, settings);
-    if let Some(seen) = seen {
-        section(ui, "Arguments of the call");
-        arguments(ui, settings, seen);
-    }
-    direction(ui, &mut settings.direction);
-    section(ui, "Buffers");
-    buffers(ui, settings);
+    controls::fold(ui, "Where it lies in each buffer", |ui| origins(ui, settings));
+    controls::fold(ui, "Arguments of the call", |ui| {
+        if let Some(seen) = seen {
+            arguments(ui, settings, seen);
+        }
+        direction(ui, &mut settings.direction);
+    });
+    controls::fold(ui, "Buffers", |ui| buffers(ui, settings));
 }
 
 /// The controls to keep while presenting.
 pub fn row(ui: &mut Ui, choices: &mut Choices) {
+    controls::menu(ui, "Show", &mut choices.subject, &SUBJECTS);
     match choices.subject {
         Subject::Copy => mistakes(ui, &mut choices.copy, segmented),
         Subject::Waste => widths(ui, choices),
@@ -101,6 +100,9 @@ fn rectangle(ui: &mut Ui, settings: &mut Settings) {
         let largest = settings.ends.source.size[axis].max(settings.ends.destination.size[axis]);
         Number::new(["Width", "Height", "Depth"][axis], &mut settings.extent[axis], 1..=largest).show(ui);
     }
+}
+
+fn origins(ui: &mut Ui, settings: &mut Settings) {
     for axis in axes(settings) {
         for_both(ui, ["x", "y", "z"][axis], |ui, side, label| {
             let end = &mut settings.ends[side];

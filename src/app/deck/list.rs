@@ -1,13 +1,12 @@
-//! The panel that lists the scenes, to caption, reorder and show them.
+//! The panel that lists the scenes, to edit, reorder and show them.
 
 use egui::{
-    Button, CursorIcon, Frame, Id, Key, Label, Response, RichText, ScrollArea, Sense, Stroke, TextEdit, Ui,
-    vec2,
+    Button, CursorIcon, Frame, Id, Label, Rect, Response, RichText, ScrollArea, Sense, Stroke, Ui, vec2,
 };
 
-use super::Deck;
+use super::{Deck, thumbnails};
 use crate::app::actions::Action;
-use crate::app::{Message, controls};
+use crate::app::{Message, controls, course};
 use crate::figure::theme::{CARD_RADIUS, palette};
 use crate::figure::{fonts, paint};
 use crate::memory::size::counted;
@@ -32,10 +31,11 @@ impl Deck {
         if self.scenes.is_empty() {
             controls::hint(
                 ui,
-                "A scene keeps a picture with its settings and data. Pin a few, caption them, then press F5 and step through them with the arrow keys.",
+                "A scene keeps a picture with its settings and data. Pin a few, give them titles and notes, then press F5 and step through them with the arrow keys.",
             );
         }
         ui.add_space(4.0);
+        self.thumbnails.tend(ui.ctx(), &self.pictures);
         let mut edit = None;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             scroll_under_drag(ui);
@@ -43,6 +43,8 @@ impl Deck {
                 edit = ui.push_id(index, |ui| self.entry(ui, index, messages)).inner.or(edit.take());
             }
         });
+        // A field that is not there must not keep the keys waiting.
+        self.wanted_field.take_if(|field| *field == super::Field::Caption || self.shown_with.is_none());
         match edit {
             Some(Edit::Move { from, to }) => self.shift(from, to),
             Some(Edit::Update(index)) => messages.push(Message::UpdateScene(index)),
@@ -67,7 +69,11 @@ impl Deck {
         } else {
             controls::section(ui, "Scenes");
             pin(ui, messages);
-            ui.horizontal_wrapped(|ui| self.deck_buttons(ui, messages));
+            ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().button_padding.x = 7.0;
+                ui.spacing_mut().item_spacing.x = 6.0;
+                self.deck_buttons(ui, messages);
+            });
         }
         let lost = self.losses.last().map(|loss| match loss.scenes.len() {
             1 => "the removed scene".to_owned(),
@@ -97,54 +103,30 @@ impl Deck {
         if ui.layout().is_horizontal() {
             ui.end_row();
         }
-        let tour = button(ui, true, "Add the tour");
-        if tour.on_hover_text("Scenes on pitch, pinning, mapping and transfer cost").clicked() {
-            messages.push(Message::AddTour);
+        if button(ui, true, "Add text").on_hover_text("A slide with a title and text").clicked() {
+            messages.push(Message::Do(Action::AddTextSlide));
         }
+        let arrow = if ui.layout().is_horizontal() { " ▾" } else { "" };
+        let menu = ui.menu_button(format!("Course{arrow}"), |ui| course::entries(ui, messages));
+        menu.response.accessible_name("Course");
         if button(ui, has_scenes, "Remove all").clicked() {
             self.remove_all();
         }
     }
 
     fn entry(&mut self, ui: &mut Ui, index: usize, messages: &mut Vec<Message>) -> Option<Edit> {
-        let (palette, is_current, number) = (palette(ui), self.on_screen() == Some(index), index + 1);
+        let palette = palette(ui);
+        let is_current = self.on_screen() == Some(index);
         let border = Stroke::new(1.0, if is_current { palette.accent } else { palette.line });
-        let frame =
-            Frame::new().fill(palette.page).stroke(border).corner_radius(CARD_RADIUS).inner_margin(10);
+        let frame = Frame::new().fill(palette.page).stroke(border).corner_radius(CARD_RADIUS).inner_margin(8);
         let card = frame.show(ui, |ui| {
             let edit = ui.horizontal(|ui| self.entry_buttons(ui, index)).inner;
-            let scene = &mut self.scenes[index];
-            let title = scene.snapshot.content.report().heading().title;
-            let title = paint::paragraph(
-                ui.painter(),
-                &title,
-                fonts::strong(12.5),
-                palette.text,
-                ui.available_width(),
-                3,
-            );
-            let (place, response) =
-                ui.allocate_exact_size(vec2(ui.available_width(), title.size().y), Sense::click());
-            ui.painter().galley(place.min, title, palette.text);
-            let response = response.on_hover_cursor(CursorIcon::PointingHand);
-            if controls::named(response, &format!("Show scene {number}")).clicked() {
+            if self.summary(ui, index).clicked() {
                 messages.push(Message::ShowScene(index));
             }
-            let caption = TextEdit::multiline(&mut scene.caption)
-                .hint_text("Caption")
-                .desired_rows(1)
-                .return_key(None)
-                .char_limit(300);
-            let caption = ui.add(
-                caption.font(fonts::text(12.0)).background_color(palette.card).desired_width(f32::INFINITY),
-            );
-            if self.captioning.take_if(|wanted| *wanted == index).is_some() {
-                caption.request_focus();
-            } else if caption.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-                caption.surrender_focus();
+            if self.position == Some(index) {
+                self.fields(ui, index);
             }
-            self.revision +=
-                u64::from(caption.accessible_name(format!("Caption of scene {number}")).changed());
             edit
         });
         // Follow the talk, but let the list be scrolled away from it.
@@ -156,6 +138,27 @@ impl Deck {
         card.inner.or_else(|| take_drop(ui, &card.response, index))
     }
 
+    /// The thumbnail, with the title beside it.
+    fn summary(&mut self, ui: &mut Ui, index: usize) -> Response {
+        let scene = &self.scenes[index];
+        let (place, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), thumbnails::SIZE.y), Sense::click());
+        let picture = Rect::from_min_size(place.min, thumbnails::SIZE);
+        self.thumbnails.paint(ui, picture, self.pictures[index], scene);
+        if ui.is_rect_visible(place) {
+            let beside = place.with_min_x(picture.max.x + 9.0);
+            let title = scene.shown_title().replace('`', "");
+            let colour = palette(ui).text;
+            let title =
+                paint::paragraph(ui.painter(), &title, fonts::strong(12.0), colour, beside.width(), 4);
+            ui.painter().galley(beside.min, title, colour);
+        }
+        controls::named(
+            response.on_hover_cursor(CursorIcon::PointingHand),
+            &format!("Show scene {}", index + 1),
+        )
+    }
+
     fn entry_buttons(&self, ui: &mut Ui, index: usize) -> Option<Edit> {
         let number = index + 1;
         let handle = Label::new(RichText::new(format!("Scene {number}")).size(11.5).color(palette(ui).faint));
@@ -165,8 +168,13 @@ impl Deck {
             .on_hover_text("Drag to move")
             .dnd_set_drag_payload(Dragged(index));
         let (last, move_to) = (self.scenes.len() - 1, |to| Edit::Move { from: index, to });
+        let can_update = self.scenes[index].text_slide().is_none() && self.shown_text().is_none();
         let buttons = [
-            ("Update", format!("Give scene {number} the picture on screen"), Some(Edit::Update(index))),
+            (
+                "Update",
+                format!("Give scene {number} the picture on screen"),
+                can_update.then_some(Edit::Update(index)),
+            ),
             ("↑", format!("Move scene {number} up"), index.checked_sub(1).map(move_to)),
             ("↓", format!("Move scene {number} down"), (index < last).then(|| move_to(number))),
             ("✕", format!("Remove scene {number}"), Some(Edit::Remove(index))),

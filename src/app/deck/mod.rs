@@ -1,9 +1,13 @@
 //! Pinned scenes, in the order of the talk.
 
+mod fields;
 mod list;
+mod thumbnails;
 
 use serde_json::Value;
 
+use self::fields::Field;
+use self::thumbnails::{PictureId, Thumbnails};
 use super::View;
 use crate::report::{Scene, Snapshot};
 
@@ -24,6 +28,9 @@ struct Loss {
 #[derive(Default)]
 pub struct Deck {
     scenes: Vec<Scene>,
+    /// One for each scene.
+    pictures: Vec<PictureId>,
+    thumbnails: Thumbnails,
     /// The scene last shown or pinned, from which the next and previous are counted.
     position: Option<usize>,
     /// The settings with which that scene came on screen, while its tab still shows it.
@@ -33,8 +40,8 @@ pub struct Deck {
     pub is_loss_newest: bool,
     revision: u64,
     pub is_listed: bool,
-    /// The scene whose caption takes the keyboard when the list is next drawn.
-    captioning: Option<usize>,
+    /// The field that takes the keyboard when it is next drawn.
+    wanted_field: Option<Field>,
 }
 
 impl Deck {
@@ -50,25 +57,40 @@ impl Deck {
     /// Adds scenes after the last, and gives the place of the first of them.
     pub fn append(&mut self, scenes: impl IntoIterator<Item = Scene>) -> usize {
         let first = self.scenes.len();
-        self.scenes.extend(scenes);
-        self.revision += 1;
+        self.insert(first, scenes.into_iter().collect());
         first
     }
 
-    /// Gives `scene` a new picture under its caption, or adds a scene. Gives its place.
+    fn insert(&mut self, index: usize, scenes: Vec<Scene>) {
+        self.position = self.position.map(|at| if at >= index { at + scenes.len() } else { at });
+        self.pictures.splice(index..index, scenes.iter().map(|_| self.thumbnails.new_id()));
+        self.scenes.splice(index..index, scenes);
+        self.revision += 1;
+    }
+
+    /// Adds an empty slide of text after the scene last shown, and goes to its title. `settings` are the view's.
+    pub fn add_text(&mut self, settings: Value) {
+        let index = self.position.map_or(self.scenes.len(), |at| (at + 1).min(self.scenes.len()));
+        self.insert(index, vec![Scene::of_text("", "")]);
+        self.go_to(index, settings);
+        self.edit_words();
+    }
+
+    /// Gives `scene` a new picture under its words, or adds a scene. Gives its place.
     pub fn pin(&mut self, snapshot: Snapshot, scene: Option<usize>) -> usize {
         let Some(index) = scene.filter(|&index| index < self.scenes.len()) else {
-            return self.append([Scene { caption: String::new(), snapshot }]);
+            return self.append([Scene::of(snapshot)]);
         };
         self.lose(index, vec![self.scenes[index].clone()]);
         self.scenes[index].snapshot = snapshot;
+        self.pictures[index] = self.thumbnails.new_id();
         index
     }
 
     /// Starts afresh with `scenes`. Only those `discarded` can be put back.
     pub fn replace(&mut self, scenes: Vec<Scene>, discarded: Vec<Scene>) {
-        *self =
-            Self { is_listed: !scenes.is_empty(), scenes, revision: self.revision + 1, ..Self::default() };
+        *self = Self { is_listed: !scenes.is_empty(), revision: self.revision, ..Self::default() };
+        self.append(scenes);
         if !discarded.is_empty() {
             self.lose(0, discarded);
         }
@@ -86,10 +108,18 @@ impl Deck {
         self.position.filter(|_| self.shown_with.is_some())
     }
 
-    pub fn caption(&self, view: &dyn View) -> &str {
-        let scene = self.on_screen().and_then(|index| self.scenes.get(index));
-        let applies = |scene: &&Scene| !scene.caption.is_empty() && self.shown_with == Some(view.settings());
-        scene.filter(applies).map_or("", |scene| &scene.caption)
+    pub fn shown(&self) -> Option<&Scene> {
+        self.scenes.get(self.on_screen()?)
+    }
+
+    /// The scene on screen, if it is a slide of text. It then stands in front of the view.
+    pub fn shown_text(&self) -> Option<&Scene> {
+        self.shown().filter(|scene| scene.text_slide().is_some())
+    }
+
+    /// The scene on screen, while `view` has the settings that its words are about.
+    pub fn unchanged_scene(&self, view: &dyn View) -> Option<&Scene> {
+        self.shown_text().or_else(|| self.shown().filter(|_| self.shown_with == Some(view.settings())))
     }
 
     pub fn neighbour(&self, step: isize) -> Option<usize> {
@@ -98,8 +128,18 @@ impl Deck {
             .filter(|&index| index < self.scenes.len())
     }
 
-    pub fn edit_caption(&mut self) {
-        (self.is_listed, self.captioning) = (true, self.on_screen());
+    /// Lists the scenes, and gives the keyboard to the caption, or to the title of a slide of text.
+    pub fn edit_words(&mut self) {
+        self.is_listed = true;
+        self.wanted_field = match self.position.and_then(|index| self.scenes.get(index)) {
+            Some(scene) if scene.text_slide().is_none() => Some(Field::Caption),
+            _ => self.shown_text().map(|_| Field::Title),
+        };
+    }
+
+    /// Whether a field is about to take the keyboard.
+    pub fn awaits_keyboard(&self) -> bool {
+        self.wanted_field.is_some() && self.is_listed
     }
 
     /// Gives the scene to show in its place.
@@ -124,6 +164,8 @@ impl Deck {
         }
         let scene = self.scenes.remove(from);
         self.scenes.insert(to, scene);
+        let picture = self.pictures.remove(from);
+        self.pictures.insert(to, picture);
         self.position = self.position.map(|at| {
             let closed_up = at - usize::from(at > from);
             if at == from { to } else { closed_up + usize::from(closed_up >= to) }
@@ -133,6 +175,7 @@ impl Deck {
 
     fn remove(&mut self, index: usize) {
         let scene = self.scenes.remove(index);
+        self.pictures.remove(index);
         self.lose(index, vec![scene]);
         self.shown_with.take_if(|_| self.position == Some(index));
         self.position = self.position.and_then(|at| at.checked_sub(usize::from(at >= index)));
@@ -140,6 +183,7 @@ impl Deck {
 
     fn remove_all(&mut self) {
         let scenes = std::mem::take(&mut self.scenes);
+        self.pictures.clear();
         self.lose(0, scenes);
         self.position = None;
     }
@@ -153,10 +197,7 @@ impl Deck {
     /// An updated scene's old picture comes back as a scene before the new one, so that neither is lost.
     pub fn put_back(&mut self) {
         if let Some(Loss { index, scenes }) = self.losses.pop() {
-            let index = index.min(self.scenes.len());
-            self.position = self.position.map(|at| if at >= index { at + scenes.len() } else { at });
-            self.scenes.splice(index..index, scenes);
-            self.revision += 1;
+            self.insert(index.min(self.scenes.len()), scenes);
         }
         self.is_loss_newest &= !self.losses.is_empty();
     }

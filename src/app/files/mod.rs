@@ -62,6 +62,11 @@ impl Files {
         stem.map_or_else(|| "scenes".to_owned(), |stem| stem.to_string_lossy().into_owned())
     }
 
+    /// Whether the scenes came from a file, or went into one.
+    pub fn has_current(&self) -> bool {
+        self.current.is_some()
+    }
+
     fn set_title(&mut self, ctx: &Context, title: String) {
         if self.window_title != title {
             self.window_title.clone_from(&title);

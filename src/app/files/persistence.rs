@@ -27,7 +27,7 @@ pub(super) struct Persistence {
 impl App {
     /// Takes up where the last run left off. Scenes left behind wait for a start with no capture to open.
     pub(in crate::app) fn resume(&mut self, ctx: &Context, storage: Storage, opens_capture: bool) {
-        self.offers_tour = !STORE.exists(&storage.settings_file) && !opens_capture;
+        self.offers_course = !STORE.exists(&storage.settings_file) && !opens_capture;
         let (preferences, is_damaged) = Preferences::read(&storage.settings_file);
         let mut places = Places {
             settings_file: if is_damaged {

@@ -71,6 +71,8 @@ impl App {
             return;
         };
         let Some(Request { path, consent, .. }) = self.files.saving.waiting.pop_front() else { return };
+        // Behind a slide of text, the view is not on screen.
+        let result = result.filter(|_| self.deck.shown_text().is_none());
         let capture = Capture::new(Vec::from_iter(result), self.deck.scenes().to_vec());
         let seen = self.files.seen.get(&identity(&path)).cloned().unwrap_or_default();
         let revision = self.deck.revision();

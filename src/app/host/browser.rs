@@ -102,7 +102,7 @@ struct Told {
 impl Page {
     fn arrive(&mut self, open: impl FnOnce(&mut App)) {
         open(&mut self.app);
-        self.app.offers_tour = false;
+        self.app.offers_course = false;
         self.work_at_arrival = Some((self.drafts().cloned().collect(), self.app.deck.revision()));
     }
 

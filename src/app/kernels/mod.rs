@@ -153,6 +153,7 @@ impl View for KernelsView {
 
     fn main_controls(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
         panel::variants(ui, &mut self.choices);
+        super::controls::menu(ui, "Show", &mut self.choices.display.colours, &panel::PICTURES);
         for slider in self.choices.settings.example().sliders {
             panel::slider(ui, slider, &mut self.choices);
         }

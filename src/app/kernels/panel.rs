@@ -142,14 +142,15 @@ fn lines(ui: &mut Ui, report: &KernelsReport, height: f32, choices: &mut Choices
     listen(ui, &Drawn { lines, ..Drawn::default() }, report, choices);
 }
 
+pub const PICTURES: [(Option<MapColours>, &str); 4] = [
+    (None, "One warp"),
+    (Some(MapColours::Reads), "By reads"),
+    (Some(MapColours::Warp), "By warp"),
+    (Some(MapColours::Bank), "By bank"),
+];
+
 fn what_is_drawn(ui: &mut Ui, closeup: &Closeup, display: &mut Display) {
-    let pictures = [
-        (None, "One warp"),
-        (Some(MapColours::Reads), "By reads"),
-        (Some(MapColours::Warp), "By warp"),
-        (Some(MapColours::Bank), "By bank"),
-    ];
-    controls::segmented(ui, &mut display.colours, &pictures);
+    controls::segmented(ui, &mut display.colours, &PICTURES);
     let before = closeup.choice();
     let mut choice = before.clone();
     if closeup.accesses.len() > 1 && display.colours.is_none() {

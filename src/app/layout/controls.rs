@@ -1,11 +1,20 @@
 //! The Layout view's controls.
 
-use egui::{ComboBox, Ui};
+use egui::{ComboBox, RichText, Ui};
 use serde::{Deserialize, Serialize};
 
-use crate::app::controls::{Number, checkbox, element, hint, radios, section, segmented};
+use crate::app::controls::{Number, checkbox, element, hint, menu, radios, section, segmented};
 use crate::labs::layout::{Beyond, Pitch, ReadBack, RowRule, Settings};
 use crate::report::layout::{ColourBy, EXAMPLES, Example};
+
+const COLOURINGS: [(ColourBy, &str); 6] = [
+    (ColourBy::Value, "Value"),
+    (ColourBy::Row, "Row"),
+    (ColourBy::Warp, "Warp"),
+    (ColourBy::Block, "Block"),
+    (ColourBy::Correctness, "Correctness"),
+    (ColourBy::Image, "Test image"),
+];
 
 /// What the controls hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,21 +66,9 @@ impl Choices {
         section(ui, "Read back with");
         self.read_back(ui);
         section(ui, "Colour by");
-        segmented(
-            ui,
-            &mut self.colour_by,
-            &[
-                (ColourBy::Value, "Value"),
-                (ColourBy::Row, "Row"),
-                (ColourBy::Warp, "Warp"),
-                (ColourBy::Block, "Block"),
-            ],
-        );
-        segmented(
-            ui,
-            &mut self.colour_by,
-            &[(ColourBy::Correctness, "Correctness"), (ColourBy::Image, "Test image")],
-        );
+        for row in COLOURINGS.chunks(4) {
+            segmented(ui, &mut self.colour_by, row);
+        }
         if self.colour_by == ColourBy::Warp {
             hint(ui, "Click an element to pick its warp.");
         }
@@ -103,6 +100,7 @@ impl Choices {
         ];
         segmented(ui, &mut self.settings.kernel, &rules);
         self.read_back(ui);
+        menu(ui, "Colour by", &mut self.colour_by, &COLOURINGS);
         self.reconcile(&before);
     }
 
@@ -134,6 +132,13 @@ impl Choices {
             }
         });
         menu.response.accessible_name("Examples");
+        // It is always there, so that the controls under it keep their places.
+        let next = current.and_then(|current| EXAMPLES.iter().skip_while(|&own| own != current).nth(1));
+        let words = next
+            .map_or_else(|| "Back to the first example".to_owned(), |next| format!("Next: {}", next.name));
+        if ui.link(RichText::new(words).size(12.0)).clicked() {
+            *self = next.copied().unwrap_or(EXAMPLES[0]).into();
+        }
     }
 
     fn shape(&mut self, ui: &mut Ui) {

@@ -22,7 +22,7 @@ use crate::figure::{page, paint};
 use crate::labs::layout::{Observation, source};
 use crate::memory::size::count;
 use crate::report::layout::{ColourBy, LayoutReport};
-use crate::report::{Content, Heading, Playback, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Heading, Playback, Report, Snapshot, Source};
 
 const STALE_OPACITY: f32 = 0.35;
 
@@ -175,6 +175,10 @@ impl View for LayoutView {
             ..Self::default()
         };
         true
+    }
+
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        self.shown.as_ref()?.0.cuda_lines()
     }
 
     fn settings(&self) -> Value {

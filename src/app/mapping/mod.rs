@@ -19,7 +19,7 @@ use crate::labs::mapping::{AccessTable, Arrange, Observation, Settings};
 use crate::memory::size::MIB;
 use crate::memory::{HostFlags, MemoryKind};
 use crate::report::mapping::{MappingReport, Picture};
-use crate::report::{Content, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Report, Snapshot, Source};
 use crate::worker::{Failure, Slot, Survey};
 
 /// What the controls hold.
@@ -224,6 +224,10 @@ impl View for MappingView {
             ..Self::default()
         };
         true
+    }
+
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        self.shown.as_ref()?.1.cuda_lines()
     }
 
     fn settings(&self) -> Value {

@@ -14,7 +14,12 @@ pub fn show(ui: &mut Ui, report: &MappingReport, settings: &mut Settings, cx: &m
     let below = room.with_min_y(room.max.y - (room.height() * 0.25).clamp(136.0, 220.0));
     // The access table is about no one buffer, and needs the height.
     let has_cards = !cx.presenting && report.picture != Picture::Access;
-    let places = mapping::draw(ui, if has_cards { room.with_max_y(below.min.y - GAP) } else { room }, report);
+    let places = mapping::draw(
+        ui,
+        if has_cards { room.with_max_y(below.min.y - GAP) } else { room },
+        report,
+        cx.presenting,
+    );
     select_on_click(ui, &places, settings);
     if let (Some(spec), Some(sharing)) = (settings.selected_mut(), &report.seen.sharing) {
         edit_values(ui, &places.values, spec);

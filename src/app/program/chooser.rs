@@ -68,10 +68,10 @@ impl Chooser {
     /// The controls that stay while presenting.
     pub fn presenting_row(&mut self, ui: &mut Ui, closeup: &Closeup) {
         self.pictures(ui);
-        if closeup.shape.block_warps() > 1 && ui.available_width() > 190.0 {
+        if closeup.shape.block_warps() > 1 {
             self.warp(ui, closeup);
         }
-        if closeup.iterations > 1 && ui.available_width() > 190.0 {
+        if closeup.iterations > 1 {
             self.iteration(ui, closeup);
         }
     }
@@ -179,8 +179,7 @@ impl Chooser {
         controls::section(ui, "On this line");
         list(ui, "accesses", closeup.accesses.len(), |ui, row| {
             let access = &closeup.accesses[row];
-            let words =
-                format!("{} · {}", access_words(access), units(access.kind.space(), access.cost.each()));
+            let words = format!("{} · {}", access_words(access), units(access.kind, access.cost.each()));
             if controls::radio(ui, row == closeup.access, &words).clicked() {
                 let AccessChoice { call, line, maps, .. } = closeup.choice();
                 self.choice = AccessChoice { call, line, access: Some(row), maps, ..AccessChoice::default() };

@@ -2,6 +2,7 @@
 
 use super::ProgramView;
 use super::document::Document;
+use super::exercise::ExerciseCommand;
 use super::files_menu::{Adding, Part, Wanted};
 use super::on_disk::OnDisk;
 use super::output_file::OutputFile;
@@ -48,6 +49,7 @@ pub enum Command {
     Shrink,
     OpenLesson(&'static Lesson),
     SwitchSide,
+    Exercise(ExerciseCommand),
     New,
     /// Brings back a document that was set aside, by its index.
     TakeUp(usize),
@@ -107,6 +109,7 @@ impl ProgramView {
                 cx.send(Message::Note(format!("Nothing was added: a program may be at most {limit}.")));
             }
             Command::SwitchSide => self.switch_side(),
+            Command::Exercise(command) => self.obey_exercise(command),
             Command::AskWhatToOpen => cx.send(Message::Do(Action::Open)),
             Command::ShowFile(file) => self.editor.turn_to(file),
             Command::AskWhatToAdd(wanted) => {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::disk;
 use super::document::{Document, Origin};
 use super::project::{OtherFile, Project};
+use crate::program::exercise::Exercise;
 
 /// It is read from the settings. Those of the first release also hold its drafts; later ones never do.
 #[derive(Debug, Default, Deserialize)]
@@ -48,6 +49,7 @@ impl Desk {
                 Document {
                     defines: current.defines.clone(),
                     project,
+                    exercise: current.exercise.clone(),
                     ..Document::new(current.origin.clone(), "")
                 }
             }
@@ -60,13 +62,15 @@ impl Desk {
         let Origin::File(path) = &self.current.origin else { return };
         if self.current.text.is_empty() {
             let defines = self.current.defines.clone();
+            let exercise = self.current.exercise.clone();
             let mut project = self.current.project.clone();
             project.others.retain_mut(|other| {
                 let read = other.document.path().and_then(|path| disk::read(path).ok());
                 read.map(|read| other.document = read).is_some()
             });
-            self.current =
-                disk::read(path).map(|read| Document { defines, project, ..read }).unwrap_or_default();
+            self.current = disk::read(path)
+                .map(|read| Document { defines, project, exercise, ..read })
+                .unwrap_or_default();
         }
     }
 
@@ -88,7 +92,10 @@ impl Desk {
 
     /// Whether going to `document` is more than an edit of the text on screen.
     pub fn is_another(&self, document: &Document) -> bool {
-        document.origin != self.current.origin || self.set_aside.contains(document)
+        let terms = |own: &Document| own.exercise.as_ref().map(Exercise::without_hints);
+        document.origin != self.current.origin
+            || terms(document) != terms(&self.current)
+            || self.set_aside.contains(document)
     }
 
     pub fn discard(&mut self, index: usize) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::project::{Input, OtherFile, Project};
+use crate::program::exercise::Exercise;
 use crate::program::lessons::{self, Lesson};
 use crate::program::{InputFile, Note, ProgramSource, SOURCE_BYTES, SourceLine};
 use crate::report::program::ProgramReport;
@@ -39,6 +40,8 @@ pub struct Document {
     pub had_mark: bool,
     /// Empty but in the document of a program's first file.
     pub project: Project,
+    /// Set when its findings are hidden, for a student to find.
+    pub exercise: Option<Exercise>,
 }
 
 impl Default for Document {
@@ -69,6 +72,7 @@ impl Document {
             had_crlf,
             had_mark: false,
             project: Project::default(),
+            exercise: None,
         }
     }
 
@@ -107,7 +111,16 @@ impl Document {
             inputs: inputs.into_iter().map(input).collect(),
             launch,
         };
-        Self { defines, arguments, max_steps, project, repairs: Vec::new(), ..Self::new(origin, &text) }
+        let exercise = report.exercise.as_ref().map(|shown| shown.exercise.clone());
+        Self {
+            defines,
+            arguments,
+            max_steps,
+            project,
+            exercise,
+            repairs: Vec::new(),
+            ..Self::new(origin, &text)
+        }
     }
 
     pub fn source(&self) -> ProgramSource {
@@ -184,6 +197,7 @@ impl Document {
             arguments: std::mem::take(&mut self.arguments),
             max_steps: self.max_steps,
             project: std::mem::take(&mut self.project),
+            exercise: self.exercise.take(),
             ..read
         };
     }

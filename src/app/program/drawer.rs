@@ -96,9 +96,8 @@ impl Drawer {
         area.show_rows(ui, ROW_HEIGHT, run.calls.len() + usize::from(last_row.is_some()), |ui, rows| {
             for index in rows {
                 let at = match (run.calls.get(index), &last_row) {
-                    (Some(call), _) => {
-                        call_row(ui, &gutter, call, index as u64, made).then(|| call.step.saturating_add(1))
-                    }
+                    (Some(call), _) => call_row(ui, &gutter, call, index as u64, made, report.hides_answer())
+                        .then(|| call.step.saturating_add(1)),
                     (None, Some((line, words, result))) => {
                         let colour = if result.is_empty() { palette(ui).faint } else { palette(ui).mistake };
                         row(ui, &gutter, *line, (words, colour), (result, colour), false)
@@ -143,10 +142,17 @@ impl<'a> Gutter<'a> {
     }
 }
 
-/// Calls still to come are faint.
-fn call_row(ui: &mut Ui, gutter: &Gutter<'_>, call: &Call, index: u64, made: u64) -> bool {
+/// Calls still to come are faint. An exercise `hides_result`.
+fn call_row(
+    ui: &mut Ui,
+    gutter: &Gutter<'_>,
+    call: &Call,
+    index: u64,
+    made: u64,
+    hides_result: bool,
+) -> bool {
     let palette = palette(ui);
-    let (ink, verdict) = match (index < made, call.result == "cudaSuccess") {
+    let (ink, verdict) = match (index < made, hides_result || call.result == "cudaSuccess") {
         (true, true) => (palette.text, palette.muted),
         (true, false) => (palette.mistake, palette.mistake),
         (false, true) => (palette.faint, palette.faint),
@@ -155,7 +161,8 @@ fn call_row(ui: &mut Ui, gutter: &Gutter<'_>, call: &Call, index: u64, made: u64
     let brackets = if call.launch.is_some() { ["<<<", ">>>"] } else { ["(", ")"] };
     let words = format!("{}{}{}{}", call.name, brackets[0], call.detail, brackets[1]);
     let sample = sample_words(call).filter(|_| call.result == "cudaSuccess");
-    let result = sample.as_deref().map_or((call.result.as_str(), verdict), |words| (words, palette.warning));
+    let answer = if hides_result { "" } else { &call.result };
+    let result = sample.as_deref().map_or((answer, verdict), |words| (words, palette.warning));
     row(ui, gutter, call.line, (&words, ink), result, index + 1 == made)
 }
 
@@ -212,7 +219,7 @@ fn output(ui: &mut Ui, report: &ProgramReport) {
     let (run, palette) = (&report.run, palette(ui));
     let mut start = 0;
     let printed = run.stdout.split_inclusive('\n').map(|line| {
-        let is_printed = start < report.moment.state.stdout_bytes;
+        let is_printed = start < report.moment.state.stdout_bytes || report.shown_task().is_some();
         start += line.len();
         (line, if is_printed { palette.text } else { palette.faint })
     });

@@ -5,6 +5,7 @@ use std::task::Poll;
 use crate::app::try_it::Attempt;
 use crate::labs::{Faults, LabError};
 use crate::memory::TileRequest;
+use crate::program::exercise::Exercise;
 use crate::program::{
     AccessChoice, BufferId, BufferTiles, Bytes, Ending, FollowThread, Look, Moment, Position, ProgramSource,
     RunAndLook, SeekLine, Seen, SourceLine, ThreadId,
@@ -18,6 +19,13 @@ use super::lens::Lens;
 
 /// A typist's pause after which the program is run again.
 const PAUSE_SECONDS: f64 = 0.35;
+
+/// All that a report depends on.
+type Request = (ProgramSource, Option<Exercise>);
+
+fn request_of(document: &Document) -> Request {
+    (document.source(), document.exercise.clone())
+}
 
 #[derive(Default)]
 pub struct Feed {
@@ -33,7 +41,7 @@ pub struct Feed {
     is_stored: bool,
     /// The report is of the program that was open before, and stays only until this one has run.
     is_left_over: bool,
-    asked: Option<ProgramSource>,
+    asked: Option<Request>,
     worker_identity: Option<u64>,
     due_at: f64,
     /// The finding to put in focus when the run in progress ends.
@@ -55,7 +63,7 @@ impl Feed {
         let lens = Lens::resting_on(&report);
         Self {
             shown: Some((report, source)),
-            asked: Some(document.source()),
+            asked: Some(request_of(document)),
             lens,
             is_stored: true,
             ..Self::default()
@@ -122,7 +130,7 @@ impl Feed {
 
     /// Whether [`Feed::update`] is about to run the program.
     pub fn is_due(&self, ctx: &egui::Context, document: &Document) -> bool {
-        self.due_at <= ctx.input(|input| input.time) && self.asked.as_ref() != Some(&document.source())
+        self.due_at <= ctx.input(|input| input.time) && self.asked != Some(request_of(document))
     }
 
     /// Gives a sentence for the user when a search or a move came to nothing.
@@ -131,8 +139,8 @@ impl Feed {
             self.run.clear();
             self.run_again();
         }
-        let (source, wait_seconds) = (document.source(), self.due_at - ctx.input(|input| input.time));
-        if self.asked.as_ref() != Some(&source) {
+        let wait_seconds = self.due_at - ctx.input(|input| input.time);
+        if self.asked != Some(request_of(document)) {
             if wait_seconds > 0.0 {
                 ctx.request_repaint_after_secs(wait_seconds as f32);
             } else {
@@ -166,7 +174,8 @@ impl Feed {
     }
 
     fn run_job(&self, document: &Document, at: Option<Position>, faults: Faults) -> RunAndLook {
-        let code = document.taught().map(|(lesson, _)| lesson.code);
+        let asked = document.exercise.as_ref().and_then(|exercise| exercise.asked);
+        let code = document.taught().map(|(lesson, _)| lesson.code).or(asked.map(|asked| asked.code));
         let source = document.source();
         RunAndLook { wish: self.lens.wish(&source), source, code, at, open: self.open_buffer(), faults }
     }
@@ -174,7 +183,7 @@ impl Feed {
     fn start_run(&mut self, worker: &Worker, document: &Document, at: Option<Position>) {
         self.forget_moment();
         self.run.request(worker, &self.run_job(document, at, Faults::Predict));
-        self.asked = Some(document.source());
+        self.asked = Some(request_of(document));
         self.at = at;
         self.problem = None;
     }
@@ -195,7 +204,7 @@ impl Feed {
     }
 
     fn take_run(&mut self, worker: &Worker, document: &Document, seen: Seen) {
-        let Seen { source, mut run, moment, closeup, device, handover } = seen;
+        let Seen { source, mut run, mut moment, mut closeup, device, handover } = seen;
         if let Some(adopt) = handover.filter(|_| !self.run.is_busy()) {
             worker.submit(&adopt);
         }
@@ -207,13 +216,23 @@ impl Feed {
             // The explanation and the marks of the fix are true of the lesson's own text only.
             report.lesson.take_if(|_| document.has_edits());
         }
+        if let Some(exercise) = &document.exercise {
+            report.set_as_exercise(exercise);
+        }
         report.finding = self.kept_finding.or(report.finding);
+        // The worker went to the most telling moment, which is the answer.
+        let shows_task = report.exercise.is_some() && report.finding.is_none() && self.at.is_none();
+        if shows_task {
+            moment = ProgramReport::task_moment();
+        }
+        closeup.take_if(|_| shows_task || report.hides_answer());
         let old = self.shown.take().map(|(old, _)| old);
         // A race opens its own bytes, unless a moment was asked for. Else what was open stays so.
         let contested = report.opened.filter(|_| self.at.is_none());
         let is_kept =
             |opened: &OpenBuffer| contested.is_none_or(|contested| contested.buffer == opened.buffer);
-        report.opened = old.as_ref().and_then(|old| old.opened).filter(is_kept).or(contested);
+        report.opened =
+            old.as_ref().and_then(|old| old.opened).filter(is_kept).or(contested).filter(|_| !shows_task);
         let is_refused = |report: &ProgramReport| matches!(report.run.ending, Ending::Refused(_));
         if !is_refused(&report) {
             let before = old.as_ref().filter(|old| !is_refused(old)).or(self.last_good.as_ref());

@@ -9,6 +9,7 @@ mod disk;
 mod document;
 mod drawer;
 mod editor;
+mod exercise;
 mod feed;
 mod files_menu;
 mod forms;
@@ -42,7 +43,7 @@ use self::feed::Feed;
 use super::busy::Patience;
 use super::{Message, ProgramSource, View, ViewContext};
 use crate::program::{Define, Ending, Position, SourceLine};
-use crate::report::{Content, Playback, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Playback, Report, Snapshot, Source};
 
 #[derive(Default)]
 pub struct ProgramView {
@@ -51,10 +52,11 @@ pub struct ProgramView {
     saving: Option<disk::Saving>,
     adding: Option<files_menu::Adding>,
     output_file: Option<output_file::OutputFile>,
+    handout: Option<exercise::Handout>,
     feed: Feed,
     /// Those of the last source that could be read, so that the sliders outlast a typing mistake.
     known_defines: Vec<Define>,
-    /// The moment, and the request's line, that the editor was last scrolled for.
+    /// The moment, and the line of a request or a hint, that the editor was last scrolled for.
     revealed: Option<(Position, Option<SourceLine>)>,
     tabs: tabs::Strip,
     editor: Editor,
@@ -112,9 +114,9 @@ impl ProgramView {
             defines::drop_overtaken(&mut self.desk.current, &self.known_defines, &report.run.defines);
             self.known_defines.clone_from(&report.run.defines);
         }
-        let before = self
-            .revealed
-            .replace((report.moment.at, report.closeup.as_ref().map(|shown| shown.closeup.line)));
+        let hinted = report.exercise.as_ref().and_then(|shown| shown.line);
+        let subject = report.closeup.as_ref().map(|shown| shown.closeup.line).or(hinted);
+        let before = self.revealed.replace((report.moment.at, subject));
         if !report.run.kernels.is_empty() || !matches!(report.run.ending, Ending::Refused(_)) {
             self.forms.kernels.clone_from(&report.run.kernels);
         }
@@ -124,7 +126,7 @@ impl ProgramView {
             && report.run.problem().is_none()
             && report.moment.at == report.run.telling_position(report.finding)
             && report.finding.is_none();
-        let has_no_line = line.is_none() && self.editor.file > 0;
+        let has_no_line = line.is_none() && (self.editor.file > 0 || report.exercise.is_some());
         if before != self.revealed && !(is_typing && before.is_none() || is_aside || has_no_line) {
             self.editor.reveal(line);
         }
@@ -171,6 +173,7 @@ impl View for ProgramView {
         if let Some(addition) = files_menu::Adding::ask(cx.egui, &mut self.adding) {
             self.add(&addition);
         }
+        self.tend_handout(cx.egui);
         self.outbox.extend(output_file::OutputFile::tend(cx.egui, cx.worker, &mut self.output_file));
     }
 
@@ -193,6 +196,10 @@ impl View for ProgramView {
         self.known_defines.clone_from(&report.run.defines);
         self.revealed = None;
         true
+    }
+
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        self.feed.report()?.cuda_lines()
     }
 
     fn settings(&self) -> Value {

@@ -4,8 +4,8 @@ use egui::{Align, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
 use super::chooser::{self, Chooser};
 use super::files_menu::Wanted;
-use super::{Command, ProgramView, cards, defines, scrubber, tabs, toolbar, transport};
-use crate::app::{ViewContext, controls, try_it};
+use super::{Command, ProgramView, cards, defines, exercise, scrubber, tabs, toolbar, transport};
+use crate::app::{Message, ViewContext, controls, try_it};
 use crate::figure::program::{self as figure, diagram};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, page, paint};
@@ -21,6 +21,8 @@ const TALL_WINDOW: f32 = 780.0;
 const CRAMPED_ROOM: f32 = 385.0;
 /// In less than this, a warp's picture has no cards under it: its headline says as much.
 const ROOM_FOR_CLOSEUP_CARDS: f32 = 520.0;
+/// What the stepping buttons take together.
+const STEPPING_WIDTH: f32 = 256.0;
 /// The shell's margin around the controls.
 const MARGIN: egui::Vec2 = vec2(18.0, 10.0);
 
@@ -31,7 +33,7 @@ fn is_tall(ui: &Ui) -> bool {
 impl ProgramView {
     fn lesson(&self) -> Option<LessonShown> {
         let taught = self.desk.current.taught().map(|(lesson, is_fixed)| LessonShown::of(lesson, is_fixed));
-        taught.or_else(|| self.feed.report()?.lesson.clone())
+        taught.or_else(|| self.feed.report()?.lesson.clone()).filter(|_| self.desk.current.exercise.is_none())
     }
 
     pub(super) fn source_panel(&mut self, ui: &mut Ui) {
@@ -127,17 +129,57 @@ impl ProgramView {
 
     pub(super) fn presenting_row(&mut self, ui: &mut Ui, cx: &ViewContext<'_>) {
         toolbar::switch(ui, &self.desk.current, &mut self.commands);
-        if let Some(define) = self.known_defines.first() {
+        // They come before the buttons that come and go, so that they hold still under a drag.
+        for define in &self.known_defines {
             defines::slider(ui, define, &mut self.desk.current);
         }
+        if let Some(report) = self.feed.report() {
+            exercise::buttons(ui, &self.desk.current, report, &mut self.commands);
+        }
+        if self.desk.current.exercise.is_some() && ui.button("Edit it").clicked() {
+            self.outbox.push(Message::WorkBeforeTheClass);
+        }
         if self.has_closeup() {
+            self.commands.extend(ui.button("Memory").clicked().then_some(Command::CloseCloseup));
             self.choose(cx, |chooser, _, shown, _| chooser.presenting_row(ui, &shown.closeup));
-        } else if let Some(report) = self.feed.report() {
-            transport::buttons(ui, report, self.feed.position(), &mut self.commands);
-            if ui.available_width() > 80.0 {
-                self.commands.extend(scrubber::show(ui, report, self.feed.position()).map(Command::GoTo));
+        } else if let Some(report) = self.feed.report().filter(|report| report.shown_task().is_none()) {
+            transport::warp_button(ui, report, &mut self.commands);
+            // They go to the next row together.
+            ui.allocate_ui_with_layout(
+                vec2(STEPPING_WIDTH, 24.0),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    transport::buttons(ui, report, self.feed.position(), &mut self.commands);
+                },
+            );
+            let width = ui.available_size_before_wrap().x - 1.0;
+            if width > 80.0 {
+                let moved = ui.allocate_ui_with_layout(vec2(width, 20.0), Layout::default(), |ui| {
+                    scrubber::show(ui, report, self.feed.position())
+                });
+                self.commands.extend(moved.inner.map(Command::GoTo));
             }
         }
+    }
+
+    /// Takes the top of `room` for an exercise's buttons.
+    fn exercise_row(&mut self, ui: &mut Ui, room: &mut Rect) {
+        let Some(report) = self.feed.report().filter(|_| self.desk.current.exercise.is_some()) else {
+            return;
+        };
+        let row = room.with_max_y(room.min.y + 28.0);
+        room.min.y = (row.max.y + GAP).min(room.max.y - 1.0);
+        let buttons =
+            |ui: &mut Ui, commands: &mut _| exercise::buttons(ui, &self.desk.current, report, commands);
+        paint::within(ui, row, |ui| {
+            controls::split_row(
+                ui,
+                ("exercise", row.height()),
+                &mut self.commands,
+                buttons,
+                exercise::handing_on,
+            );
+        });
     }
 
     fn has_closeup(&self) -> bool {
@@ -190,6 +232,7 @@ impl ProgramView {
         if cx.presenting {
             room = self.feed.report().map_or(room, |report| figure::surround(ui, room, report));
         } else {
+            self.exercise_row(ui, &mut room);
             self.coverage(ui, &mut room);
         }
         if self.has_closeup() && !cx.presenting {
@@ -209,7 +252,9 @@ impl ProgramView {
             room.max.y = strip.min.y - GAP;
             room.max.y -= self.cards(ui, room);
         }
+        let task = self.feed.report().and_then(|report| Some((report.shown_task()?, &report.run)));
         match (self.feed.report().map(|report| &report.run.ending), &self.feed.last_good) {
+            _ if let Some((shown, run)) = task => figure::task::draw(ui, room, shown, run),
             (Some(Ending::Refused(_)), Some(last_good)) => paint::within(ui, room, |ui| {
                 ui.set_opacity(0.35);
                 match &last_good.closeup {

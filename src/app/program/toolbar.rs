@@ -6,6 +6,7 @@ use egui::{Align, Atom, Button, Frame, Label, Layout, PopupCloseBehavior, RichTe
 use super::cards::sentence;
 use super::desk::Desk;
 use super::document::{Document, Origin};
+use super::exercise::ExerciseCommand;
 use super::tabs::Tab;
 use super::{Command, files_menu};
 use crate::app::controls;
@@ -45,7 +46,12 @@ pub fn switch(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {
 
 pub fn menu_button(ui: &mut Ui, desk: &Desk, width: f32, commands: &mut Vec<Command>) {
     let document = &desk.current;
-    let kind = if document.taught().is_some() && width > 300.0 { "Lesson · " } else { "" };
+    let kind = match () {
+        () if width <= 300.0 => "",
+        () if document.exercise.is_some() => "Exercise · ",
+        () if document.taught().is_some() => "Lesson · ",
+        () => "",
+    };
     let words = format!("{}{kind}{}", if document.has_edits() { "● " } else { "" }, document.title());
     let button = Button::new((words, Atom::grow(), "▾")).truncate().min_size(vec2(width, 26.0));
     // It stays open while drafts are discarded, so that one can be put back.
@@ -94,7 +100,11 @@ fn menu(ui: &mut Ui, desk: &Desk, commands: &mut Vec<Command>) {
         controls::section(ui, "Your own");
         let save_as =
             if desk.current.file_count() > 1 { "Save this file as…" } else { "Save this program as…" };
-        for (words, command) in [("New program", Command::New), (save_as, Command::SaveAs)] {
+        let exercise = match desk.current.exercise {
+            Some(_) => ("End the exercise, and show all", Command::Exercise(ExerciseCommand::End)),
+            None => ("Make it an exercise…", Command::Exercise(ExerciseCommand::HandOut)),
+        };
+        for (words, command) in [("New program", Command::New), (save_as, Command::SaveAs), exercise] {
             commands.extend(entry(ui, words, false).clicked().then_some(command));
         }
     });

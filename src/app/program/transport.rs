@@ -161,7 +161,7 @@ impl Transport {
     }
 }
 
-fn warp_button(ui: &mut Ui, report: &ProgramReport, commands: &mut Vec<Command>) {
+pub fn warp_button(ui: &mut Ui, report: &ProgramReport, commands: &mut Vec<Command>) {
     if !report.run.line_costs.is_empty() {
         let button = ui.add(Button::new("Warp").min_size(vec2(0.0, 24.0)));
         commands.extend(

@@ -16,7 +16,7 @@ use crate::figure::theme::GAP;
 use crate::figure::{Figure, page, paint};
 use crate::labs::transfers::{self, EXPERIMENTS, Experiment, Measure, Results, Settings};
 use crate::report::transfers::{TransfersReport, recording};
-use crate::report::{Content, Heading, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Heading, Playback, Report, Snapshot, Source};
 use overlays::Overlays;
 
 const CODE_HEIGHT: f32 = 112.0;
@@ -220,6 +220,20 @@ impl View for TransfersView {
         self.meter = Meter::default();
         self.shown = Some((snapshot.source.clone(), (**report).clone()));
         true
+    }
+
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        self.shown.as_ref()?.1.cuda_lines()
+    }
+
+    fn playback(&self) -> Option<Playback> {
+        self.shown.as_ref()?.1.playback()
+    }
+
+    fn seek(&mut self, step: Option<u64>) {
+        if let Some((_, report)) = &mut self.shown {
+            report.seek(step);
+        }
     }
 
     fn settings(&self) -> Value {

@@ -1,17 +1,18 @@
 //! `memloupe run`: runs a CUDA program and prints its output and findings.
 
 mod closeup;
+mod exercise;
 pub(super) mod project;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use self::closeup::CloseupArgs;
+use self::exercise::ExerciseArgs;
 use self::project::Reading;
 use super::args::FaultOption;
 use super::session::Session;
 use super::{Error, Options, Result, output, values};
-use crate::files;
 use crate::memory::size;
 use crate::program::lessons::Lesson;
 use crate::program::{
@@ -19,6 +20,7 @@ use crate::program::{
 };
 use crate::report::Snapshot;
 use crate::report::program::{ProgramReport, ShownCloseup, written_words};
+use crate::{export, files};
 
 const KERNEL_HEADING: &str = "A kernel with no main";
 
@@ -80,6 +82,9 @@ pub struct Args {
 
     #[command(flatten)]
     closeup: CloseupArgs,
+
+    #[command(flatten)]
+    exercise: ExerciseArgs,
 }
 
 #[derive(clap::Args)]
@@ -174,6 +179,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
         name = format!("{}.cu", lesson.name);
         source.text = lesson.text(args.fixed);
     }
+    let marked_by = args.exercise.prepare(&mut source)?;
     let session = Session::open(options)?;
     let is_drawn = options.stores() || options.export.is_some();
     let will_step = is_drawn || args.closeup.is_given();
@@ -182,12 +188,45 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     run.repairs.splice(..0, notes);
     let mut report =
         ProgramReport { on_disk, lists_costs: args.costs, ..ProgramReport::new(name, source, run) };
-    if let Some(lesson) = args.lesson {
+    if args.exercise.hands_out() {
+        args.exercise.hand_out(&mut report, args.lesson);
+    } else if let Some(lesson) = args.lesson {
         report = report.teaching(lesson, args.fixed);
+    } else if let Some(exercise) = &marked_by {
+        report.judge(exercise);
     }
+    choose_picture(args, &session, &mut report, is_drawn)?;
+    let problem =
+        report.run.shortfall().filter(|_| !report.run.has_errors()).map(|problem| report.locate(problem));
+    let snapshot = Snapshot::new(session.source().of_run(&report.run), report.clone());
+    output::print_and_store(&snapshot, None, options)?;
+    export_figure(&session, snapshot.clone(), options)?;
+    if let Some(folder) = &args.save_files {
+        save_files(&session, &report, folder)?;
+    } else if let Some(words) = written_words(&report.run) {
+        output::note(&format!("note: {words} `--save-files DIR` saves what it wrote."));
+    }
+    if report.run.held_back_a_kernel {
+        FaultOption::offer();
+    }
+    problem.map_or(Ok(output::status(&snapshot)), |problem| Err(Error::Input(problem)))
+}
+
+/// An animation of a program steps through it.
+fn export_figure(session: &Session, mut snapshot: Snapshot, options: &Options) -> Result<()> {
+    if let Some(film) =
+        snapshot.film().filter(|_| options.export.as_deref().is_some_and(export::is_animation))
+    {
+        snapshot.load_reel(session.worker.call(&film)?);
+    }
+    output::export(vec![options.scene(snapshot)], options)
+}
+
+/// Fetches the request or the moment that the flags ask for, or else the most telling.
+fn choose_picture(args: &Args, session: &Session, report: &mut ProgramReport, is_drawn: bool) -> Result<()> {
     let was_refused = matches!(report.run.ending, program::Ending::Refused(_));
     if args.closeup.is_given() && !was_refused {
-        match args.closeup.fetch(&session, &report) {
+        match args.closeup.fetch(session, report) {
             Ok(shown) => report.closeup = Some(shown),
             // A mistake that kept the kernel from running matters more.
             Err(error) if report.run.has_errors() => output::note(&format!("note: {error}")),
@@ -200,23 +239,12 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
         let closeup = session.worker.call(&Examine { source: report.source.clone(), choice })?;
         report.closeup = Some(ShownCloseup { is_only_drawn: true, ..ShownCloseup::new(closeup) });
     }
-    if is_drawn && !was_refused {
+    if args.exercise.hands_out() && report.finding.is_none() && args.step.is_none() {
+        report.moment = ProgramReport::task_moment();
+    } else if is_drawn && !was_refused {
         let mut look = report.look();
         look.at = args.step.map_or(look.at, Position::Host);
         report.moment = session.worker.call(&look)?;
     }
-    let problem =
-        report.run.shortfall().filter(|_| !report.run.has_errors()).map(|problem| report.locate(problem));
-    let origin = session.source().of_run(&report.run);
-    let held_back_a_kernel = report.run.held_back_a_kernel;
-    let status = output::finish(&Snapshot::new(origin, report.clone()), None, options)?;
-    if let Some(folder) = &args.save_files {
-        save_files(&session, &report, folder)?;
-    } else if let Some(words) = written_words(&report.run) {
-        output::note(&format!("note: {words} `--save-files DIR` saves what it wrote."));
-    }
-    if held_back_a_kernel {
-        FaultOption::offer();
-    }
-    problem.map_or(Ok(status), |problem| Err(Error::Input(problem)))
+    Ok(())
 }

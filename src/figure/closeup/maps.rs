@@ -1,8 +1,8 @@
 //! A launch's buffers side by side, coloured by reads, by warp or by bank.
 
-use egui::{Align2, Color32, Rect, Sense, StrokeKind, Ui, Vec2, pos2, vec2};
+use egui::{Align2, Color32, Rect, Sense, StrokeKind, Ui, pos2, vec2};
 
-use super::arrange::{self, LARGEST_CELL};
+use super::arrange;
 use super::array_grid::bank_shade;
 use super::{card, first_fitting, no_request, ruler, space_colour};
 use crate::figure::fonts;
@@ -166,10 +166,7 @@ fn map_card(ui: &Ui, rect: Rect, map: &BufferMap, key: &Key<'_>, request: Option
     let ruler_width = paint::text_width(painter, &count(last[0]), fonts::mono(9.5)) + 6.0;
     let free = Rect::from_min_max(room.min + vec2(ruler_width, 14.0), room.max);
     let counts = vec2(columns as f32, rows.max(1) as f32);
-    let most = free.size().max(Vec2::splat(1.0)) / counts;
-    let side = most.min_elem().min(LARGEST_CELL);
-    // A thin array is stretched, so that it can still be seen.
-    let cell = Vec2::splat(side).max((Vec2::splat(24.0) / counts).min(most));
+    let cell = arrange::cell_size(map, free.size());
     let plot = Align2::CENTER_CENTER.align_size_within_rect(cell * counts, free);
     let place = |[row, column]: [u64; 2]| {
         Rect::from_min_size(plot.min + cell * vec2(column as f32, row as f32), cell)

@@ -31,18 +31,20 @@ pub struct Places {
 impl Figure for MappingReport {
     fn draw(&self, ui: &mut Ui) {
         let room = paint::claim(ui);
-        draw(ui, room, self);
+        draw(ui, room, self, true);
     }
 }
 
-pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) -> Places {
+/// A slide has no strip that says only that nothing is shared. A window keeps it, so that a click moves nothing.
+pub fn draw(ui: &Ui, room: Rect, report: &MappingReport, is_slide: bool) -> Places {
     let mut places = Places::default();
     let buffers: Vec<_> = report.seen.buffers.iter().collect();
     match report.picture {
         Picture::Addresses => {
             let strip_height = (room.height() * 0.3).clamp(158.0, 220.0);
             let (above, strip) = split_off_bottom(room, strip_height);
-            let has_strip = above.height() >= pairs::comfortable_height(buffers.len());
+            let has_strip = above.height() >= pairs::comfortable_height(buffers.len())
+                && (report.seen.sharing.is_some() || !is_slide);
             pairs::draw(ui, if has_strip { above } else { room }, report, &buffers, &mut places);
             if has_strip {
                 sharing::draw(ui, strip, report, &mut places);

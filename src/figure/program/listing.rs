@@ -21,7 +21,8 @@ const SHORT_BAR_WIDTH: f32 = 50.0;
 /// Marks lines that are left out.
 const BREAK_HEIGHT: f32 = 7.0;
 const FILE_NAME_HEIGHT: f32 = 19.0;
-const MOST_ROWS: usize = 3;
+/// A line is wrapped, and cut only past this many rows.
+const MOST_ROWS: usize = 6;
 const LONGEST_LINE_CHARS: usize = 400;
 
 pub fn mark_colour(palette: &Palette, meaning: Meaning) -> Color32 {
@@ -117,7 +118,7 @@ pub fn indentation(row: &egui::epaint::text::PlacedRow) -> f32 {
 pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
     let (painter, palette) = (&ui.painter().with_clip_rect(rect), palette(ui));
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
-    let size = ((rect.width() / 20.0).floor() / 2.0).clamp(10.0, 12.0);
+    let size = type_size(rect, report);
     let marks = report.line_marks();
     let annotations = report.annotations();
     let taken = vec2(GUTTER + 6.0, 12.0 + output(ui, rect, size, report));
@@ -180,6 +181,21 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
         let (font, width) = (fonts::text(12.0), rect.width());
         paint::label(painter, rect.center(), Align2::CENTER_CENTER, "No source", font, palette.faint, width);
     }
+}
+
+/// An exercise is there to be read, so it gets the largest type in which all its lines fit unbroken.
+fn type_size(rect: Rect, report: &ProgramReport) -> f32 {
+    let usual = ((rect.width() / 20.0).floor() / 2.0).clamp(10.0, 12.0);
+    if report.shown_task().is_none() {
+        return usual;
+    }
+    let lines = || report.source.text.lines();
+    let fits = |size: &f32| {
+        let columns = ((rect.width() - GUTTER - 6.0) / (0.6 * size)) as usize;
+        let height = (lines().count() + 3) as f32 * (1.32 * size + 2.0);
+        height <= rect.height() && lines().all(|line| rows_needed(line, columns) == 1)
+    };
+    [15.0, 14.0, 13.0, 12.0, 11.0, 10.0].into_iter().find(fits).unwrap_or(10.0)
 }
 
 /// On a slide about a finding, the line after it would only distract.
@@ -262,10 +278,7 @@ fn choose(
     let mut chosen: BTreeMap<SourceLine, Arc<Galley>> = BTreeMap::new();
     let mut height = -BREAK_HEIGHT;
     for &(line, text) in &lines {
-        let has_cost =
-            report.closeup.iter().flat_map(|shown| &shown.closeup.line_costs).any(|cost| cost.line == line);
-        let max_rows = if centres.contains(&line) || has_cost { MOST_ROWS } else { 1 };
-        let galley = set_line(ui, text, size, room.x, max_rows);
+        let galley = set_line(ui, text, size, room.x, MOST_ROWS);
         let beside = [line.number - 1, line.number + 1].map(|number| SourceLine { number, ..line });
         let neighbours = beside.iter().filter(|other| chosen.contains_key(*other)).count();
         height += height_of(&galley) + BREAK_HEIGHT * (1.0 - neighbours as f32);
@@ -274,28 +287,35 @@ fn choose(
             height += FILE_NAME_HEIGHT;
         }
         if height > room.y {
-            return chosen;
+            break;
         }
         chosen.insert(line, galley);
-    }
-    // Every line is there, so the height that is left goes to those that were cut.
-    for (line, text) in lines {
-        let whole = set_line(ui, text, size, room.x, MOST_ROWS);
-        let more = height_of(&whole) - height_of(&chosen[&line]);
-        if height + more <= room.y {
-            height += more;
-            chosen.insert(line, whole);
-        }
     }
     chosen
 }
 
-/// Halves the indentation, which buys the width that slides lack.
-fn set_line(ui: &Ui, text: &str, size: f32, width: f32, max_rows: usize) -> Arc<Galley> {
+/// A line's indentation and its code. Halving the indentation buys the width that slides lack.
+fn indented(text: &str) -> (usize, String) {
     let code = text.trim_start();
     let indent: usize = text[..text.len() - code.len()].chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
-    let indent = indent.div_ceil(2).min(8);
-    let code: String = code.trim_end().chars().take(LONGEST_LINE_CHARS).collect();
+    (indent.div_ceil(2).min(8), code.trim_end().chars().take(LONGEST_LINE_CHARS).collect())
+}
+
+/// The rows that [`set_line`] gives a line, in a width of so many characters.
+pub fn rows_needed(text: &str, columns: usize) -> usize {
+    let (indent, code) = indented(text);
+    let mut rest = code[row_end(&code, columns.saturating_sub(indent))..].trim_start();
+    let mut rows = 1;
+    while !rest.is_empty() {
+        rest = rest[row_end(rest, columns.saturating_sub(indent + 2))..].trim_start();
+        rows += 1;
+    }
+    rows
+}
+
+/// A line in colours, wrapped where code is best broken.
+pub fn set_line(ui: &Ui, text: &str, size: f32, width: f32, max_rows: usize) -> Arc<Galley> {
+    let (indent, code) = indented(text);
     let columns = (width / paint::text_width(ui.painter(), "0", fonts::mono(size))) as usize;
     let coloured = syntax::highlighted(&code, size, None, palette(ui));
     let plain = TextFormat::simple(fonts::mono(size), palette(ui).text);

@@ -9,6 +9,7 @@ pub mod listing;
 mod magnify;
 mod place;
 pub mod syntax;
+pub mod task;
 
 use std::sync::Arc;
 
@@ -31,6 +32,9 @@ impl Figure for ProgramReport {
             closeup(ui, memory, shown);
             return;
         }
+        if let Some(shown) = self.shown_task() {
+            return task::draw(ui, memory, shown, &self.run);
+        }
         lanes::draw(ui, &mut memory, self);
         if bytes::draw(ui, memory, self, None).is_none() {
             diagram::draw(ui, memory, self, None);
@@ -51,7 +55,11 @@ pub fn closeup(ui: &Ui, rect: Rect, shown: &ShownCloseup) -> Option<u32> {
 pub fn surround(ui: &Ui, mut room: Rect, report: &ProgramReport) -> Rect {
     coverage::draw(ui, &mut room, &report.run, 0.0);
     let is_wide = room.width() > 760.0;
-    let share = if report.closeup.is_some() { 0.34 } else { 0.41 };
+    let share = match () {
+        () if report.closeup.is_some() => 0.34,
+        () if report.shown_task().is_some() => 0.56,
+        () => 0.41,
+    };
     let width = if is_wide { (room.width() * share).round() } else { room.width() };
     let remark = Remark::of(ui, report, width, room.height() * if is_wide { 0.42 } else { 0.2 });
     let mut rest = room.with_max_x(room.min.x + width);
@@ -65,6 +73,7 @@ pub fn surround(ui: &Ui, mut room: Rect, report: &ProgramReport) -> Rect {
     }
     let share = match () {
         () if report.closeup.is_some() => 0.22,
+        () if report.shown_task().is_some() => 0.6,
         () if report.encounter().is_some() => 0.34,
         () => 0.3,
     };

@@ -8,7 +8,7 @@ use egui::{Align2, Ui, pos2};
 use super::theme::palette;
 use super::{Figure, fonts, paint};
 use crate::labs::transfers::Picture;
-use crate::report::transfers::TransfersReport;
+use crate::report::transfers::{TIMELINE_STEPS, TransfersReport};
 
 impl Figure for TransfersReport {
     fn draw(&self, ui: &mut Ui) {
@@ -43,7 +43,10 @@ impl Figure for TransfersReport {
         inside.max.y -= 5.0;
         match &story.picture {
             Picture::Plot(plot) => lines::chart(self, plot, palette).draw(ui, inside),
-            Picture::Timelines(timelines) => timeline::draw(ui, inside, timelines),
+            Picture::Timelines(timelines) => {
+                let share = self.step.map(|step| step as f64 / TIMELINE_STEPS as f64);
+                timeline::draw(ui, inside, timelines, share);
+            }
         }
     }
 }

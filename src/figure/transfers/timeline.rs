@@ -20,6 +20,8 @@ const TALLEST_LANE: f32 = 48.0;
 struct TimeAxis {
     pixels: Rangef,
     end_seconds: f64,
+    /// Nothing is drawn past this time.
+    now_seconds: f64,
 }
 
 impl TimeAxis {
@@ -28,20 +30,24 @@ impl TimeAxis {
         egui::lerp(self.pixels, if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) as f32 })
     }
 
-    /// Even the shortest call shows.
-    fn bar(&self, [start, end]: [f64; 2], lane: Rangef) -> Rect {
-        let (left, right) = (self.x(start), self.x(end));
-        Rect::from_x_y_ranges(left..=(right - 1.0).max(left + 1.5), lane.shrink((lane.span() * 0.1).min(4.0)))
+    /// `None` until it has begun. Even the shortest call shows.
+    fn bar(&self, [start, end]: [f64; 2], lane: Rangef) -> Option<Rect> {
+        let left = self.x(start);
+        let right = (self.x(end.min(self.now_seconds)) - 1.0).max(left + 1.5);
+        (start < self.now_seconds)
+            .then(|| Rect::from_x_y_ranges(left..=right, lane.shrink((lane.span() * 0.1).min(4.0))))
     }
 }
 
-pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)]) {
+/// During playback, `played` is the share of the time that has passed.
+pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)], played: Option<f64>) {
     let (painter, palette) = (ui.painter(), palette(ui));
     let spans = timelines.iter().flat_map(|(_, point)| &point.spans);
     let end_seconds =
         spans.map(|span| span.card_seconds[1].max(span.host_seconds[1])).fold(1e-9, f64::max) * 1.01;
-    let axis = TimeAxis { pixels: Rangef::new(rect.min.x + GUTTER, rect.max.x - 8.0), end_seconds };
-    let lanes = |point: &Point| 1 + point.x.min(*Settings::STREAMS.end()) as u32;
+    let now_seconds = played.map_or(f64::INFINITY, |share| share * end_seconds);
+    let axis =
+        TimeAxis { pixels: Rangef::new(rect.min.x + GUTTER, rect.max.x - 8.0), end_seconds, now_seconds };
     let (all_lanes, titles) =
         (timelines.iter().map(|(_, point)| lanes(point)).sum::<u32>(), timelines.len() as f32);
     let room = rect.with_max_y(rect.max.y - 20.0);
@@ -64,13 +70,17 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)]) {
 
     let spare = (room.height() - titles * TITLE_HEIGHT - all_lanes as f32 * lane_height) / titles;
     let (mut top, mut first_lane, mut bars) = (room.min.y, 0, Vec::new());
-    for (memory, point) in timelines {
+    for (index, (memory, point)) in timelines.iter().enumerate() {
         let colour = palette.tone(tone(Some(*memory)));
-        let title = sentence_case(memory.name());
+        let streams = size::counted(point.x, "stream");
+        let title =
+            format!("{}, {streams} · {}", sentence_case(memory.name()), size::seconds(point.seconds()));
         top += spare / 2.0;
         let at = pos2(rect.min.x, top + TITLE_HEIGHT / 2.0 - 1.0);
         paint::label(painter, at, Align2::LEFT_CENTER, &title, fonts::strong(13.0), colour, rect.width());
-        legend(ui, rect.with_min_y(top), colour);
+        if timelines[..index].iter().all(|(earlier, _)| earlier != memory) {
+            legend(ui, rect.with_min_y(top), colour);
+        }
         top += TITLE_HEIGHT;
         let lane = |index: u32| {
             Rangef::new(top + index as f32 * lane_height, top + (index + 1) as f32 * lane_height)
@@ -86,22 +96,51 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)]) {
         for span in
             point.spans.iter().take(3 * lanes(point) as usize).filter(|span| span.stream < lanes(point) - 1)
         {
-            let held = axis.bar(span.host_seconds, lane(0));
-            held_swatch(palette).paint(painter, held, 2);
-            caption(ui, held, &format!("in the {} call", span.stage.name()), palette.text);
-            let [whole, bar] = [span.card_seconds, point.unshared_seconds(span)]
-                .map(|it| axis.bar(it, lane(span.stream + 1)));
-            let waiting = [whole.left_center(), bar.left_center()];
-            painter.extend(Shape::dashed_line(&waiting, Stroke::new(1.0, palette.faint), 2.0, 3.0));
-            stage_bar(ui, bar, span.stage, colour);
+            let [held, whole] = call(ui, &axis, point, span, [lane(0), lane(span.stream + 1)], colour);
             for (lane, rect) in [(0, held), (span.stream + 1, whole)] {
-                bars.push((Spot { row: (first_lane + lane) as usize, rect }, *memory, span));
+                let row = (first_lane + lane) as usize;
+                bars.extend(rect.map(|rect| (Spot { row, rect }, *memory, span)));
             }
         }
         top += lanes(point) as f32 * lane_height + spare / 2.0;
         first_lane += lanes(point);
     }
+    if played.is_some() {
+        painter.vline(axis.x(now_seconds), room.min.y + TITLE_HEIGHT..=room.max.y, (1.5, palette.accent));
+    }
     explore(ui, room, bars);
+}
+
+/// The host's, and one for each stream.
+fn lanes(point: &Point) -> u32 {
+    1 + point.x.min(*Settings::STREAMS.end()) as u32
+}
+
+/// Paints a call in the host's lane and its work in its stream's. Gives the two bars, as far as they have begun.
+fn call(
+    ui: &Ui,
+    axis: &TimeAxis,
+    point: &Point,
+    span: &Span,
+    [host, stream]: [Rangef; 2],
+    colour: Color32,
+) -> [Option<Rect>; 2] {
+    let palette = palette(ui);
+    let held = axis.bar(span.host_seconds, host);
+    if let Some(held) = held {
+        held_swatch(palette).paint(ui.painter(), held, 2);
+        caption(ui, held, &format!("in the {} call", span.stage.name()), palette.text);
+    }
+    let whole = axis.bar(span.card_seconds, stream);
+    let working = axis.bar(point.unshared_seconds(span), stream);
+    if let Some(whole) = whole {
+        let waiting = [whole.left_center(), working.map_or(whole.right_center(), |bar| bar.left_center())];
+        ui.painter().extend(Shape::dashed_line(&waiting, Stroke::new(1.0, palette.faint), 2.0, 3.0));
+    }
+    if let Some(working) = working {
+        stage_bar(ui, working, span.stage, colour);
+    }
+    [held, whole]
 }
 
 /// Solid, hatched and outlined, so that the stages differ without colour. `colour` is the host memory's.
@@ -133,7 +172,7 @@ fn caption(ui: &Ui, bar: Rect, words: &str, colour: Color32) {
     }
 }
 
-/// Each timeline has its own, at the top right of `rect`, since each kind of memory has its own colour.
+/// At the top right of `rect`. Each kind of memory has its own, in its own colour.
 fn legend(ui: &Ui, rect: Rect, colour: Color32) {
     let palette = palette(ui);
     let entries = [

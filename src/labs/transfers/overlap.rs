@@ -192,7 +192,10 @@ fn explain_timeline(results: &Results, settings: &Settings) -> Option<Story> {
     let streams = first.points.last()?.x.min(settings.streams);
     let alike = results.series.iter().rev().filter(|series| series.case.amount == first.case.amount);
     let timelines = alike.filter_map(|series| Some((series.case.memory?, series.at(streams)?.clone())));
-    tell(results, streams, Picture::Timelines(timelines.collect()))
+    // The headline compares with this run.
+    let lead = leading(results.series.iter())?;
+    let one_stream = lead.case.memory.zip(lead.at(1).cloned()).filter(|_| streams > 1);
+    tell(results, streams, Picture::Timelines(one_stream.into_iter().chain(timelines).collect()))
 }
 
 fn explain_streams(results: &Results, _: &Settings) -> Option<Story> {

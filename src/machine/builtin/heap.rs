@@ -60,6 +60,7 @@ pub fn add_allocation(machine: &mut Machine, buffer: Buffer, cause: Option<Cause
     machine.memory.renew(id, &machine.ledger[id], Tag::pointer(Sort::Unwritten, id));
     machine.charge(cost::CUDA_CALL / 2);
     machine.announce(&Allocated { buffer: id, cause });
+    machine.await_callers_name(id);
     Ok(id)
 }
 

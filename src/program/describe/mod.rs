@@ -24,6 +24,9 @@ use crate::machine::Machine;
 
 /// A buffer's name. The elements of a container take the container's.
 pub fn label(machine: &Machine, id: BufferId) -> String {
+    if let Some(name) = machine.callers_name(id) {
+        return name.to_string();
+    }
     let is_container = machine.ledger[id].allocator() == Some(Allocator::Container);
     let named = if is_container { machine.container_of(id) } else { Some(id) };
     named.and_then(|id| machine.ledger.label(id)).unwrap_or_default().to_owned()

@@ -147,7 +147,7 @@ pub struct StoredPointer {
 #[serde(default)]
 pub struct Buffer {
     pub id: BufferId,
-    /// The variable, or the expression that first received the allocation. It may be empty.
+    /// The variable, or the expression that received the allocation: the caller's, if a helper made it. It may be empty.
     pub name: String,
     pub home: Home,
     /// Such as `cudaMallocPitch`; empty for a variable.

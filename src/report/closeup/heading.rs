@@ -60,8 +60,7 @@ pub fn why_no_request(closeup: &Closeup) -> Heading {
 fn in_launch(closeup: &Closeup) -> Option<String> {
     let access = closeup.shown_access()?;
     let requests = counted(access.cost.requests, "request");
-    let served = if access.kind == AccessKind::GlobalAtomic { " served" } else { "" };
-    let each = units(access.kind.space(), access.cost.each()) + served;
+    let each = units(access.kind, access.cost.each());
     Some(match () {
         () if closeup.blocks_run < closeup.shape.blocks() => {
             format!("In the blocks that ran, it averages {each} over {requests}.")

@@ -26,7 +26,7 @@ pub fn text(closeup: &Closeup, focus: Focus) -> String {
 fn accesses(closeup: &Closeup) -> String {
     let rows = closeup.accesses.iter().enumerate().map(|(index, access)| {
         let number = format!("{}{}", if index == closeup.access { "> " } else { "" }, index + 1);
-        vec![number, access_words(access), cost_sentence(access.kind.space(), access.cost)]
+        vec![number, access_words(access), cost_sentence(access.kind, access.cost)]
     });
     format!(
         "Line {}, in {}:\n{}",

@@ -66,26 +66,33 @@ pub(super) fn average(value: f64) -> String {
     }
 }
 
-/// `4 sectors`, `1 turn` or `2.5 turns`.
-pub fn units(space: Space, value: f64) -> String {
+/// `4 sectors`, `1 turn` or `2.5 turns`. A global atomic counts trips, since one sector may make several.
+pub fn units(kind: AccessKind, value: f64) -> String {
     let number = average(value);
-    format!("{number} {}{}", space.unit(), if number == "1" { "" } else { "s" })
+    let unit = if kind == AccessKind::GlobalAtomic { "trip" } else { kind.space().unit() };
+    format!("{number} {unit}{}", if number == "1" { "" } else { "s" })
 }
 
-/// For a gutter: `4 sectors`, `1 turn` or `32-way`.
+/// For a gutter: `4 sectors`, `1 turn` or `32-way`. Only a conflict whose ways are its turns is named by them.
 pub fn cost_words(line: &LineCost) -> String {
-    match line.kind.space() {
-        Space::Shared if line.cost.is_wasteful() => format!("{}-way", average(line.cost.excess())),
-        space => units(space, line.cost.each()),
+    let Cost { requests, units: turns, needed_units } = line.cost;
+    let is_plain_conflict = matches!(line.kind, AccessKind::SharedLoad | AccessKind::SharedStore)
+        && line.cost.is_wasteful()
+        && needed_units == requests
+        && turns.is_multiple_of(requests);
+    if is_plain_conflict {
+        format!("{}-way", average(line.cost.each()))
+    } else {
+        units(line.kind, line.cost.each())
     }
 }
 
 /// `32 turns a request where 1 would do, in 256 requests`.
-pub fn cost_sentence(space: Space, cost: Cost) -> String {
+pub fn cost_sentence(kind: AccessKind, cost: Cost) -> String {
     let needed = average(cost.needed_units as f64 / cost.requests.max(1) as f64);
     let enough =
         if needed == average(cost.each()) { String::new() } else { format!(" where {needed} would do") };
-    format!("{} a request{enough}, in {}", units(space, cost.each()), counted(cost.requests, "request"))
+    format!("{} a request{enough}, in {}", units(kind, cost.each()), counted(cost.requests, "request"))
 }
 
 /// What a request costs, and then what there is to add: the line under its picture.

@@ -5,7 +5,7 @@ mod headline;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Heading, Playback, Report, Viewpoint, text};
+use super::{CudaLines, Heading, Playback, Report, Viewpoint, text};
 use crate::labs::copy::{Ends, Observation, Side, source};
 use crate::memory::size::count;
 
@@ -46,6 +46,10 @@ impl CopyReport {
 }
 
 impl Report for CopyReport {
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        CudaLines::excerpt(source::call(&self.seen), Some(source::FAULT_MARK))
+    }
+
     fn heading(&self) -> Heading {
         headline::of(&self.seen)
     }

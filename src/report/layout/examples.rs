@@ -22,8 +22,8 @@ const BILLION: Settings = Settings { width: 1 << 15, height: 1 << 15, element: E
 
 /// The view opens on the first.
 pub const EXAMPLES: [Example; 10] = [
-    example("A kernel that ignores the pitch", ColourBy::Row, Settings { kernel: RowRule::Flat, ..USUAL }),
     example("Rows and their padding", ColourBy::Row, USUAL),
+    example("A kernel that ignores the pitch", ColourBy::Row, Settings { kernel: RowRule::Flat, ..USUAL }),
     example(
         "A bug that this width hides",
         ColourBy::Row,

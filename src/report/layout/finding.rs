@@ -202,7 +202,7 @@ fn correct(seen: &Observation) -> Heading {
     let (row, pitch) = (exact(geometry.row_bytes()), exact(geometry.pitch_bytes()));
     let waste = bytes(geometry.padding_bytes() * geometry.rows());
     let padded = format!(
-        "The kernel steps by the pitch and leaves the padding alone: {waste} of the buffer's {}.",
+        "The pitch is the distance from the start of one row to the start of the next. The kernel steps by it, and leaves the padding alone: {waste} of the buffer's {}.",
         bytes(geometry.buffer_bytes())
     );
     // The largest power of two that divides the pitch.

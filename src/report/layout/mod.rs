@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 pub use examples::{EXAMPLES, Example};
 
-use super::{Heading, Playback, Report, Tone, Viewpoint, text};
+use super::{CudaLines, Heading, Playback, Report, Tone, Viewpoint, text};
 use crate::labs::layout::{Beyond, Content, Observation, Pitch, ReadBack, Threads, Writer, source};
 use crate::memory::StoredBytes;
 use crate::memory::size::{bytes, count};
@@ -140,6 +140,11 @@ fn warp_cost(warp: &Request) -> String {
 }
 
 impl Report for LayoutReport {
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        let (text, mistake) = source::excerpt(&self.seen, true);
+        CudaLines::excerpt(text, mistake)
+    }
+
     fn heading(&self) -> Heading {
         let Observation { settings, host_elements_correct, fault, .. } = &self.seen;
         let geometry = self.seen.geometry();

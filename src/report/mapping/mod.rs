@@ -7,8 +7,8 @@ pub mod words;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Heading, Report};
-use crate::labs::mapping::{Access, AccessRow, AccessTable, Buffer, Observation, Side};
+use super::{CudaLines, Heading, Report};
+use crate::labs::mapping::{Access, AccessRow, AccessTable, Buffer, Observation, Side, source};
 use crate::memory::HostFlags;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -116,6 +116,10 @@ fn access_json(row: &AccessRow) -> Value {
 }
 
 impl Report for MappingReport {
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        CudaLines::excerpt(source::excerpt(&self.seen), Some(source::STALE_MARK))
+    }
+
     fn heading(&self) -> Heading {
         headline::of(self)
     }

@@ -77,7 +77,7 @@ impl ProgramReport {
     /// What a cost bar stands for.
     pub fn cost_in_words(&self, cost: &LineCost) -> String {
         let kernel = self.call(cost.call).map_or("", |call| &call.name);
-        format!("A {} in `{kernel}`: {}", kind_words(cost.kind), cost_sentence(cost.kind.space(), cost.cost))
+        format!("A {} in `{kernel}`: {}", kind_words(cost.kind), cost_sentence(cost.kind, cost.cost))
     }
 
     pub(super) fn costs_text(&self) -> String {

@@ -1,6 +1,6 @@
 //! The headline of a moment: the finding once it has happened, the verdict at the end, and else the step.
 
-use super::{ProgramReport, sample_words};
+use super::{ProgramReport, ShownExercise, sample_words};
 use crate::memory::size;
 use crate::program::{Agreement, Coverage, Ending, Finding, Problem, Run, Severity, ThreadStep};
 use crate::report::{Heading, Tone};
@@ -16,6 +16,9 @@ pub fn of(report: &ProgramReport) -> Heading {
     if let Some(shown) = &report.closeup {
         return shown.heading();
     }
+    if let Some(shown) = report.shown_task() {
+        return shown.heading();
+    }
     if let Some(at) = report.moment.thread() {
         return in_thread(report, at);
     }
@@ -26,7 +29,9 @@ pub fn of(report: &ProgramReport) -> Heading {
         (None, Ending::Stopped(problem)) if report.is_at_end() && run.gap.is_none() => {
             Heading::new(about(run, "The run was stopped", problem), with_advice(run, problem))
         }
-        (None, _) if report.is_at_end() || (step == telling_step && report.finding.is_none()) => verdict(run),
+        (None, _) if report.is_at_end() || (step == telling_step && report.finding.is_none()) => {
+            report.exercise.as_ref().map_or_else(|| verdict(run), ShownExercise::heading)
+        }
         (None, _) => on_host(report),
     }
 }
@@ -83,6 +88,9 @@ fn verdict(run: &Run) -> Heading {
 pub fn ending_words(run: &Run) -> Option<String> {
     match &run.ending {
         Ending::Exited { status } => Some(format!("The program exits with status {status}.")),
+        Ending::Crashed { status, line, .. } if line.is_none() => {
+            Some(format!("The program dies with status {status}."))
+        }
         Ending::Crashed { status, line, cause } => Some(format!(
             "The program dies on line {} with status {status}: {}.",
             run.named(*line),
@@ -140,6 +148,9 @@ fn on_host(report: &ProgramReport) -> Heading {
     let detail = match state.call_count.checked_sub(1).map(|index| report.call(index)) {
         None => "No CUDA call has been made yet.".to_owned(),
         Some(None) => format!("{} made so far.", size::counted(state.call_count, "CUDA call")),
+        Some(Some(call)) if report.hides_answer() => {
+            format!("Line {} called {} ({}).", report.run.named(call.line), call.name, call.detail)
+        }
         Some(Some(call)) if call.launch.is_some() => {
             let sample = sample_words(call).map(|words| format!(" Only {words}.")).unwrap_or_default();
             format!(

@@ -45,6 +45,9 @@ impl ProgramReport {
         if let Ending::Crashed { line, cause, .. } = &run.ending {
             mark(*line, if run.has_errors() { Meaning::Related } else { Meaning::Mistake }, cause);
         }
+        if let Some(line) = self.hinted_line() {
+            mark(line, Meaning::Mistake, "The mistake shows here.");
+        }
         let closeup_note = self.closeup_note();
         for (index, finding) in run.findings.iter().enumerate() {
             let is_focused = self.finding == Some(index) && self.closeup.is_none();
@@ -80,10 +83,19 @@ impl ProgramReport {
         marks
     }
 
+    /// An exercise's line, while it is all that has been told.
+    fn hinted_line(&self) -> Option<SourceLine> {
+        self.exercise.as_ref()?.line.filter(|_| self.hides_answer())
+    }
+
     /// The line to bring into view: a problem's, a finding's or a fix's where those are the subject.
     pub fn line_of_interest(&self) -> SourceLine {
         if let Some(shown) = &self.closeup {
             return shown.closeup.line;
+        }
+        if self.shown_task().is_some() {
+            let problem = self.run.problem().map(|problem| problem.line);
+            return self.hinted_line().or(problem).unwrap_or(SourceLine::NONE);
         }
         let is_telling = self.moment.at == self.run.telling_position(self.finding);
         let problem = self.run.problem().filter(|_| self.is_at_end()).map(|problem| problem.line);
@@ -95,7 +107,8 @@ impl ProgramReport {
 
     /// The line about to run, unless the run is over or the picture is of no one moment.
     pub fn next_line(&self) -> Option<SourceLine> {
-        Some(self.moment.state.line)
-            .filter(|&line| !line.is_none() && !self.is_at_end() && self.closeup.is_none())
+        Some(self.moment.state.line).filter(|&line| {
+            !line.is_none() && !self.is_at_end() && self.closeup.is_none() && self.shown_task().is_none()
+        })
     }
 }

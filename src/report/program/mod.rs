@@ -6,6 +6,8 @@ mod byte;
 mod closeup;
 mod coverage;
 mod encounter;
+mod exercise;
+mod film;
 mod heading;
 mod json;
 mod marks;
@@ -17,14 +19,17 @@ pub use byte::writer_words;
 pub use closeup::ShownCloseup;
 pub use coverage::{coverage_words, sample_words};
 pub use encounter::{Encounter, Party, element_name};
+pub use exercise::ShownExercise;
 pub use heading::{agreement, ending_words, smaller_words, written_words};
 pub use json::access_counts;
 pub use marks::{LineMark, Meaning};
 pub use on_disk::{OnDisk, shell_word};
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Heading, Playback, Report, Viewpoint};
+use super::{CudaLines, Heading, Playback, Report, Viewpoint};
 
 use crate::program::lessons::Lesson;
 use crate::program::{
@@ -41,6 +46,7 @@ pub struct ProgramReport {
     #[serde(skip)]
     pub on_disk: OnDisk,
     pub lesson: Option<LessonShown>,
+    pub exercise: Option<ShownExercise>,
     pub run: Run,
     /// The finding in focus, as an index into the run's.
     pub finding: Option<usize>,
@@ -55,6 +61,9 @@ pub struct ProgramReport {
     pub opened: Option<OpenBuffer>,
     /// One warp's request, which is shown in place of both.
     pub closeup: Option<ShownCloseup>,
+    /// The moments that an animation steps through. Only a report that is being exported has any.
+    #[serde(skip_serializing_if = "<[Moment]>::is_empty")]
+    pub reel: Arc<[Moment]>,
     /// Whether the text lists what each line costs.
     #[serde(skip)]
     pub lists_costs: bool,
@@ -216,6 +225,14 @@ impl ProgramReport {
 }
 
 impl Report for ProgramReport {
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        Some(CudaLines {
+            text: self.source.text.clone(),
+            mistake: None,
+            program_name: Some(self.name.clone()),
+        })
+    }
+
     fn heading(&self) -> Heading {
         heading::of(self)
     }
@@ -229,16 +246,18 @@ impl Report for ProgramReport {
     }
 
     fn failed(&self) -> bool {
-        self.run.has_errors()
+        self.exercise.as_ref().map_or_else(|| self.run.has_errors(), |shown| !shown.is_clean())
     }
 
     fn playback(&self) -> Option<Playback> {
-        self.closeup.as_ref()?.playback()
+        self.closeup.as_ref().map_or_else(|| self.reel_playback(), ShownCloseup::playback)
     }
 
     fn seek(&mut self, step: Option<u64>) {
         if let Some(shown) = &mut self.closeup {
             shown.focus.position = step;
+        } else {
+            self.wind_reel(step);
         }
     }
 }

@@ -129,7 +129,7 @@ pub fn of(report: &ProgramReport) -> String {
     parts.extend(run.gap.as_ref().and(run.problem()).map(|stop| format!("note: {}", report.locate(stop))));
     parts.extend(report.lists_costs.then(|| report.costs_text()));
     parts.extend(report.closeup.iter().filter(|shown| !shown.is_only_drawn).map(super::ShownCloseup::text));
-    parts.push(verdict);
+    parts.push(report.exercise.as_ref().map_or(verdict, |shown| shown.text(run)));
     if let Some((words, _)) = agreement(run) {
         parts.push(words);
     }

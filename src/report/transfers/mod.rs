@@ -6,9 +6,9 @@ mod tables;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Heading, Report, Source, Tone};
+use super::{CudaLines, Heading, Playback, Report, Source, Tone};
 use crate::labs::timing::HostMemory;
-use crate::labs::transfers::{Experiment, Part, Point, Results, Series, Settings, Story};
+use crate::labs::transfers::{Experiment, Part, Picture, Point, Results, Series, Settings, Story};
 use crate::memory::{MemoryKind, size};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,7 +18,12 @@ pub struct TransfersReport {
     /// Only the series that the settings ask for.
     pub results: Results,
     pub overlays: Vec<Overlay>,
+    /// During playback of timelines, how many of the [`TIMELINE_STEPS`] have passed.
+    pub step: Option<u64>,
 }
+
+/// Playback cuts the time axis into this many equal steps.
+pub const TIMELINE_STEPS: u64 = 60;
 
 /// An earlier run or another machine, drawn faintly behind the results.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,6 +58,7 @@ impl TransfersReport {
             settings: settings.clone(),
             results: results.select(settings),
             overlays: overlays.map(selected).collect(),
+            step: None,
         }
     }
 
@@ -90,6 +96,10 @@ impl TransfersReport {
 }
 
 impl Report for TransfersReport {
+    fn cuda_lines(&self) -> Option<CudaLines> {
+        CudaLines::excerpt(self.cuda_excerpt(), None)
+    }
+
     fn heading(&self) -> Heading {
         let experiment = self.settings.experiment();
         let mut heading = match self.story() {
@@ -135,6 +145,16 @@ impl Report for TransfersReport {
 
     fn csv(&self) -> Option<String> {
         Some(tables::csv(self))
+    }
+
+    fn playback(&self) -> Option<Playback> {
+        let playback =
+            Playback { unit: "step", steps: TIMELINE_STEPS, position: self.step, is_ordered: true };
+        matches!(self.story()?.picture, Picture::Timelines(_)).then_some(playback)
+    }
+
+    fn seek(&mut self, step: Option<u64>) {
+        self.step = step.filter(|&step| step < TIMELINE_STEPS);
     }
 }
 

@@ -15,7 +15,7 @@ use crate::pictures::painted::{Easel, lines};
 fn scene(report: &ProgramReport, shown: ShownCloseup) -> Scene {
     let source = Source { kind: SourceKind::Simulated, device: "test".to_owned(), date: None };
     let report = ProgramReport { closeup: Some(shown), ..report.clone() };
-    Scene { caption: String::new(), snapshot: Snapshot::new(source, report) }
+    Scene::of(Snapshot::new(source, report))
 }
 
 /// The worst request of every line, and the maps of every launch.

@@ -124,3 +124,17 @@ fn the_threads_of_a_block_are_all_named_alike() {
         assert_says(&table, name);
     }
 }
+
+#[test]
+fn the_gutter_counts_what_the_headline_does() {
+    let gutter = |statement: &str| {
+        let text = format!(
+            "__global__ void k(int *v) {{ __shared__ int w[1024]; __shared__ float2 pairs[1024]; int x = threadIdx.x;
+            {statement} }} int main() {{ int *v; cudaMalloc(&v, 4096); cudaMemset(v, 0, 4096); k<<<1, 32>>>(v); }}"
+        );
+        memloupe::report::closeup::cost_words(&super::worst(&text).line_costs[0])
+    };
+    assert_eq!(gutter("atomicAdd(&v[x % 2 * 8], x);"), "32 trips");
+    assert_eq!(gutter("w[32 * x] = x;"), "32-way");
+    assert_eq!(gutter("pairs[32 * x] = make_float2(1, 2);"), "32 turns");
+}

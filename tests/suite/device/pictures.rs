@@ -44,7 +44,7 @@ fn no_words_collide_or_are_cut_short() {
     let easel = Easel::new();
     let mut found = Vec::new();
     for (name, content) in states() {
-        let scene = Scene { caption: String::new(), snapshot: Snapshot::new(Source::simulator(), content) };
+        let scene = Scene::of(Snapshot::new(Source::simulator(), content));
         for size in [PageSize::Wide, PageSize::Classic, PageSize::Column].map(PageSize::points) {
             let shapes = easel.draw(&name, &scene, size);
             let cut = lines(&shapes).into_iter().filter(|line| line.is_cut_short).map(|line| line.words);

@@ -25,7 +25,7 @@ fn every_variant_is_legible_on_every_page() {
             let settings = Settings { variant: variant.to_owned(), ..Settings::of(example) };
             let source = recording(&settings).0;
             let report = report_of(counter, settings, Display { colours, ..Display::default() });
-            let scene = Scene { caption: String::new(), snapshot: Snapshot::new(source, report) };
+            let scene = Scene::of(Snapshot::new(source, report));
             for size in [PageSize::Wide, PageSize::Classic, PageSize::Column].map(PageSize::points) {
                 let shapes = easel.draw(&name, &scene, size);
                 let cut = lines(&shapes).into_iter().filter(|line| line.is_cut_short);

@@ -150,18 +150,3 @@ fn extreme_buffers_are_legible_in_the_window() {
     }
     assert_none(&found);
 }
-
-#[test]
-fn the_tour_is_legible_when_presented() {
-    let (mut window, mut found) = (Window::on("Layout"), Vec::new());
-    for name in ["Scenes", "Add the tour", "Present all"] {
-        window.click(name);
-    }
-    for number in 1..=window.0.state().scenes().len() {
-        found.extend(
-            faults_at_every_size(&mut window).into_iter().map(|fault| format!("scene {number}, {fault}")),
-        );
-        window.press(egui::Key::PageDown);
-    }
-    assert_none(&found);
-}

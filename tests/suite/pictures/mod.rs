@@ -27,7 +27,7 @@ fn fixture_scenes() -> Vec<(String, Scene)> {
     let mut all = Vec::new();
     for file in fixture_captures() {
         let (capture, stem) = (Capture::open(&file).unwrap(), file.file_stem().unwrap().to_str().unwrap());
-        let results = capture.results.into_iter().map(|snapshot| Scene { caption: String::new(), snapshot });
+        let results = capture.results.into_iter().map(Scene::of);
         let scenes = results.flat_map(pictures_of).chain(capture.scenes);
         all.extend((1..).zip(scenes).map(|(number, scene)| (format!("{stem}-{number:02}"), scene)));
     }

@@ -24,7 +24,7 @@ impl Easel {
             input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(2.0);
             let mut output = self.0.run_ui(input, |ui| {
                 paint::within(ui, page.shrink2(vec2(26.0, 18.0)), |ui| {
-                    ui.push_id(name, |ui| page::standalone(ui, &scene.snapshot, &scene.caption));
+                    ui.push_id(name, |ui| page::slide(ui, &scene.snapshot, page::Framing::of(scene, None)));
                 });
             });
             output.textures_delta.clear();

@@ -31,7 +31,7 @@ int main() {
 
 fn draw(report: ProgramReport, page: PageSize) -> Vec<ClippedShape> {
     let source = Source { kind: SourceKind::Simulated, device: "test".to_owned(), date: None };
-    let scene = Scene { caption: String::new(), snapshot: Snapshot::new(source, report) };
+    let scene = Scene::of(Snapshot::new(source, report));
     Easel::new().draw("program", &scene, page.points())
 }
 

@@ -143,6 +143,7 @@ fn draw_title(scene: &Scene<'_>, row: Rect, block: &Block<'_>, colour: Color32) 
 fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
     let (palette, state) = (scene.palette, &scene.report.moment.state);
     if !block.is_freed()
+        && !scene.report.hides_answer()
         && block.members.iter().all(|member| !member.reachable && !member.allocator.is_empty())
     {
         return Some(("No variable points here".to_owned(), palette.warning));

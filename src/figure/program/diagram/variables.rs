@@ -85,7 +85,7 @@ pub fn frames(report: &ProgramReport) -> Vec<FrameRows> {
         let earlier = earlier.map(|earlier| &*earlier.variables);
         frames.push(reader.frame(title(report, frame, between), standing, &frame.variables, earlier, bonus));
     }
-    for frame in state.returned.iter().rev().take(2).rev() {
+    for frame in state.returned.iter().rev().take(2).rev().filter(|_| !report.hides_answer()) {
         frames.push(reader.frame(
             format!("{} · returned", frame.function),
             Standing::Returned,

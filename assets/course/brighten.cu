@@ -1,0 +1,19 @@
+#include <stdio.h>
+#define W 60
+#define H 8
+__global__ void brighten(float *image, size_t pitch) {
+    float *row = image + blockIdx.x * W;
+    row[threadIdx.x] += 100;
+}
+int main() {
+    float host[H][W] = {}, *image;
+    size_t pitch, width = W * sizeof(float);
+    cudaMallocPitch(&image, &pitch, width, H);
+    cudaMemcpy2D(image, pitch, host, width, width, H,
+                 cudaMemcpyHostToDevice);
+    brighten<<<H, W>>>(image, pitch);
+    cudaMemcpy2D(host, width, image, pitch, width, H,
+                 cudaMemcpyDeviceToHost);
+    printf("last pixel: %g\n", host[H - 1][W - 1]);
+    cudaFree(image);
+}

@@ -1,0 +1,114 @@
+//! The flags of `run` that hand a program out as an exercise, or mark a solution.
+
+use std::path::PathBuf;
+
+use super::{Error, Result};
+use crate::capture::Capture;
+use crate::program::exercise::{Exercise, Hint, without_answer};
+use crate::program::lessons::Lesson;
+use crate::program::{Code, ProgramSource};
+use crate::report::Content;
+use crate::report::program::ProgramReport;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Exercises")]
+pub struct ExerciseArgs {
+    /// Hide the findings, and say only whether the program is clean; --save makes the file for students
+    #[arg(long, conflicts_with_all = ["fixed", "costs", "CloseupArgs"])]
+    exercise: bool,
+
+    /// What the student is to do
+    #[arg(long, value_name = "TEXT", requires = "exercise")]
+    task: Option<String>,
+
+    /// Words that the solved program must print
+    #[arg(long, value_name = "TEXT", requires = "exercise")]
+    prints: Option<String>,
+
+    /// A kind of note that counts as a mistake [default: the program's own, if it has no error]
+    #[arg(long, value_name = "CODE", value_parser = code, requires = "exercise")]
+    count_note: Vec<Code>,
+
+    /// Tell this much of the first mistake
+    #[arg(long, requires = "exercise", conflicts_with = "save")]
+    hint: Option<Hint>,
+
+    /// Judge the program as a solution of this exercise, and hide nothing; it exits 0 only if it is clean
+    #[arg(long, value_name = "FILE.loupe", conflicts_with_all = ["exercise", "lesson"])]
+    mark: Option<PathBuf>,
+}
+
+fn code(name: &str) -> std::result::Result<Code, &'static str> {
+    Code::ALL.iter().copied().find(|code| code.name() == name).ok_or("give a finding's code, such as leak")
+}
+
+impl ExerciseArgs {
+    pub fn hands_out(&self) -> bool {
+        self.exercise
+    }
+
+    /// Makes `source` what is to be run. Gives the exercise to mark it by, if there is one.
+    pub fn prepare(&self, source: &mut ProgramSource) -> Result<Option<Exercise>> {
+        if self.exercise {
+            *source = without_answer(source).map_err(Error::Input)?;
+        }
+        let Some(path) = &self.mark else { return Ok(None) };
+        let capture = Capture::open(path)?;
+        let mut exercises = capture.snapshots().filter_map(|snapshot| match &snapshot.content {
+            Content::Program(report) => Some((&report.exercise.as_ref()?.exercise, &report.source)),
+            _ => None,
+        });
+        let refuse = |reason: &str| Error::Input(format!("{} holds {reason}.", path.display()));
+        let (exercise, handed_out) = exercises.next().ok_or_else(|| refuse("no exercise"))?;
+        if exercises.any(|(other, _)| other.without_hints() != exercise.without_hints()) {
+            return Err(refuse("several exercises. Give one a file of its own with `show --scene N --save`"));
+        }
+        let exercise = Exercise {
+            defines: if source.defines.is_empty() {
+                exercise.defines.clone()
+            } else {
+                source.defines.clone()
+            },
+            ..exercise.without_hints()
+        };
+        fill_in(source, handed_out, &exercise);
+        Ok(Some(exercise))
+    }
+
+    /// Hides what the flags do not ask for.
+    pub fn hand_out(&self, report: &mut ProgramReport, lesson: Option<&Lesson>) {
+        let mut exercise =
+            lesson.map_or_else(|| Exercise::of_run(&report.source, &report.run), Exercise::of_lesson);
+        exercise.defines.clone_from(&report.source.defines);
+        exercise.task = self.task.clone().unwrap_or_default();
+        exercise.prints = self.prints.clone().unwrap_or(exercise.prints);
+        if !self.count_note.is_empty() {
+            exercise.notes.clone_from(&self.count_note);
+        }
+        if let Some(lesson) = lesson {
+            report.name = Exercise::file_name_for(lesson);
+        }
+        report.judge(&exercise);
+        exercise.asked = self.hint.and_then(|hint| report.exercise.as_ref()?.asking(hint));
+        report.set_as_exercise(&exercise);
+    }
+}
+
+/// A solution runs as its exercise does, in all that the command line leaves open.
+fn fill_in(source: &mut ProgramSource, handed_out: &ProgramSource, exercise: &Exercise) {
+    source.defines.clone_from(&exercise.defines);
+    if source.arguments.is_empty() {
+        source.arguments.clone_from(&handed_out.arguments);
+    }
+    if source.inputs.is_empty() {
+        source.inputs.clone_from(&handed_out.inputs);
+    }
+    source.launch = source.launch.take().or_else(|| handed_out.launch.clone());
+    source.max_steps = source.max_steps.or(handed_out.max_steps);
+    source.include_folders.extend_from_slice(&handed_out.include_folders);
+    for file in &handed_out.other_files {
+        if source.other_files.iter().all(|own| own.name != file.name) {
+            source.other_files.push(file.clone());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Pictures as the frames of a GIF. Each frame holds only the pixels that changed.
+//!
+//! A figure is mostly flat, so colours are counted and looked up for each run of pixels rather than for each pixel.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use color_quant::NeuQuant;
+use foldhash::HashMap;
+use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
+use resvg::tiny_skia::Pixmap;
+
+/// The palette's last entry lets the frame before show through.
+const UNCHANGED: u8 = 255;
+/// When a frame has too many colours, this many of the commonest stay exact. So flat areas never shift.
+const EXACT_COLOURS: usize = 64;
+/// Pixels are compared in pieces this long.
+const PIECE: usize = 32;
+
+type Pixel = [u8; 4];
+
+#[derive(Default)]
+pub struct Animation {
+    encoder: Option<Encoder<Vec<u8>>>,
+    last: Option<Pixmap>,
+}
+
+impl Animation {
+    /// All pictures are opaque, and of one size. `delay` is in hundredths of a second.
+    pub fn add(&mut self, picture: Pixmap, delay: u16) -> Result<(), EncodingError> {
+        let encoder = self.encoder.take().map_or_else(|| looping(&picture), Ok)?;
+        let encoder = self.encoder.insert(encoder);
+        encoder.write_frame(&Frame { delay, ..frame(&changed_runs(&picture, self.last.as_ref())) })?;
+        self.last = Some(picture);
+        Ok(())
+    }
+
+    /// `None` when it has no frame.
+    pub fn finish(self) -> Option<Result<Vec<u8>, EncodingError>> {
+        self.encoder.map(Encoder::into_inner)
+    }
+}
+
+fn looping(first: &Pixmap) -> Result<Encoder<Vec<u8>>, EncodingError> {
+    let mut encoder = Encoder::new(Vec::new(), first.width() as u16, first.height() as u16, &[])?;
+    encoder.set_repeat(Repeat::Infinite)?;
+    Ok(encoder)
+}
+
+/// Neighbours of one colour.
+struct Run {
+    row: usize,
+    columns: Range<usize>,
+    colour: Pixel,
+}
+
+fn rows(picture: &Pixmap) -> impl Iterator<Item = &[Pixel]> {
+    picture.data().as_chunks().0.chunks(picture.width() as usize)
+}
+
+fn changed_runs(picture: &Pixmap, before: Option<&Pixmap>) -> Vec<Run> {
+    let mut old_rows = before.map(rows);
+    let mut runs: Vec<Run> = Vec::new();
+    for (row, pixels) in rows(picture).enumerate() {
+        let old = old_rows.as_mut().and_then(Iterator::next);
+        if old == Some(pixels) {
+            continue;
+        }
+        for (start, piece) in (0..).step_by(PIECE).zip(pixels.chunks(PIECE)) {
+            if old.is_some_and(|old| old[start..start + piece.len()] == *piece) {
+                continue;
+            }
+            let is_flat = piece[1..] == piece[..piece.len() - 1];
+            let step = if is_flat { piece.len() } else { 1 };
+            for (column, &colour) in (start..).step_by(step).zip(piece.iter().step_by(step)) {
+                match runs
+                    .last_mut()
+                    .filter(|run| run.colour == colour && run.columns.end == column && run.row == row)
+                {
+                    Some(run) => run.columns.end += step,
+                    None => runs.push(Run { row, columns: column..column + step, colour }),
+                }
+            }
+        }
+    }
+    runs
+}
+
+/// The smallest frame around `runs`. With none, it is one unchanged pixel.
+fn frame(runs: &[Run]) -> Frame<'static> {
+    let top = runs.first().map_or(0, |run| run.row);
+    let height = runs.last().map_or(0, |run| run.row) + 1 - top;
+    let left = runs.iter().map(|run| run.columns.start).min().unwrap_or(0);
+    let width = runs.iter().map(|run| run.columns.end).max().unwrap_or(1) - left;
+    let (palette, indices) = palette(runs);
+    let mut buffer = vec![UNCHANGED; width * height];
+    for run in runs {
+        let start = (run.row - top) * width + run.columns.start - left;
+        buffer[start..start + run.columns.len()].fill(indices[&run.colour]);
+    }
+    Frame {
+        left: left as u16,
+        top: top as u16,
+        width: width as u16,
+        height: height as u16,
+        dispose: DisposalMethod::Keep,
+        transparent: Some(UNCHANGED),
+        palette: Some(palette),
+        buffer: buffer.into(),
+        ..Frame::default()
+    }
+}
+
+/// Red, green and blue of 256 entries, and the entry for each colour in `runs`.
+fn palette(runs: &[Run]) -> (Vec<u8>, HashMap<Pixel, u8>) {
+    let mut counts = HashMap::<Pixel, usize>::default();
+    for run in runs {
+        *counts.entry(run.colour).or_default() += run.columns.len();
+    }
+    let mut colours: Vec<Pixel> = counts.keys().copied().collect();
+    colours.sort_by_cached_key(|colour| (Reverse(counts[colour]), *colour));
+    let room = usize::from(UNCHANGED);
+    let (exact, rest) = colours.split_at(if colours.len() <= room { colours.len() } else { EXACT_COLOURS });
+    let mut palette: Vec<u8> = exact.iter().flat_map(|colour| &colour[..3]).copied().collect();
+    let mut indices: HashMap<Pixel, u8> = exact.iter().copied().zip(0..UNCHANGED).collect();
+    if !rest.is_empty() {
+        // The quantiser learns from each sample once, and needs some thousands of them.
+        let samples: Vec<Pixel> = rest.iter().copied().cycle().take(rest.len().max(8_000)).collect();
+        let sparseness = (samples.len() / 20_000).clamp(1, 30) as i32;
+        let quantiser = NeuQuant::new(sparseness, room - exact.len(), samples.as_flattened());
+        palette.extend(quantiser.color_map_rgb());
+        indices.extend(rest.iter().map(|colour| (*colour, (exact.len() + quantiser.index_of(colour)) as u8)));
+    }
+    palette.resize(3 * 256, 0);
+    (palette, indices)
+}
