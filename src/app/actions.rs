@@ -122,6 +122,12 @@ impl App {
         }
     }
 
+    fn show_neighbour(&mut self, step: isize) {
+        if let Some(index) = self.deck.neighbour(step) {
+            self.show_scene(index);
+        }
+    }
+
     pub(super) fn perform(&mut self, ctx: &egui::Context, action: Action) {
         let view = self.views[self.active].as_mut();
         let is_text_shown = self.deck.shown_text().is_some();
@@ -155,8 +161,8 @@ impl App {
             Action::CopyLink => self.copy_link(),
             Action::PinScene => self.pinning = Some(Pinning { view: self.active, scene: None }),
             Action::ToggleScenes => self.deck.is_listed ^= true,
-            Action::NextScene => self.messages.extend(self.deck.neighbour(1).map(Message::ShowScene)),
-            Action::PreviousScene => self.messages.extend(self.deck.neighbour(-1).map(Message::ShowScene)),
+            Action::NextScene => self.show_neighbour(1),
+            Action::PreviousScene => self.show_neighbour(-1),
             Action::EditCaption | Action::RemoveScene | Action::AddTextSlide if self.presenting.is_some() => {
             }
             Action::AddTextSlide => self.deck.add_text(view.settings()),

@@ -179,8 +179,10 @@ impl App {
             (Action::Play, true, &[Key::P]),
             (Action::Present, true, &[Key::Escape]),
         ] {
-            if is_possible && pressed(keys) {
-                self.messages.push(Message::Do(action));
+            // A slow frame can hold several presses, and each of them counts.
+            for &key in keys.iter().filter(|_| is_possible) {
+                let presses = ctx.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+                self.messages.extend((0..presses).map(|_| Message::Do(action)));
             }
         }
         for (key, index) in [(Key::Home, 0), (Key::End, self.deck.scenes().len().saturating_sub(1))] {

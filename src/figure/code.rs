@@ -44,8 +44,10 @@ impl Setting {
         let sizes = if is_numbered { &TYPE_SIZES[..] } else { &TYPE_SIZES[2..] };
         let all = sizes.iter().flat_map(|&size| (1..=3).map(move |columns| setting(size, columns)));
         let fitting = all.filter(|own| own.height(lines) <= room.y);
-        let is_unwrapped = |own: &Self| own.type_size >= SMALLEST_UNWRAPPED && own.rows(lines) == lines.len();
-        let best = fitting.clone().find(is_unwrapped).or_else(|| fitting.clone().next());
+        // A long program may wrap a few of its lines, for the sake of larger type.
+        let most_rows = lines.len() + if is_numbered { lines.len() / 4 } else { 0 };
+        let is_tidy = |own: &Self| own.type_size >= SMALLEST_UNWRAPPED && own.rows(lines) <= most_rows;
+        let best = fitting.clone().find(is_tidy).or_else(|| fitting.clone().next());
         best.unwrap_or_else(|| setting(TYPE_SIZES[TYPE_SIZES.len() - 1], if is_numbered { 3 } else { 1 }))
     }
 

@@ -12,9 +12,9 @@ use crate::report::{TextLine, TextSlide};
 /// The sizes below suit this much room, and grow or shrink with it.
 const USUAL_ROOM: Vec2 = vec2(908.0, 478.0);
 /// The text takes the first of these that lets all of it fit.
-const TYPE_SIZES: [f32; 9] = [26.0, 24.0, 22.0, 20.0, 18.0, 16.0, 14.0, 12.0, 9.0];
-/// Down to this size, the text shrinks rather than wrap a line of code.
-const SMALLEST_UNWRAPPED: f32 = 18.0;
+const TYPE_SIZES: [f32; 12] = [26.0, 25.0, 24.0, 23.0, 22.0, 21.0, 20.0, 18.0, 16.0, 14.0, 12.0, 9.0];
+/// Down to this size, the text shrinks rather than wrap badly.
+const SMALLEST_FOR_TIDINESS: f32 = 20.0;
 /// No slide could show more.
 const MOST_LINES: usize = 60;
 const LONGEST_LINE_CHARS: usize = 1000;
@@ -68,9 +68,9 @@ fn points(ui: &Ui, room: Rect, lines: &[TextLine<'_>], scale: f32) {
     for size in TYPE_SIZES {
         let rows = set(ui, lines, size * scale, rest.width(), palette(ui).text);
         let is_last = size <= TYPE_SIZES[TYPE_SIZES.len() - 1];
-        let wraps_code = rows.iter().any(|row| row.is_code() && row.words.rows.len() > 1);
         let fits = rows.last().is_none_or(|row| row.bottom() <= rest.height());
-        if is_last || (fits && (size <= SMALLEST_UNWRAPPED || !wraps_code)) {
+        let is_tidy = size <= SMALLEST_FOR_TIDINESS || !rows.iter().any(Row::wraps_badly);
+        if is_last || (fits && is_tidy) {
             return paint_rows(ui, rest, &rows, size * scale);
         }
     }
@@ -86,6 +86,11 @@ struct Row<'a> {
 impl Row<'_> {
     fn bottom(&self) -> f32 {
         self.offset.y + self.words.size().y
+    }
+
+    /// Code that wraps at all, or prose that leaves one word on its last row.
+    fn wraps_badly(&self) -> bool {
+        matches!(&self.words.rows[..], [_, .., last] if self.is_code() || !last.text().trim().contains(' '))
     }
 
     fn is_code(&self) -> bool {

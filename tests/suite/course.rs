@@ -148,6 +148,17 @@ fn leaving_the_talk_at_its_exercise_does_not_show_the_answer() {
 }
 
 #[test]
+fn presses_within_one_frame_all_count() {
+    let mut window = presenting("2. Pitch and copies");
+    let modifiers = egui::Modifiers::NONE;
+    let press =
+        egui::Event::Key { key: Key::PageDown, physical_key: None, pressed: true, repeat: false, modifiers };
+    window.0.input_mut().events.extend(vec![press; 3]);
+    window.settle();
+    assert!(window.shows("4 / 13"));
+}
+
+#[test]
 fn the_offer_stays_until_it_is_answered() {
     let home = tempfile::tempdir().unwrap();
     let storage = Storage {

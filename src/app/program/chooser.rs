@@ -1,7 +1,7 @@
 //! Under a warp's picture: the choice of access, launch, block, warp, iteration and lane.
 
 use egui::containers::menu::{MenuButton, MenuConfig};
-use egui::{Button, PopupCloseBehavior, Rect, RichText, ScrollArea, Ui, vec2};
+use egui::{Button, Layout, PopupCloseBehavior, Rect, RichText, ScrollArea, Ui, vec2};
 
 use super::Command;
 use crate::app::controls::{self, Number};
@@ -68,11 +68,13 @@ impl Chooser {
     /// The controls that stay while presenting.
     pub fn presenting_row(&mut self, ui: &mut Ui, closeup: &Closeup) {
         self.pictures(ui);
+        // Each asks for its room first, so that the row can wrap before it.
+        let room = vec2(150.0, 40.0);
         if closeup.shape.block_warps() > 1 {
-            self.warp(ui, closeup);
+            ui.allocate_ui_with_layout(room, Layout::default(), |ui| self.warp(ui, closeup));
         }
         if closeup.iterations > 1 {
-            self.iteration(ui, closeup);
+            ui.allocate_ui_with_layout(room, Layout::default(), |ui| self.iteration(ui, closeup));
         }
     }
 

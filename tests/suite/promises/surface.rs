@@ -46,6 +46,8 @@ const COMMANDS: &[&str] = &[
     "kernels --recorded stride --stride 3 --offset 5 --buffers reads",
     "kernels --recorded --padding 9",
     "lessons",
+    "run --device sim --lesson last-block --exercise --hint line",
+    "slide --title Plan",
     "show captures/v1-waste.loupe",
     "show captures/trace-bytes.loupe",
 ];
