@@ -53,7 +53,8 @@ impl App {
                     self.notices.note("The course stays in the File menu.".to_owned());
                 }
                 if controls::primary(ui, "Start the course").clicked() {
-                    self.messages.extend([Message::OpenCourse(&course::DECKS), Message::Do(Action::Present)]);
+                    self.messages
+                        .extend([Message::OpenCourse(&course::DECKS[..1]), Message::Do(Action::Present)]);
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(Label::new(OFFER).truncate())

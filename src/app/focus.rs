@@ -83,6 +83,11 @@ impl Focus {
         }
     }
 
+    /// Keeps the keyboard from going back to where it was, once a dialog has closed.
+    pub fn forget_place(&mut self) {
+        self.last = None;
+    }
+
     /// `panes` are those on screen, in order.
     pub fn go_to_next_pane(&mut self, panes: &[Pane]) {
         let next = panes.iter().skip_while(|&&pane| pane != self.pane).nth(1);

@@ -1,16 +1,20 @@
 //! Presenting: full screen, large type, and only the picture and its main controls.
 
+use std::collections::HashMap;
+
 use egui::scroll_area::ScrollBarVisibility;
 use egui::{
     Align, Button, CentralPanel, Color32, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, ScrollArea,
     Ui, UiBuilder, ViewportCommand, vec2,
 };
+use serde_json::Value;
 
 use super::actions::Action;
 use super::focus::Pane;
 use super::{App, Message, controls};
 use crate::figure::paint;
 use crate::figure::theme::palette;
+use crate::report::Scene;
 
 const ROW_HEIGHT: f32 = 40.0;
 const BAR_MARGIN: f32 = 7.0;
@@ -22,15 +26,36 @@ pub struct Presenting {
     is_blank: bool,
     shows_notes: bool,
     /// What the speaker has chosen for the scene on screen, over the scene's own setting.
-    pub shows_code: Option<bool>,
+    shows_code: Option<bool>,
     /// What the view's controls took in the last frame.
     controls_height: f32,
+    /// For each exercise that the class has worked on in this talk, by its scene: the view, and its settings.
+    work: HashMap<usize, (usize, Value)>,
 }
 
 impl App {
     pub(super) fn toggle_presenting(&mut self, ctx: &egui::Context) {
         self.presenting = self.presenting.is_none().then(Presenting::default);
         ctx.send_viewport_cmd(ViewportCommand::Fullscreen(self.presenting.is_some()));
+    }
+
+    /// Call before another scene is shown. Gives whether scene `next` was worked on, and is now back as it was left.
+    pub(super) fn swap_class_work(&mut self, next: usize) -> bool {
+        let is_worked_on =
+            self.deck.shown().is_some_and(Scene::is_exercise) && self.unchanged_scene().is_none();
+        let Some(presenting) = &mut self.presenting else { return false };
+        presenting.shows_code = None;
+        if let Some(index) = self.deck.on_screen().filter(|_| is_worked_on) {
+            presenting.work.insert(index, (self.active, self.views[self.active].settings()));
+        }
+        let is_exercise = self.deck.scenes().get(next).is_some_and(Scene::is_exercise);
+        let Some((view, settings)) = presenting.work.remove(&next).filter(|_| is_exercise) else {
+            return false;
+        };
+        self.views[view].set_settings(&settings);
+        self.show_tab(view);
+        self.deck.go_to(next, Value::Null);
+        true
     }
 
     /// Whether the slide on screen includes its CUDA lines.

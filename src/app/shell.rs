@@ -145,13 +145,13 @@ impl App {
     }
 
     pub(super) fn show_scene(&mut self, index: usize) {
+        self.player = Player::default();
+        if self.swap_class_work(index) {
+            return;
+        }
         if let Some(scene) = self.deck.scenes().get(index) {
             self.restore(&scene.snapshot.clone());
             self.deck.go_to(index, self.views[self.active].settings());
-            self.player = Player::default();
-            if let Some(presenting) = &mut self.presenting {
-                presenting.shows_code = None;
-            }
         }
     }
 

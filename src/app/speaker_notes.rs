@@ -36,6 +36,8 @@ impl App {
         let next = self.deck.neighbour(1).map(|next| self.deck.scenes()[next].shown_title().replace('`', ""));
         let next =
             next.map_or_else(|| "This is the last scene.".to_owned(), |title| format!("Next: {title}"));
+        let place = index.map(|index| format!("{} / {} · ", index + 1, self.deck.scenes().len()));
+        let next = place.unwrap_or_default() + &next;
         ui.add(Label::new(RichText::new(next).size(12.0).color(palette.muted)).truncate());
         ScrollArea::vertical().id_salt(index).auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
             let colour = if notes.is_some() { palette.text } else { palette.faint };

@@ -4,6 +4,7 @@
 //! `scripts/record_course.py` runs its commands, and captions each picture with the command that made it.
 
 use super::{Capture, Problem};
+use crate::program::exercise::Exercise;
 use crate::report::{Content, Scene};
 
 #[derive(Debug)]
@@ -94,6 +95,7 @@ impl Slide<'_> {
             && let Some(shown) = &mut report.exercise
         {
             shown.exercise.task = unwrapped(&self.text);
+            shown.exercise.sizes = Exercise::sizes_of(&report.run);
         }
         Ok(Scene {
             title: self.title.to_owned(),

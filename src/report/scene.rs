@@ -69,6 +69,10 @@ impl Scene {
         self.snapshot.content.report().cuda_lines().is_some_and(|code| code.program_name.is_none())
     }
 
+    pub fn is_exercise(&self) -> bool {
+        matches!(&self.snapshot.content, Content::Program(report) if report.exercise.is_some())
+    }
+
     pub fn text_slide(&self) -> Option<&TextSlide> {
         if let Content::Text(slide) = &self.snapshot.content { Some(slide) } else { None }
     }

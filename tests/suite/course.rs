@@ -159,6 +159,23 @@ fn presses_within_one_frame_all_count() {
 }
 
 #[test]
+fn a_stray_click_does_not_undo_the_work_of_the_class() {
+    let mut window = presenting("1. Memory spaces and the hierarchy");
+    window.press(Key::End);
+    window.click("Edit it");
+    let solved = crate::program_view::report(&window).source.text.replace("(gpuA, b)", "(gpuA, gpuB)");
+    crate::program_view::type_over(&mut window, &solved);
+    for key in [Key::F5, Key::PageUp, Key::PageDown] {
+        window.press(key);
+    }
+    assert!(window.shows("Clean: the exercise is solved"));
+    for key in [Key::Home, Key::Escape, Key::F5, Key::End] {
+        window.press(key);
+    }
+    assert!(window.shows("1 mistake to find"));
+}
+
+#[test]
 fn the_offer_stays_until_it_is_answered() {
     let home = tempfile::tempdir().unwrap();
     let storage = Storage {

@@ -104,6 +104,7 @@ fn breaking_emptying_or_resizing_the_program_solves_nothing() {
     let cheats = [
         ProgramSource::new(fixed.replace("int i", "nonsense i")),
         ProgramSource::new(""),
+        ProgramSource::new(lesson.text(false).replace("N 100", "N 128")),
         ProgramSource::new("int main() {}"),
         ProgramSource::new("int main() { printf(\"kernel: cudaSuccess\"); }"),
         ProgramSource::new(fixed.replace("cudaFree(ids);", "for (;;) {}")),

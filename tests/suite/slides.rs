@@ -163,19 +163,16 @@ fn stepping_a_program_exports_as_frames_and_as_a_gif() {
     let line = "run --lesson host-reads-device --fixed";
     let pictures = gif_pictures(&exported(line, &folder.path().join("steps.gif")));
     assert!(pictures.len() >= 6 && pictures.windows(2).all(|pair| pair[0] != pair[1]));
+    let source = folder.path().join("hello.cu");
+    std::fs::write(&source, "int main() {\n int *p;\n cudaMalloc(&p, 4);\n puts(\"hi\");\n cudaFree(p);\n}")
+        .unwrap();
     let pattern = folder.path().join("step-%d.svg");
-    memloupe(&[
-        "run",
-        "--lesson",
-        "host-reads-device",
-        "--device",
-        "sim",
-        "--export",
-        pattern.to_str().unwrap(),
-    ]);
+    memloupe(&["run", source.to_str().unwrap(), "--device", "sim", "--export", pattern.to_str().unwrap()]);
     let frame = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
     assert!(frame("step-000.svg").contains("No CUDA call has been made yet"));
+    assert!(!frame("step-000.svg").contains(">prints<"));
     assert!(frame("step-002.svg").contains("returned cudaSuccess"));
+    assert!(frame("step-003.svg").contains(">prints<"));
 }
 
 #[test]

@@ -55,8 +55,7 @@ impl Deck {
             self.field(ui, index, Field::Title);
             self.field(ui, index, Field::Caption);
         }
-        if matches!(&self.scenes[index].snapshot.content, Content::Program(report) if report.exercise.is_some())
-        {
+        if self.scenes[index].is_exercise() {
             controls::fold(ui, "Notes, which may tell the answer", |ui| self.field(ui, index, Field::Notes));
         } else {
             self.field(ui, index, Field::Notes);

@@ -89,7 +89,10 @@ impl Deck {
 
     /// Starts afresh with `scenes`. Only those `discarded` can be put back.
     pub fn replace(&mut self, scenes: Vec<Scene>, discarded: Vec<Scene>) {
-        *self = Self { is_listed: !scenes.is_empty(), revision: self.revision, ..Self::default() };
+        // No picture gets an old one's id, with which its fields would get that one's undo history.
+        let thumbnails = std::mem::take(&mut self.thumbnails);
+        *self =
+            Self { is_listed: !scenes.is_empty(), revision: self.revision, thumbnails, ..Self::default() };
         self.append(scenes);
         if !discarded.is_empty() {
             self.lose(0, discarded);

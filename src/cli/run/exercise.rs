@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Error, Result};
+use super::{Error, Result, output};
 use crate::capture::Capture;
 use crate::program::exercise::{Exercise, Hint, without_answer};
 use crate::program::lessons::Lesson;
@@ -28,6 +28,10 @@ pub struct ExerciseArgs {
     /// A kind of note that counts as a mistake [default: the program's own, if it has no error]
     #[arg(long, value_name = "CODE", value_parser = code, requires = "exercise")]
     count_note: Vec<Code>,
+
+    /// Let the student change the program's sizes, as when one of them is the mistake
+    #[arg(long, requires = "exercise")]
+    free_sizes: bool,
 
     /// Tell this much of the first mistake
     #[arg(long, requires = "exercise", conflicts_with = "save")]
@@ -63,14 +67,12 @@ impl ExerciseArgs {
         if exercises.any(|(other, _)| other.without_hints() != exercise.without_hints()) {
             return Err(refuse("several exercises. Give one a file of its own with `show --scene N --save`"));
         }
-        let exercise = Exercise {
-            defines: if source.defines.is_empty() {
-                exercise.defines.clone()
-            } else {
-                source.defines.clone()
-            },
-            ..exercise.without_hints()
-        };
+        let mut exercise = exercise.without_hints();
+        // The marker's own sizes take the place of those handed out.
+        if !source.defines.is_empty() {
+            exercise.defines.clone_from(&source.defines);
+            exercise.sizes.clear();
+        }
         fill_in(source, handed_out, &exercise);
         Ok(Some(exercise))
     }
@@ -80,8 +82,12 @@ impl ExerciseArgs {
         let mut exercise =
             lesson.map_or_else(|| Exercise::of_run(&report.source, &report.run), Exercise::of_lesson);
         exercise.defines.clone_from(&report.source.defines);
+        exercise.sizes = if self.free_sizes { Vec::new() } else { Exercise::sizes_of(&report.run) };
         exercise.task = self.task.clone().unwrap_or_default();
         exercise.prints = self.prints.clone().unwrap_or(exercise.prints);
+        if exercise.prints.is_empty() {
+            output::note("note: without --prints, a program that computes nothing can be clean.");
+        }
         if !self.count_note.is_empty() {
             exercise.notes.clone_from(&self.count_note);
         }

@@ -208,7 +208,7 @@ fn next_line(report: &ProgramReport) -> Option<SourceLine> {
 /// Paints the last lines of the program's output along the bottom of `rect`, and gives their height.
 fn output(ui: &Ui, rect: Rect, size: f32, report: &ProgramReport) -> f32 {
     let (painter, palette, line_height) = (ui.painter(), palette(ui), size + 5.0);
-    let lines: Vec<_> = report.run.stdout.lines().rev().take(2).collect();
+    let lines: Vec<_> = report.shown_output().lines().rev().take(2).collect();
     if lines.is_empty() || rect.height() < 180.0 {
         return 0.0;
     }

@@ -13,7 +13,7 @@ use crate::memory::size;
 use crate::report::transfers::tone;
 
 const GUTTER: f32 = 68.0;
-const TITLE_HEIGHT: f32 = 20.0;
+const TITLE_HEIGHT: f32 = 24.0;
 const TALLEST_LANE: f32 = 48.0;
 
 /// Seconds to pixels.
@@ -76,10 +76,10 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)], played: Opti
         let title =
             format!("{}, {streams} · {}", sentence_case(memory.name()), size::seconds(point.seconds()));
         top += spare / 2.0;
-        let at = pos2(rect.min.x, top + TITLE_HEIGHT / 2.0 - 1.0);
+        let at = pos2(rect.min.x, top + TITLE_HEIGHT - 10.0);
         paint::label(painter, at, Align2::LEFT_CENTER, &title, fonts::strong(13.0), colour, rect.width());
         if timelines[..index].iter().all(|(earlier, _)| earlier != memory) {
-            legend(ui, rect.with_min_y(top), colour);
+            legend(ui, rect.with_min_y(top + 5.0), colour);
         }
         top += TITLE_HEIGHT;
         let lane = |index: u32| {

@@ -25,6 +25,8 @@ pub struct Exercise {
     pub notes: Vec<Code>,
     /// The `-D` values that it was handed out with. Other sizes can hide a mistake.
     pub defines: Vec<(String, String)>,
+    /// The sizes that the text must keep, each with its value.
+    pub sizes: Vec<(String, String)>,
     pub asked: Option<Asked>,
 }
 
@@ -56,6 +58,7 @@ impl Exercise {
             kernels,
             notes: if run.has_errors() { Vec::new() } else { Self::optional_notes(run) },
             defines: source.defines.clone(),
+            sizes: Self::sizes_of(run),
             ..Self::default()
         }
     }
@@ -63,7 +66,9 @@ impl Exercise {
     pub fn of_lesson(lesson: &Lesson) -> Self {
         let text = lesson.text(false);
         let kernels = text.split("__global__ void ").skip(1).filter_map(|rest| rest.split('(').next());
+        let sizes = text.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
         Self {
+            sizes: sizes.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
             prints: lesson.prints.to_owned(),
             kernels: kernels.map(str::to_owned).collect(),
             notes: Vec::from_iter(
@@ -71,6 +76,17 @@ impl Exercise {
             ),
             ..Self::default()
         }
+    }
+
+    /// Each size that has a slider, with its value in `run`.
+    pub fn sizes_of(run: &Run) -> Vec<(String, String)> {
+        run.defines.iter().map(|size| (size.name.clone(), size.value.to_string())).collect()
+    }
+
+    /// The first of its sizes that has another value in `run`.
+    pub fn changed_size(&self, run: &Run) -> Option<&(String, String)> {
+        let now = Self::sizes_of(run);
+        self.sizes.iter().find(|size| !now.contains(size) && now.iter().any(|(name, _)| *name == size.0))
     }
 
     /// A lesson's own name would give its mistake away.

@@ -80,6 +80,8 @@ fn checks(exercise: &Exercise, report: &ProgramReport, mistakes: u32) -> Vec<Che
     }
     if !exercise.has_sizes_of(&report.source) {
         checks.push(Check::new(Some(false), "Its sizes must be as they were handed out"));
+    } else if let Some((name, value)) = exercise.changed_size(run) {
+        checks.push(Check::new(Some(false), format!("`{name}` must stay at {value}")));
     }
     checks
 }

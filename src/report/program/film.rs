@@ -28,12 +28,7 @@ impl ProgramReport {
     pub(super) fn reel_playback(&self) -> Option<Playback> {
         let steps = self.reel.len().checked_sub(1)? as u64;
         let position = self.reel.iter().position(|moment| moment.at == self.moment.at);
-        Some(Playback {
-            unit: "frame",
-            steps,
-            position: position.map(|index| index as u64),
-            is_ordered: true,
-        })
+        Some(Playback { unit: "step", steps, position: position.map(|index| index as u64), is_ordered: true })
     }
 
     pub(super) fn wind_reel(&mut self, frame: Option<u64>) {

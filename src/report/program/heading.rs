@@ -180,7 +180,9 @@ fn in_thread(report: &ProgramReport, at: ThreadStep) -> Heading {
     }
     let has_finished = report.thread.as_ref().is_some_and(|timeline| at.step >= timeline.count);
     let place = if has_finished {
-        "has finished".to_owned()
+        // It may have faulted.
+        if report.hides_answer() || report.run.has_errors() { "runs no further" } else { "has finished" }
+            .to_owned()
     } else {
         format!("is at line {}", report.run.named(report.moment.state.line).short())
     };

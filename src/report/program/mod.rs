@@ -156,6 +156,15 @@ impl ProgramReport {
         matches!(self.moment.at, Position::Host(step) if step >= self.run.timeline.count)
     }
 
+    /// A picture of the run's outcome tells all that it prints. Any other tells what has been printed so far.
+    pub fn shown_output(&self) -> &str {
+        let is_telling = self.moment.at == self.run.telling_position(self.finding);
+        let is_outcome =
+            is_telling || self.is_at_end() || self.closeup.is_some() || self.shown_task().is_some();
+        let so_far = self.run.stdout.get(..self.moment.state.stdout_bytes).filter(|_| !is_outcome);
+        so_far.unwrap_or(&self.run.stdout)
+    }
+
     pub fn focused_finding(&self) -> Option<&Finding> {
         self.run.findings.get(self.finding?)
     }

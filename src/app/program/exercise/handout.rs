@@ -127,8 +127,24 @@ fn ask_for_terms(ui: &mut Ui, exercise: &mut Exercise, notes: &[Code]) -> bool {
         task.request_focus();
     }
     controls::section(ui, "When solved, it must print");
-    let prints = TextEdit::singleline(&mut exercise.prints).hint_text("Any output will do").char_limit(120);
+    let prints =
+        TextEdit::singleline(&mut exercise.prints).hint_text("Some words of its output").char_limit(120);
     ui.add(prints.desired_width(f32::INFINITY)).accessible_name("Must print");
+    if exercise.prints.trim().is_empty() {
+        controls::hint(ui, "Without this, a program that computes nothing can be clean.");
+    }
+    if !exercise.sizes.is_empty() {
+        controls::section(ui, "Sizes that students may not change");
+    }
+    ui.horizontal_wrapped(|ui| {
+        let freed = exercise.sizes.iter().position(|(name, value)| {
+            controls::named(ui.button(format!("{name} = {value}  ✕")), &format!("Let students change {name}"))
+                .clicked()
+        });
+        if let Some(index) = freed {
+            exercise.sizes.remove(index);
+        }
+    });
     if !notes.is_empty() {
         controls::section(ui, "Notes that count as mistakes");
     }

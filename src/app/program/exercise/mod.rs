@@ -42,6 +42,9 @@ pub fn buttons(ui: &mut Ui, document: &Document, report: &ProgramReport, command
                 .then_some(Command::Exercise(ExerciseCommand::Ask(Some(next)))),
         );
     }
+    if shown.is_clean() && document.has_edits() && controls::primary(ui, "Save to hand in").clicked() {
+        commands.push(Command::Save);
+    }
     if shown.hint.is_some() && ui.button("Hide the hints").clicked() {
         commands.push(Command::Exercise(ExerciseCommand::Ask(None)));
     }
