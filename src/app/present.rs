@@ -206,8 +206,8 @@ impl App {
         ] {
             // A slow frame can hold several presses, and each of them counts.
             for &key in keys.iter().filter(|_| is_possible) {
-                let presses = ctx.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
-                self.messages.extend((0..presses).map(|_| Message::Do(action)));
+                let count = ctx.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+                self.messages.extend((0..count).map(|_| Message::Do(action)));
             }
         }
         for (key, index) in [(Key::Home, 0), (Key::End, self.deck.scenes().len().saturating_sub(1))] {

@@ -146,6 +146,8 @@ impl App {
             self.deck.append(scenes)
         } else {
             self.deck.replace(scenes, discarded);
+            // In a field of the new deck, Undo would mean its text and not the discarded scenes.
+            self.focus.forget_place();
             (self.files.current, self.files.saved_revision) = (Some(path.to_owned()), self.deck.revision());
             0
         }
