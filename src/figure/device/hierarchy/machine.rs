@@ -87,7 +87,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &HierarchyReport, levels: &[Level; 5]) 
         name: vec!["Registers".into()],
         size: report.results.sizes.register_bytes.map(size::bytes).into_iter().collect(),
         remark: ["loads end here", ""].map(String::from).into(),
-        grain: Some([11.0, 8.0]),
+        grain: [11.0, 8.0],
         ..Memory::default()
     };
     pen.memory(plan.registers, &registers);
@@ -213,10 +213,9 @@ fn memory(ui: &Ui, report: &HierarchyReport, levels: &[Level; 5], level: &Level)
         latency,
         remark: remark.unwrap_or_else(|| vec![missing.to_owned()]),
         grain: match level.name {
-            LevelName::Shared | LevelName::L1 => None,
-            LevelName::L2 => Some([12.0, 12.0]),
-            LevelName::Device => Some([26.0, 9.0]),
-            LevelName::Host => Some([18.0, 18.0]),
+            LevelName::Shared | LevelName::L1 | LevelName::L2 => [12.0, 12.0],
+            LevelName::Device => [26.0, 9.0],
+            LevelName::Host => [18.0, 18.0],
         },
     }
 }

@@ -23,7 +23,7 @@ pub struct Memory {
     pub latency: Vec<String>,
     pub remark: Vec<String>,
     /// The width and height of the little cells that stand for its contents.
-    pub grain: Option<[f32; 2]>,
+    pub grain: [f32; 2],
 }
 
 impl<'a> Pen<'a> {
@@ -71,14 +71,15 @@ impl<'a> Pen<'a> {
             room.max.y = small.write(room.left_bottom(), Align2::LEFT_BOTTOM, &memory.remark).min.y;
         }
         room.max.y = large.write(room.left_bottom(), Align2::LEFT_BOTTOM, &memory.latency).min.y;
-        if let Some(grain) = memory.grain {
-            self.cells(room.shrink2(vec2(0.0, 7.0 * self.scale)), grain, palette.tint(colour, 0.34));
-        }
+        self.cells(room.shrink2(vec2(0.0, 7.0 * self.scale)), memory.grain, palette.tint(colour, 0.34));
     }
 
     fn cells(&self, rect: Rect, [width, height]: [f32; 2], colour: Color32) {
         let columns = (rect.width() / (width * self.scale)).round().clamp(1.0, 24.0);
         let rows = (rect.height() / (height * self.scale)).floor().min(32.0);
+        if rows < 2.0 {
+            return;
+        }
         let gap = vec2(2.0, 2.0) * self.scale;
         let step = (rect.size() + gap) / vec2(columns, rows);
         for row in 0..rows as u32 {

@@ -320,6 +320,7 @@ impl Staircase<'_> {
         let tops = (0..(plot.frame.height() / 8.0) as u32).map(|dash| plot.frame.min.y + 8.0 * dash as f32);
         painter
             .extend(tops.filter(|&y| is_clear(y + 2.0)).map(|y| Shape::vline(x, y..=y + 4.0, (1.0, colour))));
+        plot.lines.push(Rect::from_x_y_ranges(x..=x, plot.frame.y_range()));
         let size = size::bytes(bytes);
         let places = [
             (pos2(x - 4.0, plot.frame.min.y - 6.0), Align2::RIGHT_TOP),
