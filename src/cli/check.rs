@@ -214,7 +214,7 @@ fn deepen(session: &Session, card: &mut Checkup) {
     card.hierarchy = kept(levels, "hierarchy", card);
     card.complete &= card.hierarchy.as_ref().is_none_or(|results| results.complete);
     if card.complete {
-        let test = memtest::test(session, labs::memtest::Settings::default());
+        let test = memtest::test(session, labs::memtest::Settings::default(), &mut None);
         card.memtest = kept(test, "memtest", card);
         card.complete &= card.memtest.as_ref().is_none_or(|results| results.complete);
     }

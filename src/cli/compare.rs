@@ -4,8 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::{Error, Options, Result, output, values};
-use crate::export;
-use crate::files::{self, Kind};
 use crate::labs::check;
 use crate::memory::size;
 use crate::report::compare::CompareReport;
@@ -39,9 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
-    if let Some(path) = &args.html {
-        files::vet(path, Kind::Html)?;
-    }
+    output::vet_html(args.html.as_deref())?;
     let Checks { found, silent_hosts } = read(&args.files)?;
     let members = check::compare(&found, args.tolerance);
     let report = CompareReport {
@@ -58,11 +54,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
         found.iter().map(|(_, check)| &check.machine.date).filter(|date| !date.is_empty()).max().cloned();
     let snapshot = Snapshot::new(Source { kind: SourceKind::Recorded, device, date }, report);
     let status = output::finish(&snapshot, output::csv(&snapshot, args.csv), options)?;
-    if let Some((path, html)) =
-        args.html.as_ref().and_then(|path| Some((path, export::report_html(&snapshot)?)))
-    {
-        output::write(path, Kind::Html, &html)?;
-    }
+    output::write_html(args.html.as_deref(), &snapshot)?;
     Ok(status)
 }
 

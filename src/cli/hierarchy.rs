@@ -1,5 +1,6 @@
 //! `memloupe hierarchy`: how far away is each level of memory?
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::session::Session;
@@ -32,12 +33,17 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     part: Part,
 
+    /// Write a self-contained report
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+
     /// Print every working set's figures as CSV
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     csv: bool,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
+    output::vet_html(args.html.as_deref())?;
     let (source, results) = if args.recorded {
         hierarchy::recording()
     } else {
@@ -53,6 +59,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let display = Display { part: args.part, in_cycles: args.cycles };
     let snapshot = Snapshot::new(source, HierarchyReport { results, display });
     let status = output::finish(&snapshot, output::csv(&snapshot, args.csv), options)?;
+    output::write_html(args.html.as_deref(), &snapshot)?;
     if is_complete { Ok(status) } else { Err(Error::Interrupted) }
 }
 

@@ -1,5 +1,6 @@
 //! `memloupe memtest`: does every byte hold what is written to it?
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use jiff::SignedDuration;
@@ -10,8 +11,8 @@ use super::{Error, Options, Result, output};
 use crate::backend::DeviceChoice;
 use crate::labs::memtest::{Plant, PlantKind, Results, Settings, Test};
 use crate::memory::size;
+use crate::report::Snapshot;
 use crate::report::device::memtest::{self, MemtestReport};
-use crate::report::{Snapshot, Source};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,13 +44,36 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     word: u32,
 
+    /// Write a self-contained report
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+
     /// Print each pattern's figures as CSV
     #[arg(long, conflicts_with = "json", help_heading = "Output")]
     csv: bool,
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
-    let (source, mut report) = if args.recorded { memtest::recording() } else { args.test(options)? };
+    output::vet_html(args.html.as_deref())?;
+    let files = [&options.save, &options.add_scene, &options.export, &args.html];
+    files.into_iter().flatten().try_for_each(|path| require_folder(path))?;
+    let mut ending = Error::Interrupted;
+    let (source, mut report) = if args.recorded {
+        memtest::recording()
+    } else {
+        let session = open(options)?;
+        let mut last_seen = None;
+        // A worker that ends hours into a soak test does not take the result with it.
+        let results = match test(&session, args.settings(), &mut last_seen) {
+            Ok(results) => results,
+            Err(error) => {
+                let Some(results) = last_seen else { return Err(error) };
+                ending = error;
+                results
+            }
+        };
+        (session.source(), MemtestReport::of(results))
+    };
     let listed = report.results.words.len();
     if args.word as usize <= listed {
         report.display.word = args.word as usize - 1;
@@ -62,19 +86,30 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let is_complete = report.results.complete;
     let snapshot = Snapshot::new(source, report);
     let status = output::finish(&snapshot, output::csv(&snapshot, args.csv), options)?;
-    if is_complete { Ok(status) } else { Err(Error::Interrupted) }
+    output::write_html(args.html.as_deref(), &snapshot)?;
+    if is_complete { Ok(status) } else { Err(ending) }
 }
 
 impl Args {
-    fn test(&self, options: &Options) -> Result<(Source, MemtestReport)> {
-        let settings = Settings {
+    fn settings(&self) -> Settings {
+        Settings {
             size_bytes: self.size,
             rounds: self.rounds,
             duration_seconds: self.duration,
             plants: self.plant.clone(),
-        };
-        let session = open(options)?;
-        Ok((session.source(), MemtestReport::of(test(&session, settings)?)))
+        }
+    }
+}
+
+/// A slip in a path is better found before a night's test than after it.
+fn require_folder(path: &Path) -> Result<()> {
+    match path.parent().filter(|folder| *folder != "" && !folder.is_dir()) {
+        Some(folder) => Err(Error::Input(format!(
+            "Cannot write {}: there is no folder {}.",
+            path.display(),
+            folder.display()
+        ))),
+        None => Ok(()),
     }
 }
 
@@ -93,7 +128,8 @@ fn open(options: &Options) -> Result<Session> {
     })
 }
 
-pub fn test(session: &Session, settings: Settings) -> Result<Results> {
+/// `last_seen` gets the result so far, whenever the worker tells it.
+pub fn test(session: &Session, settings: Settings, last_seen: &mut Option<Results>) -> Result<Results> {
     let bar = Progress::new("Testing memory".to_owned());
     let mut has_warned = false;
     session.watch(&Test { settings, own_spares: 0 }, |progress| {
@@ -109,6 +145,7 @@ pub fn test(session: &Session, settings: Settings) -> Result<Results> {
                 word.offset, word.round
             ));
         }
+        *last_seen = Some(progress.results);
     })
 }
 

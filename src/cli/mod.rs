@@ -91,6 +91,8 @@ enum Command {
     /// The latency and bandwidth of shared memory, L1, L2, device memory and host memory
     Hierarchy(hierarchy::Args),
     /// Whether every free byte of the card holds what is written to it
+    ///
+    /// With no card it fails. The simulator is tested only with --device sim.
     Memtest(memtest::Args),
     /// Many saved checks as one table, with the outliers flagged
     Compare(compare::Args),

@@ -37,7 +37,8 @@ pub fn print_and_store(snapshot: &Snapshot, instead: Option<String>, options: &O
     let usual = || if options.json { format!("{:#}\n", snapshot.json()) } else { snapshot.text() };
     let document = instead.unwrap_or_else(usual);
     // Printing comes first, so that a file that cannot be written loses no measurement.
-    print(document.as_bytes())?;
+    // Nor does a terminal that has gone keep the files from being written.
+    let printed = print(document.as_bytes());
     match (&options.save, &snapshot.content) {
         (Some(path), Content::Program(report)) if report.hides_answer() => {
             let saved = Capture::save_exercise(path, snapshot.clone())?;
@@ -46,7 +47,7 @@ pub fn print_and_store(snapshot: &Snapshot, instead: Option<String>, options: &O
         }
         _ => save(&Capture::new(vec![snapshot.clone()], Vec::new()), options)?,
     }
-    add_scene(snapshot, options)
+    add_scene(snapshot, options).and(printed)
 }
 
 /// Writes the figure or the deck if the options ask for one. A terminal shows how far it has got.
@@ -111,6 +112,17 @@ pub fn write(path: &Path, kind: Kind, document: &str) -> Result<()> {
     files::write(path, kind, document.as_bytes())?;
     wrote(path);
     Ok(())
+}
+
+/// Refuses an HTML report's file that must not be replaced.
+pub fn vet_html(path: Option<&Path>) -> Result<()> {
+    Ok(path.map_or(Ok(()), |path| files::vet(path, Kind::Html))?)
+}
+
+/// Writes the snapshot's HTML report, if one is asked for.
+pub fn write_html(path: Option<&Path>, snapshot: &Snapshot) -> Result<()> {
+    let Some(path) = path else { return Ok(()) };
+    export::report_html(snapshot).map_or(Ok(()), |html| write(path, Kind::Html, &html))
 }
 
 pub fn wrote(path: &Path) {

@@ -1,13 +1,18 @@
 //! A command's worker.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
-use super::{Options, Result, output};
+use super::{Error, Options, Result, output};
 use crate::labs::Job;
+use crate::platform::process;
 use crate::report::Source;
-use crate::worker::{Opened, Target, Worker};
+use crate::worker::{Failure, Opened, Target, Worker};
+
+/// When the first Ctrl-C came. Another ends the command at once.
+static INTERRUPTED: OnceLock<Instant> = OnceLock::new();
+/// One that comes this soon is the same: `timeout` signals its child, and then the whole group.
+const ECHO: Duration = Duration::from_secs(1);
 
 pub struct Session {
     pub worker: Worker,
@@ -35,24 +40,28 @@ impl Session {
         Source::of(&self.opened.info)
     }
 
-    /// Runs a long job. The first Ctrl-C cancels it, so that it can answer with what it has.
+    /// Runs a long job. Ctrl-C, SIGTERM or SIGHUP cancels it, so that it can answer with what it has.
     pub fn watch<J: Job>(&self, job: &J, mut on_progress: impl FnMut(J::Progress)) -> Result<J::Output> {
-        static INTERRUPTED: AtomicBool = AtomicBool::new(false);
         // A second job finds the handler in place, which is the only way for this to fail that matters.
         ctrlc::set_handler(|| {
-            if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            if INTERRUPTED.get_or_init(Instant::now).elapsed() > ECHO {
                 std::process::exit(130);
             }
         })
         .ok();
+        process::end_as_if_interrupted();
         let mut ticket = self.worker.submit(job);
         loop {
             let result = ticket.wait_for(Duration::from_millis(50));
             ticket.take_progress().into_iter().for_each(&mut on_progress);
             if let Some(result) = result {
-                return Ok(result?);
+                // A signal to the whole process group ends the worker too.
+                return result.map_err(|failure| match failure {
+                    Failure::Ended(_) if INTERRUPTED.get().is_some() => Error::Interrupted,
+                    other => other.into(),
+                });
             }
-            if INTERRUPTED.load(Ordering::Relaxed) {
+            if INTERRUPTED.get().is_some() {
                 ticket.cancel();
             }
         }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::trace::ViewArgs;
 use super::{Error, Options, Result, output};
 use crate::capture::{self, Capture};
-use crate::files::{self, Kind};
+use crate::files::Kind;
 use crate::memory::size;
 use crate::report::device::DeviceReport;
 use crate::report::{Scene, Snapshot, Source, text};
@@ -17,7 +17,7 @@ use crate::{export, saved};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A capture, from --save or File > Save, or the output of `check --json`; or the traces of several ranks
+    /// A capture, from --save or File > Save, or the --json output of `check`, `hierarchy` or `memtest`; or the traces of several ranks
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
@@ -39,9 +39,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     args.view.vet()?;
-    if let Some(path) = &args.html {
-        files::vet(path, Kind::Html)?;
-    }
+    output::vet_html(args.html.as_deref())?;
     let mut capture = match &args.files[..] {
         [file] => open(file)?,
         files => Capture::open_together(files)?,
@@ -90,6 +88,9 @@ fn html(capture: &Capture) -> Result<String> {
 fn open(path: &Path) -> Result<Capture> {
     if capture::is_capture(path) || !path.is_file() {
         return Ok(Capture::open(path)?);
+    }
+    if let Some(snapshot) = saved::hierarchy_or_memtest(path)? {
+        return Ok(Capture::new(vec![snapshot], Vec::new()));
     }
     let mut cards: Vec<_> = saved::checks(path)?.found.into_iter().map(|(_, card)| card).collect();
     let machines = cards.iter().map(|card| &card.host).collect::<BTreeSet<_>>().len();

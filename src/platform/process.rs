@@ -27,6 +27,26 @@ pub fn bind_to_this_thread(command: &mut Command) {
     }
 }
 
+/// Makes a request to end, or a lost terminal, arrive as Ctrl-C. One that is ignored, as under `nohup`, stays so.
+pub fn end_as_if_interrupted() {
+    #[cfg(unix)]
+    {
+        extern "C" fn interrupt(_: libc::c_int) {
+            // SAFETY: `raise` is async-signal-safe.
+            unsafe { libc::raise(libc::SIGINT) };
+        }
+        let handler = interrupt as extern "C" fn(libc::c_int) as libc::sighandler_t;
+        for signal in [libc::SIGTERM, libc::SIGHUP] {
+            // SAFETY: the handler makes only an async-signal-safe call.
+            unsafe {
+                if libc::signal(signal, handler) == libc::SIG_IGN {
+                    libc::signal(signal, libc::SIG_IGN);
+                }
+            }
+        }
+    }
+}
+
 #[cfg(windows)]
 #[link(name = "kernel32")]
 unsafe extern "system" {

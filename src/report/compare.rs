@@ -9,6 +9,8 @@ use crate::labs::check::{FigureKind, Member};
 use crate::labs::timing::quantile;
 use crate::memory::size;
 
+/// How many outliers a picture's heading names.
+const MOST_NAMED: usize = 3;
 const KEY: &str = "In GB/s (10^9 B), and ns for latency. ! marks a figure that stands out.";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -25,6 +27,13 @@ pub struct CompareReport {
 impl CompareReport {
     pub fn outliers(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| !member.reasons.is_empty())
+    }
+
+    /// The outliers, with those whose own check went worst first.
+    fn worst_outliers(&self) -> Vec<&Member> {
+        let mut outliers: Vec<_> = self.outliers().collect();
+        outliers.sort_by_key(|member| std::cmp::Reverse(member.status));
+        outliers
     }
 
     /// The known figures that some report has.
@@ -84,7 +93,10 @@ impl CompareReport {
     }
 
     fn outlier_rows(&self) -> Vec<Vec<String>> {
-        let reasons = self.outliers().flat_map(|member| member.reasons.iter().map(|why| [&member.name, why]));
+        let reasons = self
+            .worst_outliers()
+            .into_iter()
+            .flat_map(|member| member.reasons.iter().map(|why| [&member.name, why]));
         reasons.map(|row| row.map(String::clone).into()).collect()
     }
 
@@ -130,6 +142,18 @@ impl CompareReport {
                 rows: self.members.iter().map(equipment).collect(),
             },
             Table {
+                title: "What the cards have recorded",
+                columns: vec![
+                    "Report",
+                    "Corrected errors, in its life",
+                    "Uncorrected",
+                    "Rows or pages out of use",
+                    "°C",
+                ],
+                numeric: vec![1, 2, 3, 4],
+                rows: self.members.iter().map(records).collect(),
+            },
+            Table {
                 title: "Figures",
                 columns: std::iter::once("Report").chain(kinds.iter().map(|kind| kind.label())).collect(),
                 numeric: (1..=kinds.len()).collect(),
@@ -145,9 +169,22 @@ impl CompareReport {
     }
 }
 
+fn records(member: &Member) -> Vec<String> {
+    let health = &member.health;
+    let repairs = health.remapped_rows.or(health.retired_pages);
+    let counts = [
+        health.ecc_errors_lifetime.map(|errors| errors.corrected),
+        health.ecc_errors_lifetime.map(|errors| errors.uncorrected),
+        repairs.map(|it| it.after_corrected.saturating_add(it.after_uncorrected)),
+        health.temperature_celsius.map(u64::from),
+    ];
+    let cells = counts.map(|count| count.map_or_else(|| "unknown".to_owned(), size::count));
+    std::iter::once(member.name.clone()).chain(cells).collect()
+}
+
 impl Report for CompareReport {
     fn heading(&self) -> Heading {
-        let (outliers, all) = (self.outliers().collect::<Vec<_>>(), size::count(self.members.len() as u64));
+        let (outliers, all) = (self.worst_outliers(), size::count(self.members.len() as u64));
         let title = match outliers[..] {
             [] if self.members.len() == 2 => "Both reports agree".to_owned(),
             [] => format!("All {all} reports agree"),
@@ -162,14 +199,16 @@ impl Report for CompareReport {
         // A chart of figures cannot show a failed check or other equipment.
         let detail = match outliers[..] {
             [one] => format!("{}.", text::one_line(&one.reasons[0]).trim_end_matches('.')),
-            [_, _] | [_, _, _] => {
+            [_, _, ..] => {
                 let why = |it: &&Member| {
                     text::one_line(&format!("{}: {}.", it.name, it.reasons[0].trim_end_matches('.')))
                 };
-                outliers.iter().map(why).collect::<Vec<_>>().join(" ")
+                let rest = outliers.len().saturating_sub(MOST_NAMED);
+                let more = (rest > 0).then(|| format!("And {rest} more."));
+                outliers.iter().take(MOST_NAMED).map(why).chain(more).collect::<Vec<_>>().join(" ")
             }
             [] if !self.notes.is_empty() => text::one_line(&self.notes[0]),
-            _ => self.rule(),
+            [] => self.rule(),
         };
         let shown = [FigureKind::Upload, FigureKind::Download, FigureKind::KernelDeviceCopy];
         let tone = if outliers.is_empty() { Tone::Good } else { Tone::Warning };

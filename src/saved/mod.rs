@@ -13,8 +13,9 @@ use crate::files::{self, STORE};
 use crate::labs::check::Checkup;
 use crate::labs::transfers::Results;
 use crate::memory::size::{self, MIB};
+use crate::report::device::{HierarchyReport, MemtestReport};
 use crate::report::transfers::Overlay;
-use crate::report::{Content, JSON_FORMAT_VERSION};
+use crate::report::{Content, JSON_FORMAT_VERSION, Snapshot, Source};
 use gathered::{Broken, Document, Gathered};
 
 /// Room for a thousand reports in UTF-16, with a host's name on every line.
@@ -128,6 +129,25 @@ fn checkup(json: &Value, document: &Value) -> Result<Checkup, String> {
         device.clone_into(&mut check.machine.card);
     }
     Ok(check)
+}
+
+/// What `hierarchy --json` or `memtest --json` wrote, if that is all that the file holds.
+pub fn hierarchy_or_memtest(path: &Path) -> Result<Option<Snapshot>, Error> {
+    let read = || {
+        let gathered = read_whole(path)?;
+        let [Document { json, .. }] = &gathered.documents[..] else { return Ok(None) };
+        let content = if json["levels"].is_array() {
+            Content::from(HierarchyReport::of(parse(json)?))
+        } else if json["patterns"].is_array() {
+            MemtestReport { example: json["example"] == true, ..MemtestReport::of(parse(json)?) }.into()
+        } else {
+            return Ok(None);
+        };
+        let mut source: Source = parse(&json["source"])?;
+        source.date = json["machine"]["date"].as_str().map(String::from);
+        Ok(Some(Snapshot::new(source, content)))
+    };
+    read().map_err(|cause| Error::new(path, cause))
 }
 
 /// The `bench` results in a file.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::equipment::Usual;
 use super::{Checkup, Figure, FigureKind, Status};
+use crate::backend::health::Health;
 use crate::backend::nvml::PcieLink;
 use crate::labs::timing::quantile;
 
@@ -13,6 +14,10 @@ const VARYING_SLACK: f64 = 3.0;
 const PEERS_FOR_SCATTER: usize = 8;
 /// In median absolute deviations: about four standard deviations of a normal distribution.
 const SCATTER_LIMIT: f64 = 6.0;
+
+/// The verdicts whose warnings are about the card itself. No figure shows these.
+const OF_THE_CARD: [&str; 7] =
+    ["ecc", "remapped_rows", "retired_pages", "heat", "power", "memtest", "replays"];
 
 /// What is kept of one report.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +32,7 @@ pub struct Member {
     pub driver_version: Option<String>,
     pub total_bytes: Option<u64>,
     pub ecc_enabled: Option<bool>,
+    pub health: Health,
     pub figures: Vec<Standing>,
     /// Why it is an outlier, as clauses; empty if it is none.
     pub reasons: Vec<String>,
@@ -124,6 +130,10 @@ impl<'a> Peers<'a> {
         let failures = check.verdicts.iter().filter(|verdict| verdict.status == Status::Fail);
         let mut reasons: Vec<_> =
             failures.map(|verdict| format!("Its check failed: {}", verdict.title)).collect();
+        let warnings =
+            check.verdicts.iter().filter(|it| it.status == Status::Warn && OF_THE_CARD.contains(&&*it.id));
+        reasons.extend(warnings.map(|verdict| format!("Its check warned: {}", verdict.title)));
+        reasons.extend((!check.complete).then(|| "Its check was cut short".to_owned()));
         reasons.extend(self.equipment.differences(check));
         if let Some((own, usual)) = link.zip(self.link).filter(|(own, usual)| own != usual) {
             reasons.push(format!("Its link is {own}, against {usual}"));
@@ -150,6 +160,7 @@ impl<'a> Peers<'a> {
             driver_version: check.machine.driver_version.clone(),
             total_bytes: Some(check.device.total_bytes).filter(|&bytes| bytes > 0),
             ecc_enabled: check.has_ecc(),
+            health: check.health.clone(),
             figures,
             reasons,
         }

@@ -67,8 +67,20 @@ impl Plant {
         Self { kind, offset: None }
     }
 
+    /// Each at a word of its own, since two at one word could hide each other.
+    pub(super) fn place_all(plants: &[Self], bytes: u64) -> Outcome<Vec<Self>> {
+        let placed = plants.iter().map(|plant| plant.placed(bytes)).collect::<Outcome<Vec<_>>>()?;
+        let mut taken = std::collections::BTreeSet::new();
+        match placed.iter().filter_map(|plant| plant.offset).find(|&offset| !taken.insert(offset)) {
+            Some(offset) => Err(LabError::Refused(format!(
+                "Two faults would lie in the word at {offset:#x}. Give one of them another @OFFSET."
+            ))),
+            None => Ok(placed),
+        }
+    }
+
     /// The same at a whole word of so many tested bytes.
-    pub(super) fn placed(self, bytes: u64) -> Outcome<Self> {
+    fn placed(self, bytes: u64) -> Outcome<Self> {
         let offset = self.offset.unwrap_or((bytes as f64 * self.kind.usual_place().0) as u64);
         if offset >= bytes {
             let tested = size::bytes(bytes);

@@ -11,7 +11,8 @@ use super::arena::Arena;
 use super::findings::Findings;
 use super::settings::Budget;
 use super::{
-    Cause, Pattern, PatternTotals, PlantKind, Position, Results, SWEEPS, Settings, Sweep, examine, kernels,
+    Cause, Pattern, PatternTotals, Plant, PlantKind, Position, Results, SWEEPS, Settings, Sweep, examine,
+    kernels,
 };
 use crate::backend::Stream;
 use crate::backend::nvml::Monitor;
@@ -65,12 +66,11 @@ impl Job for Test {
         let mut arena = Arena::prepare(cx)?;
         let budget = Budget::of(&self.settings, arena.backend(), monitor, self.own_spares)?;
         arena.fill(&budget)?;
-        let planted = self.settings.plants.iter().map(|plant| plant.placed(arena.bytes));
         let results = Results {
             bytes: arena.bytes,
             patterns: Pattern::ALL.map(|name| PatternTotals { name, ..PatternTotals::default() }).into(),
             cell_bytes: 1 << arena.log.cell_shift,
-            planted: planted.collect::<Outcome<_>>()?,
+            planted: Plant::place_all(&self.settings.plants, arena.bytes)?,
             total_bytes: arena.backend().info().total_bytes,
             free_bytes: budget.free_bytes,
             reserved_bytes: budget.reserved_bytes,
@@ -151,6 +151,7 @@ impl Tester<'_, '_> {
         self.results.rounds += 1;
         self.results.position = Position::default();
         self.health.note_slowdowns(self.monitor);
+        self.results.health = self.health.finish(self.monitor);
         let words = self.results.words.iter_mut().take(MOST_EXAMINED);
         words
             .filter(|word| word.cause == Cause::NotExamined)

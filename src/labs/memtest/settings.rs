@@ -11,7 +11,8 @@ use crate::memory::size::{self, KIB, MIB};
 
 /// What is tested of the simulator unless a size is given. All of it would take 4 GiB of the host's memory.
 pub const SIMULATOR_BYTES: u64 = 16 * MIB;
-const LEAST_BYTES: u64 = 4 * KIB;
+/// Two blocks of threads. The words of one block are written at once, in no order.
+const LEAST_BYTES: u64 = 8 * KIB;
 /// The driver allocates a little for itself while kernels run.
 const DRIVER_ROOM_BYTES: u64 = 16 * MIB;
 /// A card that others use keeps a sixteenth of its memory free, and at least this much.
@@ -78,7 +79,7 @@ impl Budget {
         let asked = settings.size_bytes.or(backend.info().is_simulator().then_some(SIMULATOR_BYTES));
         let bytes = match asked {
             None => room,
-            Some(..LEAST_BYTES) => return Err(LabError::Refused("A test takes at least 4 KiB.".into())),
+            Some(..LEAST_BYTES) => return Err(LabError::Refused("A test takes at least 8 KiB.".into())),
             Some(bytes) if bytes > room => {
                 return Err(LabError::Refused(format!(
                     "{} cannot be tested, only {} MiB: {}. Give a smaller size, or none.",

@@ -103,6 +103,7 @@ pub fn overview(cards: &[Checkup]) -> Table {
 pub fn text(report: &DeviceReport) -> String {
     let mut sections = Vec::new();
     let is_several = report.cards().len() > 1;
+    sections.extend(is_several.then(|| overview(report.cards()).text()));
     for card in report.cards() {
         let name = if is_several { format!("{}. ", card_name(card)) } else { String::new() };
         sections.push(text::one_line(&format!("{name}{}", check_heading(card).title)) + "\n");

@@ -85,7 +85,7 @@ impl MemtestReport {
             ("Single flips", format!("ECC hides single flipped bits: it corrects them before a kernel sees them. {ecc}")),
             (
                 "Rare faults",
-                "One that needs heat, hours or other data may not show. Nor may a cell that fades, since each word \
+                "A fault that needs heat, hours or other data may not show. Nor may a cell that fades, since each word \
                  is read soon after it is written."
                     .to_owned(),
             ),
@@ -135,20 +135,18 @@ impl MemtestReport {
 
     fn with_stats(&self, heading: Heading) -> Heading {
         let results = &self.results;
-        let tested = format!("Tested, of {}", size::bytes(results.total_bytes));
         let mut heading = heading
-            .stat(tested, size::bytes(results.bytes_tested()), Tone::Memory(MemoryKind::Device))
+            .stat("Tested", size::bytes(results.bytes_tested()), Tone::Memory(MemoryKind::Device))
             .stat("Read and written", size::bytes(results.bytes_moved()), Tone::Plain);
         if let Some(gb_per_s) = results.gb_per_s() {
-            let ceiling = results.machine.memory_ceiling_gb_per_s;
-            let share = ceiling
-                .map(|it| format!(", {:.0} % of the rated", 100.0 * gb_per_s / it))
-                .unwrap_or_default();
-            heading = heading.stat(
-                format!("Speed{share}"),
-                format!("{} GB/s", size::three_digits(gb_per_s)),
-                Tone::Plain,
-            );
+            let speed = format!("{} GB/s", size::three_digits(gb_per_s));
+            let label = match results.machine.memory_ceiling_gb_per_s {
+                Some(rated) => {
+                    format!("Speed ({:.0} % of {})", 100.0 * gb_per_s / rated, size::three_digits(rated))
+                }
+                None => "Speed".to_owned(),
+            };
+            heading = heading.stat(label, speed, Tone::Plain);
         }
         match results.seconds {
             Some(seconds) => heading.stat("Time", duration(seconds), Tone::Plain),
@@ -245,10 +243,12 @@ impl Report for MemtestReport {
     }
 
     fn csv(&self) -> Option<String> {
-        let mut rows =
-            vec![["pattern", "passes", "bytes_moved", "gb_per_s", "wrong_reads"].map(String::from).into()];
-        let row =
-            |it: &PatternTotals| json!([it.name, it.passes, it.bytes_moved, it.gb_per_s(), it.wrong_reads]);
+        let mut rows = vec![
+            ["name", "passes", "bytes_moved", "seconds", "gb_per_s", "wrong_reads"].map(String::from).into(),
+        ];
+        let row = |it: &PatternTotals| {
+            json!([it.name, it.passes, it.bytes_moved, it.seconds, it.gb_per_s(), it.wrong_reads])
+        };
         rows.extend(self.results.patterns.iter().map(|pattern| text::cells(&row(pattern))));
         Some(text::csv(&rows))
     }

@@ -1,8 +1,11 @@
 //! Hosts that are fitted differently, and the HTML report of a comparison.
 
+use memloupe::backend::health::Repairs;
 use memloupe::labs::check::{self, Checkup, Status, Thresholds};
 use memloupe::labs::memtest::{Plant, PlantKind};
 use memloupe::memory::size::{GIB, MIB};
+use memloupe::report::Report;
+use memloupe::report::compare::CompareReport;
 use serde_json::json;
 
 use crate::support::command::memloupe;
@@ -31,6 +34,14 @@ fn the_host_that_is_fitted_differently_is_named() {
         (|it| it.health.ecc_enabled = Some(false), "Its ECC is off"),
         (|it| it.device.total_bytes -= 100 * MIB, ""),
         (|it| it.health.ecc_enabled = None, ""),
+        (|it| it.complete = false, "Its check was cut short"),
+        (
+            |it| {
+                it.health.remapped_rows = Some(Repairs { pending: true, ..Repairs::default() });
+                it.judge(&Thresholds::default());
+            },
+            "Its check warned: A row waits to be remapped",
+        ),
         (|it| it.host_cards = None, ""),
     ];
     for hosts in [2, 5] {
@@ -46,6 +57,17 @@ fn the_host_that_is_fitted_differently_is_named() {
             );
         }
     }
+}
+
+#[test]
+fn a_failed_card_is_named_before_other_outliers() {
+    let mut checks: Vec<_> = (0..12).map(|host| (format!("n{host}"), fitted())).collect();
+    checks[..4].iter_mut().for_each(|(_, card)| card.host_cards = Some(7));
+    checks[9].1.figures[0].wrong_bytes = 1;
+    checks[9].1.judge(&Thresholds::default());
+    let report = CompareReport { members: check::compare(&checks, 10.0), ..CompareReport::default() };
+    let detail = report.heading().detail;
+    assert!(detail.starts_with("n9: Its check failed") && detail.ends_with("And 2 more."), "{detail}");
 }
 
 #[test]

@@ -38,6 +38,24 @@ fn a_wrong_word_fails_and_is_kept_in_a_capture() {
 }
 
 #[test]
+fn show_reads_back_the_json_of_both_commands() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, html] = ["a.json", "a.html"].map(|name| folder.path().join(name).display().to_string());
+    for (command, status) in
+        [("memtest --device sim --size 8k --plant coupled", 1), ("hierarchy --recorded", 0)]
+    {
+        let run = memloupe(&command.split(' ').chain(["--json", "--html", &html]).collect::<Vec<_>>());
+        std::fs::write(&file, &run.stdout).unwrap();
+        let shown = memloupe(&["show", &file, "--json"]);
+        assert_eq!(shown.status, status, "{shown:?}");
+        for key in ["headline", "words", "levels"] {
+            assert_eq!(shown.json()[key], run.json()[key]);
+        }
+        assert!(std::fs::read_to_string(&html).unwrap().contains(run.json()["headline"].as_str().unwrap()));
+    }
+}
+
+#[test]
 fn the_simulator_never_stands_in_for_a_card() {
     memloupe(&["memtest"]).assert_refused(3, "--recorded");
     assert!(memloupe(&["memtest", "--recorded"]).stdout.starts_with("An example from another machine."));
@@ -47,7 +65,9 @@ fn the_simulator_never_stands_in_for_a_card() {
 fn bad_settings_are_named() {
     for (options, words) in [
         ("--size 5G", "5 GiB cannot be tested"),
-        ("--size 100", "at least 4 KiB"),
+        ("--size 100", "at least 8 KiB"),
+        ("--size 8k --plant flip@8,stuck@12", "Two faults would lie in the word at 0x8"),
+        ("--duration 1h --save /no/such/folder/x.loupe", "there is no folder"),
         ("--rounds 0", "--rounds"),
         ("--duration -3s", "above zero"),
         ("--duration soon", "90s, 10m or 2h"),
@@ -56,25 +76,36 @@ fn bad_settings_are_named() {
     ] {
         simulated(options).assert_refused(2, words);
     }
-    assert_eq!(simulated("--size 4k --duration 10m --rounds 2 --json").json()["rounds"], 2);
+    assert_eq!(simulated("--size 8k --duration 10m --rounds 2 --json").json()["rounds"], 2);
 }
 
 #[test]
 #[cfg(unix)]
-fn ctrl_c_keeps_the_result_so_far() {
+fn a_signal_keeps_the_result_so_far() {
+    // A minus sign stands for the whole process group, worker included.
+    for kills in
+        ["kill -s INT $0", "kill -s INT $0; kill -s INT -- -$0", "kill -s TERM $0", "kill -s TERM -- -$0"]
+    {
+        stop_a_soak_test(&format!("{kills}; true"));
+    }
+}
+
+#[cfg(unix)]
+fn stop_a_soak_test(kills: &str) {
     use std::io::{BufRead, BufReader};
+    use std::os::unix::process::CommandExt;
     use std::process::{Command, Stdio};
 
     let mut command = crate::support::command::command();
     command.args("memtest --device sim --size 64k --duration 1h --plant stuck --json".split(' '));
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command.process_group(0).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     let first_note = notes.next().unwrap().unwrap();
-    assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
+    assert!(Command::new("sh").args(["-c", kills, &child.id().to_string()]).status().unwrap().success());
     let output = child.wait_with_output().unwrap();
     assert!(first_note.contains("was wrong in round 1"), "{first_note}");
     let document: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(output.status.code(), Some(130));
+    assert_eq!(output.status.code(), Some(130), "{kills}");
     assert_eq!(
         json!([document["status"], document["complete"], document["wrong_words"]]),
         json!(["fail", false, 1])

@@ -68,7 +68,7 @@ fn a_memory_test_hears_of_ecc_and_of_other_users() {
         let mut card = FakeCard::new();
         card.info.pci_bus_id = Some("ffff:ff:1f.0".into());
         card.reported_free_bytes = Some(600 * MIB);
-        let settings = Settings { size_bytes: Some(4 * KIB), ..Settings::default() };
+        let settings = Settings { size_bytes: Some(8 * KIB), ..Settings::default() };
         let results = card.run(Test { settings, own_spares: 0 }).unwrap();
         let reserved_for = results.reserved_for.as_deref().unwrap_or("nobody");
         return rerun::answer(&format!("{}; reserve for {reserved_for}", results.status().name()));

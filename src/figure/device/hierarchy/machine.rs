@@ -117,7 +117,11 @@ fn frames(pen: &Pen<'_>, plan: &Plan, report: &HierarchyReport) {
     pen.line(font.clone(), palette.text, multiprocessor.width() - 20.0).write(
         pos2(registers.min.x, f32::midpoint(multiprocessor.min.y, registers.min.y)),
         Align2::LEFT_CENTER,
-        &[format!("One multiprocessor (SM) of {count}"), format!("One SM of {count}")],
+        &[
+            format!("One multiprocessor of {count}; GB/s are for all"),
+            format!("One SM of {count}; GB/s are for all"),
+            format!("One SM of {count}"),
+        ],
     );
     let at = pos2(l2.max.x, f32::midpoint(chip.min.y, l2.min.y));
     pen.line(font.clone(), palette.faint, l2.width()).write(at, Align2::RIGHT_CENTER, &["The chip"]);

@@ -163,11 +163,11 @@ impl Staircase<'_> {
         let (titles, asides) = match self.quantity {
             Quantity::Latency => (
                 ["Latency steps up as the data outgrows each cache", "Latency by size of data"],
-                [format!("{unit} per load, log scale"), unit.to_owned()],
+                [format!("{unit} per load, log scale"), format!("{unit}, log")],
             ),
             Quantity::Bandwidth => (
                 ["Read bandwidth steps down too", "Read bandwidth by size of data"],
-                ["GB/s, log scale".to_owned(), "GB/s".to_owned()],
+                ["GB/s, log scale".to_owned(), "GB/s, log".to_owned()],
             ),
         };
         let is_wide = rect.width() >= 420.0;
@@ -353,8 +353,14 @@ impl Staircase<'_> {
         let ink = palette(plot.ui).text;
         let words = format!("{}×", rounded(self.value(speed) / self.value(&other)));
         let words = painter.layout_no_wrap(words, fonts::strong(plot.type_size + 2.0), ink);
+        let against = match self.quantity {
+            Quantity::Latency => hierarchy::yardstick(self.levels).map_or("", |(name, _)| name.short_label()),
+            Quantity::Bandwidth => "host",
+        };
+        let against = painter.layout_no_wrap(against.to_owned(), fonts::text(plot.type_size - 1.0), ink);
+        let rows = if bottom - top >= 36.0 { vec![words, against] } else { vec![words] };
         let middle = pos2(x + 7.0, f32::midpoint(top, bottom));
-        if bottom - top >= 26.0 && plot.place(&[words], &[(middle, Align2::LEFT_CENTER)]) {
+        if bottom - top >= 26.0 && plot.place(&rows, &[(middle, Align2::LEFT_CENTER)]) {
             let stroke = Stroke::new(1.2, ink);
             painter.vline(x, top..=bottom - 2.0, stroke);
             paint::arrowhead(painter, pos2(x, top), vec2(0.0, -1.0), stroke);
