@@ -23,4 +23,5 @@ pub mod program;
 pub mod report;
 pub mod saved;
 pub mod trace;
+pub mod unpack;
 pub mod worker;

@@ -3,6 +3,7 @@
 // A worker gets no message while it runs a job, and sharing memory with it would need special headers. So each frame
 // goes with the address of an empty blob. The page revokes it to cancel, and the job looks now and then if it is there.
 
+import { download } from "./files.js";
 import { causeOf, compile } from "./site.js";
 
 export class Connection {
@@ -14,7 +15,7 @@ export class Connection {
 
   /**
    * @param {string} name The module to run.
-   * @param {(frame: Uint8Array) => void} onFrame
+   * @param {(frame: Uint8Array) => void} onFrame It also gets empty ones, while the module is on its way.
    * @param {(cause: string) => void} onEnd
    */
   constructor(name, onFrame, onEnd) {
@@ -23,9 +24,15 @@ export class Connection {
       this.close();
       onEnd(cause);
     };
-    this.#worker.onmessage = ({ data }) => (typeof data === "string" ? end(data) : onFrame(data));
+    this.#worker.onmessage = ({ data }) => {
+      if (typeof data === "string") end(data);
+      else if (data instanceof Uint8Array) onFrame(data);
+      else download(data.name, data.bytes);
+    };
     this.#worker.onerror = (event) => end(event.message || "its script did not load");
+    const signOfLife = setInterval(() => this.#isOpen && onFrame(new Uint8Array()), 5000);
     this.#started = compile(name)
+      .finally(() => clearInterval(signOfLife))
       .then((module) => this.#worker.postMessage({ name, module }))
       .catch((error) => end(causeOf(error)));
   }

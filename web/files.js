@@ -153,6 +153,8 @@ export function choose(accept, answer) {
  * @param {Uint8Array<ArrayBuffer>} bytes
  */
 export function download(name, bytes) {
+  // An export is made in a worker, whose connection brings it here again on the page.
+  if (typeof document === "undefined") return postMessage({ name, bytes: bytes.slice() });
   const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

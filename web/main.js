@@ -6,16 +6,16 @@ import * as site from "./site.js";
 import * as tab from "./tab.js";
 
 /** The app's keys that a browser would otherwise act on too. */
-const PLAIN_KEYS = ["F1", "F2", "F5", "F6"];
+const PLAIN_KEYS = /^F(1|2|[5-9]|10)$/;
 const KEYS_WITH_CONTROL = /^(Key[DE]|Digit[1-9])$/;
 
 async function start() {
   const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
-  // The first picture needs the engine too. Its worker reports a failure.
-  site.compile("engine").catch(() => {});
+  // The first picture needs the labs too. Its worker reports a failure.
+  site.compile("labs").catch(() => {});
   await init({ module_or_path: site.compile("page") });
   await files.load(app.showProblem);
-  await app.start(canvas, location.origin + location.pathname, tab.rememberedCapture());
+  await app.start(canvas, location.origin + location.pathname, tab.rememberedScenes());
   await openAddress();
   tab.uncover();
   canvas.focus();
@@ -60,7 +60,7 @@ async function openDropped(event) {
 function claimKey(event) {
   const hasControl = (event.ctrlKey || event.metaKey) && !event.altKey;
   const isCopyLink = event.shiftKey && event.code === "KeyL";
-  if (hasControl ? isCopyLink || KEYS_WITH_CONTROL.test(event.code) : PLAIN_KEYS.includes(event.code)) {
+  if (hasControl ? isCopyLink || KEYS_WITH_CONTROL.test(event.code) : PLAIN_KEYS.test(event.code)) {
     event.preventDefault();
   }
 }

@@ -21,15 +21,15 @@ export function forgetAddress() {
 
 /**
  * The tab's history entry outlasts a reload, and no other tab sees it.
- * @param {string} name Empty for none.
+ * @param {string} origin Where its scenes can be had again, or empty.
  */
-export function rememberCapture(name) {
-  history.replaceState({ capture: name }, "");
+export function rememberScenes(origin) {
+  history.replaceState({ scenes: origin }, "");
 }
 
 /** @returns {string | undefined} */
-export function rememberedCapture() {
-  return history.state?.capture || undefined;
+export function rememberedScenes() {
+  return history.state?.scenes || undefined;
 }
 
 /**

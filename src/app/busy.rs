@@ -17,6 +17,7 @@ const OWNERS: &[(&str, &str, bool)] = &[
     ("mapping", "Mapping", false),
     ("transfers", "Transfers", true),
     ("kernels", "Kernels", true),
+    ("program.count", "Kernels", true),
     ("program", "Program", true),
     ("check", "Device", true),
     ("hierarchy", "Device", true),

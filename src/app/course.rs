@@ -1,5 +1,7 @@
 //! Opening the bundled course, and the strip that offers it on first start.
 
+use std::task::Poll;
+
 use egui::{Align, Frame, Label, Layout, Margin, Panel, Ui};
 
 use super::actions::Action;
@@ -22,9 +24,44 @@ pub fn entries(ui: &mut Ui, messages: &mut Vec<Message>) {
     }
 }
 
+/// The decks that were last asked for.
+#[derive(Default)]
+pub struct Opening {
+    pub decks: &'static [CourseDeck],
+    /// A browser has yet to fetch some of their pictures.
+    is_awaited: bool,
+}
+
 impl App {
+    pub(super) fn ask_for_course(&mut self, ctx: &egui::Context, decks: &'static [CourseDeck]) {
+        self.course = Opening { decks, is_awaited: true };
+        self.open_course_when_fetched(ctx);
+    }
+
+    pub(super) fn open_course_when_fetched(&mut self, ctx: &egui::Context) {
+        if !self.course.is_awaited {
+            return;
+        }
+        let mut is_awaited = false;
+        for deck in self.course.decks {
+            let ctx = ctx.clone();
+            match deck.pictures.poll(move || ctx.request_repaint()) {
+                Poll::Pending => is_awaited = true,
+                Poll::Ready(Ok(_)) => {}
+                Poll::Ready(Err(sentence)) => {
+                    self.course = Opening::default();
+                    return self.notices.problem(sentence);
+                }
+            }
+        }
+        self.course.is_awaited = is_awaited;
+        if !is_awaited {
+            self.open_course(self.course.decks);
+        }
+    }
+
     /// The decks follow the user's own scenes, and take the place of other decks that were not edited.
-    pub(super) fn open_course(&mut self, decks: &[CourseDeck]) {
+    fn open_course(&mut self, decks: &[CourseDeck]) {
         let scenes = match decks.iter().map(CourseDeck::scenes).collect::<Result<Vec<_>, _>>() {
             Ok(decks) => decks.concat(),
             Err(problem) => return self.notices.problem(format!("The course cannot be opened: {problem}.")),

@@ -6,13 +6,16 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use egui::{Align2, Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
 
-use super::background::Task;
+use super::exporting::{self, Exporting};
 use super::path_field::{FILE_EXISTS, PathField, Purpose};
 use super::{Message, controls};
-use crate::export::{self, Background, Drawing, Format, PageSize, Style};
+use crate::export::jobs::{Render, Write};
+use crate::export::{self, Background, Format, PageSize, Style};
 use crate::figure::fonts;
 use crate::figure::page::PageNumber;
 use crate::figure::theme::{DARK, LIGHT, palette};
+use crate::files::STORE;
+use crate::labs::LabError;
 use crate::program::Film;
 use crate::report::Scene;
 use crate::worker::{Ticket, Worker};
@@ -48,9 +51,9 @@ pub struct ExportDialog {
     preview: Preview,
     /// A program's moments, on their way from the worker, and the file that they are for.
     filming: Option<(Ticket<Film>, PathBuf)>,
-    writing: Task<Result<PathBuf, export::Error>>,
+    writing: Exporting<Write>,
     progress: Arc<Progress>,
-    copying: Task<Result<ColorImage, export::Error>>,
+    copying: Exporting<Render>,
     problem: Option<String>,
 }
 
@@ -70,7 +73,7 @@ struct Preview {
     /// Which scene of a deck it shows, from 1.
     page: u64,
     asked_for: Option<(Style, usize)>,
-    rendering: Task<Result<ColorImage, export::Error>>,
+    rendering: Exporting<Render>,
     texture: Option<TextureHandle>,
 }
 
@@ -83,8 +86,7 @@ impl ExportDialog {
             self.output = Output::Svg;
         }
         let last = self.file.path();
-        let folder =
-            last.parent().map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let folder = last.parent().map_or_else(|| STORE.current_folder(), PathBuf::from);
         self.file.set(&folder.join(format!("{name}.{}", self.output.extensions()[0])));
         self.match_name_to_output();
         self.file.focus();
@@ -96,14 +98,15 @@ impl ExportDialog {
     /// Puts the picture on the clipboard as an image.
     pub fn copy(&mut self, ctx: &egui::Context, scene: Scene) {
         let style = Style { with_notes: false, ..self.style };
-        self.copying.start(ctx, move || render(&scene, None, style, style.scale_for(Format::Png)));
+        let job = Render { scene, number: None, style, scale: style.scale_for(Format::Png) };
+        exporting::start(&mut self.copying, ctx, job, |_| true);
     }
 
     pub fn show(&mut self, ctx: &egui::Context, worker: &Worker, messages: &mut Vec<Message>) {
         self.write_when_filmed(ctx);
         match self.copying.poll() {
             Some(Ok(image)) => {
-                ctx.copy_image(image);
+                ctx.copy_image(image.into());
                 messages.push(Message::Note("The figure is on the clipboard.".to_owned()));
             }
             Some(Err(error)) => messages.push(Message::Problem(error.to_string())),
@@ -114,7 +117,7 @@ impl ExportDialog {
                 messages.push(Message::Note(format!("Exported {}", path.display())));
                 self.scenes = None;
             }
-            Some(Err(export::Error::Cancelled)) | None => {}
+            Some(Err(LabError::Cancelled)) | None => {}
             Some(Err(error)) if self.scenes.is_some() => self.problem = Some(error.to_string()),
             Some(Err(error)) => messages.push(Message::Problem(error.to_string())),
         }
@@ -172,13 +175,12 @@ impl ExportDialog {
         let style = self.style;
         let progress = Arc::clone(&self.progress);
         let window = ctx.clone();
-        self.writing.start(ctx, move || {
-            let mut tell = |done: f32| {
-                progress.percent.store((100.0 * done) as u32, Ordering::Relaxed);
+        exporting::start(&mut self.writing, ctx, Write { scenes, style, path }, move |done| {
+            let percent = (100.0 * done) as u32;
+            if progress.percent.swap(percent, Ordering::Relaxed) != percent {
                 window.request_repaint();
-                !progress.is_cancelled.load(Ordering::Relaxed)
-            };
-            export::scenes_to_file(&scenes, style, &path, &mut tell).map(|()| path)
+            }
+            !progress.is_cancelled.load(Ordering::Relaxed)
         });
     }
 
@@ -266,7 +268,7 @@ impl ExportDialog {
         ui.add_space(4.0);
         let path = self.file.path();
         let is_idle = !self.writing.is_running() && self.filming.is_none();
-        let exists = path.exists();
+        let exists = STORE.exists(&path);
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
             let words = match (is_idle, exists) {
                 (false, _) => "Writing…",
@@ -326,15 +328,20 @@ impl Preview {
         let (room, _) = ui.allocate_exact_size(vec2(540.0, height), Sense::hover());
         let fit = (room.size() / style.page.points()).min_elem();
         if let Some(Ok(image)) = self.rendering.poll() {
-            self.texture = Some(ui.ctx().load_texture("preview", image, TextureOptions::LINEAR));
+            self.texture =
+                Some(ui.ctx().load_texture("preview", ColorImage::from(image), TextureOptions::LINEAR));
         }
         let index = (self.page as usize).clamp(1, scenes.len()) - 1;
         if self.asked_for != Some((style, index)) && !self.rendering.is_running() {
             self.asked_for = Some((style, index));
-            let (scenes, scale) = (Arc::clone(scenes), fit * ui.ctx().pixels_per_point());
-            self.rendering.start(ui.ctx(), move || {
-                render(&scenes[index], PageNumber::of(index, scenes.len()), style, scale)
-            });
+            let scale = fit * ui.ctx().pixels_per_point();
+            let job = Render {
+                scene: scenes[index].clone(),
+                number: PageNumber::of(index, scenes.len()),
+                style,
+                scale,
+            };
+            exporting::start(&mut self.rendering, ui.ctx(), job, |_| true);
         }
         let size = self.texture.as_ref().map_or(style.page.points(), TextureHandle::resolution_vec2);
         let page = Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
@@ -347,13 +354,4 @@ impl Preview {
             ui.painter().text(page.center(), Align2::CENTER_CENTER, words, fonts::text(14.0), slide.muted);
         }
     }
-}
-
-fn render(
-    scene: &Scene,
-    number: Option<PageNumber>,
-    style: Style,
-    scale: f32,
-) -> Result<ColorImage, export::Error> {
-    export::pixels(&Drawing::of_scene(scene, number, style), scale)
 }

@@ -11,6 +11,7 @@ mod course;
 mod deck;
 mod device;
 mod export_dialog;
+mod exporting;
 mod files;
 mod focus;
 mod help;

@@ -45,6 +45,7 @@ pub struct App {
     pub(super) offers_course: bool,
     /// The deck's revision when it last held the course and nothing else.
     pub(super) course_revision: Option<u64>,
+    pub(super) course: super::course::Opening,
     pub(super) type_ahead: TypeAhead,
     pub(super) notices: Notices,
     pub(super) zoom: Zoom,
@@ -78,6 +79,7 @@ impl App {
             help: None,
             offers_course: false,
             course_revision: None,
+            course: super::course::Opening::default(),
             type_ahead: TypeAhead::default(),
             notices: Notices::default(),
             zoom: Zoom::default(),
@@ -195,7 +197,7 @@ impl App {
                 self.deck.is_listed = false;
                 self.toggle_presenting(ctx);
             }
-            Message::OpenCourse(decks) => self.open_course(decks),
+            Message::OpenCourse(decks) => self.ask_for_course(ctx, decks),
         }
     }
 
@@ -254,6 +256,7 @@ impl eframe::App for App {
         let ctx = &ui.ctx().clone();
         self.messages.extend(paste::refuse_oversize(ctx).map(Message::Note));
         self.follow_pasted_link(ctx);
+        self.open_course_when_fetched(ctx);
         self.replace_ended_worker();
         self.focus.begin_frame(ctx);
         self.read_keys(ctx);

@@ -3,7 +3,10 @@
 //! The outline has all the words, so they can change with no card. `docs/course.md` gives its form.
 //! `scripts/record_course.py` runs its commands, and captions each picture with the command that made it.
 
+use std::task::Poll;
+
 use super::{Capture, Problem};
+use crate::platform::{Asset, bundled};
 use crate::program::exercise::Exercise;
 use crate::report::{Content, Scene};
 
@@ -11,7 +14,7 @@ use crate::report::{Content, Scene};
 pub struct CourseDeck {
     pub name: &'static str,
     pub outline: &'static str,
-    pictures: &'static [u8],
+    pub pictures: Asset,
 }
 
 macro_rules! deck {
@@ -19,7 +22,7 @@ macro_rules! deck {
         CourseDeck {
             name: $name,
             outline: include_str!(concat!("../../assets/course/", $name, ".md")),
-            pictures: include_bytes!(concat!("../../assets/course/", $name, ".loupe")),
+            pictures: bundled!(concat!("course/", $name, ".loupe")),
         }
     };
 }
@@ -45,8 +48,10 @@ impl CourseDeck {
         self.outline.lines().next().unwrap_or_default().trim_start_matches(['#', ' '])
     }
 
+    /// In a browser, its pictures must have come first.
     pub fn scenes(&self) -> Result<Vec<Scene>, Problem> {
-        let pictures = Capture::read(self.pictures)?.scenes;
+        let Poll::Ready(Ok(bytes)) = self.pictures.poll(|| {}) else { return Err(Problem::Truncated) };
+        let pictures = Capture::read(bytes)?.scenes;
         slides(self.outline).iter().map(|slide| slide.scene(&pictures)).collect()
     }
 }

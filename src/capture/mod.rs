@@ -95,7 +95,7 @@ impl Capture {
     pub fn read(from: impl Read) -> Result<Self, Problem> {
         let body = unpack(from)?;
         shape::check(&body)?;
-        let mut capture: Self = rmp_serde::from_slice(&body).map_err(unreadable)?;
+        let mut capture: Self = crate::unpack::unpack(&body).map_err(unreadable)?;
         // No file can pass itself off as live.
         capture.snapshots_mut().for_each(|snapshot| snapshot.source.kind = SourceKind::Recorded);
         if capture.first().is_none() { Err(Problem::Empty) } else { Ok(capture) }

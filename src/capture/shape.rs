@@ -2,14 +2,12 @@
 //!
 //! One byte can stand for a whole struct of defaults, so a limit on bytes alone does not bound memory.
 
-use rmp::{Marker, decode};
-
 use super::Problem;
+use crate::unpack::{MAX_DEPTH, take_head};
 
 const MAX_VALUES: u64 = 8_000_000;
 /// Arrays and maps.
 const MAX_CONTAINERS: u64 = 1_000_000;
-const MAX_DEPTH: usize = 64;
 
 const MALFORMED: Problem = Problem::Damaged("its contents are malformed");
 
@@ -23,7 +21,7 @@ pub(super) fn check(mut body: &[u8]) -> Result<(), Problem> {
             continue;
         }
         *left -= 1;
-        if let Some(children) = skip_value(&mut body)? {
+        if let Some(children) = take_head(&mut body).ok_or(MALFORMED)?.children() {
             awaited.push(children);
             (values, containers) = (values + children, containers + 1);
             if values > MAX_VALUES || containers > MAX_CONTAINERS || awaited.len() > MAX_DEPTH {
@@ -32,26 +30,6 @@ pub(super) fn check(mut body: &[u8]) -> Result<(), Problem> {
         }
     }
     if body.is_empty() { Ok(()) } else { Err(MALFORMED) }
-}
-
-/// Passes one value, or only the start of a container, whose number of children it then gives.
-fn skip_value(body: &mut &[u8]) -> Result<Option<u64>, Problem> {
-    let payload_bytes = match Marker::from_u8(*body.first().ok_or(MALFORMED)?) {
-        Marker::FixMap(_) | Marker::Map16 | Marker::Map32 => {
-            return decode::read_map_len(body).map(|pairs| Some(2 * u64::from(pairs))).or(Err(MALFORMED));
-        }
-        Marker::FixArray(_) | Marker::Array16 | Marker::Array32 => {
-            return decode::read_array_len(body).map(|items| Some(items.into())).or(Err(MALFORMED));
-        }
-        Marker::FixStr(_) | Marker::Str8 | Marker::Str16 | Marker::Str32 => decode::read_str_len(body).ok(),
-        Marker::Bin8 | Marker::Bin16 | Marker::Bin32 => decode::read_bin_len(body).ok(),
-        Marker::Null => decode::read_nil(body).ok().map(|()| 0),
-        Marker::True | Marker::False => decode::read_bool(body).ok().map(|_| 0),
-        Marker::F32 => decode::read_f32(body).ok().map(|_| 0),
-        Marker::F64 => decode::read_f64(body).ok().map(|_| 0),
-        _ => decode::read_int::<i128, _>(body).ok().map(|_| 0),
-    };
-    body.split_off(..payload_bytes.ok_or(MALFORMED)? as usize).map(|_| None).ok_or(MALFORMED)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod animation;
 mod check_report;
 mod drawing;
 mod gif_frames;
+pub mod jobs;
 mod render;
 mod style;
 mod svg;

@@ -12,7 +12,7 @@ pub const FOOTER_HEIGHT: f32 = 18.0;
 const OWN_TITLE: &str = "own title";
 
 /// A slide's place in its deck.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct PageNumber {
     number: usize,
     count: usize,

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{Backend, DriverError};
+use crate::unpack::unpack;
 
 /// A typed request that runs beside the backend, in the worker process.
 pub trait Job: Serialize + DeserializeOwned + Send + 'static {
@@ -124,7 +125,7 @@ fn run_encoded<J: Job>(
     backend: &mut dyn Backend,
     link: &mut dyn Link,
 ) -> Outcome<Vec<u8>> {
-    let job: J = rmp_serde::from_slice(job).map_err(|error| garbled(J::NAME, &error))?;
+    let job: J = unpack(job).map_err(|error| garbled(J::NAME, &error))?;
     let state = states.entry(TypeId::of::<J::State>()).or_insert_with(|| Box::new(J::State::default()));
     let state = state.downcast_mut().ok_or_else(|| garbled(J::NAME, &"its state has another type"))?;
     let output = job.run(state, &mut Context { backend, link, progress: PhantomData })?;

@@ -15,13 +15,15 @@ pub const INCLUDED_TOKENS: usize = 4_000_000;
 pub const TOKENS: usize = 2_000_000;
 pub const TOKEN_BYTES: usize = 64 * KIB as usize;
 /// Brackets, statements, declarators and macro arguments inside one another.
-pub const NESTING: usize = 256;
+pub const NESTING: usize = if IN_BROWSER { 80 } else { 256 };
+/// The names, pointers and template arguments in one type.
+pub const TYPE_PARTS: usize = 256;
 /// Operators chained in one expression, and `else if`s in one statement.
-pub const CHAIN: usize = 2_000;
+pub const CHAIN: usize = if IN_BROWSER { 300 } else { 2_000 };
 /// The depth of expressions and statements, counted through the templates and `constexpr` calls that they need.
-pub const TOTAL_NESTING: usize = 6_000;
+pub const TOTAL_NESTING: usize = if IN_BROWSER { 400 } else { 6_000 };
 pub const MEMBERS: usize = 2_000;
-pub const TEMPLATE_DEPTH: usize = 512;
+pub const TEMPLATE_DEPTH: usize = if IN_BROWSER { 80 } else { 512 };
 pub const TEMPLATE_INSTANCES: usize = 20_000;
 /// Expressions and statements checked, counting each template instance and `constexpr` call afresh.
 pub const EXPRESSIONS: usize = 2_000_000;

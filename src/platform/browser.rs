@@ -61,8 +61,8 @@ pub mod tab {
         pub fn set_full_screen(is_full: bool);
         #[wasm_bindgen(js_name = forgetAddress)]
         pub fn forget_address();
-        #[wasm_bindgen(js_name = rememberCapture)]
-        pub fn remember_capture(name: &str);
+        #[wasm_bindgen(js_name = rememberScenes)]
+        pub fn remember_scenes(origin: &str);
         #[wasm_bindgen(js_name = copyOnPlainHttp)]
         pub fn copy_on_plain_http(text: &str);
         #[wasm_bindgen(js_name = showCrash)]

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::backend::sim::Simulator;
 use crate::labs::kernels::{Case, Settings, Variant};
-use crate::labs::{LabError, Outcome, run_alone};
+use crate::labs::{Context, Job, LabError, Order, Outcome, run_alone};
 
 /// Stored in captures: add fields with defaults, and never rename or retype one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,6 +86,25 @@ impl Counter {
             Ending::Exited { status: 0 } => Ok(run),
             ending => Err(LabError::Refused(format!("The example went wrong on the model: {ending:?}."))),
         }
+    }
+}
+
+/// [`Counter::count`] as a job, for a page.
+#[derive(Serialize, Deserialize)]
+pub struct Count {
+    pub settings: Settings,
+    pub choice: AccessChoice,
+}
+
+impl Job for Count {
+    const NAME: &'static str = "program.count";
+    const ORDER: Order = Order::NewestWins;
+    type State = Counter;
+    type Progress = ();
+    type Output = Counts;
+
+    fn run(self, counter: &mut Counter, _: &mut Context<'_, ()>) -> Outcome<Counts> {
+        counter.count(&self.settings, &self.choice)
     }
 }
 

@@ -143,5 +143,6 @@ pub fn register(jobs: &mut Registry) {
     jobs.add::<Overview>();
     jobs.add::<ReadWrittenFile>();
     jobs.add::<super::Film>();
+    jobs.add::<super::examples::Count>();
     super::look::register(jobs);
 }

@@ -20,7 +20,7 @@ pub use handle::{Activity, Status, Ticket, Worker};
 pub use protocol::Opened;
 pub use remote::{Host, Remote};
 #[cfg(target_family = "wasm")]
-pub use serve::messages::{engine, serve_frame};
+pub use serve::messages::{engine, labs, serve_frame};
 #[cfg(not(target_family = "wasm"))]
 pub use serve::pipes::serve;
 pub use slot::Slot;

@@ -12,14 +12,13 @@ use serde_bytes::ByteBuf;
 
 use crate::backend::{DeviceChoice, DeviceInfo, DriverError, Unavailable};
 use crate::labs::Outcome;
+use crate::unpack::unpack;
 
 /// Both ends must be the same version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 const GREETING: &str = "memloupe worker ";
 /// How much a remote shell may print before the worker does.
 const MAX_BANNER_BYTES: u64 = 1 << 20;
-/// Far more than any message needs, and far less than a thread's stack holds.
-const MAX_DEPTH: usize = 64;
 const MAX_FRAME_BYTES: u32 = 256 << 20;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -100,9 +99,7 @@ pub fn read_frame<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
     if from.take(length.into()).read_to_end(&mut bytes)? < length as usize {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    let mut decoder = rmp_serde::Deserializer::from_read_ref(&bytes);
-    decoder.set_max_depth(MAX_DEPTH);
-    T::deserialize(&mut decoder).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    unpack(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
 }
 
 fn checked_length(bytes: u64) -> io::Result<u32> {

@@ -7,6 +7,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("platform", &["egui"]),
     ("files", &["egui"]),
     ("memory", &["platform", "files", "egui"]),
+    ("unpack", &["platform", "files", "egui"]),
     ("backend", &["egui"]),
     ("ledger", &["platform", "files", "egui", "serde"]),
     ("language", &["platform", "files", "egui", "serde"]),
@@ -85,6 +86,29 @@ fn every_write_goes_through_the_files_module() {
             assert!(file.ends_with("tests.rs") || !product.contains(call), "{} calls {call}", file.display());
         }
     }
+}
+
+/// These compile for a browser, and then panic or find nothing.
+#[test]
+fn what_a_page_runs_has_no_thread_clock_or_disk_of_its_own() {
+    const DESKTOP_ONLY: [&str; 8] =
+        ["cli", "platform", "files", "backend", "trace", "worker/transport", "worker/serve", "app/host"];
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut wrong = Vec::new();
+    for file in sources(&source) {
+        let text = std::fs::read_to_string(&file).unwrap();
+        let product = text.split("#[cfg(test)]").next().unwrap();
+        let is_exempt = DESKTOP_ONLY.iter().any(|folder| file.starts_with(source.join(folder)));
+        let has_clock = product.lines().any(|line| line.contains("std::time::") && line.contains("Instant"));
+        let has_call = ["thread::spawn", "thread::sleep", "std::fs::File", "fs::read"]
+            .iter()
+            .any(|call| product.contains(call));
+        let is_view = ["app", "figure"].iter().any(|folder| file.starts_with(source.join(folder)));
+        if !is_exempt && (has_clock || has_call || is_view && product.contains("target_family")) {
+            wrong.push(file);
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]

@@ -5,8 +5,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use egui::{ColorImage, Rect, StrokeKind, TextureHandle, TextureOptions, Ui, Vec2, vec2};
 
-use crate::app::background::Task;
-use crate::export::{self, Background, Drawing, Style};
+use crate::app::exporting::{self, Exporting};
+use crate::export::jobs::Render;
+use crate::export::{Background, Style};
 use crate::figure::theme::palette;
 use crate::report::Scene;
 
@@ -31,7 +32,7 @@ pub struct Thumbnails {
     drawn: HashMap<PictureId, Thumbnail>,
     /// The picture that is being drawn, and its look.
     asked_for: Option<(PictureId, u64)>,
-    drawing: Task<Option<ColorImage>>,
+    drawing: Exporting<Render>,
 }
 
 /// A checksum of all that changes a thumbnail, apart from the picture itself.
@@ -50,7 +51,7 @@ impl Thumbnails {
 
     /// Call before the list is drawn. `kept` are the pictures that the deck still has.
     pub fn tend(&mut self, ctx: &egui::Context, kept: &[PictureId]) {
-        let image = self.drawing.poll().flatten();
+        let image = self.drawing.poll().and_then(Result::ok).map(ColorImage::from);
         if let Some((id, look)) = self.asked_for.take_if(|_| !self.drawing.is_running()) {
             let texture = image.map(|image| ctx.load_texture("thumbnail", image, TextureOptions::LINEAR));
             self.drawn.insert(id, Thumbnail { look, texture });
@@ -74,10 +75,9 @@ impl Thumbnails {
         if is_due && self.asked_for.is_none() {
             let background = if palette.is_dark { Background::Dark } else { Background::Light };
             let style = Style { background, ..Style::default() };
-            let scene = scene.clone();
+            let job = Render { scene: scene.clone(), number: None, style, scale: SCALE };
             self.asked_for = Some((id, look));
-            self.drawing
-                .start(ui.ctx(), move || export::pixels(&Drawing::of_scene(&scene, None, style), SCALE).ok());
+            exporting::start(&mut self.drawing, ui.ctx(), job, |_| true);
         }
     }
 }

@@ -43,7 +43,7 @@ impl Sharing {
         let Some(field) = &mut self.report_file else { return };
         let is_entered = field.show(ui, Purpose::Save, &["html"]);
         let path = field.path();
-        let is_new = !path.exists();
+        let is_new = !files::STORE.exists(&path);
         if ui.button(if is_new { "Save the report" } else { "Replace the file" }).clicked()
             || (is_entered && is_new)
         {

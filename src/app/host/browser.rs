@@ -12,28 +12,29 @@ use super::{Browse, Chosen, Purpose};
 use crate::app::program::Document;
 use crate::app::{App, Message, Startup, Storage};
 use crate::backend::{DeviceChoice, SimProfile};
-use crate::files;
+use crate::capture::course::{CourseDeck, DECKS};
 use crate::platform::browser::{self, tab};
-use crate::worker::Target;
+use crate::worker::{self, Target};
+use crate::{export, files};
 
 thread_local! {
     static RUNNER: WebRunner = WebRunner::new();
 }
 
-/// `site` is the page's own address. `capture` is the file whose scenes this tab had before it was reloaded.
+/// `site` is the page's own address. `scenes` is where this tab had its scenes from before it was reloaded.
 #[cfg_attr(feature = "web-page", wasm_bindgen)]
-pub async fn start(canvas: HtmlCanvasElement, site: String, capture: Option<String>) -> Result<(), JsValue> {
+pub async fn start(canvas: HtmlCanvasElement, site: String, scenes: Option<String>) -> Result<(), JsValue> {
     browser::on_panic(tab::show_crash);
     // A browser gives the generator no seed, and the names of kept files must differ between tabs.
     fastrand::seed(jiff::Timestamp::now().as_millisecond() as u64);
     let create = |creation: &eframe::CreationContext<'_>| {
         let ctx = creation.egui_ctx.clone();
         let simulator = Target::local(DeviceChoice::Simulator(SimProfile::default()));
-        let startup = Startup { target: Target { program: "engine".into(), ..simulator }, file: None };
+        let startup = Startup { target: Target { program: "labs".into(), ..simulator }, file: None };
         let storage = Storage::in_folder(Path::new(files::STATE_FOLDER));
         let mut app = App::with_storage(&ctx, startup, Some(storage));
         app.links.site = site;
-        capture.inspect(|name| app.reopen_scenes(Path::new(name)));
+        scenes.inspect(|origin| reopen_scenes(&mut app, &ctx, origin));
         Ok(Box::new(Page { app, ctx, told: Told::default(), work_at_arrival: None }) as Box<dyn eframe::App>)
     };
     RUNNER.with(Clone::clone).start(canvas, WebOptions::default(), Box::new(create)).await
@@ -62,6 +63,12 @@ pub fn keep_work() {
     with_page(|page| drop(page.app.keep_work_now()));
 }
 
+/// The entry to the `exporter` module.
+#[cfg_attr(feature = "web-exporter", wasm_bindgen)]
+pub fn exporter(frame: &[u8]) {
+    worker::serve_frame(frame, export::jobs::registry);
+}
+
 fn with_page(act: impl FnOnce(&mut Page)) {
     RUNNER.with(|runner| {
         if let Some(mut page) = runner.app_mut::<Page>() {
@@ -83,6 +90,27 @@ pub fn browse(Browse { purpose, extensions, .. }: Browse, answer: impl FnOnce(Ch
     browser::files::choose(&accept.join(","), &Closure::once_into_js(answer));
 }
 
+/// Unsaved scenes are kept as on the desktop. The others can be had again from the capture, or the decks of the
+/// course, that this names. It is empty for neither.
+fn origin_of_scenes(app: &App) -> String {
+    if app.course_revision == Some(app.deck.revision()) && !app.files.has_current() {
+        return course_name(app.course.decks);
+    }
+    app.file_with_the_scenes().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+/// No file has a slash in its name.
+fn course_name(decks: &[CourseDeck]) -> String {
+    decks.iter().flat_map(|deck| ["/", deck.name]).collect()
+}
+
+fn reopen_scenes(app: &mut App, ctx: &Context, origin: &str) {
+    match DECKS.chunks(1).chain([&DECKS[..]]).find(|decks| course_name(decks) == origin) {
+        Some(decks) => app.ask_for_course(ctx, decks),
+        None => app.reopen_scenes(Path::new(origin)),
+    }
+}
+
 struct Page {
     app: App,
     ctx: Context,
@@ -96,7 +124,7 @@ struct Page {
 struct Told {
     title: String,
     is_presenting: bool,
-    capture: Option<PathBuf>,
+    origin_of_scenes: String,
 }
 
 impl Page {
@@ -126,10 +154,10 @@ impl Page {
             told.is_presenting ^= true;
             tab::set_full_screen(told.is_presenting);
         }
-        let capture = self.app.file_with_the_scenes();
-        if told.capture.as_deref() != capture {
-            told.capture = capture.map(Path::to_owned);
-            tab::remember_capture(&capture.map(Path::to_string_lossy).unwrap_or_default());
+        let origin = origin_of_scenes(&self.app);
+        if told.origin_of_scenes != origin {
+            tab::remember_scenes(&origin);
+            told.origin_of_scenes = origin;
         }
         self.ctx.output(|output| {
             for command in &output.commands {

@@ -1,5 +1,6 @@
 //! The Kernels tab: its state, when it counts and when it measures.
 
+mod counting;
 mod panel;
 mod speeds;
 
@@ -7,13 +8,13 @@ use egui::{Rect, Role, Sense, Ui, WidgetInfo};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::counting::{Counting, Question};
 use self::speeds::SpeedFeed;
 use super::{View, ViewContext};
 use crate::figure::kernels::{self as figure, Drawn};
 use crate::figure::theme::palette;
 use crate::figure::{page, paint};
 use crate::labs::kernels::{Example, Settings};
-use crate::program::examples::Counter;
 use crate::program::{AccessChoice, SourceLine};
 use crate::report::closeup::{Focus, cost_words};
 use crate::report::kernels::{Display, KernelsReport};
@@ -52,36 +53,38 @@ impl Choices {
 #[derive(Default)]
 pub struct KernelsView {
     choices: Choices,
-    /// Counting takes a few milliseconds, so it is done within the frame and never waits behind a measurement.
-    counter: Counter,
+    counting: Counting,
     /// What was last counted, whether that worked or not.
-    counted: Option<(Settings, AccessChoice)>,
+    counted: Option<Question>,
     problem: Option<String>,
     feed: SpeedFeed,
     report: Option<KernelsReport>,
 }
 
 impl KernelsView {
-    fn count(&mut self) {
+    fn count(&mut self, cx: &ViewContext<'_>) {
         let wanted = (self.choices.settings.clone(), self.choices.display.wanted());
         if self.counted.as_ref() == Some(&wanted) {
-            return;
+            return self.counting.forget();
         }
         self.choices.display.focus.position = None;
-        match self.counter.count(&wanted.0, &wanted.1) {
+        let Some((answered, counts)) = self.counting.count(cx.worker, wanted) else { return };
+        match counts {
             Ok(counts) => {
                 self.report =
-                    Some(KernelsReport { settings: wanted.0.clone(), counts, ..KernelsReport::default() });
+                    Some(KernelsReport { settings: answered.0.clone(), counts, ..KernelsReport::default() });
                 self.problem = None;
             }
             // A stored choice may name a line that this version's example lacks.
             Err(_) if self.choices.display.choice != AccessChoice::default() => {
                 self.choices.choose_line(None);
-                return self.count();
+                return self.count(cx);
             }
-            Err(error) => self.problem = Some(error.to_string()),
+            Err(sentence) => self.problem = Some(sentence),
         }
-        self.counted = Some(wanted);
+        self.counted = Some(answered);
+        // The controls may have moved on meanwhile.
+        self.count(cx);
     }
 }
 
@@ -130,7 +133,7 @@ impl View for KernelsView {
     }
 
     fn update(&mut self, cx: &mut ViewContext<'_>) {
-        self.count();
+        self.count(cx);
         self.feed.update(cx, &self.choices.settings);
         let Some(report) = &mut self.report else { return };
         let speeds = self.feed.speeds(&report.settings);
@@ -185,6 +188,7 @@ impl View for KernelsView {
             if is_valid { report.settings.clone() } else { Settings::of(report.settings.example()) };
         self.choices = Choices { settings, display: report.display.clone() };
         self.counted = Some((self.choices.settings.clone(), self.choices.display.wanted()));
+        self.counting.forget();
         self.feed =
             SpeedFeed::resting(&self.choices.settings, snapshot.source.clone(), report.speeds.clone());
         self.problem = None;

@@ -270,8 +270,11 @@ fn is_undeduced(ty: &Ty) -> bool {
 }
 
 pub fn within_limit(ty: &Ty, span: Span) -> Result<()> {
-    if ty.complexity() > limits::NESTING {
-        return past_limit(span, format!("This type has more parts than the limit of {}.", limits::NESTING));
+    if ty.complexity() > limits::TYPE_PARTS {
+        return past_limit(
+            span,
+            format!("This type has more parts than the limit of {}.", limits::TYPE_PARTS),
+        );
     }
     Ok(())
 }

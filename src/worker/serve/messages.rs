@@ -18,10 +18,20 @@ thread_local! {
     static SERVER: RefCell<Option<Server<Page>>> = const { RefCell::new(None) };
 }
 
+/// The entry to the `labs` module.
+#[cfg_attr(feature = "web-labs", wasm_bindgen::prelude::wasm_bindgen)]
+pub fn labs(frame: &[u8]) {
+    serve_frame(frame, crate::labs::registry);
+}
+
 /// The entry to the `engine` module.
 #[cfg_attr(feature = "web-engine", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn engine(frame: &[u8]) {
-    serve_frame(frame, super::jobs);
+    serve_frame(frame, || {
+        let mut jobs = Registry::default();
+        crate::program::register(&mut jobs);
+        jobs
+    });
 }
 
 /// Does what one frame says. A module's `jobs` are all that it can run.

@@ -12,18 +12,11 @@ use web_time::Instant;
 
 use super::protocol::{FromWorker, Opened};
 use crate::backend::{self, Backend, DeviceChoice};
-use crate::labs::{self, Link, Registry};
+use crate::labs::{Link, Registry};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 /// A job that is quicker than this never reports how far it is.
 const TIME_BETWEEN_ADVANCES: Duration = Duration::from_millis(50);
-
-/// The jobs that need nothing but a backend.
-fn jobs() -> Registry {
-    let mut jobs = labs::registry();
-    crate::program::register(&mut jobs);
-    jobs
-}
 
 /// The worker's end of a transport.
 trait Line {

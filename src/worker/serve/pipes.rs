@@ -54,7 +54,8 @@ fn run_jobs(requests: &Receiver<ToWorker>, pipe: Pipe) -> io::Result<()> {
     let Ok(ToWorker::Open(choice)) = requests.recv() else {
         return Err(io::Error::other("the first request must open a device"));
     };
-    let mut jobs = super::jobs();
+    let mut jobs = crate::labs::registry();
+    crate::program::register(&mut jobs);
     jobs.add::<crate::trace::Record>();
     let Some(mut server) = Server::open(&choice, jobs, pipe)? else { return Ok(()) };
     while let Ok(ToWorker::Run { id, name, job }) = requests.recv() {

@@ -1,0 +1,103 @@
+//! The slow parts of exporting as jobs, so that a page can hand them to a Web Worker.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use egui::ColorImage;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Drawing, Error, Progress, Style};
+use crate::figure::page::PageNumber;
+use crate::labs::{Context, Job, LabError, Order, Outcome, Registry};
+use crate::report::Scene;
+
+/// A job that needs no backend, so that the desktop can run it on a thread.
+pub trait ExportJob: Job {
+    fn export(self, progress: Progress<'_>) -> Result<Self::Output, Error>;
+}
+
+/// One scene's pixels.
+#[derive(Serialize, Deserialize)]
+pub struct Render {
+    pub scene: Scene,
+    pub number: Option<PageNumber>,
+    pub style: Style,
+    pub scale: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Pixels {
+    size: [usize; 2],
+    premultiplied: ByteBuf,
+}
+
+impl From<Pixels> for ColorImage {
+    fn from(pixels: Pixels) -> Self {
+        Self::from_rgba_premultiplied(pixels.size, &pixels.premultiplied)
+    }
+}
+
+impl ExportJob for Render {
+    fn export(self, _: Progress<'_>) -> Result<Pixels, Error> {
+        let image = super::pixels(&Drawing::of_scene(&self.scene, self.number, self.style), self.scale)?;
+        let premultiplied =
+            image.pixels().iter().flat_map(egui::Color32::to_array).collect::<Vec<_>>().into();
+        Ok(Pixels { size: image.resolution(), premultiplied })
+    }
+}
+
+/// [`super::scenes_to_file`], which gives the path back.
+#[derive(Serialize, Deserialize)]
+pub struct Write {
+    pub scenes: Arc<[Scene]>,
+    pub style: Style,
+    pub path: PathBuf,
+}
+
+impl ExportJob for Write {
+    fn export(self, progress: Progress<'_>) -> Result<PathBuf, Error> {
+        super::scenes_to_file(&self.scenes, self.style, &self.path, progress).map(|()| self.path)
+    }
+}
+
+impl From<Error> for LabError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Cancelled => Self::Cancelled,
+            other => Self::Refused(other.to_string()),
+        }
+    }
+}
+
+macro_rules! job {
+    ($job:ident $name:literal $output:ty) => {
+        impl Job for $job {
+            const NAME: &'static str = $name;
+            const ORDER: Order = Order::InTurn;
+            /// One large picture gives no sign of life.
+            const PATIENCE: Duration = Duration::from_mins(3);
+            type State = ();
+            type Progress = ();
+            type Output = $output;
+
+            fn run(self, (): &mut (), cx: &mut Context<'_, ()>) -> Outcome<$output> {
+                Ok(self.export(&mut |done| {
+                    cx.advance(done);
+                    !cx.is_cancelled()
+                })?)
+            }
+        }
+    };
+}
+
+job!(Render "export.render" Pixels);
+job!(Write "export.write" PathBuf);
+
+pub fn registry() -> Registry {
+    let mut jobs = Registry::default();
+    jobs.add::<Render>();
+    jobs.add::<Write>();
+    jobs
+}
