@@ -63,6 +63,8 @@ export async function load(showProblem) {
 async function inDatabase(ask) {
   const transaction = (await database).transaction("files", "readwrite");
   const request = ask(transaction.objectStore("files"));
+  // The page may be about to go.
+  transaction.commit();
   return new Promise((resolve, reject) => {
     transaction.oncomplete = () => resolve(request.result);
     transaction.onabort = () => reject(transaction.error);

@@ -9,6 +9,9 @@ import * as tab from "./tab.js";
 const PLAIN_KEYS = /^F(1|2|[5-9]|10)$/;
 const KEYS_WITH_CONTROL = /^(Key[DE]|Digit[1-9])$/;
 
+/** Those that the app has yet to take in, which it does with its next frame. */
+let unseenEdits = 0;
+
 async function start() {
   const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
   // The first picture needs the labs too. Its worker reports a failure.
@@ -24,9 +27,10 @@ async function start() {
   addEventListener("keydown", claimKey, { capture: true });
   addEventListener("drop", openDropped, { capture: true });
   addEventListener("visibilitychange", app.keepWork);
+  for (const kind of ["input", "paste", "cut", "keydown"]) addEventListener(kind, noteEdit, { capture: true });
   addEventListener("beforeunload", (event) => {
     app.keepWork();
-    if (files.isWorkAtRisk()) event.preventDefault();
+    if (files.isWorkAtRisk() || unseenEdits > 0) event.preventDefault();
   });
 }
 
@@ -47,6 +51,14 @@ async function openAddress() {
 
 function openLink() {
   if (location.hash) app.openLink(location.href);
+}
+
+/** @param {Event} event */
+function noteEdit(event) {
+  // The keys that reload or close the page are no edit.
+  if (event instanceof KeyboardEvent && (event.ctrlKey || event.metaKey || event.altKey)) return;
+  unseenEdits++;
+  requestAnimationFrame(() => requestAnimationFrame(() => unseenEdits--));
 }
 
 /** @param {DragEvent} event */

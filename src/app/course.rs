@@ -30,11 +30,18 @@ pub struct Opening {
     pub decks: &'static [CourseDeck],
     /// A browser has yet to fetch some of their pictures.
     is_awaited: bool,
+    /// Which of their slides to show then, if any.
+    slide: Option<usize>,
 }
 
 impl App {
-    pub(super) fn ask_for_course(&mut self, ctx: &egui::Context, decks: &'static [CourseDeck]) {
-        self.course = Opening { decks, is_awaited: true };
+    pub(super) fn ask_for_course(
+        &mut self,
+        ctx: &egui::Context,
+        decks: &'static [CourseDeck],
+        slide: Option<usize>,
+    ) {
+        self.course = Opening { decks, is_awaited: true, slide };
         self.open_course_when_fetched(ctx);
     }
 
@@ -76,7 +83,9 @@ impl App {
             self.treat_scenes_as_saved();
             self.course_revision = Some(self.deck.revision());
         }
-        self.show_scene(first);
+        if let Some(slide) = self.course.slide {
+            self.show_scene(first + slide);
+        }
     }
 
     /// It stays until it is answered.

@@ -197,7 +197,7 @@ impl App {
                 self.deck.is_listed = false;
                 self.toggle_presenting(ctx);
             }
-            Message::OpenCourse(decks) => self.ask_for_course(ctx, decks),
+            Message::OpenCourse(decks) => self.ask_for_course(ctx, decks, Some(0)),
         }
     }
 

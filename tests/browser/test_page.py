@@ -23,7 +23,8 @@ WORDS_OF_TABS = {
 }
 LEAKY = '#include "size.h"\nint main() {\n    char *lost;\n    cudaMalloc(&lost, SIZE);\n}\n'
 HEADER = "#define SIZE 768\n"
-# Where the Program view puts that button.
+# Where these buttons lie.
+START_THE_COURSE = (1120, 67)
 CANCEL = (1004, 727)
 
 
@@ -100,6 +101,16 @@ class PageTest(unittest.TestCase):
             self.assertIn(WORDS_OF_TABS["Layout"], visit.figure_text())
             visit.go_to("Copies")
             visit.download("Control+Shift+S", name)
+
+    def test_the_course_is_fetched_and_keeps_its_place(self) -> None:
+        visit = self.visit()
+        visit.page.mouse.click(*START_THE_COURSE)
+        visit.wait_until("a deck is fetched", lambda: any("assets/course" in path for path, _ in self.served.requests))
+        visit.settle()
+        visit.press("End", "Escape")
+        visit.reload()
+        visit.screenshot("course")
+        self.assertIn("Exercise", visit.figure_text())
 
     def test_a_run_is_cancelled_and_the_worker_goes_on(self) -> None:
         visit = self.visit()

@@ -150,6 +150,23 @@ fn settings_that_cannot_be_used_are_reported() {
 }
 
 #[test]
+fn a_new_exercise_is_kept_until_it_is_handed_out() {
+    let home = tempfile::tempdir().unwrap();
+    let open = || {
+        Window::with_storage(
+            Startup { target: simulator(), file: None },
+            Some(Storage::in_folder(home.path())),
+        )
+    };
+    let mut window = open();
+    for control in ["Program", "Lessons and programs", "Make it an exercise…", "Make the exercise"] {
+        window.click(control);
+    }
+    drop(window);
+    assert!(program(&open()).exercise.is_some());
+}
+
+#[test]
 fn the_desktop_asks_for_the_site_once() {
     let home = tempfile::tempdir().unwrap();
     let open = || {

@@ -91,10 +91,11 @@ pub fn browse(Browse { purpose, extensions, .. }: Browse, answer: impl FnOnce(Ch
 }
 
 /// Unsaved scenes are kept as on the desktop. The others can be had again from the capture, or the decks of the
-/// course, that this names. It is empty for neither.
+/// course, that this names, the latter with the slide on screen. It is empty for neither.
 fn origin_of_scenes(app: &App) -> String {
     if app.course_revision == Some(app.deck.revision()) && !app.files.has_current() {
-        return course_name(app.course.decks);
+        let slide = app.deck.on_screen().map(|index| index.to_string());
+        return format!("{}#{}", course_name(app.course.decks), slide.unwrap_or_default());
     }
     app.file_with_the_scenes().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
 }
@@ -105,8 +106,9 @@ fn course_name(decks: &[CourseDeck]) -> String {
 }
 
 fn reopen_scenes(app: &mut App, ctx: &Context, origin: &str) {
-    match DECKS.chunks(1).chain([&DECKS[..]]).find(|decks| course_name(decks) == origin) {
-        Some(decks) => app.ask_for_course(ctx, decks),
+    let (name, slide) = origin.split_once('#').unwrap_or_default();
+    match DECKS.chunks(1).chain([&DECKS[..]]).find(|decks| course_name(decks) == name) {
+        Some(decks) => app.ask_for_course(ctx, decks, slide.parse().ok()),
         None => app.reopen_scenes(Path::new(origin)),
     }
 }

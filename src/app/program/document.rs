@@ -78,7 +78,12 @@ impl Document {
 
     /// Text that exists nowhere else, so it counts as unsaved from the start.
     pub fn untitled(text: &str) -> Self {
-        Self { unedited: checksum(""), ..Self::new(Origin::Text(UNTITLED.to_owned()), text) }
+        Self::new(Origin::Text(UNTITLED.to_owned()), text).unsaved()
+    }
+
+    /// The same, counted as work that no file holds.
+    pub fn unsaved(self) -> Self {
+        Self { unedited: checksum(""), ..self }
     }
 
     pub fn lesson(lesson: &Lesson, is_fixed: bool) -> Self {

@@ -81,7 +81,7 @@ impl Recorder {
         let host = cx.worker.target().remote.as_ref().map(|remote| format!(" on {}", remote.host));
         controls::section(ui, &format!("Trace a program{}", host.unwrap_or_default()));
         if IN_BROWSER {
-            return controls::hint(ui, "That takes a card, and `memloupe trace` or the desktop app.");
+            return controls::hint(ui, "That takes a card, and the desktop app.");
         }
         let width = ui.available_width();
         for (text, name, hint) in [

@@ -86,7 +86,7 @@ impl ProgramView {
                 Handout::Terms(document, notes) => {
                     let is_made = ask_for_terms(ui, document.exercise.get_or_insert_default(), notes);
                     if is_made {
-                        self.open((**document).clone());
+                        self.open((**document).clone().unsaved());
                     }
                     is_made
                 }
