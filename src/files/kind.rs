@@ -100,12 +100,14 @@ impl Kind {
     }
 }
 
-/// A check's page has this title, and a last footer that names memloupe.
+/// A report's page has one of these titles, and a last footer that names memloupe.
 fn is_our_html(text: &str) -> bool {
-    let has_title = text.lines().take(8).any(|line| line.starts_with("<title>GPU check"));
+    const TITLES: [&str; 4] = ["GPU check", "GPU comparison", "Memory hierarchy", "Memory test"];
+    let title = text.lines().take(8).find_map(|line| line.strip_prefix("<title>"));
+    let has_title = title.is_some_and(|title| TITLES.iter().any(|ours| title.starts_with(ours)));
     let ending: Vec<_> = text.trim_end().lines().rev().take(3).collect();
     let ["</html>", "</body>", footer] = ending[..] else { return false };
-    has_title && footer.starts_with("<footer>") && footer.contains(" memloupe ")
+    has_title && footer.starts_with("<footer>") && footer.contains("memloupe ")
 }
 
 /// A check's report has only cards' headings and tables, then the method, then a line that names memloupe.
