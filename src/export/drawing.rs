@@ -38,7 +38,7 @@ impl Drawing {
     /// A slide, with its notes if the style asks for them.
     pub fn of_scene(scene: &Scene, number: Option<PageNumber>, style: Style) -> Self {
         let snapshot = capture::without_folders(&scene.snapshot);
-        let title = scene.shown_title().replace('`', "");
+        let title = scene.title_over(&snapshot).replace('`', "");
         let slide = Rect::from_min_size(Pos2::ZERO, style.page.points());
         let notes_height = if style.with_notes { notes_height(&scene.notes, style) } else { 0.0 };
         Self::sized(title, slide.size() + vec2(0.0, notes_height), style, |ui| {

@@ -40,8 +40,13 @@ impl Scene {
 
     /// Its own title, or else its picture's headline.
     pub fn shown_title(&self) -> String {
+        self.title_over(&self.snapshot)
+    }
+
+    /// The same, for a copy of its picture that has been made fit to share.
+    pub fn title_over(&self, picture: &Snapshot) -> String {
         if self.title.trim().is_empty() {
-            self.snapshot.content.report().heading().title
+            picture.content.report().heading().title
         } else {
             self.title.clone()
         }
