@@ -19,7 +19,7 @@ pub struct Args {
     size: Vec<u64>,
 
     /// The kinds to allocate, separated by commas [default: all]
-    #[arg(long, alias = "kinds", value_delimiter = ',', value_parser = values::memory_kind(MemoryType::KINDS))]
+    #[arg(long, value_delimiter = ',', value_parser = values::memory_kind(MemoryType::KINDS))]
     kind: Vec<MemoryKind>,
 
     /// The flags for each kind that takes them, separated by commas [default: every set in turn]

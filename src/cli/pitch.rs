@@ -69,7 +69,7 @@ pub struct Args {
 #[derive(clap::Args)]
 struct Shown {
     /// How the figure is coloured
-    #[arg(long, alias = "color", value_enum, default_value_t, help_heading = "Output")]
+    #[arg(long, value_enum, default_value_t, help_heading = "Output")]
     colour: ColourBy,
 
     /// Draw the buffer as one line of bytes

@@ -80,7 +80,6 @@ pub enum Beyond {
     /// Spare rows of the same allocation, which catch an overrun.
     Guard,
     /// A second allocation: an overrun really overwrites it, or faults.
-    #[value(alias = "neighbor")]
     Neighbour,
 }
 
