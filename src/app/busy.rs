@@ -4,29 +4,11 @@ use egui::{Align, Button, Layout, Rect, RichText, Ui, UiBuilder, vec2};
 
 use super::controls;
 use crate::figure::theme::palette;
+use crate::labs::Tab;
 use crate::worker::{Activity, Worker};
 
 /// A shorter wait shows no sign, so that dragging a slider does not flicker.
 const QUIET_SECONDS: f64 = 0.5;
-
-/// How the names of each tab's jobs start, and whether that tab shows their progress itself.
-const OWNERS: &[(&str, &str, bool)] = &[
-    ("layout", "Layout", false),
-    ("copy", "Copies", false),
-    ("waste", "Copies", false),
-    ("mapping", "Mapping", false),
-    ("transfers", "Transfers", true),
-    ("kernels", "Kernels", true),
-    ("program.count", "Kernels", true),
-    ("program", "Program", true),
-    ("check", "Device", true),
-    ("hierarchy", "Device", true),
-    ("memtest", "Device", true),
-];
-
-/// The jobs whose views explain a cancelled run.
-const CANCELLABLE: &[&str] =
-    &["layout.run", "copy.run", "transfers", "kernels", "check", "hierarchy", "memtest"];
 
 /// Times a wait.
 #[derive(Default)]
@@ -53,19 +35,24 @@ impl Patience {
         waited as u64
     }
 
-    /// Draws at the right end of `strip`, under the picture of `tab`. Gives the width taken, if any.
-    pub fn show(&mut self, ui: &mut Ui, strip: Rect, worker: &Worker, tab: &str) -> Option<f32> {
+    /// Draws at the right end of `strip`, under the picture. Gives the width taken, if any.
+    ///
+    /// It says nothing of the jobs of `self_reporting`, a tab that is on screen and shows their progress itself.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        strip: Rect,
+        worker: &Worker,
+        self_reporting: Option<Tab>,
+    ) -> Option<f32> {
         let activity = worker.activity();
         let is_slow = self.has_run_out(ui, activity.is_some());
-        let Activity { job, done } = activity.filter(|_| is_slow)?;
-        let &(_, owner, shows_its_own) = OWNERS.iter().find(|(start, ..)| job.starts_with(start))?;
-        if owner == tab && shows_its_own {
-            return None;
-        }
+        let Activity { tab, is_cancellable, done } = activity.filter(|_| is_slow)?;
+        let owner = tab.filter(|_| tab != self_reporting)?.title();
         let ui =
             &mut ui.new_child(UiBuilder::new().max_rect(strip).layout(Layout::right_to_left(Align::Center)));
         ui.spacing_mut().button_padding = vec2(8.0, 2.0);
-        if CANCELLABLE.contains(&job) && ui.add(Button::new("Cancel the run")).clicked() {
+        if is_cancellable && ui.add(Button::new("Cancel the run")).clicked() {
             worker.cancel_running();
         }
         if let Some(done) = done {

@@ -5,7 +5,7 @@ use egui::{
     Align, FontId, Id, Label, Layout, Modal, Rect, RichText, ScrollArea, Sense, TextFormat, Ui, vec2,
 };
 
-use super::{Message, ProgramSource, ViewContext, controls};
+use super::{Message, ProgramToOpen, ViewContext, controls};
 use crate::figure::theme::{GAP, palette};
 use crate::figure::{fonts, paint};
 
@@ -36,7 +36,7 @@ impl Listing<'_> {
 
     fn open(&self, cx: &mut ViewContext<'_>) {
         let (name, text) = (self.name.to_owned(), self.program.to_owned());
-        cx.send(Message::OpenProgram(ProgramSource::Text { name, text }));
+        cx.send(Message::OpenProgram(ProgramToOpen::Text { name, text }));
     }
 }
 

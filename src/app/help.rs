@@ -6,6 +6,7 @@ use super::actions::offered;
 use super::{View, canvas, controls};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, glossary};
+use crate::labs::Tab;
 
 const KEYS_WIDTH: f32 = 156.0;
 const HEADWORD_WIDTH: f32 = 140.0;
@@ -45,7 +46,7 @@ pub enum Help {
 
 impl Help {
     /// Gives the page to show next, or `None` once the sheet is closed.
-    pub fn show(mut self, ctx: &egui::Context, view: &dyn View) -> Option<Self> {
+    pub fn show(mut self, ctx: &egui::Context, tab: Tab, view: &dyn View) -> Option<Self> {
         let screen = ctx.content_rect().size();
         let modal = Modal::new(Id::unique("help")).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
             ui.set_width((screen.x - 60.0).clamp(200.0, 920.0));
@@ -66,7 +67,7 @@ impl Help {
             area.max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 controls::scroll_by_keys(ui);
                 match self {
-                    Self::Keys => keys(ui, view),
+                    Self::Keys => keys(ui, tab, view),
                     Self::Terms => terms(ui),
                 }
             });
@@ -88,7 +89,7 @@ fn terms(ui: &mut Ui) {
     }
 }
 
-fn keys(ui: &mut Ui, view: &dyn View) {
+fn keys(ui: &mut Ui, tab: Tab, view: &dyn View) {
     let keys: Vec<_> = offered()
         .map(|&(.., modifiers, key)| ui.ctx().format_shortcut(&KeyboardShortcut::new(modifiers, key)))
         .collect();
@@ -97,7 +98,7 @@ fn keys(ui: &mut Ui, view: &dyn View) {
     ui.columns_const(|[left, right]| {
         group(left, "Everywhere", &actions);
         group(left, "Presenting", PRESENTING);
-        group(right, view.title(), view.shortcuts());
+        group(right, tab.title(), view.shortcuts());
         group(right, "Controls", CONTROLS);
         group(right, "In a picture", PICTURES);
         group(right, "In a picture of bytes", canvas::SHORTCUTS);

@@ -5,11 +5,13 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::View;
+use super::tabs::Views;
+use crate::labs::Tab;
 
 const MOST_STEPS: usize = 200;
 
 #[derive(Default)]
-pub struct History(HashMap<&'static str, Trail>);
+pub struct History(HashMap<Tab, Trail>);
 
 #[derive(Default)]
 struct Trail {
@@ -20,8 +22,9 @@ struct Trail {
 
 impl History {
     /// Call it while no control is held, so that a whole drag is one step. Gives whether there was a step.
-    pub fn observe(&mut self, view: &dyn View) -> bool {
-        let (trail, settings) = (self.0.entry(view.title()).or_default(), view.settings());
+    pub fn observe(&mut self, tab: Tab, views: &Views) -> bool {
+        let trail = self.0.entry(tab).or_default();
+        let settings = views[tab].settings();
         let has_changed = trail.done.last() != Some(&settings);
         if has_changed {
             trail.done.push(settings);
@@ -31,19 +34,19 @@ impl History {
         has_changed
     }
 
-    pub fn undo(&mut self, view: &mut dyn View) {
-        self.observe(view);
-        if let Some(trail) = self.0.get_mut(view.title()).filter(|trail| trail.done.len() > 1) {
+    pub fn undo(&mut self, tab: Tab, views: &mut Views) {
+        self.observe(tab, views);
+        if let Some(trail) = self.0.get_mut(&tab).filter(|trail| trail.done.len() > 1) {
             trail.undone.extend(trail.done.pop());
-            trail.apply(view);
+            trail.apply(&mut views[tab]);
         }
     }
 
-    pub fn redo(&mut self, view: &mut dyn View) {
-        self.observe(view);
-        if let Some(trail) = self.0.get_mut(view.title()).filter(|trail| !trail.undone.is_empty()) {
+    pub fn redo(&mut self, tab: Tab, views: &mut Views) {
+        self.observe(tab, views);
+        if let Some(trail) = self.0.get_mut(&tab).filter(|trail| !trail.undone.is_empty()) {
             trail.done.extend(trail.undone.pop());
-            trail.apply(view);
+            trail.apply(&mut views[tab]);
         }
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{App, Message, controls};
 use crate::backend::{DeviceChoice, SimProfile};
+use crate::labs::Tab;
 use crate::link::{Link, Site};
 use crate::memory::size;
 use crate::worker::Target;
@@ -28,25 +29,25 @@ impl App {
     /// A link to the view on screen. The error is a sentence.
     pub fn link(&self, site: &Site) -> Result<String, String> {
         let view = &self.views[self.active];
-        self.link_to(view.title(), view.link_settings()?).address(site).map_err(|error| error.to_string())
+        self.link_to(self.active, view.link_settings()?).address(site).map_err(|error| error.to_string())
     }
 
-    fn link_to(&self, view: &str, settings: Value) -> Link {
+    fn link_to(&self, tab: Tab, settings: Value) -> Link {
         let simulator = match self.worker.target().device {
             DeviceChoice::Simulator(profile) if profile != SimProfile::default() => Some(profile),
             _ => None,
         };
-        Link { view: view.to_owned(), settings, simulator }
+        Link { view: tab.title().to_owned(), settings, simulator }
     }
 
     pub(super) fn copy_link(&mut self) {
         let view = &self.views[self.active];
-        let message = |settings| Message::CopyLinkTo { view: view.title(), settings };
+        let message = |settings| Message::CopyLinkTo { tab: self.active, settings };
         self.messages.push(view.link_settings().map_or_else(Message::Problem, message));
     }
 
-    pub(super) fn copy_link_to(&mut self, ctx: &Context, view: &str, settings: Value) {
-        let link = self.link_to(view, settings);
+    pub(super) fn copy_link_to(&mut self, ctx: &Context, tab: Tab, settings: Value) {
+        let link = self.link_to(tab, settings);
         match self.links.site.parse() {
             Ok(site) => self.put_on_clipboard(ctx, &link, &site),
             Err(_) => self.ask_for_site(Some(link)),
@@ -58,8 +59,7 @@ impl App {
             Ok(address) => address,
             Err(error) => return self.messages.push(Message::Problem(error.to_string())),
         };
-        let view = self.views.iter().find(|view| view.title() == link.view);
-        let contents = view.map_or("", |view| view.link_contents());
+        let contents = Tab::titled(&link.view).map_or("", |tab| self.views[tab].link_contents());
         let length = size::counted(address.len() as u64, "character");
         self.messages
             .push(Message::Note(format!("A link of {length} is on the clipboard. It holds {contents}.")));
@@ -79,12 +79,11 @@ impl App {
 
     fn follow(&mut self, address: &str) -> Result<(), String> {
         let link = Link::read(address).map_err(|error| error.to_string())?;
-        let index = self.views.iter().position(|view| view.title() == link.view);
-        let index =
-            index.ok_or("This link is to a view that this memloupe lacks. Open it with a newer one.")?;
-        self.history.observe(self.views[index].as_ref());
-        let is_whole = self.views[index].follow_link(&link.settings);
-        self.show_tab(index);
+        let tab = Tab::titled(&link.view)
+            .ok_or("This link is to a view that this memloupe lacks. Open it with a newer one.")?;
+        self.history.observe(tab, &self.views);
+        let is_whole = self.views[tab].follow_link(&link.settings);
+        self.show_tab(tab);
         let target = self.worker.target();
         // A card stays, unless the link is about a particular simulator.
         if link.simulator.is_some() || matches!(target.device, DeviceChoice::Simulator(_)) {

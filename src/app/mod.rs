@@ -18,6 +18,8 @@ mod help;
 mod history;
 mod host;
 mod kernels;
+mod keys;
+mod latest;
 mod layout;
 mod links;
 mod mapping;
@@ -48,7 +50,7 @@ pub use files::Storage;
 pub use host::*;
 pub use program::Addition;
 pub use shell::App;
-use view::{Message, ProgramSource, View, ViewContext};
+use view::{Message, ProgramToOpen, View, ViewContext};
 
 use crate::worker::Target;
 

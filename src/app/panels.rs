@@ -64,8 +64,9 @@ impl App {
             });
             return;
         }
-        self.with_view(&ctx, self.active, |view, cx| {
-            ui.push_id(view.title(), |ui| {
+        let tab = self.active;
+        self.with_view(&ctx, tab, |view, cx| {
+            ui.push_id(tab, |ui| {
                 let mut controls = |ui: &mut Ui| {
                     Frame::new().inner_margin(Margin::symmetric(18, 10)).show(ui, |ui| view.controls(ui, cx));
                 };
@@ -99,14 +100,15 @@ impl App {
                 let (title, caption) = words.unwrap_or_default();
                 let shows_code = self.presenting.is_some() && self.shows_code();
                 let code = shows_code.then(|| self.views[self.active].cuda_lines()).flatten();
-                self.with_view(&ctx, self.active, |view, cx| {
+                let tab = self.active;
+                self.with_view(&ctx, tab, |view, cx| {
                     page::around(ui, room, &title, &caption, code.as_ref(), |ui| {
-                        ui.push_id(view.title(), |ui| view.picture(ui, cx));
+                        ui.push_id(tab, |ui| view.picture(ui, cx));
                     });
                 });
-                let view = self.views[self.active].as_mut();
-                let busy = self.patience.show(ui, strip, &self.worker, view.title());
-                strip.max.x -= busy.unwrap_or_else(|| self.player.show(ui, strip, view));
+                let view = &mut self.views[tab];
+                let busy = self.patience.show(ui, strip, &self.worker, view.shows_progress().then_some(tab));
+                strip.max.x -= busy.unwrap_or_else(|| self.player.show(ui, strip, tab, view));
                 if let Some(source) = view.source() {
                     page::footer(ui, strip, &source, view.playback());
                 }

@@ -3,6 +3,7 @@
 use egui::{Align, Button, Layout, Rect, Ui, UiBuilder, vec2};
 
 use super::{View, controls};
+use crate::labs::Tab;
 use crate::report::Playback;
 
 /// Its share of the strip, which also holds the source and the position in words.
@@ -13,21 +14,21 @@ const LEAST_STEPS_PER_SECOND: f64 = 2.0;
 
 #[derive(Default)]
 pub struct Player {
-    /// While playing: the view, and the position with its fraction of a step.
-    playing: Option<(&'static str, f64)>,
+    /// While playing: the tab, and the position with its fraction of a step.
+    playing: Option<(Tab, f64)>,
 }
 
 impl Player {
-    pub fn toggle(&mut self, view: &dyn View) {
+    pub fn toggle(&mut self, tab: Tab, view: &dyn View) {
         self.playing = match (self.playing, view.playback()) {
-            (None, Some(playback)) => Some((view.title(), playback.position.unwrap_or(0) as f64)),
+            (None, Some(playback)) => Some((tab, playback.position.unwrap_or(0) as f64)),
             _ => None,
         };
     }
 
     /// Draws at the right end of `strip`, and gives the width that it took.
-    pub fn show(&mut self, ui: &mut Ui, strip: Rect, view: &mut dyn View) -> f32 {
-        self.playing = self.playing.filter(|&(title, _)| title == view.title());
+    pub fn show(&mut self, ui: &mut Ui, strip: Rect, tab: Tab, view: &mut dyn View) -> f32 {
+        self.playing = self.playing.filter(|&(played, _)| played == tab);
         let Some(playback) = view.playback().filter(|playback| playback.steps > 0) else {
             self.playing = None;
             return 0.0;
@@ -43,7 +44,7 @@ impl Player {
         let words =
             if self.playing.is_some() { "Pause".to_owned() } else { format!("Play by {}", playback.unit) };
         if ui.add(Button::new(words).min_size(vec2(104.0, 22.0))).clicked() {
-            self.toggle(view);
+            self.toggle(tab, view);
             ui.ctx().request_repaint();
         }
         let before = wanted;

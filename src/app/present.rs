@@ -14,6 +14,7 @@ use super::focus::Pane;
 use super::{App, Message, controls};
 use crate::figure::paint;
 use crate::figure::theme::palette;
+use crate::labs::Tab;
 use crate::report::Scene;
 
 const ROW_HEIGHT: f32 = 40.0;
@@ -29,8 +30,8 @@ pub struct Presenting {
     shows_code: Option<bool>,
     /// What the view's controls took in the last frame.
     controls_height: f32,
-    /// For each exercise that the class has worked on in this talk, by its scene: the view, and its settings.
-    work: HashMap<usize, (usize, Value)>,
+    /// For each exercise that the class has worked on in this talk, by its scene: the tab, and its settings.
+    work: HashMap<usize, (Tab, Value)>,
 }
 
 impl App {
@@ -49,11 +50,11 @@ impl App {
             presenting.work.insert(index, (self.active, self.views[self.active].settings()));
         }
         let is_exercise = self.deck.scenes().get(next).is_some_and(Scene::is_exercise);
-        let Some((view, settings)) = presenting.work.remove(&next).filter(|_| is_exercise) else {
+        let Some((tab, settings)) = presenting.work.remove(&next).filter(|_| is_exercise) else {
             return false;
         };
-        self.views[view].set_settings(&settings);
-        self.show_tab(view);
+        self.views[tab].set_settings(&settings);
+        self.show_tab(tab);
         self.deck.go_to(next, Value::Null);
         true
     }
@@ -130,9 +131,9 @@ impl App {
         }
         let ctx = ui.ctx().clone();
         let rows = Layout::left_to_right(Align::Center).with_main_wrap(true);
-        self.with_view(&ctx, self.active, |view, cx| {
-            let area =
-                ScrollArea::vertical().id_salt(view.title()).auto_shrink(false).min_scrolled_height(0.0);
+        let tab = self.active;
+        self.with_view(&ctx, tab, |view, cx| {
+            let area = ScrollArea::vertical().id_salt(tab).auto_shrink(false).min_scrolled_height(0.0);
             let is_full = ui.available_height() > TALLEST_CONTROLS - 1.0;
             let bar = if is_full {
                 ScrollBarVisibility::VisibleWhenNeeded
@@ -142,7 +143,7 @@ impl App {
             let shown = area.scroll_bar_visibility(bar).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 14.0;
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-                ui.push_id(view.title(), |ui| {
+                ui.push_id(tab, |ui| {
                     ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), rows, |ui| {
                         view.main_controls(ui, cx);
                     });

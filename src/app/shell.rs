@@ -17,17 +17,19 @@ use super::notices::Notices;
 use super::playback::Player;
 use super::present::Presenting;
 use super::source_picker::SourcePicker;
+use super::tabs::Views;
 use super::type_ahead::TypeAhead;
 use super::zoom::Zoom;
-use super::{Addition, Message, ProgramSource, Startup, View, ViewContext, paste, tabs, terms};
+use super::{Addition, Message, ProgramToOpen, Startup, View, ViewContext, paste, terms};
 use crate::capture;
 use crate::figure::theme;
+use crate::labs::Tab;
 use crate::report::{Scene, Snapshot};
 use crate::worker::{Ending, Status, Worker};
 
 pub struct App {
-    pub(super) views: Vec<Box<dyn View>>,
-    pub(super) active: usize,
+    pub(super) views: Views,
+    pub(super) active: Tab,
     pub(super) worker: Worker,
     pub(super) messages: Vec<Message>,
     pub(super) deck: Deck,
@@ -64,8 +66,8 @@ impl App {
             files: Files::default(),
             links: Links::default(),
             picker: SourcePicker::new(&startup.target),
-            views: tabs::all(),
-            active: 0,
+            views: Views::default(),
+            active: Tab::Layout,
             worker: Worker::waking(startup.target, Arc::new(move || waker.request_repaint())),
             messages: Vec::new(),
             deck: Deck::default(),
@@ -111,7 +113,7 @@ impl App {
 
     /// The scene on screen, unless the controls have made another picture of it.
     pub(super) fn unchanged_scene(&self) -> Option<&Scene> {
-        self.deck.unchanged_scene(self.views[self.active].as_ref())
+        self.deck.unchanged_scene(&self.views[self.active])
     }
 
     /// The picture as it is now, with the words that still apply to it.
@@ -129,21 +131,21 @@ impl App {
         self.hand_to_a_view(|view| view.restore(snapshot));
     }
 
-    pub(super) fn open_program(&mut self, program: &ProgramSource) {
+    pub(super) fn open_program(&mut self, program: &ProgramToOpen) {
         self.hand_to_a_view(|view| view.open_program(program));
     }
 
     pub fn add_to_program(&mut self, addition: Addition) {
-        self.open_program(&ProgramSource::Addition(addition));
+        self.open_program(&ProgramToOpen::Addition(addition));
     }
 
     fn hand_to_a_view(&mut self, mut takes: impl FnMut(&mut dyn View) -> bool) {
         // Noting the settings first lets Undo bring back what is about to be replaced.
-        let index = self.views.iter_mut().position(|view| {
-            self.history.observe(view.as_ref());
-            takes(view.as_mut())
+        let taker = Tab::ALL.iter().copied().find(|&tab| {
+            self.history.observe(tab, &self.views);
+            takes(&mut self.views[tab])
         });
-        self.show_tab(index.unwrap_or(self.active));
+        self.show_tab(taker.unwrap_or(self.active));
     }
 
     pub(super) fn show_scene(&mut self, index: usize) {
@@ -157,20 +159,20 @@ impl App {
         }
     }
 
-    pub(super) fn show_tab(&mut self, index: usize) {
-        self.active = index;
+    pub(super) fn show_tab(&mut self, tab: Tab) {
+        self.active = tab;
         self.deck.leave();
     }
 
     pub(super) fn with_view<R>(
         &mut self,
         ctx: &egui::Context,
-        index: usize,
+        tab: Tab,
         act: impl FnOnce(&mut dyn View, &mut ViewContext<'_>) -> R,
     ) -> R {
         let presenting = self.presenting.is_some();
         act(
-            self.views[index].as_mut(),
+            &mut self.views[tab],
             &mut ViewContext { egui: ctx, worker: &self.worker, presenting, messages: &mut self.messages },
         )
     }
@@ -186,11 +188,11 @@ impl App {
                 self.worker.start();
             }
             Message::Do(action) => self.perform(ctx, action),
-            Message::CopyLinkTo { view, settings } => self.copy_link_to(ctx, view, settings),
+            Message::CopyLinkTo { tab, settings } => self.copy_link_to(ctx, tab, settings),
             Message::AskForSite => self.ask_for_site(None),
             Message::ShowScene(index) => self.show_scene(index),
             Message::UpdateScene(index) => {
-                self.pinning = Some(Pinning { view: self.active, scene: Some(index) });
+                self.pinning = Some(Pinning { tab: self.active, scene: Some(index) });
             }
             Message::ExportDeck => self.export.open(&self.files.deck_name(), self.deck.scenes().to_vec()),
             Message::WorkBeforeTheClass => {
@@ -216,8 +218,8 @@ impl App {
     }
 
     fn finish_pinning(&mut self, ctx: &egui::Context) {
-        let Some(Pinning { view: index, scene }) = self.pinning else { return };
-        let Poll::Ready(snapshot) = self.with_view(ctx, index, |view, cx| view.snapshot_to_keep(cx)) else {
+        let Some(Pinning { tab, scene }) = self.pinning else { return };
+        let Poll::Ready(snapshot) = self.with_view(ctx, tab, |view, cx| view.snapshot_to_keep(cx)) else {
             return;
         };
         self.pinning = None;
@@ -226,8 +228,8 @@ impl App {
             return self.notices.note("There is no picture to pin yet.".to_owned());
         };
         let place = self.deck.pin(Snapshot::new(source.recorded(), content), scene);
-        self.deck.go_to(place, self.views[index].settings());
-        if index != self.active {
+        self.deck.go_to(place, self.views[tab].settings());
+        if tab != self.active {
             self.deck.leave();
         }
         if self.presenting.is_some() {
@@ -262,7 +264,7 @@ impl eframe::App for App {
         self.read_keys(ctx);
         self.zoom.follow(ctx, self.presenting.is_some());
         let is_held = ctx.input(|input| input.pointer.any_down()) || ctx.text_edit_focused();
-        if !is_held && self.history.observe(self.views[self.active].as_ref()) {
+        if !is_held && self.history.observe(self.active, &self.views) {
             self.deck.is_loss_newest = false;
         }
 
@@ -277,7 +279,7 @@ impl eframe::App for App {
         self.tend_files(ctx);
         self.show_site_dialog(ctx);
         self.export.show(ctx, &self.worker, &mut self.messages);
-        self.help = self.help.and_then(|help| help.show(ctx, self.views[self.active].as_ref()));
+        self.help = self.help.and_then(|help| help.show(ctx, self.active, &self.views[self.active]));
         for message in std::mem::take(&mut self.messages) {
             self.handle(ctx, message);
             ctx.request_repaint();

@@ -1,16 +1,62 @@
-//! The views, in the order of their tabs.
+//! Each tab's view, and the question that it answers.
+
+use std::ops::{Index, IndexMut};
 
 use super::View;
+use crate::labs::Tab;
 
-pub fn all() -> Vec<Box<dyn View>> {
-    vec![
-        Box::new(super::layout::LayoutView::default()),
-        Box::new(super::copies::CopiesView::default()),
-        Box::new(super::mapping::MappingView::default()),
-        Box::new(super::transfers::TransfersView::default()),
-        Box::new(super::kernels::KernelsView::default()),
-        Box::new(super::program::ProgramView::default()),
-        Box::new(super::trace::TraceView::default()),
-        Box::new(super::device::DeviceView::default()),
-    ]
+fn new_view(tab: Tab) -> Box<dyn View> {
+    match tab {
+        Tab::Layout => Box::<super::layout::LayoutView>::default(),
+        Tab::Copies => Box::<super::copies::CopiesView>::default(),
+        Tab::Mapping => Box::<super::mapping::MappingView>::default(),
+        Tab::Transfers => Box::<super::transfers::TransfersView>::default(),
+        Tab::Kernels => Box::<super::kernels::KernelsView>::default(),
+        Tab::Program => Box::<super::program::ProgramView>::default(),
+        Tab::Trace => Box::<super::trace::TraceView>::default(),
+        Tab::Device => Box::<super::device::DeviceView>::default(),
+    }
+}
+
+/// What someone who wants this tab is asking.
+pub fn question(tab: Tab) -> &'static str {
+    match tab {
+        Tab::Layout => "Where do a buffer's rows lie, and why is my image sheared?",
+        Tab::Copies => "Which arguments does a 2D or 3D copy take?",
+        Tab::Mapping => "Which pointer works on the host, and which on the GPU?",
+        Tab::Transfers => "What does moving data cost?",
+        Tab::Kernels => "What do coalescing and bank conflicts do to a kernel?",
+        Tab::Program => "Where is the bug or the race in my CUDA source?",
+        Tab::Trace => "What does my built or Python program do to memory?",
+        Tab::Device => "Is this card healthy, and how fast is its memory?",
+    }
+}
+
+/// In the order of [`Tab::ALL`].
+pub struct Views(Vec<Box<dyn View>>);
+
+impl Default for Views {
+    fn default() -> Self {
+        Self(Tab::ALL.iter().copied().map(new_view).collect())
+    }
+}
+
+impl Views {
+    pub fn iter(&self) -> impl Iterator<Item = &dyn View> {
+        self.0.iter().map(Box::as_ref)
+    }
+}
+
+impl Index<Tab> for Views {
+    type Output = dyn View;
+
+    fn index(&self, tab: Tab) -> &Self::Output {
+        self.0[tab as usize].as_ref()
+    }
+}
+
+impl IndexMut<Tab> for Views {
+    fn index_mut(&mut self, tab: Tab) -> &mut Self::Output {
+        self.0[tab as usize].as_mut()
+    }
 }

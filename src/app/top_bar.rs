@@ -3,9 +3,10 @@
 use egui::{Align, Button, Frame, Layout, Margin, Panel, RichText, Ui, vec2};
 
 use super::actions::Action;
-use super::{App, Message, controls};
+use super::{App, Message, controls, tabs};
 use crate::figure::fonts;
 use crate::figure::theme::palette;
+use crate::labs::Tab;
 use crate::platform::IN_BROWSER;
 
 /// In less, the name is left out and the tabs close up, so that the source still has room for its own.
@@ -73,12 +74,13 @@ impl App {
         if !is_roomy {
             ui.spacing_mut().button_padding.x = 6.0;
         }
-        for index in 0..self.views.len() {
-            let is_active = index == self.active && self.deck.shown_text().is_none();
+        for &tab in Tab::ALL {
+            let is_active = tab == self.active && self.deck.shown_text().is_none();
             let colour = if is_active { palette(ui).text } else { palette(ui).muted };
-            let title = RichText::new(self.views[index].title()).size(13.5).color(colour);
-            if ui.add(Button::selectable(is_active, title).min_size(vec2(0.0, 28.0))).clicked() {
-                self.show_tab(index);
+            let title = RichText::new(tab.title()).size(13.5).color(colour);
+            let button = ui.add(Button::selectable(is_active, title).min_size(vec2(0.0, 28.0)));
+            if button.on_hover_text(tabs::question(tab)).clicked() {
+                self.show_tab(tab);
             }
         }
     }

@@ -6,15 +6,13 @@ use egui::Ui;
 use serde_json::Value;
 
 use super::program::{Addition, Document};
+use crate::labs::Tab;
 use crate::program::AccessChoice;
 use crate::report::{CudaLines, Playback, Snapshot, Source};
 use crate::worker::Worker;
 
 /// One tab. Only the tab on screen is updated, so a view starts no work until it is looked at.
 pub trait View {
-    /// The tab's label, and the key under which its settings are stored.
-    fn title(&self) -> &'static str;
-
     /// Collects answers and asks for what is out of date. It runs before and after drawing, every frame.
     fn update(&mut self, cx: &mut ViewContext<'_>);
 
@@ -32,6 +30,11 @@ pub trait View {
 
     /// The heading and the picture, filling `ui`; nothing else when `cx.presenting`.
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>);
+
+    /// Whether it shows how far its own jobs are. If not, the window does.
+    fn shows_progress(&self) -> bool {
+        false
+    }
 
     /// Where the picture on screen came from.
     fn source(&self) -> Option<Source>;
@@ -106,7 +109,7 @@ pub trait View {
     }
 
     /// Takes CUDA source if this is the view for it.
-    fn open_program(&mut self, _program: &ProgramSource) -> bool {
+    fn open_program(&mut self, _program: &ProgramToOpen) -> bool {
         false
     }
 
@@ -117,7 +120,7 @@ pub trait View {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ProgramSource {
+pub enum ProgramToOpen {
     File(std::path::PathBuf),
     Text {
         name: String,
@@ -153,14 +156,14 @@ pub enum Message {
     Note(String),
     /// Tell the user, until dismissed.
     Problem(String),
-    OpenProgram(ProgramSource),
+    OpenProgram(ProgramToOpen),
     /// A capture or a program.
     OpenFile(std::path::PathBuf),
     UseSource(crate::worker::Target),
     Do(super::actions::Action),
-    /// `settings` are as [`View::link_settings`] gives them, for the view with that title.
+    /// `settings` are as [`View::link_settings`] gives them.
     CopyLinkTo {
-        view: &'static str,
+        tab: Tab,
         settings: Value,
     },
     AskForSite,

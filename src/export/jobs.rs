@@ -10,7 +10,7 @@ use serde_bytes::ByteBuf;
 
 use super::{Drawing, Error, Progress, Style};
 use crate::figure::page::PageNumber;
-use crate::labs::{Context, Job, LabError, Order, Outcome, Registry};
+use crate::labs::{Context, Job, LabError, Order, Outcome, list_jobs};
 use crate::report::Scene;
 
 /// A job that needs no backend, so that the desktop can run it on a thread.
@@ -95,9 +95,6 @@ macro_rules! job {
 job!(Render "export.render" Pixels);
 job!(Write "export.write" PathBuf);
 
-pub fn registry() -> Registry {
-    let mut jobs = Registry::default();
-    jobs.add::<Render>();
-    jobs.add::<Write>();
-    jobs
+list_jobs! {
+    None => [Render, Write],
 }

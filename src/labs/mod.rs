@@ -12,33 +12,26 @@ pub mod mapping;
 pub mod memtest;
 mod pace;
 mod ping;
+mod tab;
 pub mod timing;
 pub mod transfers;
 mod verdict;
 pub mod waste;
 
 pub use faults::{Faults, XID_WARNING};
-pub use job::{Context, Job, LabError, Link, Order, Outcome, Registry, run_alone};
+pub(crate) use job::list_jobs;
+pub use job::{Caller, Context, Job, LabError, Listed, Order, Outcome, Registry, run_alone};
 pub use pace::Pace;
 pub use ping::Ping;
+pub use tab::Tab;
 pub use verdict::{Status, Verdict};
 
-/// Every lab's jobs.
-pub fn registry() -> Registry {
-    let mut jobs = Registry::default();
-    jobs.add::<Ping>();
-    jobs.add::<layout::RunLayout>();
-    jobs.add::<layout::TryFaults>();
-    jobs.add::<layout::FetchTiles>();
-    jobs.add::<layout::FetchWhole>();
-    jobs.add::<copy::RunCopy>();
-    jobs.add::<copy::TryFaults>();
-    jobs.add::<waste::Sweep>();
-    mapping::register(&mut jobs);
-    jobs.add::<transfers::Measure>();
-    jobs.add::<kernels::Measure>();
-    jobs.add::<check::Check>();
-    jobs.add::<hierarchy::Measure>();
-    jobs.add::<memtest::Test>();
-    jobs
+list_jobs! {
+    None => [Ping],
+    Some(Tab::Layout) => [layout::RunLayout, layout::TryFaults, layout::FetchTiles, layout::FetchWhole],
+    Some(Tab::Copies) => [copy::RunCopy, copy::TryFaults, waste::Sweep],
+    Some(Tab::Mapping) => [mapping::Arrange, mapping::Trial],
+    Some(Tab::Transfers) => [transfers::Measure],
+    Some(Tab::Kernels) => [kernels::Measure],
+    Some(Tab::Device) => [check::Check, hierarchy::Measure, memtest::Test],
 }

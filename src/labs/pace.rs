@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::{Context, LabError, Link, Outcome};
+use super::{Caller, Context, LabError, Outcome};
 use crate::backend::Backend;
 
 /// A job's way through a known number of steps.
@@ -12,14 +12,14 @@ pub struct Pace<'a> {
 }
 
 struct Tally<'a> {
-    link: &'a mut dyn Link,
+    caller: &'a mut dyn Caller,
     steps: u32,
     taken: u32,
 }
 
 impl<P> Context<'_, P> {
     pub fn pace(&mut self, steps: u32) -> Pace<'_> {
-        Pace { backend: self.backend, tally: Tally { link: self.link, steps, taken: 0 } }
+        Pace { backend: self.backend, tally: Tally { caller: self.caller, steps, taken: 0 } }
     }
 }
 
@@ -48,7 +48,7 @@ impl Pace<'_> {
 
 impl Tally<'_> {
     fn tell(&mut self, share_of_step: f32) -> Outcome<()> {
-        self.link.advance(((self.taken as f32 + share_of_step.min(1.0)) / self.steps as f32).min(1.0));
-        if self.link.is_cancelled() { Err(LabError::Cancelled) } else { Ok(()) }
+        self.caller.advance(((self.taken as f32 + share_of_step.min(1.0)) / self.steps as f32).min(1.0));
+        if self.caller.is_cancelled() { Err(LabError::Cancelled) } else { Ok(()) }
     }
 }

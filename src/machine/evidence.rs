@@ -11,7 +11,7 @@ use crate::language::code::{Op, Program, Via};
 use crate::ledger::event::{Capture, Destruction, Evidence, Holder, Position};
 use crate::ledger::{BufferId, ElementKind, Ledger, Span, Tag};
 
-pub struct Scene<'a> {
+pub struct Witness<'a> {
     pub program: &'a Program,
     pub ledger: &'a Ledger,
     pub memory: &'a mut Memory,
@@ -20,7 +20,7 @@ pub struct Scene<'a> {
     pub threads: &'a Threads,
 }
 
-impl Scene<'_> {
+impl Witness<'_> {
     fn stack(&self) -> &Stack {
         self.grid.map_or(&self.host.stack, |grid| &grid.warp().path.stack)
     }
@@ -51,7 +51,7 @@ pub fn container_of(
     })
 }
 
-impl Evidence for Scene<'_> {
+impl Evidence for Witness<'_> {
     fn position(&self) -> Position {
         let thread =
             |grid: &Grid| Some((self.threads.thread(grid.writer())?, grid.warp().steps.of(grid.lane)));

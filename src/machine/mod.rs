@@ -67,7 +67,7 @@ use crate::ledger::{
 };
 use builtin::{BuiltIn, Process};
 use control::Control;
-use evidence::Scene;
+use evidence::Witness;
 use halt::{Result, Stop};
 use host::{Code, Host};
 use kernel::{Grid, Meeting, Threads};
@@ -227,8 +227,8 @@ impl Machine {
         self.charge(cost::EVENT);
         self.name_after_callers();
         let Self { program, ledger, memory, host, grid, threads, listener, .. } = self;
-        let mut scene = Scene { program, ledger, memory, host, grid: grid.as_deref(), threads };
-        listener.0.hear(event.into(), ledger, &mut scene)
+        let mut witness = Witness { program, ledger, memory, host, grid: grid.as_deref(), threads };
+        listener.0.hear(event.into(), ledger, &mut witness)
     }
 
     #[inline]

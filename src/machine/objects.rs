@@ -1,6 +1,6 @@
 //! What the machine can tell an observer of C++ objects: who holds a pointer, and by what right.
 
-use super::evidence::Scene;
+use super::evidence::Witness;
 use super::memory::stored_pointers;
 use crate::language::types::Type;
 use crate::ledger::event::{Capture, Destruction, Holder};
@@ -10,7 +10,7 @@ use crate::ledger::{BufferId, ElementKind};
 const SEARCHED_BUFFERS: usize = 64;
 const SEARCHED_BYTES: u64 = 1 << 12;
 
-impl Scene<'_> {
+impl Witness<'_> {
     /// Where, in its first `bytes`, a buffer stores a pointer into `target`.
     fn offset_of_pointer(&self, holder: BufferId, bytes: u64, target: BufferId) -> Option<u64> {
         let storage = &self.memory[holder].storage;

@@ -6,7 +6,7 @@ use super::{
     BufferId, ByteRange, Cell, Position, ProgramSource, ProgramState, Run, Session, SourceLine, ThreadId,
     Timeline, describe,
 };
-use crate::labs::{Context, Faults, Job, LabError, Order, Outcome, Registry};
+use crate::labs::{Context, Faults, Job, LabError, Order, Outcome};
 use crate::machine::Goal;
 
 /// Runs a program to its end. A source that cannot run is a result too: see [`Run::problem`].
@@ -132,17 +132,4 @@ job!(ReadWrittenFile "program.written-file" serde_bytes::ByteBuf, |job, session,
 
 fn no_such_buffer() -> LabError {
     LabError::Refused("That buffer does not exist at this step.".to_owned())
-}
-
-pub fn register(jobs: &mut Registry) {
-    jobs.add::<RunProgram>();
-    jobs.add::<Inspect>();
-    jobs.add::<FollowThread>();
-    jobs.add::<FindStep>();
-    jobs.add::<Bytes>();
-    jobs.add::<Overview>();
-    jobs.add::<ReadWrittenFile>();
-    jobs.add::<super::Film>();
-    jobs.add::<super::examples::Count>();
-    super::look::register(jobs);
 }

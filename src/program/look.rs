@@ -9,7 +9,7 @@ use super::{
     RunProgram, Session, SourceLine, Target, ThreadId, ThreadStep, Wish,
 };
 use crate::backend::DeviceInfo;
-use crate::labs::{Context, Faults, Job, LabError, Order, Outcome, Registry};
+use crate::labs::{Context, Faults, Job, LabError, Order, Outcome};
 use crate::memory::size::MIB;
 
 const MOST_PREVIEWS: usize = 128;
@@ -336,15 +336,6 @@ fn seek_in_thread(
     let steps = || (0..).zip(&timeline.steps).filter(|(_, step)| step.line == line).map(|(index, _)| index);
     let step = steps().find(|&index| Some(index) > after).or_else(|| steps().next());
     Ok(step.map(|step| Position::Thread(ThreadStep { thread, step })))
-}
-
-pub fn register(jobs: &mut Registry) {
-    jobs.add::<Look>();
-    jobs.add::<RunAndLook>();
-    jobs.add::<Adopt>();
-    jobs.add::<SeekLine>();
-    jobs.add::<Examine>();
-    jobs.add::<super::BufferTiles>();
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ mod stored;
 pub use closeup::{Examine, Wish, examine};
 pub use contents::{BufferBytes, BufferTiles};
 pub use film::{Film, Reel};
-pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, ReadWrittenFile, RunProgram, register};
+pub use jobs::{Bytes, FindStep, FollowThread, Inspect, Overview, ReadWrittenFile, RunProgram};
 pub use launch::{KernelLaunch, LAUNCHER_NAME};
 pub use look::{Look, Moment, Preview, RunAndLook, SeekLine, Seen};
 pub use root::{Root, as_typed, is_source_file, is_unit, read_source};
@@ -35,3 +35,13 @@ pub use crate::language::limits::SOURCE_BYTES;
 pub use crate::ledger::{short_names, shortened};
 pub use crate::machine::STANDARD_INPUT;
 pub use crate::machine::limits::STEPS;
+
+use crate::labs::{Tab, list_jobs};
+
+list_jobs! {
+    Some(Tab::Kernels) => [examples::Count],
+    Some(Tab::Program) => [
+        RunProgram, RunAndLook, look::Adopt, Look, Inspect, Examine, FollowThread, FindStep, SeekLine,
+        Bytes, BufferTiles, Overview, ReadWrittenFile, Film,
+    ],
+}

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::format::BYTES_BUDGET;
 use super::vet::MOST_NANOSECONDS;
-use super::{Action, Bar, Bars, Block, Error, Finding, Lane, Line, MOST_EVENTS, Trace};
+use super::{Action, Bar, Bars, Block, Error, Finding, Lane, LineTotals, MOST_EVENTS, Trace};
 use crate::memory::size;
 
 /// Numbers equal things alike.
@@ -127,7 +127,7 @@ impl Trace {
 
     fn add_words(&mut self, part: Self, places: &Places) {
         for line in part.lines {
-            self.add_line(Line { site: places.sites[line.site], ..line });
+            self.add_line(LineTotals { site: places.sites[line.site], ..line });
         }
         for mut finding in part.findings {
             finding.site = places.sites[finding.site];
@@ -154,9 +154,10 @@ impl Trace {
         }
     }
 
-    fn add_line(&mut self, line: Line) {
-        let is_same =
-            |known: &&mut Line| (known.site, known.kind, &known.name) == (line.site, line.kind, &line.name);
+    fn add_line(&mut self, line: LineTotals) {
+        let is_same = |known: &&mut LineTotals| {
+            (known.site, known.kind, &known.name) == (line.site, line.kind, &line.name)
+        };
         let Some(known) = self.lines.iter_mut().find(is_same) else { return self.lines.push(line) };
         known.add(&line);
     }

@@ -27,6 +27,12 @@ pub use read::{MOST_EVENTS, read_folder, read_folder_within};
 pub use stored::*;
 pub use totals::Totals;
 
+use crate::labs::{Tab, list_jobs};
+
+list_jobs! {
+    Some(Tab::Trace) => [Record],
+}
+
 /// A whole sentence.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -32,7 +32,7 @@ pub struct Trace {
     pub findings: Vec<Finding>,
     pub sites: Vec<Site>,
     /// By falling time.
-    pub lines: Vec<Line>,
+    pub lines: Vec<LineTotals>,
     pub actions: Vec<Action>,
     pub lanes: Vec<Lane>,
     /// The first allocations, and those whose bytes were kept.
@@ -215,7 +215,7 @@ pub struct Action {
 
 /// The sums of one kind of call at one site.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Line {
+pub struct LineTotals {
     pub site: usize,
     /// Some of these launches were made at other sites.
     #[serde(default)]
@@ -231,7 +231,7 @@ pub struct Line {
     pub card_bytes: u64,
 }
 
-impl Line {
+impl LineTotals {
     pub(super) fn add(&mut self, other: &Self) {
         self.is_also_elsewhere |= other.is_also_elsewhere;
         for (sum, more) in [

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
-use super::queue::{Reply, Request};
+use super::queue::{Activity, Reply, Request};
 use super::supervisor::{Board, Event, Supervisor, Wake, lock};
 use super::{Ending, Failure, Opened, Target};
 use crate::backend::DeviceChoice;
@@ -22,15 +22,6 @@ pub enum Status {
     Ready(Arc<Opened>),
     /// Jobs fail with this sentence until [`Worker::start`] is called again.
     Unavailable(String),
-}
-
-/// The job that a worker is running.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Activity {
-    /// Its [`Job::NAME`].
-    pub job: &'static str,
-    /// From 0 to 1, once the job has said. It starts afresh when the job has given way to another.
-    pub done: Option<f32>,
 }
 
 /// A supervised worker. Its process starts with the first job, is replaced when it ends, and is killed
@@ -147,8 +138,16 @@ impl Worker {
         match rmp_serde::to_vec_named(job) {
             Ok(job) => {
                 lock(&self.board).unfinished_jobs += 1;
-                let (name, order, patience) = (J::NAME, J::ORDER, J::PATIENCE);
-                let request = Request { id, name, job, order, patience, replies, has_given_way: false };
+                let request = Request {
+                    id,
+                    name: J::NAME,
+                    job,
+                    order: J::ORDER,
+                    patience: J::PATIENCE,
+                    activity: Activity { tab: J::TAB, is_cancellable: J::IS_CANCELLABLE, done: None },
+                    replies,
+                    has_given_way: false,
+                };
                 self.supervisor.mailbox().send(Event::Submit(request));
             }
             Err(error) => drop(replies.send(Reply::Done(Err(garbled(&error))))),

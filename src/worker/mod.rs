@@ -16,8 +16,9 @@ mod target;
 mod transport;
 
 pub use failure::{Ending, Failure};
-pub use handle::{Activity, Status, Ticket, Worker};
+pub use handle::{Status, Ticket, Worker};
 pub use protocol::Opened;
+pub use queue::Activity;
 pub use remote::{Host, Remote};
 #[cfg(target_family = "wasm")]
 pub use serve::messages::{engine, labs, serve_frame};

@@ -8,10 +8,19 @@ use web_time::Instant;
 
 use super::Failure;
 use super::protocol::ToWorker;
-use crate::labs::{LabError, Order, Outcome};
+use crate::labs::{LabError, Order, Outcome, Tab};
 
 /// A job that gives way may hold the others up for this long, since it is probably about to finish.
 const RIGHT_OF_WAY: Duration = Duration::from_millis(300);
+
+/// The job that a worker is running.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Activity {
+    pub tab: Option<Tab>,
+    pub is_cancellable: bool,
+    /// From 0 to 1, once the job has said. It starts afresh when the job has given way to another.
+    pub done: Option<f32>,
+}
 
 pub(super) struct Request {
     /// Its ticket's.
@@ -20,6 +29,7 @@ pub(super) struct Request {
     pub job: Vec<u8>,
     pub order: Order,
     pub patience: Duration,
+    pub activity: Activity,
     pub replies: Sender<Reply>,
     /// Such a job is known to be slow, so it gives way again at once. It also waits its turn, or two slow
     /// ones would stop each other for ever.

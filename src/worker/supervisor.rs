@@ -145,7 +145,8 @@ impl Supervisor {
     }
 
     fn publish_activity(&self, done: Option<f32>) {
-        lock(&self.board).activity = self.queue.running().map(|request| Activity { job: request.name, done });
+        lock(&self.board).activity =
+            self.queue.running().map(|request| Activity { done, ..request.activity });
     }
 
     fn start(&mut self) {

@@ -94,6 +94,9 @@ fn a_fault_leaves_no_core_file() {
 fn a_hung_worker_is_replaced() {
     #[derive(Serialize, Deserialize)]
     struct Impatient;
+    impl memloupe::labs::Listed for Impatient {
+        const TAB: Option<memloupe::labs::Tab> = None;
+    }
     impl Job for Impatient {
         const NAME: &'static str = Ping::NAME;
         const ORDER: Order = Order::InTurn;

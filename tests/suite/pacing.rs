@@ -2,7 +2,7 @@
 
 use memloupe::backend::Backend;
 use memloupe::backend::sim::Simulator;
-use memloupe::labs::{self, Job, LabError, Link, copy, layout};
+use memloupe::labs::{self, Caller, Job, LabError, copy, layout};
 
 #[derive(Default)]
 struct Listener {
@@ -10,7 +10,7 @@ struct Listener {
     cancels_after: Option<usize>,
 }
 
-impl Link for Listener {
+impl Caller for Listener {
     fn progress(&mut self, _: Vec<u8>) {}
 
     fn is_cancelled(&mut self) -> bool {
@@ -24,7 +24,7 @@ impl Link for Listener {
 
 /// Runs `job` whole, then cancelled at its start, middle and end, then whole again, all on one simulator.
 fn check<J: Job>(job: &J, least_reports: usize) {
-    let (mut jobs, mut simulator) = (labs::registry(), Simulator::default());
+    let (mut jobs, mut simulator) = (labs::Registry::of(&[labs::register]), Simulator::default());
     let job = rmp_serde::to_vec_named(job).unwrap();
     let mut run = |cancels_after| {
         let mut listener = Listener { cancels_after, ..Listener::default() };

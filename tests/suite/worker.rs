@@ -16,7 +16,7 @@ const LONG: layout::RunLayout =
 
 fn wait_for_progress(worker: &Worker) {
     wait_until("the run says how far it is", || {
-        worker.activity().is_some_and(|it| it.job == layout::RunLayout::NAME && it.done > Some(0.0))
+        worker.activity().is_some_and(|it| it.tab == Some(memloupe::labs::Tab::Layout) && it.done > Some(0.0))
     });
 }
 

@@ -2,7 +2,7 @@
 
 mod bench;
 mod drag;
-mod latest;
+mod feed;
 mod panel;
 
 use egui::Ui;
@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::bench::Bench;
-use self::latest::Latest;
+use self::feed::Feed;
 use super::code::{self, Listing};
 use super::try_it::{self, Attempt};
 use super::{View, ViewContext};
@@ -20,7 +20,7 @@ use crate::labs::copy::{RunCopy, Settings, Side, TryFaults, source};
 use crate::labs::waste::Sweep;
 use crate::report::copy::CopyReport;
 use crate::report::waste::WasteReport;
-use crate::report::{Content, CudaLines, Heading, Playback, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Heading, Playback, Snapshot, Source};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -51,8 +51,8 @@ impl Default for Choices {
 #[derive(Default)]
 pub struct CopiesView {
     choices: Choices,
-    copy: Latest<RunCopy, CopyReport>,
-    waste: Latest<Sweep, WasteReport>,
+    copy: Feed<RunCopy, CopyReport>,
+    waste: Feed<Sweep, WasteReport>,
     bench: Bench,
     /// The copy on screen, being really made although it may fault the card.
     attempt: Option<Attempt<TryFaults>>,
@@ -60,11 +60,11 @@ pub struct CopiesView {
 
 impl CopiesView {
     fn offer_to_try(&mut self, ui: &mut Ui, cx: &ViewContext<'_>) {
-        let Some((report, source)) = self.copy.report().zip(self.copy.source()) else { return };
+        let Some((report, source)) = self.copy.latest.shown() else { return };
         let is_busy = !self.copy.is_current() || self.attempt.is_some();
         if self.choices.subject == Subject::Copy
             && report.seen.is_predicted
-            && try_it::offer(ui, "Call not made.", &source, is_busy)
+            && try_it::offer(ui, "Call not made.", source, is_busy)
         {
             self.attempt = Some(Attempt::start(cx.worker, &TryFaults(report.seen.settings)));
         }
@@ -74,11 +74,11 @@ impl CopiesView {
     fn code(&self) -> Option<(&'static str, String, String)> {
         Some(match self.choices.subject {
             Subject::Copy => {
-                let seen = &self.copy.report()?.seen;
+                let seen = &self.copy.latest.report()?.seen;
                 ("copy.cu", source::program(seen), source::call(seen))
             }
             Subject::Waste => {
-                let sweep = self.waste.report()?.pitches.sweep;
+                let sweep = self.waste.latest.report()?.pitches.sweep;
                 ("waste.cu", sweep.program(), sweep.excerpt())
             }
         })
@@ -86,17 +86,13 @@ impl CopiesView {
 
     fn heading(&self) -> Heading {
         match self.choices.subject {
-            Subject::Copy => self.copy.heading(),
-            Subject::Waste => self.waste.heading(),
+            Subject::Copy => self.copy.latest.heading(),
+            Subject::Waste => self.waste.latest.heading(),
         }
     }
 }
 
 impl View for CopiesView {
-    fn title(&self) -> &'static str {
-        "Copies"
-    }
-
     fn update(&mut self, cx: &mut ViewContext<'_>) {
         let Choices { subject, copy, sweep, marked_width } = self.choices;
         // An attempt is about the report on screen, so it ends when a newer one is asked for.
@@ -104,7 +100,11 @@ impl View for CopiesView {
             self.attempt = None;
         }
         if let Some(result) = Attempt::finish(&mut self.attempt) {
-            self.copy.replace(result.map(CopyReport::new));
+            match (result, self.copy.latest.source()) {
+                (Ok(seen), Some(source)) => self.copy.latest.show(CopyReport::new(seen), source),
+                (Ok(_), None) => {}
+                (Err(failure), _) => self.copy.latest.fail(&failure),
+            }
             cx.egui.request_repaint();
         }
         match subject {
@@ -123,13 +123,13 @@ impl View for CopiesView {
                 self.waste.update(cx, sweep, |pitches, _| WasteReport { pitches, marked_width });
             }
         }
-        if let Some(report) = self.waste.report_mut() {
+        if let Some(report) = self.waste.latest.report_mut() {
             report.marked_width = marked_width;
         }
     }
 
     fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
-        panel::show(ui, &mut self.choices, self.copy.report().map(|report| &report.seen));
+        panel::show(ui, &mut self.choices, self.copy.latest.report().map(|report| &report.seen));
     }
 
     fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
@@ -151,7 +151,7 @@ impl View for CopiesView {
             let mistake = Some(source::FAULT_MARK);
             code::card(ui, listing, &Listing { name, program: &program, excerpt: &excerpt, mistake }, cx);
         }
-        match (self.choices.subject, self.copy.report_mut(), self.waste.report()) {
+        match (self.choices.subject, self.copy.latest.report_mut(), self.waste.latest.report()) {
             (Subject::Copy, Some(report), _) => self.bench.show(ui, room, report, &mut self.choices.copy, cx),
             (Subject::Waste, _, Some(report)) => paint::within(ui, room, |ui| report.draw(ui)),
             _ => {}
@@ -160,15 +160,15 @@ impl View for CopiesView {
 
     fn source(&self) -> Option<Source> {
         match self.choices.subject {
-            Subject::Copy => self.copy.source(),
-            Subject::Waste => self.waste.source(),
+            Subject::Copy => self.copy.latest.source(),
+            Subject::Waste => self.waste.latest.source(),
         }
     }
 
     fn snapshot(&self) -> Option<Snapshot> {
         match self.choices.subject {
-            Subject::Copy => self.copy.snapshot(),
-            Subject::Waste => self.waste.snapshot(),
+            Subject::Copy => self.copy.latest.snapshot(),
+            Subject::Waste => self.waste.latest.snapshot(),
         }
     }
 
@@ -178,14 +178,12 @@ impl View for CopiesView {
             Content::Copy(report) => {
                 (choices.subject, choices.copy) = (Subject::Copy, report.seen.settings);
                 self.attempt = None;
-                self.copy =
-                    Latest::resting(RunCopy(choices.copy), (**report).clone(), snapshot.source.clone());
+                self.copy = Feed::resting(RunCopy(choices.copy), (**report).clone(), snapshot.source.clone());
             }
             Content::Waste(report) => {
                 (choices.subject, choices.sweep, choices.marked_width) =
                     (Subject::Waste, report.pitches.sweep, report.marked_width);
-                self.waste =
-                    Latest::resting(report.pitches.sweep, (**report).clone(), snapshot.source.clone());
+                self.waste = Feed::resting(report.pitches.sweep, (**report).clone(), snapshot.source.clone());
             }
             _ => return false,
         }
@@ -194,8 +192,8 @@ impl View for CopiesView {
 
     fn cuda_lines(&self) -> Option<CudaLines> {
         match self.choices.subject {
-            Subject::Copy => self.copy.report()?.cuda_lines(),
-            Subject::Waste => self.waste.report()?.cuda_lines(),
+            Subject::Copy => self.copy.latest.cuda_lines(),
+            Subject::Waste => self.waste.latest.cuda_lines(),
         }
     }
 
@@ -208,13 +206,11 @@ impl View for CopiesView {
     }
 
     fn playback(&self) -> Option<Playback> {
-        self.copy.report().filter(|_| self.choices.subject == Subject::Copy)?.playback()
+        self.copy.latest.playback().filter(|_| self.choices.subject == Subject::Copy)
     }
 
     fn seek(&mut self, step: Option<u64>) {
-        if let Some(report) = self.copy.report_mut() {
-            report.seek(step);
-        }
+        self.copy.latest.seek(step);
     }
 
     fn shortcuts(&self) -> &'static [(&'static str, &'static str)] {

@@ -9,12 +9,13 @@ use serde_json::Value;
 use self::fields::Field;
 use self::thumbnails::{PictureId, Thumbnails};
 use super::View;
+use crate::labs::Tab;
 use crate::report::{Scene, Snapshot};
 
 /// A picture whose bytes are being gathered.
 #[derive(Clone, Copy)]
 pub struct Pinning {
-    pub view: usize,
+    pub tab: Tab,
     /// The scene that takes it, unless it is to be a new one.
     pub scene: Option<usize>,
 }

@@ -130,8 +130,8 @@ impl DeviceView {
 }
 
 impl View for DeviceView {
-    fn title(&self) -> &'static str {
-        "Device"
+    fn shows_progress(&self) -> bool {
+        true
     }
 
     fn update(&mut self, cx: &mut ViewContext<'_>) {

@@ -56,7 +56,7 @@ impl App {
     }
 
     pub(in crate::app) fn ask_where_to_save(&mut self) {
-        let name = if self.deck.scenes().is_empty() { self.views[self.active].title() } else { "talk" };
+        let name = if self.deck.scenes().is_empty() { self.active.title() } else { "talk" };
         let fresh = self.last_folder().join(name.to_lowercase()).with_extension(capture::EXTENSION);
         let field = PathField::focused(self.files.current.as_ref().unwrap_or(&fresh));
         let on_screen = self.snapshot();

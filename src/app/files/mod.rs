@@ -23,7 +23,7 @@ use self::preferences::Preferences;
 use self::saving::Saving;
 use super::background::Task;
 use super::host::Chosen;
-use super::{Addition, App, Message, ProgramSource};
+use super::{Addition, App, Message, ProgramToOpen};
 use crate::capture::{self, Capture, Inventory};
 use crate::files::STORE;
 use crate::program;
@@ -117,7 +117,7 @@ impl App {
             if STORE.is_file(path) {
                 self.files.preferences.add_recent(path);
             }
-            return self.open_program(&ProgramSource::File(path.to_owned()));
+            return self.open_program(&ProgramToOpen::File(path.to_owned()));
         }
         if self.files.saving.is_under_way() {
             self.files.opens_when_saved = Some(path.to_owned());
@@ -162,7 +162,7 @@ impl App {
             self.restore(result);
         }
         // Noted now, so that Undo means the discarded scenes before it means the picture.
-        self.history.observe(self.views[self.active].as_ref());
+        self.history.observe(self.active, &self.views);
         self.files.preferences.add_recent(path);
     }
 

@@ -10,8 +10,9 @@ use super::preferences::Preferences;
 use super::recovery::Recovery;
 use super::storage::Storage;
 use crate::app::program::Document;
-use crate::app::{App, Message};
+use crate::app::{App, Message, View};
 use crate::files::STORE;
+use crate::labs::Tab;
 use crate::memory::size;
 use crate::report::Scene;
 
@@ -65,15 +66,16 @@ impl App {
         if let Some(is_dark) = preferences.dark {
             ctx.set_theme(egui::Theme::from_dark_mode(is_dark));
         }
-        for view in &mut self.views {
-            let stored = preferences.views.get_mut(view.title());
+        for &tab in Tab::ALL {
+            let view = &mut self.views[tab];
+            let stored = preferences.views.get_mut(tab.title());
             view.resume(stored.as_deref().unwrap_or(&Value::Null), drafts);
             // Any drafts that these settings held are kept apart from now on.
             if let Some(stored) = stored.filter(|_| !view.drafts().is_empty()) {
                 *stored = view.lasting_settings();
             }
         }
-        self.active = self.views.iter().position(|view| view.title() == preferences.tab).unwrap_or(0);
+        self.active = Tab::titled(&preferences.tab).unwrap_or(self.active);
         (self.export.style, self.zoom.chosen) = (preferences.export, preferences.type_scale);
         if self.picker.host.is_empty() {
             self.picker.host.clone_from(&preferences.remote_host);
@@ -93,7 +95,7 @@ impl App {
         let now = &mut self.files.preferences;
         let theme = ctx.options(|options| options.theme_preference);
         now.dark = (theme != ThemePreference::System).then_some(theme == ThemePreference::Dark);
-        view.title().clone_into(&mut now.tab);
+        self.active.title().clone_into(&mut now.tab);
         (now.export, now.type_scale) = (self.export.style, self.zoom.chosen);
         if self.presenting.is_none() {
             now.note_window(ctx);
@@ -101,7 +103,7 @@ impl App {
         now.remote_host.clone_from(&self.picker.host);
         now.remote_program.clone_from(&self.picker.program);
         now.link_site.clone_from(&self.links.site);
-        now.views.insert(view.title().to_owned(), view.lasting_settings());
+        now.views.insert(self.active.title().to_owned(), view.lasting_settings());
         if kept.preferences.as_ref() != Some(now) {
             kept.preferences = Some(now.clone());
             kept.keeper.note(Change::Preferences(Box::new(now.clone())));
@@ -122,7 +124,7 @@ impl App {
             kept.keeper
                 .note(Change::Scenes(unsaved.map(|_| self.deck.scenes().to_vec()).unwrap_or_default()));
         }
-        let drafts: Vec<_> = self.views.iter().flat_map(|view| view.drafts()).collect();
+        let drafts: Vec<_> = self.views.iter().flat_map(View::drafts).collect();
         if !kept.drafts.iter().eq(drafts.iter().copied()) {
             kept.drafts = drafts.into_iter().cloned().collect();
             kept.keeper.note(Change::Drafts(kept.drafts.clone()));

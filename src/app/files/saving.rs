@@ -11,6 +11,7 @@ use super::identity;
 use crate::app::background::Task;
 use crate::app::{App, Message};
 use crate::capture::{self, Capture, Consent, Outcome, Saved};
+use crate::labs::Tab;
 use crate::memory::size;
 
 #[derive(Default)]
@@ -23,8 +24,8 @@ pub(super) struct Saving {
 #[derive(PartialEq)]
 struct Request {
     path: PathBuf,
-    /// The view that was on screen. No other view's work goes into the file.
-    view: usize,
+    /// The tab that was on screen. No other tab's work goes into the file.
+    tab: Tab,
     consent: Consent,
 }
 
@@ -53,7 +54,7 @@ impl App {
     }
 
     pub(super) fn save_to(&mut self, path: PathBuf, consent: Consent) {
-        let request = Request { path, view: self.active, consent };
+        let request = Request { path, tab: self.active, consent };
         if !self.files.saving.waiting.contains(&request) {
             self.files.saving.waiting.push_back(request);
         }
@@ -65,9 +66,9 @@ impl App {
         }
         let saving = &self.files.saving;
         let next = saving.waiting.front().filter(|_| !saving.writing.is_running());
-        let Some(view) = next.map(|request| request.view) else { return };
+        let Some(tab) = next.map(|request| request.tab) else { return };
         // The view may have to fetch its bytes from the worker first.
-        let Poll::Ready(result) = self.with_view(ctx, view, |view, cx| view.snapshot_to_keep(cx)) else {
+        let Poll::Ready(result) = self.with_view(ctx, tab, |view, cx| view.snapshot_to_keep(cx)) else {
             return;
         };
         let Some(Request { path, consent, .. }) = self.files.saving.waiting.pop_front() else { return };

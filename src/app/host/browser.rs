@@ -66,7 +66,7 @@ pub fn keep_work() {
 /// The entry to the `exporter` module.
 #[cfg_attr(feature = "web-exporter", wasm_bindgen)]
 pub fn exporter(frame: &[u8]) {
-    worker::serve_frame(frame, export::jobs::registry);
+    worker::serve_frame(frame, export::jobs::register);
 }
 
 fn with_page(act: impl FnOnce(&mut Page)) {
@@ -137,7 +137,7 @@ impl Page {
     }
 
     fn drafts(&self) -> impl Iterator<Item = &Document> {
-        self.app.views.iter().flat_map(|view| view.drafts())
+        self.app.views.iter().flat_map(crate::app::View::drafts)
     }
 
     fn tell_the_tab(&mut self) {

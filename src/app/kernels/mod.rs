@@ -128,8 +128,8 @@ fn option(ui: &Ui, rect: Rect, salt: (&str, usize), name: &str, is_chosen: bool)
 }
 
 impl View for KernelsView {
-    fn title(&self) -> &'static str {
-        "Kernels"
+    fn shows_progress(&self) -> bool {
+        true
     }
 
     fn update(&mut self, cx: &mut ViewContext<'_>) {

@@ -4,7 +4,7 @@ use egui::{ComboBox, Frame, Margin, RichText, ScrollArea, Sense, Ui, vec2};
 
 use super::{Choices, KernelsView, listen};
 use crate::app::controls::{self, Number};
-use crate::app::{Message, ProgramSource, ViewContext};
+use crate::app::{Message, ProgramToOpen, ViewContext};
 use crate::figure::kernels::{Drawn, Listing};
 use crate::figure::theme::{CONTROL_RADIUS, palette};
 use crate::figure::{fonts, paint};
@@ -123,7 +123,7 @@ fn lines(ui: &mut Ui, report: &KernelsReport, height: f32, choices: &mut Choices
     };
     let link = |ui: &mut Ui, cx: &mut ViewContext<'_>| {
         if ui.link(RichText::new("Open as program").size(12.0)).clicked() {
-            cx.send(Message::OpenProgram(ProgramSource::Example {
+            cx.send(Message::OpenProgram(ProgramToOpen::Example {
                 name: name.clone(),
                 text: report.cuda_program(),
                 choice: AccessChoice { maps: None, ..report.counts.closeup.choice() },

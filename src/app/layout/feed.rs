@@ -2,10 +2,12 @@
 
 use std::task::Poll;
 
+use crate::app::latest::Latest;
 use crate::app::try_it::Attempt;
 use crate::labs::layout::{FetchTiles, FetchWhole, Observation, RunLayout, Settings, TryFaults};
 use crate::memory::{Area, Contents, StoredBytes, TileRequest};
 use crate::report::Source;
+use crate::report::layout::LayoutReport;
 use crate::worker::{Slot, Status, Ticket, Worker};
 
 /// The elements across and down in the tile that is fetched around the pointer.
@@ -13,8 +15,6 @@ const CLOSE_UP_SIDE: u64 = 32;
 
 #[derive(Default)]
 pub struct Feed {
-    /// The settings last asked for, and the worker that was picked then.
-    asked: Option<(Settings, Option<u64>)>,
     run: Slot<RunLayout>,
     /// Runs that may fault or overwrite other buffers go here, so that other views lose nothing.
     spare: Option<Worker>,
@@ -44,11 +44,6 @@ impl Tiles {
 }
 
 impl Feed {
-    /// Stands down for a stored result with these settings.
-    pub fn resting_on(settings: Settings) -> Self {
-        Self { asked: Some((settings, None)), ..Self::default() }
-    }
-
     pub fn is_running(&self) -> bool {
         self.run.is_busy() || self.attempt.is_some()
     }
@@ -59,10 +54,14 @@ impl Feed {
     }
 
     /// Runs `settings` unless they were the last to be run on this worker.
-    pub fn request(&mut self, worker: &Worker, settings: Settings) {
-        let last = self.asked.map(|(asked, on)| (asked, on.unwrap_or(worker.identity())));
-        if last == Some((settings, worker.identity())) {
-            self.asked = Some((settings, Some(worker.identity())));
+    pub fn request(
+        &mut self,
+        worker: &Worker,
+        latest: &mut Latest<LayoutReport, Settings>,
+        settings: Settings,
+    ) {
+        latest.source_changed(worker);
+        if latest.has_asked(&settings) {
             return;
         }
         self.attempt = None;
@@ -73,12 +72,11 @@ impl Feed {
             Status::Ready(opened) => settings.is_hazardous() && !opened.info.exclusive,
             _ => false,
         };
-        self.asked = Some((settings, Some(worker.identity())));
-        let is_same_worker = |(asked, on): (Settings, u64)| {
-            on == worker.identity() && asked.is_hazardous() == settings.is_hazardous()
-        };
-        if !last.is_some_and(is_same_worker) {
-            (self.run, self.spare) = (Slot::default(), None);
+        let last = latest.asked.replace(settings);
+        let goes_to_same_worker = last.is_some_and(|last| last.is_hazardous() == settings.is_hazardous());
+        if !goes_to_same_worker {
+            self.run.clear();
+            self.spare = None;
         }
         (self.view, self.close_up) = Default::default();
         let runner = if wants_spare { self.spare.get_or_insert_with(|| worker.spare()) } else { worker };

@@ -15,14 +15,15 @@ use self::feed::Feed;
 use super::busy::Patience;
 use super::canvas::Navigator;
 use super::code::{self, Listing};
+use super::latest::Latest;
 use super::{View, ViewContext, try_it};
 use crate::figure::layout::{self as figure, Places, TITLE_HEIGHT};
 use crate::figure::theme::palette;
 use crate::figure::{page, paint};
-use crate::labs::layout::{Observation, source};
+use crate::labs::layout::{Observation, Settings, source};
 use crate::memory::size::count;
 use crate::report::layout::{ColourBy, LayoutReport};
-use crate::report::{Content, CudaLines, Heading, Playback, Report, Snapshot, Source};
+use crate::report::{Content, CudaLines, Playback, Snapshot, Source};
 
 const STALE_OPACITY: f32 = 0.35;
 
@@ -30,10 +31,7 @@ const STALE_OPACITY: f32 = 0.35;
 pub struct LayoutView {
     choices: Choices,
     feed: Feed,
-    /// The last good result.
-    shown: Option<(LayoutReport, Source)>,
-    /// Why the newest settings gave none.
-    problem: Option<String>,
+    latest: Latest<LayoutReport, Settings>,
     navigator: Navigator,
     patience: Patience,
 }
@@ -41,29 +39,24 @@ pub struct LayoutView {
 impl LayoutView {
     fn show(&mut self, seen: Observation, source: Source) {
         let mut report = LayoutReport::new(seen, ColourBy::default());
-        if let Some((old, _)) = &self.shown {
+        if let Some(old) = self.latest.report() {
             let shape =
                 |report: &LayoutReport| (report.seen.geometry().pitch_bytes(), report.seen.geometry().rows());
             report.viewpoint =
                 if shape(old) == shape(&report) { old.viewpoint } else { old.viewpoint.reset() };
         }
-        self.shown = Some((report, source));
-    }
-
-    /// The heading's place holds the reason when the settings on the left gave no result.
-    fn heading(&self) -> Heading {
-        Heading::of_last_run(self.shown.as_ref().map(|(report, _)| report.heading()), self.problem.as_deref())
+        self.latest.show(report, source);
     }
 
     fn result(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        page::heading(ui, &self.heading());
-        let Some((report, source)) = &mut self.shown else { return };
-        if report.seen.is_predicted {
+        page::heading(ui, &self.latest.heading());
+        if let Some((report, source)) = self.latest.shown().filter(|(report, _)| report.seen.is_predicted) {
             let is_current = report.seen.settings == self.choices.settings && !self.feed.is_running();
             if try_it::offer(ui, "Kernel not run.", source, !is_current) {
                 self.feed.try_faults(cx.worker, report.seen.settings);
             }
         }
+        let Some(report) = self.latest.report_mut() else { return };
         let mut room = paint::claim(ui);
         let folded_code = if cx.presenting { None } else { code::folded(&mut room) };
         let places = Places::new(room, report.colour_by, !cx.presenting && folded_code.is_none());
@@ -102,18 +95,17 @@ impl LayoutView {
 }
 
 impl View for LayoutView {
-    fn title(&self) -> &'static str {
-        "Layout"
-    }
-
     fn update(&mut self, cx: &mut ViewContext<'_>) {
-        self.feed.request(cx.worker, self.choices.settings);
+        self.feed.request(cx.worker, &mut self.latest, self.choices.settings);
         if let Some(result) = self.feed.poll_run(cx.worker) {
-            self.problem = result.map(|(seen, source)| self.show(seen, source)).err();
+            match result {
+                Ok((seen, source)) => self.show(seen, source),
+                Err(sentence) => self.latest.fail(&sentence),
+            }
             self.patience = Patience::default();
             cx.egui.request_repaint();
         }
-        if let Some((report, _)) = &mut self.shown {
+        if let Some(report) = self.latest.report_mut() {
             if self.feed.poll_tiles(&mut report.seen.device) {
                 cx.egui.request_repaint();
             }
@@ -125,7 +117,7 @@ impl View for LayoutView {
     }
 
     fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
-        let pitch_bytes = self.shown.as_ref().map(|(report, _)| report.seen.geometry().pitch_bytes());
+        let pitch_bytes = self.latest.report().map(|report| report.seen.geometry().pitch_bytes());
         self.choices.panel(ui, pitch_bytes);
     }
 
@@ -152,15 +144,15 @@ impl View for LayoutView {
     }
 
     fn source(&self) -> Option<Source> {
-        self.shown.as_ref().map(|(_, source)| source.clone())
+        self.latest.source()
     }
 
     fn snapshot(&self) -> Option<Snapshot> {
-        self.shown.clone().map(|(report, source)| Snapshot::new(source, report))
+        self.latest.snapshot()
     }
 
     fn snapshot_to_keep(&mut self, cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
-        let Some((report, source)) = &self.shown else { return Poll::Ready(None) };
+        let Some((report, source)) = self.latest.shown() else { return Poll::Ready(None) };
         self.feed
             .whole(cx.worker, &report.seen)
             .map(|whole| Some(Snapshot::new(source.clone(), report.clone().kept_with(whole))))
@@ -170,15 +162,14 @@ impl View for LayoutView {
         let Content::Layout(report) = &snapshot.content else { return false };
         *self = Self {
             choices: Choices { settings: report.seen.settings, colour_by: report.colour_by },
-            feed: Feed::resting_on(report.seen.settings),
-            shown: Some(((**report).clone(), snapshot.source.clone())),
+            latest: Latest::resting(report.seen.settings, (**report).clone(), snapshot.source.clone()),
             ..Self::default()
         };
         true
     }
 
     fn cuda_lines(&self) -> Option<CudaLines> {
-        self.shown.as_ref()?.0.cuda_lines()
+        self.latest.cuda_lines()
     }
 
     fn settings(&self) -> Value {
@@ -191,13 +182,11 @@ impl View for LayoutView {
     }
 
     fn playback(&self) -> Option<Playback> {
-        self.shown.as_ref()?.0.playback()
+        self.latest.playback()
     }
 
     fn seek(&mut self, step: Option<u64>) {
-        if let Some((report, _)) = &mut self.shown {
-            report.seek(step);
-        }
+        self.latest.seek(step);
     }
 }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::background::Task;
+use super::latest::Latest;
 use super::{View, ViewContext, try_it};
 use crate::backend::DeviceInfo;
 use crate::figure::page;
@@ -45,22 +46,16 @@ impl Default for Choices {
     }
 }
 
-/// The last request: its settings and its worker.
-struct Asked {
-    settings: Settings,
-    identity: Option<u64>,
-    /// The process that holds the buffers. `None` for a stored picture or a failed request, which a new
-    /// process should not run again.
-    generation: Option<u64>,
-}
-
 #[derive(Default)]
 pub struct MappingView {
     choices: Choices,
-    shown: Option<(Source, MappingReport)>,
-    problem: Option<String>,
+    latest: Latest<MappingReport, Settings>,
+    /// Why a buffer could not be had. It outlasts the run that takes the change back.
+    refusal: Option<String>,
     slot: Slot<Arrange>,
-    asked: Option<Asked>,
+    /// The [`generation`](crate::worker::Worker::generation) of the process that holds the buffers. `None` for a
+    /// stored picture or a failed request, which a new process should not run again.
+    holder: Option<u64>,
     /// The worker whose device the access table describes.
     surveyed: Option<u64>,
     survey: Task<AccessTable>,
@@ -68,21 +63,20 @@ pub struct MappingView {
 
 impl MappingView {
     fn ask_if_out_of_date(&mut self, cx: &ViewContext<'_>) {
-        let (identity, generation) = (cx.worker.identity(), cx.worker.generation());
-        if let Some(asked) = &mut self.asked {
-            if *asked.identity.get_or_insert(identity) != identity {
-                (self.slot, self.survey) = Default::default();
-            } else if asked.settings == self.choices.settings
-                && asked.generation.is_none_or(|of| of == generation)
-            {
-                return;
-            }
+        if self.latest.source_changed(cx.worker) {
+            (self.slot, self.survey) = Default::default();
+        }
+        let generation = cx.worker.generation();
+        let are_buffers_lost = self.holder.is_some_and(|holder| holder != generation);
+        if self.latest.has_asked(&self.choices.settings) && !are_buffers_lost {
+            return;
         }
         // Spare workers take and return GPU memory, which would count as the cost of a new buffer.
         if !self.survey.is_running() {
             let settings = self.choices.settings.clone();
             self.slot.request(cx.worker, &Arrange(settings.clone()));
-            self.asked = Some(Asked { settings, identity: Some(identity), generation: Some(generation) });
+            self.latest.asked = Some(settings);
+            self.holder = Some(generation);
         }
     }
 
@@ -90,31 +84,31 @@ impl MappingView {
         let seen = match result {
             Ok(seen) => seen,
             Err(failure) => {
-                self.problem = Some(failure.to_string());
-                self.asked.iter_mut().for_each(|asked| asked.generation = None);
+                self.latest.fail(&failure);
+                self.holder = None;
                 return;
             }
         };
         if let Some(refusal) = seen.refusals.first() {
-            self.problem = Some(refusal.reason.clone());
+            self.refusal = Some(refusal.reason.clone());
             if self.take_back_refused_changes(&seen) {
                 return;
             }
         }
         let source = Source::of(&seen.card);
-        let access = match self.shown.take() {
-            Some((_, report)) if self.surveyed == Some(cx.worker.identity()) => report.access,
+        let access = match self.latest.take_report() {
+            Some(report) if self.surveyed == Some(cx.worker.identity()) => report.access,
             _ => {
                 self.start_survey(seen.card.clone(), Faults::Predict, cx);
                 AccessTable::default()
             }
         };
-        self.shown = Some((source, MappingReport { seen, access, picture: self.choices.picture }));
+        self.latest.show(MappingReport { seen, access, picture: self.choices.picture }, source);
     }
 
     /// Gives whether there was such a change. A buffer that only another device could hold stays listed.
     fn take_back_refused_changes(&mut self, seen: &Observation) -> bool {
-        let Some((_, shown)) = &self.shown else { return false };
+        let Some(shown) = self.latest.report() else { return false };
         let (settings, before) = (&mut self.choices.settings, &shown.seen.settings);
         let asked = settings.clone();
         for refusal in &seen.refusals {
@@ -145,10 +139,14 @@ impl MappingView {
     }
 
     fn collect_survey(&mut self, cx: &ViewContext<'_>) {
-        if let (Some(table), Some((_, report))) = (self.survey.poll(), &mut self.shown) {
+        if let (Some(table), Some(report)) = (self.survey.poll(), self.latest.report_mut()) {
             report.access = table;
             cx.egui.request_repaint();
         }
+    }
+
+    fn problem(&self) -> Option<&str> {
+        self.latest.problem.as_deref().or(self.refusal.as_deref())
     }
 
     /// Runs `controls`, and forgets the last refusal if they change a buffer.
@@ -156,16 +154,13 @@ impl MappingView {
         let before = self.choices.settings.clone();
         controls(self);
         if self.choices.settings != before {
-            self.problem = None;
+            self.refusal = None;
+            self.latest.problem = None;
         }
     }
 }
 
 impl View for MappingView {
-    fn title(&self) -> &'static str {
-        "Mapping"
-    }
-
     fn update(&mut self, cx: &mut ViewContext<'_>) {
         self.ask_if_out_of_date(cx);
         if let Some(result) = self.slot.poll() {
@@ -173,13 +168,14 @@ impl View for MappingView {
             cx.egui.request_repaint();
         }
         self.collect_survey(cx);
-        if let Some((_, report)) = &mut self.shown {
+        if let Some(report) = self.latest.report_mut() {
             report.picture = self.choices.picture;
         }
     }
 
     fn controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
-        self.edit(|view| panel::show(ui, &mut view.choices, view.problem.as_deref()));
+        let problem = self.problem().map(str::to_owned);
+        self.edit(|view| panel::show(ui, &mut view.choices, problem.as_deref()));
     }
 
     fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
@@ -187,7 +183,7 @@ impl View for MappingView {
     }
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        if let Some((source, report)) = &self.shown {
+        if let Some((report, source)) = self.latest.shown() {
             page::heading(ui, &report.heading());
             // After a change of source, the picture is about the last card until the new one has answered.
             let is_current = self.surveyed == Some(cx.worker.identity()) && !self.survey.is_running();
@@ -195,18 +191,18 @@ impl View for MappingView {
                 self.start_survey(report.seen.card.clone(), Faults::Try, cx);
             }
         }
-        self.edit(|view| match &view.shown {
-            Some((_, report)) => picture::show(ui, report, &mut view.choices.settings, cx),
-            None => drop(ui.weak(view.problem.as_deref().unwrap_or("Allocating…"))),
+        self.edit(|view| match view.latest.report() {
+            Some(report) => picture::show(ui, report, &mut view.choices.settings, cx),
+            None => drop(ui.weak(view.problem().unwrap_or("Allocating…"))),
         });
     }
 
     fn source(&self) -> Option<Source> {
-        self.shown.as_ref().map(|(source, _)| source.clone())
+        self.latest.source()
     }
 
     fn snapshot(&self) -> Option<Snapshot> {
-        self.shown.clone().map(|(source, report)| Snapshot::new(source, report))
+        self.latest.snapshot()
     }
 
     fn snapshot_to_keep(&mut self, cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
@@ -219,15 +215,14 @@ impl View for MappingView {
         let settings = report.seen.settings.clone();
         *self = Self {
             choices: Choices { settings: settings.clone(), picture: report.picture, ..self.choices.clone() },
-            shown: Some((snapshot.source.clone(), (**report).clone())),
-            asked: Some(Asked { settings, identity: None, generation: None }),
+            latest: Latest::resting(settings, (**report).clone(), snapshot.source.clone()),
             ..Self::default()
         };
         true
     }
 
     fn cuda_lines(&self) -> Option<CudaLines> {
-        self.shown.as_ref()?.1.cuda_lines()
+        self.latest.cuda_lines()
     }
 
     fn settings(&self) -> Value {

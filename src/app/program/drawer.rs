@@ -16,7 +16,7 @@ const ROW_HEIGHT: f32 = 19.0;
 const LONGEST_ROW_CHARS: usize = 300;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Tab {
+enum Shelf {
     #[default]
     Lesson,
     Calls,
@@ -26,7 +26,7 @@ enum Tab {
 
 #[derive(Default)]
 pub struct Drawer {
-    tab: Tab,
+    shelf: Shelf,
     /// The count of calls that the list was last scrolled to.
     scrolled_to: Option<u64>,
 }
@@ -47,22 +47,23 @@ impl Drawer {
         let (calls, remarks) =
             (counted("Calls", report.run.call_count), counted("Notes", notes.len() as u64));
         let tabs = [
-            (Tab::Lesson, "Lesson"),
-            (Tab::Calls, &*calls),
-            (Tab::Output, "Output"),
-            (Tab::Notes, &*remarks),
+            (Shelf::Lesson, "Lesson"),
+            (Shelf::Calls, &*calls),
+            (Shelf::Output, "Output"),
+            (Shelf::Notes, &*remarks),
         ];
-        let mut tab = if self.tab == Tab::Lesson && explanation.is_none() { Tab::Calls } else { self.tab };
-        if controls::segmented(ui, &mut tab, &tabs[usize::from(explanation.is_none())..]) {
-            (self.tab, self.scrolled_to) = (tab, None);
+        let mut shelf =
+            if self.shelf == Shelf::Lesson && explanation.is_none() { Shelf::Calls } else { self.shelf };
+        if controls::segmented(ui, &mut shelf, &tabs[usize::from(explanation.is_none())..]) {
+            (self.shelf, self.scrolled_to) = (shelf, None);
         }
         let room = paint::claim(ui);
-        match tab {
-            Tab::Lesson => paint::within(ui, room, |ui| {
+        match shelf {
+            Shelf::Lesson => paint::within(ui, room, |ui| {
                 list("lesson").show(ui, |ui| sentence(ui, explanation.unwrap_or_default(), palette(ui).text));
             }),
             // A tall drawer has room for the last lines of output too.
-            Tab::Calls if room.height() > 170.0 => {
+            Shelf::Calls if room.height() > 170.0 => {
                 let (calls, rest) = room.split_top_bottom_at_y(room.max.y - 3.0 * ROW_HEIGHT - 26.0);
                 paint::within(ui, calls, |ui| self.calls(ui, report, commands));
                 paint::within(ui, rest, |ui| {
@@ -71,9 +72,9 @@ impl Drawer {
                     output(ui, report);
                 });
             }
-            Tab::Calls => paint::within(ui, room, |ui| self.calls(ui, report, commands)),
-            Tab::Output => paint::within(ui, room, |ui| output(ui, report)),
-            Tab::Notes => paint::within(ui, room, |ui| show_notes(ui, &report.run, &notes, commands)),
+            Shelf::Calls => paint::within(ui, room, |ui| self.calls(ui, report, commands)),
+            Shelf::Output => paint::within(ui, room, |ui| output(ui, report)),
+            Shelf::Notes => paint::within(ui, room, |ui| show_notes(ui, &report.run, &notes, commands)),
         }
     }
 

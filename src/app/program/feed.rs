@@ -2,6 +2,7 @@
 
 use std::task::Poll;
 
+use crate::app::latest::Latest;
 use crate::app::try_it::Attempt;
 use crate::labs::{Faults, LabError};
 use crate::memory::TileRequest;
@@ -21,7 +22,7 @@ use super::lens::Lens;
 const PAUSE_SECONDS: f64 = 0.35;
 
 /// All that a report depends on.
-type Request = (ProgramSource, Option<Exercise>);
+pub type Request = (ProgramSource, Option<Exercise>);
 
 fn request_of(document: &Document) -> Request {
     (document.source(), document.exercise.clone())
@@ -29,11 +30,9 @@ fn request_of(document: &Document) -> Request {
 
 #[derive(Default)]
 pub struct Feed {
-    pub shown: Option<(ProgramReport, report::Source)>,
+    pub latest: Latest<ProgramReport, Request>,
     /// While the source is refused, the last report that had a picture.
     pub last_good: Option<ProgramReport>,
-    /// Why the last request gave nothing.
-    pub problem: Option<String>,
     pub lens: Lens,
     /// The moment wanted, which the report may not have reached yet.
     at: Option<Position>,
@@ -41,8 +40,6 @@ pub struct Feed {
     is_stored: bool,
     /// The report is of the program that was open before, and stays only until this one has run.
     is_left_over: bool,
-    asked: Option<Request>,
-    worker_identity: Option<u64>,
     due_at: f64,
     /// The finding to put in focus when the run in progress ends.
     kept_finding: Option<usize>,
@@ -62,8 +59,7 @@ impl Feed {
     pub fn resting_on(report: ProgramReport, source: report::Source, document: &Document) -> Self {
         let lens = Lens::resting_on(&report);
         Self {
-            shown: Some((report, source)),
-            asked: Some(request_of(document)),
+            latest: Latest::resting(request_of(document), report, source),
             lens,
             is_stored: true,
             ..Self::default()
@@ -71,11 +67,11 @@ impl Feed {
     }
 
     pub fn report(&self) -> Option<&ProgramReport> {
-        self.shown.as_ref().map(|(report, _)| report)
+        self.latest.report()
     }
 
     pub fn report_mut(&mut self) -> Option<&mut ProgramReport> {
-        self.shown.as_mut().map(|(report, _)| report)
+        self.latest.report_mut()
     }
 
     pub fn position(&self) -> Position {
@@ -96,7 +92,7 @@ impl Feed {
 
     pub fn cancel(&mut self) {
         if self.is_running() {
-            self.problem = Some("The run was cancelled.".to_owned());
+            self.latest.fail(&"The run was cancelled.");
         }
         self.run.clear();
         self.forget_moment();
@@ -105,7 +101,8 @@ impl Feed {
     }
 
     pub fn run_again(&mut self) {
-        (self.asked, self.due_at) = (None, 0.0);
+        self.latest.asked = None;
+        self.due_at = 0.0;
     }
 
     /// For another program, whose buffers and picture have nothing to do with these.
@@ -130,17 +127,17 @@ impl Feed {
 
     /// Whether [`Feed::update`] is about to run the program.
     pub fn is_due(&self, ctx: &egui::Context, document: &Document) -> bool {
-        self.due_at <= ctx.input(|input| input.time) && self.asked != Some(request_of(document))
+        self.due_at <= ctx.input(|input| input.time) && !self.latest.has_asked(&request_of(document))
     }
 
     /// Gives a sentence for the user when a search or a move came to nothing.
     pub fn update(&mut self, ctx: &egui::Context, worker: &Worker, document: &Document) -> Option<String> {
-        if self.worker_identity.replace(worker.identity()).is_some_and(|old| old != worker.identity()) {
+        if self.latest.source_changed(worker) {
             self.run.clear();
             self.run_again();
         }
         let wait_seconds = self.due_at - ctx.input(|input| input.time);
-        if self.asked != Some(request_of(document)) {
+        if !self.latest.has_asked(&request_of(document)) {
             if wait_seconds > 0.0 {
                 ctx.request_repaint_after_secs(wait_seconds as f32);
             } else {
@@ -151,17 +148,20 @@ impl Feed {
         let was_busy = self.is_busy();
         match self.run.poll().or_else(|| Attempt::finish(&mut self.attempt)) {
             Some(Ok(seen)) => self.take_run(worker, document, seen),
-            Some(Err(failure)) => self.problem = Some(failure.to_string()),
+            Some(Err(failure)) => self.latest.fail(&failure),
             None => {}
         }
         match self.look.poll() {
             Some(Ok(moment)) => self.take_moment(worker, moment),
-            Some(Err(failure)) => (self.problem, self.at) = (Some(failure.to_string()), None),
+            Some(Err(failure)) => {
+                self.latest.fail(&failure);
+                self.at = None;
+            }
             None => {}
         }
         let was_following = self.follow.is_some();
         let remark = self.poll_seek(worker, document).or_else(|| self.poll_follow(worker, document));
-        let failure = self.shown.as_mut().and_then(|(report, _)| self.lens.poll(report));
+        let failure = self.latest.report_mut().and_then(|report| self.lens.poll(report));
         let remark = remark.or(failure.map(|failure| failure.to_string()));
         if self.poll_details() || was_following != self.follow.is_some() || was_busy != self.is_busy() {
             ctx.request_repaint();
@@ -183,9 +183,9 @@ impl Feed {
     fn start_run(&mut self, worker: &Worker, document: &Document, at: Option<Position>) {
         self.forget_moment();
         self.run.request(worker, &self.run_job(document, at, Faults::Predict));
-        self.asked = Some(request_of(document));
+        self.latest.asked = Some(request_of(document));
         self.at = at;
-        self.problem = None;
+        self.latest.problem = None;
     }
 
     /// Whether the report is of this very document, and no other is on its way.
@@ -226,7 +226,7 @@ impl Feed {
             moment = ProgramReport::task_moment();
         }
         closeup.take_if(|_| shows_task || report.hides_answer());
-        let old = self.shown.take().map(|(old, _)| old);
+        let old = self.latest.take_report();
         // A race opens its own bytes, unless a moment was asked for. Else what was open stays so.
         let contested = report.opened.filter(|_| self.at.is_none());
         let is_kept =
@@ -241,13 +241,14 @@ impl Feed {
         let is_same_program = |old: &ProgramReport| old.name == report.name && !is_refused(old);
         self.last_good =
             old.filter(is_same_program).or(self.last_good.take()).filter(|_| is_refused(&report));
-        (self.shown, self.is_stored, self.problem) = (Some((report, origin)), false, None);
+        self.latest.show(report, origin);
+        self.is_stored = false;
         self.is_left_over = false;
         self.take_moment(worker, moment);
     }
 
     fn take_moment(&mut self, worker: &Worker, moment: Moment) {
-        let Some((report, _)) = &mut self.shown else { return };
+        let Some(report) = self.latest.report_mut() else { return };
         let thread = moment.thread().map(|at| at.thread);
         if thread != report.moment.thread().map(|at| at.thread) {
             report.thread = None;
@@ -262,7 +263,8 @@ impl Feed {
     }
 
     pub fn go_to(&mut self, worker: &Worker, document: &Document, at: Position) {
-        let (open, Some((report, _))) = (self.open_buffer(), &self.shown) else { return };
+        let Some(report) = self.latest.report() else { return };
+        let open = self.open_buffer();
         let has_bytes = open.is_none_or(|buffer| report.moment.bytes_of(buffer).is_some());
         if self.is_running() || (at == report.moment.at && has_bytes && !self.look.is_busy()) {
             return;
@@ -277,7 +279,7 @@ impl Feed {
 
     /// Shows a request in place of the memory.
     pub fn examine(&mut self, worker: &Worker, document: &Document, choice: AccessChoice) {
-        let Some((report, _)) = self.shown.as_ref().filter(|_| !self.is_running()) else { return };
+        let Some(report) = self.latest.report().filter(|_| !self.is_running()) else { return };
         self.lens.choose(choice, report);
         if self.is_stored {
             self.kept_finding = report.finding;
@@ -287,7 +289,7 @@ impl Feed {
     }
 
     pub fn close_closeup(&mut self) {
-        if let Some((report, _)) = &mut self.shown {
+        if let Some(report) = self.latest.report_mut() {
             self.lens.close(report);
         }
     }
@@ -336,7 +338,7 @@ impl Feed {
 
     /// Asks for the tiles that the canvas lacks, and for the writer of the byte at `offset`.
     pub fn fetch_details(&mut self, worker: &Worker, missing: &[TileRequest], offset: Option<u64>) {
-        let Some((report, _)) = self.shown.as_ref().filter(|_| !self.is_stored && !self.is_busy()) else {
+        let Some(report) = self.latest.report().filter(|_| !self.is_stored && !self.is_busy()) else {
             return;
         };
         let Some((_, buffer, bytes)) = report.opened_bytes() else { return };
@@ -356,7 +358,7 @@ impl Feed {
 
     /// Gives whether anything came. A detail that fails to come is simply not shown.
     fn poll_details(&mut self) -> bool {
-        let Some((report, _)) = &mut self.shown else { return false };
+        let Some(report) = self.latest.report_mut() else { return false };
         let (tiles, range) =
             (self.tiles.0.poll().and_then(Result::ok), self.writer.0.poll().and_then(Result::ok));
         let has_news = tiles.is_some() || range.is_some();
@@ -368,10 +370,6 @@ impl Feed {
             range.into_iter().flat_map(|range| range.writers).for_each(|writer| bytes.learn(writer));
         }
         has_news
-    }
-
-    pub fn snapshot(&self) -> Option<Snapshot> {
-        self.shown.clone().map(|(report, source)| Snapshot::new(source, report))
     }
 
     /// The picture as it was at the first call, with the bytes of its buffers.
@@ -386,7 +384,7 @@ impl Feed {
             return Poll::Ready(None);
         }
         let is_live = !self.is_stored && !self.is_running();
-        let (Some(snapshot), Some(report)) = (self.snapshot(), self.report()) else {
+        let (Some(snapshot), Some(report)) = (self.latest.snapshot(), self.report()) else {
             return Poll::Ready(None);
         };
         if !is_live || report.moment.state.buffers.is_empty() {

@@ -8,7 +8,7 @@ use egui::{Atom, Button, Id, Modal, PopupCloseBehavior, RichText, ScrollArea, Ui
 use super::Command;
 use super::document::Document;
 use super::project::Addition;
-use super::tabs::Tab;
+use super::tabs::FileTab;
 use crate::app::controls;
 use crate::app::path_field::{PathField, Purpose};
 use crate::figure::theme::palette;
@@ -39,7 +39,7 @@ pub enum Part {
 pub fn button(
     ui: &mut Ui,
     document: &Document,
-    tabs: &[Tab],
+    tabs: &[FileTab],
     run: Option<&Run>,
     commands: &mut Vec<Command>,
 ) {
@@ -100,7 +100,7 @@ fn plain(words: &str) -> RichText {
     RichText::new(text::one_line(words)).size(12.5)
 }
 
-fn sources(ui: &mut Ui, document: &Document, tabs: &[Tab], commands: &mut Vec<Command>) {
+fn sources(ui: &mut Ui, document: &Document, tabs: &[FileTab], commands: &mut Vec<Command>) {
     controls::section(ui, "Include folders");
     for (index, name) in document.project.include_folders.iter().enumerate() {
         let name = if name.is_empty() { "." } else { name };

@@ -21,10 +21,10 @@ mod output_file;
 mod panels;
 mod project;
 mod scrubber;
+mod stepper;
 mod steps;
 mod tabs;
 mod toolbar;
-mod transport;
 
 use std::task::Poll;
 
@@ -41,7 +41,7 @@ use self::desk::Desk;
 use self::document::Origin;
 use self::feed::Feed;
 use super::busy::Patience;
-use super::{Message, ProgramSource, View, ViewContext};
+use super::{Message, ProgramToOpen, View, ViewContext};
 use crate::program::{Define, Ending, Position, SourceLine};
 use crate::report::{Content, CudaLines, Playback, Report, Snapshot, Source};
 
@@ -63,7 +63,7 @@ pub struct ProgramView {
     forms: forms::Forms,
     drawer: drawer::Drawer,
     memory: memory::MemoryPane,
-    transport: transport::Transport,
+    stepper: stepper::Stepper,
     cards_height: f32,
     /// The last frame in which a menu or a field had the keyboard. Until the next is over, Escape is for leaving that.
     in_control_at: Option<u64>,
@@ -77,7 +77,7 @@ impl ProgramView {
         if cx.egui.memory(|memory| memory.top_modal_layer().is_some()) {
             return;
         }
-        transport::read_keys(cx.egui, &mut self.commands);
+        stepper::read_keys(cx.egui, &mut self.commands);
         let frame = cx.egui.cumulative_frame_nr();
         if cx.egui.text_edit_focused() || egui::Popup::is_any_open(cx.egui) {
             self.in_control_at = Some(frame);
@@ -134,8 +134,8 @@ impl ProgramView {
 }
 
 impl View for ProgramView {
-    fn title(&self) -> &'static str {
-        "Program"
+    fn shows_progress(&self) -> bool {
+        true
     }
 
     fn update(&mut self, cx: &mut ViewContext<'_>) {
@@ -178,11 +178,11 @@ impl View for ProgramView {
     }
 
     fn source(&self) -> Option<Source> {
-        self.feed.shown.as_ref().map(|(_, source)| source.clone())
+        self.feed.latest.source()
     }
 
     fn snapshot(&self) -> Option<Snapshot> {
-        self.feed.snapshot()
+        self.feed.latest.snapshot()
     }
 
     fn snapshot_to_keep(&mut self, cx: &mut ViewContext<'_>) -> Poll<Option<Snapshot>> {
@@ -253,15 +253,15 @@ impl View for ProgramView {
     }
 
     fn shortcuts(&self) -> &'static [(&'static str, &'static str)] {
-        transport::SHORTCUTS
+        stepper::SHORTCUTS
     }
 
-    fn open_program(&mut self, program: &ProgramSource) -> bool {
+    fn open_program(&mut self, program: &ProgramToOpen) -> bool {
         match program {
-            ProgramSource::File(path) => self.open_file(path),
-            ProgramSource::Addition(addition) => self.add(addition),
-            ProgramSource::Text { name, text } => self.open(Document::new(Origin::Text(name.clone()), text)),
-            ProgramSource::Example { name, text, choice } => {
+            ProgramToOpen::File(path) => self.open_file(path),
+            ProgramToOpen::Addition(addition) => self.add(addition),
+            ProgramToOpen::Text { name, text } => self.open(Document::new(Origin::Text(name.clone()), text)),
+            ProgramToOpen::Example { name, text, choice } => {
                 self.open(Document::new(Origin::Text(name.clone()), text));
                 self.feed.lens = lens::Lens::awaiting(choice.clone(), text);
             }

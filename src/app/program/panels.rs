@@ -4,7 +4,7 @@ use egui::{Align, Layout, Rect, RichText, ScrollArea, Ui, UiBuilder, vec2};
 
 use super::chooser::{self, Chooser};
 use super::files_menu::Wanted;
-use super::{Command, ProgramView, cards, defines, exercise, scrubber, tabs, toolbar, transport};
+use super::{Command, ProgramView, cards, defines, exercise, scrubber, stepper, tabs, toolbar};
 use crate::app::{Message, ViewContext, controls, try_it};
 use crate::figure::program::{self as figure, diagram};
 use crate::figure::theme::palette;
@@ -143,13 +143,13 @@ impl ProgramView {
             self.commands.extend(ui.button("Memory").clicked().then_some(Command::CloseCloseup));
             self.choose(cx, |chooser, _, shown, _| chooser.presenting_row(ui, &shown.closeup));
         } else if let Some(report) = self.feed.report().filter(|report| report.shown_task().is_none()) {
-            transport::warp_button(ui, report, &mut self.commands);
+            stepper::warp_button(ui, report, &mut self.commands);
             // They go to the next row together.
             ui.allocate_ui_with_layout(
                 vec2(STEPPING_WIDTH, 24.0),
                 Layout::left_to_right(Align::Center),
                 |ui| {
-                    transport::buttons(ui, report, self.feed.position(), &mut self.commands);
+                    stepper::buttons(ui, report, self.feed.position(), &mut self.commands);
                 },
             );
             let width = ui.available_size_before_wrap().x - 1.0;
@@ -207,7 +207,7 @@ impl ProgramView {
     }
 
     fn heading(&self) -> Heading {
-        match (&self.feed.problem, self.feed.report()) {
+        match (&self.feed.latest.problem, self.feed.report()) {
             (Some(problem), Some(_)) => Heading::new("No new result; the last picture stays", problem),
             (Some(problem), None) => Heading::new("The program was not run", problem),
             _ if self.desk.current.text.trim().is_empty() => Heading::new(
@@ -247,8 +247,8 @@ impl ProgramView {
         } else if let Some(report) =
             self.feed.report().filter(|report| !cx.presenting && report.run.timeline.count > 0)
         {
-            let strip = room.with_min_y(room.max.y - transport::HEIGHT);
-            self.transport.show(ui, strip, report, self.feed.position(), &mut self.commands);
+            let strip = room.with_min_y(room.max.y - stepper::HEIGHT);
+            self.stepper.show(ui, strip, report, self.feed.position(), &mut self.commands);
             room.max.y = strip.min.y - GAP;
             room.max.y -= self.cards(ui, room);
         }
@@ -268,7 +268,7 @@ impl ProgramView {
     }
 
     fn offer_try(&mut self, ui: &mut Ui) {
-        let Some((report, source)) = &self.feed.shown else { return };
+        let Some((report, source)) = self.feed.latest.shown() else { return };
         if report.run.held_back_a_kernel
             && try_it::offer(
                 ui,
@@ -344,7 +344,7 @@ impl ProgramView {
                 () => "Going to that step",
             };
             (format!("{work}… {} s", self.patience.count_seconds(ui)), "Cancel", Command::Cancel)
-        } else if self.feed.problem.is_some() && !self.feed.is_busy() {
+        } else if self.feed.latest.problem.is_some() && !self.feed.is_busy() {
             ("Not up to date".to_owned(), "Run again", Command::RunAgain)
         } else {
             return;

@@ -13,7 +13,7 @@ use crate::report::text;
 const MOST_TABS: usize = 512;
 const HEIGHT: f32 = 24.0;
 
-pub struct Tab {
+pub struct FileTab {
     pub name: String,
     /// Where it lies, or what it is.
     pub place: String,
@@ -22,7 +22,7 @@ pub struct Tab {
 }
 
 /// By file. `report` is given only while its files are the document's.
-pub fn list(document: &Document, report: Option<&ProgramReport>) -> Vec<Tab> {
+pub fn list(document: &Document, report: Option<&ProgramReport>) -> Vec<FileTab> {
     let mut names = vec![document.file_name()];
     names.extend(document.project.others.iter().map(|other| other.name.clone()));
     let place =
@@ -35,7 +35,7 @@ pub fn list(document: &Document, report: Option<&ProgramReport>) -> Vec<Tab> {
     }
     let mut marks = report.filter(|_| names.len() > 1).map(ProgramReport::line_marks).unwrap_or_default();
     marks.retain(|mark| mark.meaning <= Meaning::Mistake);
-    let tab = |(file, (name, (place, is_edited))): (u32, (String, (String, bool)))| Tab {
+    let tab = |(file, (name, (place, is_edited))): (u32, (String, (String, bool)))| FileTab {
         name: text::one_line(&name),
         place: text::one_line(&place),
         is_edited,
@@ -44,7 +44,7 @@ pub fn list(document: &Document, report: Option<&ProgramReport>) -> Vec<Tab> {
     (0..).zip(short_names(&names).into_iter().zip(files)).take(MOST_TABS).map(tab).collect()
 }
 
-impl Tab {
+impl FileTab {
     /// `name` with the tab's marks.
     pub fn words(&self, ui: &Ui, name: &str) -> RichText {
         let mistake = if self.has_mistake { "✕ " } else { "" };
@@ -62,7 +62,7 @@ pub struct Strip {
 
 impl Strip {
     /// Takes no room for a lone file.
-    pub fn show(&mut self, ui: &mut Ui, tabs: &[Tab], shown: u32, commands: &mut Vec<Command>) {
+    pub fn show(&mut self, ui: &mut Ui, tabs: &[FileTab], shown: u32, commands: &mut Vec<Command>) {
         if tabs.is_empty() {
             return;
         }

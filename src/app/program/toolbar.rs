@@ -7,7 +7,7 @@ use super::cards::sentence;
 use super::desk::Desk;
 use super::document::{Document, Origin};
 use super::exercise::ExerciseCommand;
-use super::tabs::Tab;
+use super::tabs::FileTab;
 use super::{Command, files_menu};
 use crate::app::controls;
 use crate::figure::theme::palette;
@@ -15,7 +15,7 @@ use crate::memory::size;
 use crate::program::{Run, SOURCE_BYTES, lessons};
 use crate::report::text;
 
-pub fn show(ui: &mut Ui, desk: &Desk, tabs: &[Tab], run: Option<&Run>, commands: &mut Vec<Command>) {
+pub fn show(ui: &mut Ui, desk: &Desk, tabs: &[FileTab], run: Option<&Run>, commands: &mut Vec<Command>) {
     let menu = |ui: &mut Ui, commands: &mut _| menu_button(ui, desk, ui.available_width(), commands);
     controls::split_row(ui, ("toolbar", 28.0), commands, menu, |ui, commands| {
         ui.spacing_mut().item_spacing.x = 6.0;

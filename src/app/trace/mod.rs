@@ -13,9 +13,10 @@ use serde_json::Value;
 
 use self::recorder::Recorder;
 use super::canvas::Navigator;
+use super::latest::Latest;
 use super::{Message, View, ViewContext, controls};
 use crate::capture::Capture;
-use crate::figure::trace::{self as figure, Link, Target, Tools};
+use crate::figure::trace::{self as figure, Clickable, Target, Tools};
 use crate::figure::{page, paint};
 use crate::platform::{Asset, bundled};
 use crate::report::trace::{Display, Page, TraceReport};
@@ -28,7 +29,7 @@ const SCROLL_PER_ROW: f32 = 24.0;
 
 #[derive(Default)]
 pub struct TraceView {
-    shown: Option<(Source, TraceReport)>,
+    latest: Latest<TraceReport>,
     /// It is the one that comes with memloupe, and nothing of the user's.
     is_bundled: bool,
     /// How a link wants that one shown, once it is there.
@@ -46,7 +47,7 @@ pub struct TraceView {
 impl TraceView {
     fn show(&mut self, snapshot: &Snapshot) -> bool {
         let Some(report) = TraceReport::within(snapshot) else { return false };
-        self.shown = Some((snapshot.source.clone(), report.clone()));
+        self.latest.show(report.clone(), snapshot.source.clone());
         self.is_bundled = false;
         true
     }
@@ -59,36 +60,37 @@ impl TraceView {
             Err(sentence) => cx.send(Message::Problem(sentence)),
         }
         self.is_unavailable = !self.is_bundled;
-        if let (Some(display), Some((_, report))) = (self.linked.take(), &mut self.shown) {
+        if let (Some(display), Some(report)) = (self.linked.take(), self.latest.report_mut()) {
             report.display = display;
         }
     }
 
-    fn follow_links(ui: &Ui, links: &[Link], report: &mut TraceReport) {
-        for (index, link) in links.iter().enumerate() {
-            let response = ui.interact(link.rect, ui.scope_id().with(("link", index)), Sense::click());
+    fn follow_clicks(ui: &Ui, clickables: &[Clickable], report: &mut TraceReport) {
+        for (index, clickable) in clickables.iter().enumerate() {
+            let response = ui.interact(clickable.rect, ui.scope_id().with(("link", index)), Sense::click());
             response.widget_info(|| {
-                WidgetInfo::labeled(Role::Button, true, format!("{}. {}", index + 1, link.name))
+                WidgetInfo::labeled(Role::Button, true, format!("{}. {}", index + 1, clickable.name))
             });
             let response = response.on_hover_cursor(egui::CursorIcon::PointingHand);
-            if matches!(link.target, Target::Site(_)) {
-                response.clone().on_hover_text(&link.name);
+            if matches!(clickable.target, Target::Site(_)) {
+                response.clone().on_hover_text(&clickable.name);
             }
             if response.clicked() {
-                go_to(report, link.target);
+                go_to(report, clickable.target);
             }
         }
     }
+}
 
-    fn scroll(&mut self, ui: &Ui, list: Rect, most_skipped: usize) -> Option<isize> {
-        if most_skipped == 0 || !ui.rect_contains_pointer(list) {
-            return None;
-        }
-        self.scrolled -= ui.input(|input| input.smooth_scroll_delta().y) / SCROLL_PER_ROW;
-        let rows = self.scrolled.trunc();
-        self.scrolled -= rows;
-        Some(rows as isize)
+/// `scrolled` carries what does not yet amount to a row.
+fn rows_scrolled(ui: &Ui, list: Rect, most_skipped: usize, scrolled: &mut f32) -> Option<isize> {
+    if most_skipped == 0 || !ui.rect_contains_pointer(list) {
+        return None;
     }
+    *scrolled -= ui.input(|input| input.smooth_scroll_delta().y) / SCROLL_PER_ROW;
+    let rows = scrolled.trunc();
+    *scrolled -= rows;
+    Some(rows as isize)
 }
 
 /// Marks a line, and shows it in the timeline or, for a mistake whose bytes were kept, in those.
@@ -113,22 +115,18 @@ fn go_to(report: &mut TraceReport, target: Target) {
 }
 
 impl View for TraceView {
-    fn title(&self) -> &'static str {
-        "Trace"
-    }
-
     fn update(&mut self, cx: &mut ViewContext<'_>) {
         if let Some(trace) = self.recorder.poll(cx) {
             self.show(&TraceReport::new(trace).snapshot());
             cx.egui.request_repaint();
         }
-        if self.shown.is_none() && !self.is_unavailable {
+        if self.latest.report().is_none() && !self.is_unavailable {
             self.show_bundled(cx);
         }
     }
 
     fn controls(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        if let Some((_, report)) = &mut self.shown {
+        if let Some(report) = self.latest.report_mut() {
             panel::show(ui, report);
         }
         self.recorder.controls(ui, cx);
@@ -141,13 +139,13 @@ impl View for TraceView {
     }
 
     fn main_controls(&mut self, ui: &mut Ui, _: &mut ViewContext<'_>) {
-        if let Some((_, report)) = &mut self.shown {
+        if let Some(report) = self.latest.report_mut() {
             panel::pages_in_a_row(ui, report);
         }
     }
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        let Some((source, mut report)) = self.shown.take() else {
+        let Some(report) = self.latest.report_mut() else {
             return controls::hint(
                 ui,
                 if self.is_unavailable { "There is no trace to show." } else { "Loading…" },
@@ -158,13 +156,13 @@ impl View for TraceView {
         let room = paint::claim(ui);
         let tools_height = if cx.presenting { 0.0 } else { Navigator::TOOLBAR_HEIGHT };
         let key_lane = timeline::follows_keys(ui).then_some(self.key_lane);
-        let drawn = figure::draw(ui, room, &report, Tools { height: tools_height, key_lane });
+        let drawn = figure::draw(ui, room, report, Tools { height: tools_height, key_lane });
         if let Some(places) = &drawn.timeline {
-            timeline::interact(ui, places, &mut report, &mut self.key_lane);
+            timeline::interact(ui, places, report, &mut self.key_lane);
         }
-        Self::follow_links(ui, &drawn.links, &mut report);
+        Self::follow_clicks(ui, &drawn.clickables, report);
         if let Some((list, most_skipped)) = drawn.list {
-            let rows = self.scroll(ui, list, most_skipped).unwrap_or(0);
+            let rows = rows_scrolled(ui, list, most_skipped, &mut self.scrolled).unwrap_or(0);
             report.display.first_row = report.display.first_row.saturating_add_signed(rows).min(most_skipped);
         }
         let opened = report.open_step().filter(|_| drawn.canvas.is_some());
@@ -176,22 +174,21 @@ impl View for TraceView {
                     Rect::from_min_size(room.min + vec2(14.0, 30.0), vec2(room.width() - 28.0, tools_height));
                 self.navigator.toolbar(ui, cx, tools, &canvas, address, &mut viewpoint);
             }
-            let describe = |offset| figure::bytes::describe(&report, &picture.contents, offset);
+            let describe = |offset| figure::bytes::describe(report, &picture.contents, offset);
             self.navigator.interact(ui, cx, &canvas, &picture.contents, &mut viewpoint, describe);
             report.display.viewpoint = viewpoint;
         }
         if report.display != before {
             cx.egui.request_repaint();
         }
-        self.shown = Some((source, report));
     }
 
     fn source(&self) -> Option<Source> {
-        self.shown.as_ref().map(|(source, _)| source.clone())
+        self.latest.source()
     }
 
     fn snapshot(&self) -> Option<Snapshot> {
-        self.shown.clone().map(|(source, report)| Snapshot::new(source, report))
+        self.latest.snapshot()
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> bool {
@@ -199,7 +196,7 @@ impl View for TraceView {
     }
 
     fn settings(&self) -> Value {
-        let display = self.shown.as_ref().map(|(_, report)| report.display).unwrap_or_default();
+        let display = self.latest.report().map(|report| report.display).unwrap_or_default();
         serde_json::to_value(Display {
             stretch_ns: None,
             first_row: 0,
@@ -210,23 +207,23 @@ impl View for TraceView {
     }
 
     fn set_settings(&mut self, settings: &Value) {
-        if let (Ok(display), Some((_, report))) = (Display::deserialize(settings), &mut self.shown) {
+        if let (Ok(display), Some(report)) = (Display::deserialize(settings), self.latest.report_mut()) {
             report.display = Display { stretch_ns: report.display.stretch_ns, ..display };
         }
     }
 
     fn link_settings(&self) -> Result<Value, String> {
         let refusal = "A trace is too large for a link. Save it with File > Save as, and hand that file on.";
-        let (_, report) = self.shown.as_ref().filter(|_| self.is_bundled).ok_or(refusal)?;
+        let report = self.latest.report().filter(|_| self.is_bundled).ok_or(refusal)?;
         serde_json::to_value(report.display).map_err(|error| error.to_string())
     }
 
     /// A link is about the bundled trace. It never takes the place of the user's own, which may be unsaved.
     fn follow_link(&mut self, settings: &Value) -> bool {
         let Ok(display) = Display::deserialize(settings) else { return false };
-        match &mut self.shown {
+        match self.latest.report_mut() {
             None => self.linked = Some(display),
-            Some((_, report)) if self.is_bundled => report.display = display,
+            Some(report) if self.is_bundled => report.display = display,
             Some(_) => return false,
         }
         true

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::code::{self, Listing};
+use super::latest::Latest;
 use super::meter::{self, Meter, News, Supply};
 use super::{View, ViewContext};
 use crate::figure::theme::GAP;
@@ -49,7 +50,7 @@ pub struct TransfersView {
     measuring: &'static str,
     overlays: Overlays,
     /// The picture, while it is up to date.
-    shown: Option<(Source, TransfersReport)>,
+    latest: Latest<TransfersReport>,
     /// Whether the last frame had room for the CUDA card.
     shows_code: bool,
 }
@@ -96,7 +97,7 @@ impl TransfersView {
                     (current.size_bytes, current.amounts) = (size_bytes, amounts);
                 }
                 *self.held() = Held { asked: Some(full), results: Some(recording(experiment)) };
-                self.shown = None;
+                self.latest.take_report();
             }
             None => {}
         }
@@ -112,7 +113,7 @@ impl TransfersView {
             News::Finished(results) => results,
         };
         self.held.entry(self.measuring).or_default().results = Some((source, results));
-        self.shown = None;
+        self.latest.take_report();
     }
 
     fn waiting_heading(&self) -> Heading {
@@ -122,17 +123,18 @@ impl TransfersView {
 }
 
 impl View for TransfersView {
-    fn title(&self) -> &'static str {
-        "Transfers"
+    fn shows_progress(&self) -> bool {
+        true
     }
 
     fn update(&mut self, cx: &mut ViewContext<'_>) {
         if self.meter.source_changed(cx) {
-            (self.held, self.shown) = (HashMap::new(), None);
+            self.held.clear();
+            self.latest.take_report();
         }
         self.collect();
         if self.overlays.collect() {
-            self.shown = None;
+            self.latest.take_report();
         }
         let settings = self.choices.current.clone();
         let is_answered = self.held().asked.as_ref().is_some_and(|asked| asked.covers(&settings));
@@ -140,11 +142,11 @@ impl View for TransfersView {
             self.ask(cx);
         }
         let settings = &self.choices.current;
-        if self.shown.as_ref().is_none_or(|(_, report)| report.settings != *settings) {
-            let results = self.held.get(settings.experiment().name).and_then(|held| held.results.as_ref());
-            let report = |results| TransfersReport::new(settings, results, &self.overlays.all);
-            self.shown = results.map(|(source, results)| (source.clone(), report(results)));
-            if self.shown.is_some() {
+        if self.latest.report().is_none_or(|report| report.settings != *settings) {
+            self.latest.take_report();
+            let held = self.held.get(settings.experiment().name);
+            if let Some((source, results)) = held.and_then(|held| held.results.as_ref()) {
+                self.latest.show(TransfersReport::new(settings, results, &self.overlays.all), source.clone());
                 cx.egui.request_repaint();
             }
         }
@@ -163,9 +165,9 @@ impl View for TransfersView {
         let experiment = self.choices.current.experiment();
         let results = self.held.get(experiment.name).and_then(|held| held.results.as_ref());
         if self.overlays.controls(ui, experiment, results) {
-            self.shown = None;
+            self.latest.take_report();
         }
-        if let Some((_, report)) = self.shown.as_ref().filter(|_| !self.shows_code) {
+        if let Some(report) = self.latest.report().filter(|_| !self.shows_code) {
             ui.add_space(4.0);
             if ui.button("Copy as CUDA").clicked() {
                 code::copy(&report.cuda_program(), cx);
@@ -184,7 +186,7 @@ impl View for TransfersView {
     }
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        let Some((_, report)) = &self.shown else { return page::heading(ui, &self.waiting_heading()) };
+        let Some(report) = self.latest.report() else { return page::heading(ui, &self.waiting_heading()) };
         page::heading(ui, &report.heading());
         let mut room = paint::claim(ui);
         self.shows_code = !cx.presenting && room.height() >= LEAST_CHART_HEIGHT + GAP + CODE_HEIGHT;
@@ -199,11 +201,11 @@ impl View for TransfersView {
     }
 
     fn source(&self) -> Option<Source> {
-        self.shown.as_ref().map(|(source, _)| source.clone())
+        self.latest.source()
     }
 
     fn snapshot(&self) -> Option<Snapshot> {
-        self.shown.clone().map(|(source, report)| Snapshot::new(source, report))
+        self.latest.snapshot()
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> bool {
@@ -218,22 +220,20 @@ impl View for TransfersView {
         *self.held() = Held { asked: Some(self.choices.current.clone()), results };
         self.overlays.replace(experiment, &report.overlays);
         self.meter = Meter::default();
-        self.shown = Some((snapshot.source.clone(), (**report).clone()));
+        self.latest.show((**report).clone(), snapshot.source.clone());
         true
     }
 
     fn cuda_lines(&self) -> Option<CudaLines> {
-        self.shown.as_ref()?.1.cuda_lines()
+        self.latest.cuda_lines()
     }
 
     fn playback(&self) -> Option<Playback> {
-        self.shown.as_ref()?.1.playback()
+        self.latest.playback()
     }
 
     fn seek(&mut self, step: Option<u64>) {
-        if let Some((_, report)) = &mut self.shown {
-            report.seek(step);
-        }
+        self.latest.seek(step);
     }
 
     fn settings(&self) -> Value {

@@ -24,7 +24,7 @@ const SHORT_BAR_WIDTH: f32 = 44.0;
 const LEADING: [f32; 2] = [1.3, 1.9];
 
 pub struct Listing {
-    lines: Vec<Line>,
+    lines: Vec<ListedLine>,
     shown_line: u32,
     width: f32,
     bar_width: f32,
@@ -32,7 +32,7 @@ pub struct Listing {
     row_height: f32,
 }
 
-struct Line {
+struct ListedLine {
     number: u32,
     code: Arc<Galley>,
     cost: Option<LineCost>,
@@ -68,7 +68,7 @@ impl Listing {
         let line = |(number, text): (u32, String)| {
             let mut job = syntax::highlighted(&text, type_size, None, palette(ui));
             job.wrap = egui::text::TextWrapping::truncate_at_width(code_width(bar_width).max(1.0) + 3.0);
-            Line { number, code: ui.painter().layout_job(job), cost: cost_of(number) }
+            ListedLine { number, code: ui.painter().layout_job(job), cost: cost_of(number) }
         };
         Self {
             lines: texts.into_iter().map(line).collect(),

@@ -10,13 +10,13 @@ use crate::figure::{fonts, paint};
 use crate::labs::timing::Direction;
 use crate::memory::size;
 use crate::report::trace::{TraceReport, words};
-use crate::trace::{Kind, Line, Trace};
+use crate::trace::{Kind, LineTotals, Trace};
 
 const MOST_DOTS: usize = 60;
 
 /// A line's copies, at their mean size.
 struct Dot<'a> {
-    line: &'a Line,
+    line: &'a LineTotals,
     direction: Direction,
     bytes: u64,
     gb_per_s: f64,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Align2, Color32, FontId, Galley, Rect, Ui, pos2, vec2};
 
-use super::{Link, Target};
+use super::{Clickable, Target};
 use crate::figure::theme::{CARD_RADIUS, palette};
 use crate::figure::{fonts, paint};
 use crate::memory::size;
@@ -49,7 +49,7 @@ fn body(ui: &Ui, trace: &Trace, finding: &Finding, width: f32, points: f32, has_
     Body(parts)
 }
 
-fn card(ui: &Ui, rect: Rect, trace: &Trace, index: usize, body: Body, links: &mut Vec<Link>) {
+fn card(ui: &Ui, rect: Rect, trace: &Trace, index: usize, body: Body, clickables: &mut Vec<Clickable>) {
     let (painter, palette, finding) = (ui.painter(), palette(ui), &trace.findings[index]);
     let colour = if finding.is_error { palette.mistake } else { palette.warning };
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
@@ -84,7 +84,11 @@ fn card(ui: &Ui, rect: Rect, trace: &Trace, index: usize, body: Body, links: &mu
         painter.galley(pos2(inside.min.x, y), galley, palette.text);
         y = next;
     }
-    links.push(Link { rect, name: format!("{title}\n{}", finding.message), target: Target::Finding(index) });
+    clickables.push(Clickable {
+        rect,
+        name: format!("{title}\n{}", finding.message),
+        target: Target::Finding(index),
+    });
 }
 
 /// What the first card needs in [`draw_first`].
@@ -94,7 +98,7 @@ pub fn first_height(ui: &Ui, width: f32, report: &TraceReport) -> f32 {
 }
 
 /// As many as fit, stretched to fill `rect`.
-pub fn draw_first(ui: &Ui, rect: Rect, report: &TraceReport, links: &mut Vec<Link>) {
+pub fn draw_first(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Vec<Clickable>) {
     let trace = &*report.trace;
     let mut bodies: Vec<Body> = Vec::new();
     let mut used = -SPACING;
@@ -122,13 +126,13 @@ pub fn draw_first(ui: &Ui, rect: Rect, report: &TraceReport, links: &mut Vec<Lin
     let mut top = rect.min.y;
     for (index, body) in bodies.into_iter().enumerate() {
         let height = body.height() + extra;
-        card(ui, Rect::from_x_y_ranges(rect.x_range(), top..=top + height), trace, index, body, links);
+        card(ui, Rect::from_x_y_ranges(rect.x_range(), top..=top + height), trace, index, body, clickables);
         top += height + SPACING;
     }
 }
 
 /// Gives how many may be scrolled past.
-pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, links: &mut Vec<Link>) -> usize {
+pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Vec<Clickable>) -> usize {
     let (palette, trace) = (palette(ui), &*report.trace);
     let mut notes = words::notes(trace);
     notes.push(
@@ -146,7 +150,7 @@ pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, links: &mut Vec<Link>
             break;
         }
         let bottom = bottom.min(floor.max(top + 40.0));
-        card(ui, Rect::from_x_y_ranges(rect.x_range(), top..=bottom), trace, index, body, links);
+        card(ui, Rect::from_x_y_ranges(rect.x_range(), top..=bottom), trace, index, body, clickables);
         top = bottom + SPACING;
         shown += 1;
     }

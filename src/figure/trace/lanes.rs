@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
 
-use super::timeline::Scale;
+use super::time_axis::TimeAxis;
 use super::{first_that_fits, ink_on, kind_colour};
 use crate::figure::hover::Hover;
 use crate::figure::theme::{Palette, palette};
@@ -33,7 +33,7 @@ pub fn draw(
     room: Rect,
     left: f32,
     report: &TraceReport,
-    scale: Scale,
+    axis: TimeAxis,
     key_lane: Option<usize>,
 ) -> Drawn {
     let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
@@ -44,7 +44,7 @@ pub fn draw(
         .collect();
     // Streams that a library used once, as it started, show only while their work does.
     let most_bars = lanes.iter().map(|lane| lane.bars.len()).max().unwrap_or(0);
-    lanes.retain(|lane| lane.bars.len() > most_bars / 2000 || !lane.bars.within(scale.stretch_ns).is_empty());
+    lanes.retain(|lane| lane.bars.len() > most_bars / 2000 || !lane.bars.within(axis.stretch_ns).is_empty());
     let all = lanes.len();
     let note_height = if all as f32 * HEIGHTS.min > room.height() { NOTE_HEIGHT } else { 0.0 };
     keep_the_busiest(&mut lanes, ((room.height() - note_height) / HEIGHTS.min).max(1.0) as usize);
@@ -75,7 +75,7 @@ pub fn draw(
     }
     let is_stream = |lane: &&Lane| matches!(lane.track, Track::Stream { .. });
     if let (1, Some(first)) = (trace.processes.len(), lanes.iter().position(is_stream)) {
-        draw_idle(ui, row(first).union(row(lanes.len() - 1)), trace, &lanes[first..], scale);
+        draw_idle(ui, row(first).union(row(lanes.len() - 1)), trace, &lanes[first..], axis);
     }
     let pointed_at = ui
         .ctx()
@@ -86,7 +86,7 @@ pub fn draw(
         let by_key = (key_lane == Some(index)).then(|| (row(index).center(), f32::MAX));
         let by_pointer =
             pointed_at.filter(|_| ui.rect_contains_pointer(row(index))).map(|at| (at, POINTER_REACH));
-        hover = draw_lane(ui, row(index), report, lane, scale, by_key.or(by_pointer)).or(hover);
+        hover = draw_lane(ui, row(index), report, lane, axis, by_key.or(by_pointer)).or(hover);
     }
     let end = room.min.y + lanes.len() as f32 * height;
     if all > lanes.len() {
@@ -125,10 +125,10 @@ fn keep_the_busiest(lanes: &mut Vec<&Lane>, most: usize) {
     lanes.sort_by_key(|lane| (lane.process, lane.track));
 }
 
-fn draw_idle(ui: &Ui, rows: Rect, trace: &Trace, streams: &[&Lane], scale: Scale) {
+fn draw_idle(ui: &Ui, rows: Rect, trace: &Trace, streams: &[&Lane], axis: TimeAxis) {
     let (painter, palette) = (ui.painter(), palette(ui));
-    for gap in trace.overview().busy.gaps(scale.stretch_ns, scale.length_ns(LEAST_IDLE_WIDTH)) {
-        let rect = Rect::from_x_y_ranges(scale.x(gap[0]) + 1.0..=scale.x(gap[1]) - 1.0, rows.y_range());
+    for gap in trace.overview().busy.gaps(axis.stretch_ns, axis.length_ns(LEAST_IDLE_WIDTH)) {
+        let rect = Rect::from_x_y_ranges(axis.x(gap[0]) + 1.0..=axis.x(gap[1]) - 1.0, rows.y_range());
         if rect.width() < LEAST_IDLE_WIDTH {
             continue;
         }
@@ -142,7 +142,7 @@ fn draw_idle(ui: &Ui, rows: Rect, trace: &Trace, streams: &[&Lane], scale: Scale
             3.0,
         ));
         let length = words::time(gap[1] - gap[0]);
-        if streams.iter().all(|lane| lane.bars.covered(gap) < scale.length_ns(LEAST_LABEL_WIDTH / 2.0)) {
+        if streams.iter().all(|lane| lane.bars.covered(gap) < axis.length_ns(LEAST_LABEL_WIDTH / 2.0)) {
             let texts = [
                 format!("no kernel · {length}"),
                 format!("no kernel\n{length}"),
@@ -175,7 +175,7 @@ fn fill_of(palette: &Palette, lane: &Lane, action: &Action, piece: &Piece<'_>) -
 }
 
 /// Neighbouring pieces that look alike, as one box.
-struct Run {
+struct Patch {
     rect: Rect,
     fill: Color32,
     /// That of its first piece.
@@ -185,8 +185,8 @@ struct Run {
     is_marked: bool,
 }
 
-fn rect_of(piece: &Piece<'_>, row: Rect, scale: Scale) -> Rect {
-    let [from, to] = piece.stretch_ns.map(|time| scale.x(time));
+fn rect_of(piece: &Piece<'_>, row: Rect, axis: TimeAxis) -> Rect {
+    let [from, to] = piece.stretch_ns.map(|time| axis.x(time));
     let from = from.min(row.max.x - 1.5);
     let seam = if piece.is_narrow { 0.0 } else { 0.7 };
     Rect::from_x_y_ranges(from..=(to - seam).max(from + 1.5), row.y_range())
@@ -198,25 +198,25 @@ fn draw_lane(
     row: Rect,
     report: &TraceReport,
     lane: &Lane,
-    scale: Scale,
+    axis: TimeAxis,
     probe: Option<(egui::Pos2, f32)>,
 ) -> Option<Hover> {
     let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
-    let pieces = lane.bars.pieces(scale.stretch_ns, scale.length_ns(CELL).max(1));
+    let pieces = lane.bars.pieces(axis.stretch_ns, axis.length_ns(CELL).max(1));
     let is_on_card = matches!(lane.track, Track::Stream { .. } | Track::Copies { .. });
     let marked_site = report.marked_site().filter(|_| matches!(lane.track, Track::Host { .. }));
-    let mut runs: Vec<Run> = Vec::new();
+    let mut runs: Vec<Patch> = Vec::new();
     for piece in &pieces {
         let action = piece.longest().action;
-        let run = Run {
-            rect: rect_of(piece, row, scale),
+        let run = Patch {
+            rect: rect_of(piece, row, axis),
             fill: fill_of(palette, lane, &trace.actions[action], piece),
             action,
             bars: piece.bars.len(),
             is_narrow: piece.is_narrow,
             is_marked: Some(trace.actions[action].site) == marked_site,
         };
-        let goes_on = |last: &&mut Run| {
+        let goes_on = |last: &&mut Patch| {
             (last.is_narrow && run.is_narrow && run.rect.min.x - last.rect.max.x < 0.8)
                 && (last.fill, last.is_marked) == (run.fill, run.is_marked)
         };
@@ -244,11 +244,11 @@ fn draw_lane(
     label_runs(ui, &runs, row, trace, lane.track);
 
     let (point, reach) = probe?;
-    let distances = pieces.iter().map(|piece| (piece, rect_of(piece, row, scale).distance_to_pos(point)));
+    let distances = pieces.iter().map(|piece| (piece, rect_of(piece, row, axis).distance_to_pos(point)));
     let (piece, _) = distances
         .min_by(|one, other| one.1.total_cmp(&other.1))
         .filter(|&(_, distance)| distance <= reach)?;
-    let rect = rect_of(piece, row, scale);
+    let rect = rect_of(piece, row, axis);
     painter.rect_stroke(rect, 2, (1.5, palette.text), egui::StrokeKind::Outside);
     let hover = hover(trace, piece, is_on_card);
     hover.show(ui, ui.scope_id().with("lane"), rect.expand(4.0));
@@ -256,7 +256,7 @@ fn draw_lane(
 }
 
 /// A wide box has its words inside. Copies and failures that have no room there get them beside.
-fn label_runs(ui: &Ui, runs: &[Run], row: Rect, trace: &Trace, lane_kind: Track) {
+fn label_runs(ui: &Ui, runs: &[Patch], row: Rect, trace: &Trace, lane_kind: Track) {
     let (painter, palette) = (ui.painter(), palette(ui));
     let font = fonts::text(11.0);
     let is_on_card = matches!(lane_kind, Track::Stream { .. } | Track::Copies { .. });

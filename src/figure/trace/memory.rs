@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, Rect, Shape, Stroke, Ui, pos2};
 
 use super::ink_on;
-use super::timeline::Scale;
+use super::time_axis::TimeAxis;
 use crate::figure::hover::Hover;
 use crate::figure::theme::{Palette, palette};
 use crate::figure::{canvas, fonts, paint};
@@ -15,7 +15,7 @@ const CELL: f32 = 2.0;
 const WORDS_HEIGHT: f32 = 12.0;
 const HEAD_HEIGHT: f32 = 16.0;
 
-pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, scale: Scale) {
+pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, axis: TimeAxis) {
     let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
     let levels = &trace.overview().levels;
     let plot = room.with_min_y(room.min.y + HEAD_HEIGHT);
@@ -47,7 +47,7 @@ pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, scale: Scale) 
         );
     }
 
-    let columns = columns(&levels.within(scale.stretch_ns, scale.length_ns(1.5 * CELL)), scale);
+    let columns = columns(&levels.within(axis.stretch_ns, axis.length_ns(1.5 * CELL)), axis);
     for band in 0..=MOST_OWNERS {
         let mut boxes: Vec<(Rect, u64)> = Vec::new();
         for (across, level) in columns.iter().filter(|(_, level)| level.bytes[band] > 0) {
@@ -136,11 +136,11 @@ fn band_colour(palette: &Palette, band: usize) -> Color32 {
 }
 
 /// From where to where each level holds. Where several share a cell, the highest stands for them.
-fn columns<'a>(levels: &[(u64, &'a Level)], scale: Scale) -> Vec<([f32; 2], &'a Level)> {
+fn columns<'a>(levels: &[(u64, &'a Level)], axis: TimeAxis) -> Vec<([f32; 2], &'a Level)> {
     let mut columns: Vec<([f32; 2], &Level)> = Vec::new();
     for (index, &(time_ns, level)) in levels.iter().enumerate() {
-        let from = scale.x(time_ns);
-        let to = levels.get(index + 1).map_or(scale.across.max, |&(next_ns, _)| scale.x(next_ns));
+        let from = axis.x(time_ns);
+        let to = levels.get(index + 1).map_or(axis.across.max, |&(next_ns, _)| axis.x(next_ns));
         match columns.last_mut() {
             Some((across, highest)) if across[1] - across[0] < CELL => {
                 across[1] = to.min(across[0] + CELL);

@@ -8,6 +8,7 @@ mod lanes;
 mod memory;
 mod pairs;
 mod table;
+mod time_axis;
 pub mod timeline;
 
 use egui::{Align2, Color32, Painter, Rect, Ui, Vec2, vec2};
@@ -36,13 +37,13 @@ pub struct Tools {
 #[derive(Default)]
 pub struct Drawn {
     pub timeline: Option<timeline::Places>,
-    pub links: Vec<Link>,
+    pub clickables: Vec<Clickable>,
     /// A list that can be scrolled: where it is, and how many of its rows may be scrolled past.
     pub list: Option<(Rect, usize)>,
     pub canvas: Option<canvas::Drawn>,
 }
 
-pub struct Link {
+pub struct Clickable {
     pub rect: Rect,
     pub name: String,
     pub target: Target,
@@ -83,12 +84,14 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
                 (true, false) => paint::above(room, 0.58),
             };
             drawn.list =
-                Some((list, table::draw(ui, list, report, report.display.first_row, &mut drawn.links)));
+                Some((list, table::draw(ui, list, report, report.display.first_row, &mut drawn.clickables)));
             if chart.is_positive() {
                 curves::draw(ui, chart, report);
             }
         }
-        Page::Findings => drawn.list = Some((room, findings::draw_all(ui, room, report, &mut drawn.links))),
+        Page::Findings => {
+            drawn.list = Some((room, findings::draw_all(ui, room, report, &mut drawn.clickables)))
+        }
         Page::Buffers => drawn.list = Some((room, pairs::draw(ui, room, report))),
         Page::Bytes => drawn.canvas = bytes::draw(ui, room, report, tools.height),
     }
@@ -103,13 +106,13 @@ fn low_overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn: 
     if first.is_some() {
         let height = findings::first_height(ui, side.width(), report);
         let (card, rest) = paint::above(side, ((height + GAP / 2.0) / side.height()).min(0.6));
-        findings::draw_first(ui, card, report, &mut drawn.links);
+        findings::draw_first(ui, card, report, &mut drawn.clickables);
         side = rest;
     }
     if first.is_some_and(Finding::is_pageable_cost) && !report.trace.curves.is_empty() {
         curves::draw(ui, side, report);
     } else {
-        table::draw(ui, side, report, 0, &mut drawn.links);
+        table::draw(ui, side, report, 0, &mut drawn.clickables);
     }
 }
 
@@ -119,7 +122,7 @@ fn stacked_overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, dra
     drawn.timeline = Some(timeline::draw(ui, top, report, tools.key_lane));
     if !report.trace.findings.is_empty() && low.width() >= 640.0 {
         let (rest, cards) = paint::beside(low, if low.width() >= 1000.0 { 0.7 } else { 0.56 });
-        findings::draw_first(ui, cards, report, &mut drawn.links);
+        findings::draw_first(ui, cards, report, &mut drawn.clickables);
         low = rest;
     }
     if curves::has_dots(&report.trace) && low.width() >= 690.0 {
@@ -127,7 +130,7 @@ fn stacked_overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, dra
         curves::draw(ui, chart, report);
         low = rest;
     }
-    table::draw(ui, low, report, 0, &mut drawn.links);
+    table::draw(ui, low, report, 0, &mut drawn.clickables);
 }
 
 fn memory_colour(palette: &Palette, memory: Memory) -> Color32 {

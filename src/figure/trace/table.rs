@@ -2,12 +2,12 @@
 
 use egui::{Align2, Color32, FontId, Rect, Ui, pos2, vec2};
 
-use super::{Link, Target, kind_colour, titled_card};
+use super::{Clickable, Target, kind_colour, titled_card};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
 use crate::memory::size::count;
 use crate::report::trace::{TraceReport, words};
-use crate::trace::{Kind, Line, Trace};
+use crate::trace::{Kind, LineTotals, Trace};
 
 const ROW_HEIGHT: f32 = 22.0;
 const SPACING: f32 = 10.0;
@@ -26,8 +26,8 @@ struct Columns {
 
 impl Columns {
     /// `letter` is the width of one.
-    fn fitting(trace: &Trace, shown: &[&Line], width: f32, letter: f32) -> Self {
-        let widest = |text: &dyn Fn(&Line) -> String| {
+    fn fitting(trace: &Trace, shown: &[&LineTotals], width: f32, letter: f32) -> Self {
+        let widest = |text: &dyn Fn(&LineTotals) -> String| {
             shown.iter().map(|line| text(line).chars().count()).max().unwrap_or(0) as f32 * letter
                 + 1.0
                 + SPACING
@@ -91,7 +91,13 @@ impl Columns {
 }
 
 /// Gives how many rows may be scrolled past.
-pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: &mut Vec<Link>) -> usize {
+pub fn draw(
+    ui: &Ui,
+    rect: Rect,
+    report: &TraceReport,
+    first_row: usize,
+    clickables: &mut Vec<Clickable>,
+) -> usize {
     let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
     let all = words::ordered_lines(trace);
     let room_for = ((rect.height() - 56.0) / ROW_HEIGHT).max(0.0) as usize;
@@ -141,7 +147,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
             painter.rect_filled(full, 2, palette.raised);
             painter.rect_filled(full.with_max_x(full.min.x + length), 2, colour);
         }
-        links.push(Link {
+        clickables.push(Clickable {
             rect: row,
             name: spoken(line, &place, &site.text, &figures),
             target: Target::Site(line.site),
@@ -151,7 +157,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, first_row: usize, links: 
 }
 
 /// A failure's status matters more than its call, which the source shows.
-fn doing_of(line: &Line) -> String {
+fn doing_of(line: &LineTotals) -> String {
     match line.name.split_once(": ").filter(|_| line.kind == Kind::Failure) {
         Some((_, status)) => {
             format!("fails: {}", status.trim_start_matches("cudaError").trim_start_matches("CUDA_ERROR_"))
@@ -160,7 +166,7 @@ fn doing_of(line: &Line) -> String {
     }
 }
 
-fn spoken(line: &Line, place: &str, source: &str, [count, _, _, time]: &[String; 4]) -> String {
+fn spoken(line: &LineTotals, place: &str, source: &str, [count, _, _, time]: &[String; 4]) -> String {
     let whose = if line.card_ns > 0 { "on the card" } else { "on the host" };
     format!("{} × {count}, {time} {whose}\n{place}  {source}", line.name)
 }

@@ -2,6 +2,7 @@
 
 use egui::{Align, Align2, Color32, Painter, Rangef, Rect, Shape, Stroke, StrokeKind, Ui, pos2, vec2};
 
+use super::time_axis::TimeAxis;
 use super::{lanes, memory};
 use crate::figure::hover::Hover;
 use crate::figure::theme::palette;
@@ -27,33 +28,6 @@ pub struct Places {
     pub hover: Option<Hover>,
 }
 
-/// Time, laid across a width.
-#[derive(Clone, Copy)]
-pub struct Scale {
-    pub stretch_ns: [u64; 2],
-    pub across: Rangef,
-}
-
-impl Scale {
-    fn points_per_ns(self) -> f64 {
-        f64::from(self.across.span()) / (self.stretch_ns[1] - self.stretch_ns[0]) as f64
-    }
-
-    /// Within the width.
-    pub fn x(self, time_ns: u64) -> f32 {
-        let since = time_ns.clamp(self.stretch_ns[0], self.stretch_ns[1]) - self.stretch_ns[0];
-        self.across.min + (since as f64 * self.points_per_ns()) as f32
-    }
-
-    pub fn time_ns(self, x: f32) -> u64 {
-        self.stretch_ns[0] + self.length_ns(x - self.across.min)
-    }
-
-    pub fn length_ns(self, points: f32) -> u64 {
-        (f64::from(points) / self.points_per_ns()) as u64
-    }
-}
-
 /// `key_lane` is as in [`super::Tools`].
 pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, key_lane: Option<usize>) -> Places {
     let palette = palette(ui);
@@ -67,9 +41,9 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, key_lane: Option<usize>) 
         vec2(across.span(), RULER_HEIGHT),
     );
     let plot = Rect::from_x_y_ranges(across, ruler.max.y..=inside.max.y.max(ruler.max.y + 1.0));
-    let scale = Scale { stretch_ns: report.stretch_ns(), across };
+    let axis = TimeAxis { stretch_ns: report.stretch_ns(), across };
     draw_strip(ui, strip, inside.min.x, report, ruler.min.y);
-    draw_ruler(ui, ruler, inside.min.x, scale, plot.max.y);
+    draw_ruler(ui, ruler, inside.min.x, axis, plot.max.y);
 
     let has_memory =
         !report.trace.overview().levels.all.is_empty() && plot.height() > LEAST_MEMORY_HEIGHT + 50.0;
@@ -79,10 +53,10 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, key_lane: Option<usize>) 
         plot.height()
     };
     let lanes::Drawn { end: lanes_end, count, hover } =
-        lanes::draw(ui, plot.with_max_y(plot.min.y + for_lanes), inside.min.x, report, scale, key_lane);
+        lanes::draw(ui, plot.with_max_y(plot.min.y + for_lanes), inside.min.x, report, axis, key_lane);
     if has_memory {
         ui.painter().hline(inside.x_range(), lanes_end + 3.0, (1.0, palette.line));
-        memory::draw(ui, plot.with_min_y(lanes_end + 8.0), inside.min.x, report, scale);
+        memory::draw(ui, plot.with_min_y(lanes_end + 8.0), inside.min.x, report, axis);
     }
     Places { strip, plot: plot.with_min_y(ruler.min.y), lanes: count, hover }
 }
@@ -90,7 +64,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, key_lane: Option<usize>) 
 /// Kernels rise from the floor and copies hang from the top, each by the share of the time that they take.
 fn draw_strip(ui: &Ui, strip: Rect, left: f32, report: &TraceReport, funnel_end: f32) {
     let (painter, palette, trace) = (ui.painter(), palette(ui), &report.trace);
-    let whole = Scale { stretch_ns: trace.whole_stretch(), across: strip.x_range() };
+    let whole = TimeAxis { stretch_ns: trace.whole_stretch(), across: strip.x_range() };
     let label_width = strip.min.x - left - 6.0;
     paint::label(
         painter,
@@ -162,10 +136,10 @@ fn draw_columns(painter: &Painter, room: Rect, side: Align, mut columns: Vec<(f3
     }
 }
 
-fn draw_ruler(ui: &Ui, ruler: Rect, left: f32, scale: Scale, grid_end: f32) {
+fn draw_ruler(ui: &Ui, ruler: Rect, left: f32, axis: TimeAxis, grid_end: f32) {
     let (painter, palette): (&Painter, _) = (ui.painter(), palette(ui));
-    let [from, to] = scale.stretch_ns;
-    let least_step = scale.length_ns(110.0).max(1);
+    let [from, to] = axis.stretch_ns;
+    let least_step = axis.length_ns(110.0).max(1);
     let decade = 10_u64.pow(least_step.ilog10());
     let step = [1, 2, 5]
         .map(|factor| factor * decade)
@@ -185,7 +159,7 @@ fn draw_ruler(ui: &Ui, ruler: Rect, left: f32, scale: Scale, grid_end: f32) {
         ruler.min.x - left - 6.0,
     );
     for time in (from.div_ceil(step)..=to / step).map(|index| index * step) {
-        let x = scale.x(time);
+        let x = axis.x(time);
         painter.vline(x, ruler.max.y..=grid_end, (1.0, palette.tint(palette.line, 0.6)));
         let fraction = format!(".{:01$}", time % unit_ns, u64::ilog10(unit_ns) as usize);
         let text = size::count(time / unit_ns) + if decimals > 0 { &fraction[..=decimals] } else { "" };

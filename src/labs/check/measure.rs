@@ -54,6 +54,7 @@ pub struct Progress {
 impl Job for Check {
     const NAME: &'static str = "check";
     const ORDER: Order = Order::NewestWins;
+    const IS_CANCELLABLE: bool = true;
     type State = Stopwatch;
     type Progress = Progress;
     type Output = Checkup;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::diagnosis::Case;
-use super::trace::Trace;
+use super::provenance::Provenance;
 use super::{Arguments, Blame, Counts, End, Ends, Move, Refusal, Settings, Side};
 use crate::backend::DriverError;
 use crate::labs::layout::{Content, Pattern};
@@ -14,7 +14,7 @@ use crate::memory::{Address, Contents, Geometry, HostFlags, MemoryKind, StoredBy
 /// The source holds its own offsets, one byte of each in each pass, so the destination says where every
 /// byte came from.
 const TRACING_PASSES: u32 = 3;
-/// Those passes, the one with the picture, the trace, judging it, and packing each side.
+/// Those passes, the one with the picture, following each byte, judging it, and packing each side.
 const STEPS: u32 = TRACING_PASSES + 5;
 /// Each buffer must be smaller than this, for its offsets to fit those passes.
 pub const LIMIT_BYTES: u64 = 1 << (8 * TRACING_PASSES);
@@ -65,6 +65,7 @@ impl Observation {
 impl Job for RunCopy {
     const NAME: &'static str = "copy.run";
     const ORDER: Order = Order::GivesWay;
+    const IS_CANCELLABLE: bool = true;
     type State = ();
     type Progress = ();
     type Output = Observation;
@@ -155,7 +156,8 @@ impl Bench<'_> {
         let (destination, error) = self.pass(&buffers, &arguments, &picture(geometry.source))?;
         let mut read_back = Ends { source: self.read(Side::Source, buffers.source)?, destination };
 
-        let Trace { moves, counts, states } = Trace::new(&settings, &geometry, &origins, &mut self.pace)?;
+        let Provenance { moves, counts, states } =
+            Provenance::new(&settings, &geometry, &origins, &mut self.pace)?;
         let contents = Ends::try_from_fn(|side| {
             self.pace.step()?;
             let stored =

@@ -3,15 +3,15 @@
 mod arguments;
 mod bench;
 mod diagnosis;
+mod provenance;
 mod settings;
 pub mod source;
-mod trace;
 
 pub use arguments::{Argument, Arguments};
 pub use bench::{LIMIT_BYTES, MAX_ROWS, Observation, RunCopy, TryFaults};
 pub use diagnosis::{Blame, Refusal};
+pub use provenance::{Counts, Move};
 pub use settings::{End, Ends, Mistake, PitchRule, Settings, Side, WidthRule};
-pub use trace::{Counts, Move};
 
 #[cfg(test)]
 mod tests;

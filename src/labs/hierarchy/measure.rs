@@ -46,6 +46,7 @@ pub struct Progress {
 impl Job for Measure {
     const NAME: &'static str = "hierarchy";
     const ORDER: Order = Order::NewestWins;
+    const IS_CANCELLABLE: bool = true;
     type State = Stopwatch;
     type Progress = Progress;
     type Output = Results;

@@ -30,6 +30,7 @@ impl Measure {
 impl Job for Measure {
     const NAME: &'static str = "kernels";
     const ORDER: Order = Order::NewestWins;
+    const IS_CANCELLABLE: bool = true;
     type State = Stopwatch;
     /// The share that is done.
     type Progress = f32;

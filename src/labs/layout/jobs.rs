@@ -48,6 +48,7 @@ impl FetchWhole {
 impl Job for RunLayout {
     const NAME: &'static str = "layout.run";
     const ORDER: Order = Order::GivesWay;
+    const IS_CANCELLABLE: bool = true;
     type State = Bench;
     type Progress = ();
     type Output = Observation;

@@ -12,10 +12,5 @@ pub use arrange::{Arrange, Buffer, Carried, Observation, Refusal};
 pub use settings::{BufferSpec, MemoryType, Settings, VALUE_COUNT};
 pub use sharing::Sharing;
 
-pub fn register(jobs: &mut super::Registry) {
-    jobs.add::<Arrange>();
-    jobs.add::<Trial>();
-}
-
 #[cfg(test)]
 mod tests;

@@ -48,6 +48,7 @@ pub struct Progress {
 impl Job for Test {
     const NAME: &'static str = "memtest";
     const ORDER: Order = Order::NewestWins;
+    const IS_CANCELLABLE: bool = true;
     type State = Stopwatch;
     type Progress = Progress;
     type Output = Results;

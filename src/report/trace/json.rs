@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{TraceReport, heading, words};
 use crate::report::text;
-use crate::trace::{Block, Ending, Finding, Kind, Line, Step, Trace};
+use crate::trace::{Block, Ending, Finding, Kind, LineTotals, Step, Trace};
 
 fn seconds(nanoseconds: u64) -> f64 {
     nanoseconds as f64 / 1e9
@@ -54,7 +54,7 @@ fn finding(trace: &Trace, finding: &Finding) -> Value {
     })
 }
 
-fn line(trace: &Trace, line: &Line) -> Value {
+fn line(trace: &Trace, line: &LineTotals) -> Value {
     let site = &trace.sites[line.site];
     let (route, memory) = match line.kind {
         Kind::Allocate(memory) => (None, Some(memory.name())),

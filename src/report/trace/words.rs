@@ -1,7 +1,7 @@
 //! The words that a trace's text and its pictures share.
 
 use crate::memory::{HostFlags, size};
-use crate::trace::{Action, Block, Finding, Kind, Line, Memory, Site, Trace};
+use crate::trace::{Action, Block, Finding, Kind, LineTotals, Memory, Site, Trace};
 
 pub fn time(nanoseconds: u64) -> String {
     size::seconds(nanoseconds as f64 / 1e9)
@@ -54,13 +54,13 @@ pub fn called(action: &Action) -> String {
 }
 
 /// `train.py:17`, or `train.py:17 etc.` for a kernel that other lines launch too.
-pub fn line_label(trace: &Trace, line: &Line) -> String {
+pub fn line_label(trace: &Trace, line: &LineTotals) -> String {
     trace.sites[line.site].label() + if line.is_also_elsewhere { " etc." } else { "" }
 }
 
 /// Failures, the lines that concern memory, the kernels, and starting CUDA. Each part is by falling time.
-pub fn ordered_lines(trace: &Trace) -> Vec<&Line> {
-    let mut lines: Vec<&Line> = trace.lines.iter().collect();
+pub fn ordered_lines(trace: &Trace) -> Vec<&LineTotals> {
+    let mut lines: Vec<&LineTotals> = trace.lines.iter().collect();
     lines.sort_by_key(|line| {
         (line.kind != Kind::Failure, line.kind == Kind::Start, line.kind == Kind::Launch)
     });
@@ -68,7 +68,7 @@ pub fn ordered_lines(trace: &Trace) -> Vec<&Line> {
 }
 
 /// A line's count, bytes, GB/s and time.
-pub fn figures(line: &Line) -> [String; 4] {
+pub fn figures(line: &LineTotals) -> [String; 4] {
     [
         size::count(line.count),
         if line.bytes > 0 { size::bytes(line.bytes) } else { String::new() },
@@ -94,7 +94,7 @@ pub fn block_kind(block: &Block) -> String {
 }
 
 /// What the same copies take from pinned memory, by this card's curve: the line, and the nanoseconds for each.
-pub fn if_pinned(trace: &Trace, site: usize) -> Option<(&Line, u64)> {
+pub fn if_pinned(trace: &Trace, site: usize) -> Option<(&LineTotals, u64)> {
     trace.lines.iter().filter(|line| line.site == site && line.card_ns > 0).find_map(|line| {
         let Kind::Copy { route, is_pageable: true } = line.kind else { return None };
         let bytes = Some(line.bytes / line.count.max(1)).filter(|&bytes| bytes >= 64 * size::KIB)?;

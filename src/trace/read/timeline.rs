@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sites::UNKNOWN;
 use crate::trace::format::{self, Work, WorkKind};
-use crate::trace::{Action, Bar, Bars, Kind, Lane, Line, Route, Track};
+use crate::trace::{Action, Bar, Bars, Kind, Lane, LineTotals, Route, Track};
 
 /// Past this, an action loses its size, and a range its name.
 const MOST_ACTIONS: usize = 60_000;
@@ -32,7 +32,7 @@ pub struct Timeline {
     pub actions: Vec<Action>,
     /// For each action, its line.
     line_of: Vec<Option<usize>>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<LineTotals>,
     /// For each line, the first of the same kernel. A line that launches nothing is its own.
     first_of_kin: Vec<usize>,
     first_launches: FxHashMap<Key, usize>,
@@ -108,7 +108,7 @@ impl Timeline {
             number
         });
         self.line_numbers.insert(line_key, number);
-        self.lines.push(Line {
+        self.lines.push(LineTotals {
             site: key.site,
             is_also_elsewhere: false,
             kind: key.kind,
@@ -132,16 +132,16 @@ impl Timeline {
 
     /// A kernel's launches cannot be shared out between their sites once some have none. Then it gets one line, at
     /// the site that was seen to launch it most.
-    pub fn take_lines(&mut self) -> Vec<Line> {
+    pub fn take_lines(&mut self) -> Vec<LineTotals> {
         let lines = std::mem::take(&mut self.lines);
         let with_kin = || lines.iter().zip(self.first_of_kin.iter().copied());
         let unplaced: FxHashSet<usize> =
             with_kin().filter(|(line, _)| line.site == UNKNOWN).map(|(_, first)| first).collect();
-        let mut kept = BTreeMap::<usize, Line>::new();
+        let mut kept = BTreeMap::<usize, LineTotals>::new();
         let mut by_count: Vec<_> = with_kin().enumerate().collect();
         by_count.sort_by_key(|(_, (line, _))| (line.site == UNKNOWN, Reverse(line.count)));
         for (number, (line, first)) in by_count {
-            let add = |whole: &mut Line| {
+            let add = |whole: &mut LineTotals| {
                 whole.add(line);
                 whole.is_also_elsewhere |= line.site != UNKNOWN;
             };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
-use super::{Line, Server};
+use super::{Channel, Server};
 use crate::labs::Registry;
 use crate::platform::browser::{self, line};
 use crate::worker::protocol::{FromWorker, ToWorker, read_frame, write_frame};
@@ -15,32 +15,28 @@ use crate::worker::protocol::{FromWorker, ToWorker, read_frame, write_frame};
 const TIME_BETWEEN_ASKING: Duration = Duration::from_millis(50);
 
 thread_local! {
-    static SERVER: RefCell<Option<Server<Page>>> = const { RefCell::new(None) };
+    static SERVER: RefCell<Option<Server<Messages>>> = const { RefCell::new(None) };
 }
 
 /// The entry to the `labs` module.
 #[cfg_attr(feature = "web-labs", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn labs(frame: &[u8]) {
-    serve_frame(frame, crate::labs::registry);
+    serve_frame(frame, crate::labs::register);
 }
 
 /// The entry to the `engine` module.
 #[cfg_attr(feature = "web-engine", wasm_bindgen::prelude::wasm_bindgen)]
 pub fn engine(frame: &[u8]) {
-    serve_frame(frame, || {
-        let mut jobs = Registry::default();
-        crate::program::register(&mut jobs);
-        jobs
-    });
+    serve_frame(frame, crate::program::register);
 }
 
-/// Does what one frame says. A module's `jobs` are all that it can run.
-pub fn serve_frame(mut frame: &[u8], jobs: fn() -> Registry) {
+/// Does what one frame says. A module can run only the jobs that it registers.
+pub fn serve_frame(mut frame: &[u8], register: fn(&mut Registry)) {
     let served = SERVER.with_borrow_mut(|server| match (read_frame(&mut frame)?, server) {
         (ToWorker::Open(choice), server) => {
             browser::on_panic(line::end);
-            let page = Page { job: 0, last_asked: Instant::now(), is_cancelled: false };
-            Server::open(&choice, jobs(), page).map(|opened| *server = opened)
+            let page = Messages { job: 0, last_asked: Instant::now(), is_cancelled: false };
+            Server::open(&choice, Registry::of(&[register]), page).map(|opened| *server = opened)
         }
         (ToWorker::Run { id, name, job }, Some(server)) => server.run(id, &name, &job),
         _ => Err(io::Error::other("the first request must open a device")),
@@ -50,14 +46,14 @@ pub fn serve_frame(mut frame: &[u8], jobs: fn() -> Registry) {
     }
 }
 
-struct Page {
+struct Messages {
     /// The job that the other fields are about.
     job: u64,
     last_asked: Instant,
     is_cancelled: bool,
 }
 
-impl Line for Page {
+impl Channel for Messages {
     fn send(&mut self, frame: &FromWorker) -> io::Result<()> {
         let mut bytes = Vec::new();
         write_frame(&mut bytes, frame).map(|()| line::post(&bytes))

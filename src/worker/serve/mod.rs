@@ -12,14 +12,14 @@ use web_time::Instant;
 
 use super::protocol::{FromWorker, Opened};
 use crate::backend::{self, Backend, DeviceChoice};
-use crate::labs::{Link, Registry};
+use crate::labs::{Caller, Registry};
 
 const HEARTBEAT: Duration = Duration::from_millis(250);
 /// A job that is quicker than this never reports how far it is.
 const TIME_BETWEEN_ADVANCES: Duration = Duration::from_millis(50);
 
 /// The worker's end of a transport.
-trait Line {
+trait Channel {
     fn send(&mut self, frame: &FromWorker) -> io::Result<()>;
     fn is_cancelled(&mut self, job: u64) -> bool;
 }
@@ -30,7 +30,7 @@ struct Server<L> {
     parent: Parent<L>,
 }
 
-impl<L: Line> Server<L> {
+impl<L: Channel> Server<L> {
     /// Tells the parent which device it opened, or why it could open none.
     fn open(choice: &DeviceChoice, jobs: Registry, mut line: L) -> io::Result<Option<Self>> {
         let (backend, fallback) = match backend::open(choice) {
@@ -62,7 +62,7 @@ struct Parent<L> {
     last_advance: Instant,
 }
 
-impl<L: Line> Parent<L> {
+impl<L: Channel> Parent<L> {
     fn send(&mut self, frame: &FromWorker) -> io::Result<()> {
         self.last_sign = Instant::now();
         self.line.send(frame)
@@ -70,7 +70,7 @@ impl<L: Line> Parent<L> {
 }
 
 // A failed write means that the parent has gone, and the worker goes with it.
-impl<L: Line> Link for Parent<L> {
+impl<L: Channel> Caller for Parent<L> {
     fn progress(&mut self, encoded: Vec<u8>) {
         self.send(&FromWorker::Progress(encoded.into())).ok();
     }

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use super::{Line, Server};
+use super::{Channel, Server};
+use crate::labs::{self, Registry};
 use crate::platform::process;
 use crate::worker::protocol::{FromWorker, ToWorker, read_frame, write_frame, write_greeting};
+use crate::{program, trace};
 
 /// Room for the front end's recursion on every platform. Only the pages in use cost memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -54,9 +56,7 @@ fn run_jobs(requests: &Receiver<ToWorker>, pipe: Pipe) -> io::Result<()> {
     let Ok(ToWorker::Open(choice)) = requests.recv() else {
         return Err(io::Error::other("the first request must open a device"));
     };
-    let mut jobs = crate::labs::registry();
-    crate::program::register(&mut jobs);
-    jobs.add::<crate::trace::Record>();
+    let jobs = Registry::of(&[labs::register, program::register, trace::register]);
     let Some(mut server) = Server::open(&choice, jobs, pipe)? else { return Ok(()) };
     while let Ok(ToWorker::Run { id, name, job }) = requests.recv() {
         server.run(id, &name, &job)?;
@@ -70,7 +70,7 @@ struct Pipe {
     cancelled: Arc<AtomicU64>,
 }
 
-impl Line for Pipe {
+impl Channel for Pipe {
     fn send(&mut self, frame: &FromWorker) -> io::Result<()> {
         write_frame(&mut self.output, frame)
     }

@@ -10,12 +10,11 @@ use wasm_bindgen::closure::Closure;
 
 use super::{Output, Transport};
 use crate::platform::browser::connection::Connection;
+use crate::program;
 use crate::worker::protocol::{FromWorker, ToWorker, read_frame, write_frame};
 use crate::worker::{Ending, Target};
 
 const ENGINE_MODULE: &str = "engine";
-/// How the names of that module's jobs start.
-const ENGINE_JOBS: &str = "program.";
 
 struct WebWorkers {
     first: WebWorker,
@@ -58,7 +57,7 @@ impl Transport for WebWorkers {
             ToWorker::Cancel { .. } => {
                 engine.iter().chain([&self.first]).for_each(|worker| worker.connection.cancel());
             }
-            ToWorker::Run { name, .. } if name.starts_with(ENGINE_JOBS) => {
+            ToWorker::Run { name, .. } if program::JOB_NAMES.contains(&name.as_str()) => {
                 let start = || {
                     let engine = WebWorker::start(ENGINE_MODULE, &self.listener);
                     engine.send(&self.opening);

@@ -1,7 +1,7 @@
 //! Programs that would never end, or never stop growing, meet a limit that names itself.
 
 use memloupe::backend::sim::Simulator;
-use memloupe::labs::{Job, LabError, Link, Registry};
+use memloupe::labs::{Caller, Job, LabError, Registry};
 use memloupe::program::{Coverage, ProgramSource, RunProgram};
 
 use super::{output, problem};
@@ -90,15 +90,14 @@ fn huge_allocations_fail_or_cost_nothing_and_the_program_goes_on() {
 #[test]
 fn an_endless_run_can_be_cancelled_and_frees_what_it_held() {
     struct Impatient(u32);
-    impl Link for Impatient {
+    impl Caller for Impatient {
         fn progress(&mut self, _: Vec<u8>) {}
         fn is_cancelled(&mut self) -> bool {
             self.0 += 1;
             self.0 > 4
         }
     }
-    let mut jobs = Registry::default();
-    memloupe::program::register(&mut jobs);
+    let mut jobs = Registry::of(&[memloupe::program::register]);
     for endless in ["for (;;);", "k<<<1, 1>>>();"] {
         let text = format!("__global__ void k() {{ for (;;); }} char *v; cudaMalloc(&v, 1 << 24); {endless}");
         let (job, mut backend) = (

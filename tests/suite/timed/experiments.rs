@@ -4,7 +4,7 @@ use memloupe::backend::sim::Simulator;
 use memloupe::backend::{self, Backend, DeviceChoice};
 use memloupe::labs::timing::{Direction, HostMemory, Stopwatch};
 use memloupe::labs::transfers::{self, EXPERIMENTS, Measure, Results, Settings};
-use memloupe::labs::{self, Job, LabError, Link};
+use memloupe::labs::{self, Caller, Job, LabError};
 use memloupe::memory::size::{KIB, MIB};
 use memloupe::report::Report;
 use memloupe::report::transfers::TransfersReport;
@@ -166,7 +166,7 @@ fn pinning_is_repaid_by_faster_uploads() {
 #[test]
 fn cancelling_keeps_what_was_measured() {
     struct CancelAfter(u32);
-    impl Link for CancelAfter {
+    impl Caller for CancelAfter {
         fn progress(&mut self, _: Vec<u8>) {}
         fn is_cancelled(&mut self) -> bool {
             self.0 = self.0.saturating_sub(1);
@@ -177,8 +177,12 @@ fn cancelling_keeps_what_was_measured() {
         for asks in [1, 20, 70] {
             let settings = small(experiment.name);
             let job = rmp_serde::to_vec_named(&Measure(settings.clone())).unwrap();
-            let answer =
-                labs::registry().run(Measure::NAME, &job, &mut FakeCard::new(), &mut CancelAfter(asks));
+            let answer = labs::Registry::of(&[labs::register]).run(
+                Measure::NAME,
+                &job,
+                &mut FakeCard::new(),
+                &mut CancelAfter(asks),
+            );
             let results: Results = rmp_serde::from_slice(&answer.unwrap()).unwrap();
             assert!(!results.complete && (asks > 1 || results.series.is_empty()));
             assert!(TransfersReport::new(&settings, &results, &[]).text().contains("stopped early"));

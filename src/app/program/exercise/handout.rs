@@ -26,8 +26,8 @@ pub enum Handout {
 
 impl ProgramView {
     /// The report, if it is of the text on screen.
-    fn current_report(&self) -> Result<&(ProgramReport, Source), &'static str> {
-        let shown = self.feed.shown.as_ref().filter(|_| self.feed.is_current(&self.desk.current));
+    fn current_report(&self) -> Result<(&ProgramReport, &Source), &'static str> {
+        let shown = self.feed.latest.shown().filter(|_| self.feed.is_current(&self.desk.current));
         shown.filter(|(report, _)| !matches!(report.run.ending, Ending::Refused(_))).ok_or(NOT_RUN)
     }
 

@@ -9,7 +9,8 @@ pub use handout::Handout;
 use super::document::Document;
 use super::lens::Lens;
 use super::{Command, ProgramView};
-use crate::app::{Message, View, controls};
+use crate::app::{Message, controls};
+use crate::labs::Tab;
 use crate::program::Position;
 use crate::program::exercise::{Asked, Hint};
 use crate::report::program::ProgramReport;
@@ -84,7 +85,7 @@ impl ProgramView {
             (ExerciseCommand::CopyLink, Some(exercise)) => {
                 let exercise = Some(exercise.without_hints());
                 let settings = Document { exercise, ..document.clone() }.for_a_link();
-                self.outbox.push(Message::CopyLinkTo { view: self.title(), settings });
+                self.outbox.push(Message::CopyLinkTo { tab: Tab::Program, settings });
             }
             (ExerciseCommand::HandOut, None) => self.begin_handout(),
             _ => {}

@@ -3,8 +3,8 @@
 use egui::{Align2, Color32, Rect, StrokeKind, vec2};
 
 use super::blocks::Block;
-use super::frames::dashed_outline;
-use super::{Scene, Spot, Subject, pages, preview};
+use super::parts::dashed_outline;
+use super::{Easel, Spot, Subject, pages, preview};
 use crate::figure::program::bytes::outline_words;
 use crate::figure::program::{buffer_colour, buffer_kind, buffer_name, severity_colour};
 use crate::figure::{fonts, paint};
@@ -32,8 +32,8 @@ impl PlacedBlock<'_> {
     }
 }
 
-pub fn wanted_height(scene: &Scene<'_>, block: &Block<'_>) -> f32 {
-    let rows = scene.report.moment.preview(block.first.id).map_or(1, preview::rows) as f32;
+pub fn wanted_height(easel: &Easel<'_>, block: &Block<'_>) -> f32 {
+    let rows = easel.report.moment.preview(block.first.id).map_or(1, preview::rows) as f32;
     match block.members.len() {
         _ if block.is_freed() => {
             TITLE_ROW + if block.rank >= Block::FINDING_RANK { DETAIL_ROW + 4.0 } else { 0.0 }
@@ -44,13 +44,13 @@ pub fn wanted_height(scene: &Scene<'_>, block: &Block<'_>) -> f32 {
     }
 }
 
-pub fn draw<'a>(scene: &Scene<'_>, rect: Rect, block: Block<'a>, spots: &mut Vec<Spot>) -> PlacedBlock<'a> {
-    let Scene { painter, palette, .. } = *scene;
+pub fn draw<'a>(easel: &Easel<'_>, rect: Rect, block: Block<'a>, spots: &mut Vec<Spot>) -> PlacedBlock<'a> {
+    let Easel { painter, palette, .. } = *easel;
     let colour = buffer_colour(palette, block.first);
-    let finding = block.members.iter().find_map(|member| scene.finding_in(member.id));
+    let finding = block.members.iter().find_map(|member| easel.finding_in(member.id));
     let alarm = finding.map(|finding| severity_colour(palette, finding.severity));
     if block.is_freed() {
-        dashed_outline(scene, rect, alarm.unwrap_or(palette.faint));
+        dashed_outline(easel, rect, alarm.unwrap_or(palette.faint));
     } else {
         let stroke = alarm.map_or((1.0, colour), |alarm| (2.0, alarm));
         painter.rect(rect, 6, palette.tint(colour, 0.13), stroke, StrokeKind::Inside);
@@ -76,10 +76,10 @@ pub fn draw<'a>(scene: &Scene<'_>, rect: Rect, block: Block<'a>, spots: &mut Vec
         (words, picture.with_max_y(picture.max.y - 7.0))
     };
     let title = if has_detail { words.with_max_y(words.min.y + TITLE_ROW + 2.0) } else { words };
-    draw_title(scene, title, &block, colour);
+    draw_title(easel, title, &block, colour);
     if has_detail {
         let (detail, colour) =
-            status(scene, &block).unwrap_or_else(|| (detail(scene, &block), palette.muted));
+            status(easel, &block).unwrap_or_else(|| (detail(easel, &block), palette.muted));
         let at = words.left_top() + vec2(0.0, TITLE_ROW + 6.0);
         paint::label(painter, at, Align2::LEFT_CENTER, &detail, fonts::text(11.0), colour, words.width());
     }
@@ -91,16 +91,16 @@ pub fn draw<'a>(scene: &Scene<'_>, rect: Rect, block: Block<'a>, spots: &mut Vec
     let has_picture = has_picture && (managed.is_none() || picture.height() >= LEAST_STRIP_HEIGHT);
     let pictures = if has_picture { share_out(picture, &block) } else { Vec::new() };
     let subject =
-        |buffer: &Buffer| Subject::Buffer { words: spoken(&scene.report.run, buffer), buffer: buffer.id };
+        |buffer: &Buffer| Subject::Buffer { words: spoken(&easel.report.run, buffer), buffer: buffer.id };
     spots.push(Spot { rect, subject: subject(block.first) });
     for (member, &(_, rect)) in block.members.iter().zip(&pictures) {
-        preview::draw(scene, rect, member);
+        preview::draw(easel, rect, member);
         if member.id != block.first.id {
             spots.push(Spot { rect, subject: subject(member) });
         }
     }
     if let Some(managed) = managed {
-        pages::draw(scene, lanes, block.first, managed, spots);
+        pages::draw(easel, lanes, block.first, managed, spots);
     }
     PlacedBlock { block, rect, pictures }
 }
@@ -116,11 +116,11 @@ fn share_out(rect: Rect, block: &Block<'_>) -> Vec<(BufferId, Rect)> {
     block.members.iter().take(count).enumerate().map(|(index, member)| (member.id, place(index))).collect()
 }
 
-fn draw_title(scene: &Scene<'_>, row: Rect, block: &Block<'_>, colour: Color32) {
-    let (Scene { painter, palette, .. }, first) = (*scene, block.first);
+fn draw_title(easel: &Easel<'_>, row: Rect, block: &Block<'_>, colour: Color32) {
+    let (Easel { painter, palette, .. }, first) = (*easel, block.first);
     let (ink, colour) =
         if block.is_freed() { (palette.faint, palette.faint) } else { (palette.text, colour) };
-    let (at, name) = (row.left_center(), buffer_name(&scene.report.run, first));
+    let (at, name) = (row.left_center(), buffer_name(&easel.report.run, first));
     let name =
         paint::label(painter, at, Align2::LEFT_CENTER, &name, fonts::strong(12.5), ink, row.width() * 0.5);
     let bytes = match block.members.as_slice() {
@@ -131,7 +131,7 @@ fn draw_title(scene: &Scene<'_>, row: Rect, block: &Block<'_>, colour: Color32) 
         all => size::counted(all.len() as u64, "buffer"),
     };
     let kind = match first.freed_on_line {
-        Some(line) if block.is_freed() => format!("freed on {}", scene.report.run.named(line).label()),
+        Some(line) if block.is_freed() => format!("freed on {}", easel.report.run.named(line).label()),
         _ => buffer_kind(first),
     };
     let (words, room) = (format!("{kind} · {bytes}"), row.max.x - name.max.x - 8.0);
@@ -140,18 +140,18 @@ fn draw_title(scene: &Scene<'_>, row: Rect, block: &Block<'_>, colour: Color32) 
 }
 
 /// What is remarkable about it just now.
-fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
-    let (palette, state) = (scene.palette, &scene.report.moment.state);
+fn status(easel: &Easel<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
+    let (palette, state) = (easel.palette, &easel.report.moment.state);
     if !block.is_freed()
-        && !scene.report.hides_answer()
+        && !easel.report.hides_answer()
         && block.members.iter().all(|member| !member.reachable && !member.allocator.is_empty())
     {
         return Some(("No variable points here".to_owned(), palette.warning));
     }
     let concerned = block.members.iter().find_map(|member| {
-        let finding = scene.finding_in(member.id)?;
+        let finding = easel.finding_in(member.id)?;
         let span = finding.bytes.filter(|span| (span.offset, span.bytes) != (0, member.bytes))?;
-        Some((outline_words(scene.report, finding, span, member), severity_colour(palette, finding.severity)))
+        Some((outline_words(easel.report, finding, span, member), severity_colour(palette, finding.severity)))
     });
     let busy = || {
         state.pending.iter().rev().find_map(|work| {
@@ -161,7 +161,7 @@ fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
                 .find(|(uses, _)| *uses)?
                 .1;
             Some((
-                format!("Line {} may still be {verb} it", scene.report.run.named(work.line).short()),
+                format!("Line {} may still be {verb} it", easel.report.run.named(work.line).short()),
                 palette.accent,
             ))
         })
@@ -169,7 +169,7 @@ fn status(scene: &Scene<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
     concerned.or_else(busy)
 }
 
-fn detail(scene: &Scene<'_>, block: &Block<'_>) -> String {
+fn detail(easel: &Easel<'_>, block: &Block<'_>) -> String {
     let buffer = block.first;
     if let Some(managed) = buffer.pages.as_ref().filter(|_| block.members.len() == 1) {
         return pages::summary(managed);
@@ -181,10 +181,10 @@ fn detail(scene: &Scene<'_>, block: &Block<'_>) -> String {
         let pitch = if buffer.allocator.is_empty() { String::new() } else { format!(", pitch {pitch}") };
         return format!("{slices}{} of {width}{pitch}", size::counted(rows.rows, "row"));
     }
-    let values = (block.members.len() == 1).then(|| first_values(scene, buffer)).flatten();
+    let values = (block.members.len() == 1).then(|| first_values(easel, buffer)).flatten();
     format!(
         "{}{}",
-        origin(&scene.report.run, buffer),
+        origin(&easel.report.run, buffer),
         values.map(|values| format!(" · {values}")).unwrap_or_default()
     )
 }
@@ -194,14 +194,14 @@ fn origin(run: &Run, buffer: &Buffer) -> String {
     format!("{maker} on {}", run.named(buffer.line).label())
 }
 
-fn first_values(scene: &Scene<'_>, buffer: &Buffer) -> Option<String> {
+fn first_values(easel: &Easel<'_>, buffer: &Buffer) -> Option<String> {
     if let fields @ [_, ..] = buffer.shown_fields() {
         let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
         return Some(format!("{} {{{}}}", buffer.element.as_ref()?, names.join(", ")));
     }
     let element = Some(buffer.element_type())
         .filter(|element| !matches!(element, Element::Struct(_) | Element::Pointer))?;
-    let head = &scene.report.moment.preview(buffer.id).filter(|_| buffer.element.is_some())?.head;
+    let head = &easel.report.moment.preview(buffer.id).filter(|_| buffer.element.is_some())?.head;
     let values: Vec<_> =
         head.chunks_exact(element.bytes() as usize).take(4).map(|bytes| element.format(bytes)).collect();
     let rest = if buffer.bytes > values.len() as u64 * element.bytes() { ", …" } else { "" };

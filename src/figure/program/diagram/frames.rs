@@ -2,9 +2,9 @@
 
 use egui::{Align2, Color32, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
 
+use super::parts::{self, TITLE_HEIGHT, dashed_outline};
 use super::variables::{FrameRows, Row, Standing};
-use super::zones::{self, TITLE_HEIGHT};
-use super::{Scene, Spot, Subject};
+use super::{Easel, Spot, Subject};
 use crate::figure::program::place::Place;
 use crate::figure::{fonts, paint};
 use crate::program::{Code, Target};
@@ -56,12 +56,12 @@ fn thin_out(frames: &mut Vec<FrameRows>, height: f32) {
 }
 
 pub fn draw(
-    scene: &Scene<'_>,
+    easel: &Easel<'_>,
     rect: Rect,
     mut frames: Vec<FrameRows>,
     spots: &mut Vec<Spot>,
 ) -> Vec<PlacedRow> {
-    let inside = zones::card(scene, rect, "Variables", frames.is_empty().then_some("None"));
+    let inside = parts::card(easel, rect, "Variables", frames.is_empty().then_some("None"));
     thin_out(&mut frames, rect.height());
     let spare = (rect.height() - fixed_height(&frames)) / row_count(&frames).max(1) as f32;
     let row_height = spare.floor().clamp(ROW_HEIGHTS[0], ROW_HEIGHTS[1]);
@@ -69,12 +69,12 @@ pub fn draw(
     for frame in frames {
         let height = FRAME_TITLE + frame.rows.len() as f32 * row_height + foot_height(&frame);
         let outer = Rect::from_x_y_ranges(inside.x_range(), top..=top + height);
-        draw_frame(scene, outer, &frame, spots);
+        draw_frame(easel, outer, &frame, spots);
         let has_returned = frame.standing == Standing::Returned;
         for (index, row) in frame.rows.into_iter().enumerate() {
             let corner = outer.min + vec2(0.0, FRAME_TITLE + index as f32 * row_height);
             let rect = Rect::from_min_size(corner, vec2(outer.width(), row_height));
-            let is_at_fault = !has_returned && is_at_fault(scene, &row);
+            let is_at_fault = !has_returned && is_at_fault(easel, &row);
             let words = if row.is_array {
                 format!("{} {}", row.type_name, row.name)
             } else {
@@ -82,7 +82,7 @@ pub fn draw(
             };
             spots.push(Spot { rect, subject: Subject::Variable { words, buffer: row.target().or(row.own) } });
             let row = PlacedRow { row, rect, has_returned, is_at_fault };
-            draw_row(scene, &row);
+            draw_row(easel, &row);
             placed.push(row);
         }
         top += height + FRAME_GAP;
@@ -90,8 +90,8 @@ pub fn draw(
     placed
 }
 
-fn is_at_fault(scene: &Scene<'_>, row: &Row) -> bool {
-    let (Some(finding), Some(pointer)) = (scene.finding, row.pointer) else { return false };
+fn is_at_fault(easel: &Easel<'_>, row: &Row) -> bool {
+    let (Some(finding), Some(pointer)) = (easel.finding, row.pointer) else { return false };
     row.is_named_by_finding
         && match (finding.code, pointer.target) {
             (Code::LostAllocation | Code::InvalidPointer, Target::Null | Target::Unset | Target::Unknown) => {
@@ -104,13 +104,13 @@ fn is_at_fault(scene: &Scene<'_>, row: &Row) -> bool {
                 | Code::DoubleFree
                 | Code::WrongFree,
                 Target::Buffer { buffer, .. },
-            ) => scene.finding_in(buffer).is_some(),
+            ) => easel.finding_in(buffer).is_some(),
             _ => false,
         }
 }
 
-fn draw_frame(scene: &Scene<'_>, rect: Rect, frame: &FrameRows, spots: &mut Vec<Spot>) {
-    let Scene { painter, palette, .. } = *scene;
+fn draw_frame(easel: &Easel<'_>, rect: Rect, frame: &FrameRows, spots: &mut Vec<Spot>) {
+    let Easel { painter, palette, .. } = *easel;
     let colour = match frame.standing {
         Standing::Host => {
             painter.rect_filled(rect, 6, palette.raised);
@@ -127,13 +127,13 @@ fn draw_frame(scene: &Scene<'_>, rect: Rect, frame: &FrameRows, spots: &mut Vec<
             palette.registers
         }
         Standing::Returned => {
-            dashed_outline(scene, rect, palette.faint);
+            dashed_outline(easel, rect, palette.faint);
             palette.faint
         }
     };
     let mut title = rect.with_max_y(rect.min.y + FRAME_TITLE + 2.0).shrink2(vec2(9.0, 0.0));
     if frame.left_out > 0 {
-        title.max.x = zones::more(scene, title.right_center(), frame.left_out, spots).min.x - 6.0;
+        title.max.x = parts::more(easel, title.right_center(), frame.left_out, spots).min.x - 6.0;
     }
     if frame.standing == Standing::Device {
         let at = rect.right_bottom() + vec2(-9.0, -REGISTERS_FOOT / 2.0 - 2.0);
@@ -159,15 +159,8 @@ fn draw_frame(scene: &Scene<'_>, rect: Rect, frame: &FrameRows, spots: &mut Vec<
     );
 }
 
-/// The border of something that no longer exists.
-pub fn dashed_outline(scene: &Scene<'_>, rect: Rect, colour: Color32) {
-    let corners =
-        [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
-    scene.painter.extend(Shape::dashed_line(&corners, Stroke::new(1.0, colour), 4.0, 3.0));
-}
-
-fn draw_row(scene: &Scene<'_>, placed: &PlacedRow) {
-    let (Scene { painter, palette, .. }, PlacedRow { row, rect, .. }) = (*scene, placed);
+fn draw_row(easel: &Easel<'_>, placed: &PlacedRow) {
+    let (Easel { painter, palette, .. }, PlacedRow { row, rect, .. }) = (*easel, placed);
     if row.has_changed {
         painter.rect_filled(
             rect.shrink2(vec2(3.0, 1.0)),

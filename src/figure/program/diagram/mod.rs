@@ -8,6 +8,7 @@ mod blocks;
 mod boxes;
 mod frames;
 mod pages;
+mod parts;
 mod pending;
 mod preview;
 mod variables;
@@ -49,7 +50,7 @@ pub enum Subject {
 
 /// What all parts of the diagram draw with.
 #[derive(Clone, Copy)]
-struct Scene<'a> {
+struct Easel<'a> {
     ui: &'a Ui,
     painter: &'a Painter,
     palette: &'a Palette,
@@ -57,7 +58,7 @@ struct Scene<'a> {
     finding: Option<&'a Finding>,
 }
 
-impl Scene<'_> {
+impl Easel<'_> {
     /// The finding shown, if it concerns this buffer.
     fn finding_in(&self, buffer: BufferId) -> Option<&Finding> {
         self.finding.filter(|finding| finding.bytes.is_some_and(|span| span.buffer == buffer))
@@ -77,7 +78,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, hover: Option<Pos2>) ->
 
 fn draw_plainly(ui: &Ui, rect: Rect, report: &ProgramReport, hover: Option<Pos2>) -> Vec<Spot> {
     let painter = &ui.painter().with_clip_rect(rect.expand(2.0));
-    let scene = Scene { ui, painter, palette: palette(ui), report, finding: report.outlined_finding() };
+    let easel = Easel { ui, painter, palette: palette(ui), report, finding: report.outlined_finding() };
     let frames = variables::frames(report);
     let blocks = blocks::of(report, &frames);
 
@@ -85,13 +86,13 @@ fn draw_plainly(ui: &Ui, rect: Rect, report: &ProgramReport, hover: Option<Pos2>
     let mut left = rect.with_max_x(rect.min.x + left_width);
     let right = rect.with_min_x(left.max.x + (rect.width() * 0.09).clamp(24.0, 120.0).round());
     if let Some(height) = pending::height(report, rect.height() * 0.36) {
-        pending::draw(&scene, left.with_min_y(left.max.y - height));
+        pending::draw(&easel, left.with_min_y(left.max.y - height));
         left.max.y -= height + GAP;
     }
     let mut spots = Vec::new();
-    let rows = frames::draw(&scene, left, frames, &mut spots);
-    let placed = zones::draw(&scene, right, blocks, &mut spots);
-    arrows::draw(&scene, &rows, &placed, hover);
+    let rows = frames::draw(&easel, left, frames, &mut spots);
+    let placed = zones::draw(&easel, right, blocks, &mut spots);
+    arrows::draw(&easel, &rows, &placed, hover);
     spots
 }
 

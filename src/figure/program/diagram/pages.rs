@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect, vec2};
 
-use super::{Scene, Spot, Subject};
+use super::{Easel, Spot, Subject};
 use crate::figure::{canvas, fonts, paint};
 use crate::memory::size;
 use crate::program::{Buffer, Mover, PageRun, Pages, Residence, Run};
@@ -63,8 +63,8 @@ fn spoken(run: &Run, pages: &PageRun, page_bytes: u64) -> String {
     format!("{which}: {place}. {crossings} so far. A model, with pages of {}.", size::bytes(page_bytes))
 }
 
-pub fn draw(scene: &Scene<'_>, rect: Rect, buffer: &Buffer, pages: &Pages, spots: &mut Vec<Spot>) {
-    let Scene { painter, palette, .. } = *scene;
+pub fn draw(easel: &Easel<'_>, rect: Rect, buffer: &Buffer, pages: &Pages, spots: &mut Vec<Spot>) {
+    let Easel { painter, palette, .. } = *easel;
     let has_labels = rect.height() >= 2.0 * LEAST_LABELLED_HEIGHT;
     let strip = rect.with_min_x(rect.min.x + if has_labels { LABEL_WIDTH } else { 0.0 });
     let page_width = strip.width() / pages.count.max(1) as f32;
@@ -104,20 +104,20 @@ pub fn draw(scene: &Scene<'_>, rect: Rect, buffer: &Buffer, pages: &Pages, spots
             for page in run.first..run.first.saturating_add(run.count).min(pages.count) {
                 let area = stretch(page, 1).intersect(lane).shrink2(vec2(1.0, 0.0));
                 painter.rect_filled(area, 2, fill);
-                name_mover(scene, area, run);
+                name_mover(easel, area, run);
             }
         }
     }
     for run in &pages.runs {
-        let words = spoken(&scene.report.run, run, pages.page_bytes);
+        let words = spoken(&easel.report.run, run, pages.page_bytes);
         let subject = Subject::Buffer { words, buffer: buffer.id };
         spots.push(Spot { rect: stretch(run.first, run.count), subject });
     }
 }
 
 /// Says what put a page there, as fully as there is room for.
-fn name_mover(scene: &Scene<'_>, rect: Rect, run: &PageRun) {
-    let Scene { painter, palette, .. } = *scene;
+fn name_mover(easel: &Easel<'_>, rect: Rect, run: &PageRun) {
+    let Easel { painter, palette, .. } = *easel;
     if rect.height() < LEAST_LABELLED_HEIGHT - 2.0
         || run.line.is_none()
         || run.residence == Residence::Unknown
@@ -125,8 +125,8 @@ fn name_mover(scene: &Scene<'_>, rect: Rect, run: &PageRun) {
         return;
     }
     let font = fonts::text(10.0);
-    let line = scene.report.run.named(run.line);
-    let choices = [format!("by {}", mover_words(&scene.report.run, run)), line.label(), line.brief()];
+    let line = easel.report.run.named(run.line);
+    let choices = [format!("by {}", mover_words(&easel.report.run, run)), line.label(), line.brief()];
     let fits = |words: &&String| paint::text_width(painter, words, font.clone()) + 3.0 <= rect.width();
     if let Some(words) = choices.iter().find(fits) {
         paint::label(painter, rect.center(), Align2::CENTER_CENTER, words, font, palette.page, rect.width());

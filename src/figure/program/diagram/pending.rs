@@ -2,8 +2,8 @@
 
 use egui::{Align2, Rect, vec2};
 
-use super::Scene;
-use super::zones::{self, TITLE_HEIGHT};
+use super::Easel;
+use super::parts::{self, TITLE_HEIGHT};
 use crate::figure::{fonts, paint};
 use crate::report::program::ProgramReport;
 
@@ -21,21 +21,21 @@ pub fn height(report: &ProgramReport, limit: f32) -> Option<f32> {
     (rows > 0).then_some(TITLE_HEIGHT + rows as f32 * ROW_HEIGHT + FOOT)
 }
 
-pub fn draw(scene: &Scene<'_>, rect: Rect) {
-    let Scene { painter, palette, .. } = *scene;
-    let pending = &scene.report.moment.state.pending;
+pub fn draw(easel: &Easel<'_>, rect: Rect) {
+    let Easel { painter, palette, .. } = *easel;
+    let pending = &easel.report.moment.state.pending;
     let shown = &pending[pending.len().saturating_sub(rows_within(rect.height()))..];
     let title = match pending.len() {
         all if all > shown.len() => format!("In flight · last {} of {all}", shown.len()),
         _ => "In flight · not waited for".to_owned(),
     };
-    let inside = zones::card(scene, rect, &title, None);
+    let inside = parts::card(easel, rect, &title, None);
     for (index, work) in shown.iter().enumerate() {
         let corner = inside.min + vec2(0.0, index as f32 * ROW_HEIGHT);
         let row = Rect::from_min_size(corner, vec2(inside.width(), ROW_HEIGHT - 2.0));
         painter.rect_filled(row, 4, palette.tint(palette.accent, 0.18));
         let row = row.shrink2(vec2(6.0, 0.0));
-        let run = &scene.report.run;
+        let run = &easel.report.run;
         let line = run.named(work.line).brief();
         // The end is cut first, and a file's name must not push the call's out.
         let words = if run.file_names.is_empty() {

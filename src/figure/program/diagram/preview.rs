@@ -2,9 +2,9 @@
 
 use egui::{Align2, Color32, Pos2, Rect, Stroke, StrokeKind, Vec2, vec2};
 
-use super::Scene;
+use super::Easel;
 use super::blocks::Block;
-use super::frames::dashed_outline;
+use super::parts::dashed_outline;
 use crate::figure::paint::{self, Swatch};
 use crate::figure::program::{buffer_colour, severity_colour};
 use crate::figure::theme::Palette;
@@ -42,9 +42,9 @@ fn unwritten(cell: Cell) -> u8 {
 }
 
 /// Divides a cell among its written, uncomputed and unwritten bytes. Each of them gets a visible part.
-fn draw_cell(scene: &Scene<'_>, rect: Rect, cell: Cell, kind: Color32) {
+fn draw_cell(easel: &Easel<'_>, rect: Rect, cell: Cell, kind: Color32) {
     const LEAST_SHARE: u8 = 48;
-    let palette = scene.palette;
+    let palette = easel.palette;
     let written = if cell.tainted > 0 { palette.hatch } else { written_colour(palette, kind, cell.mean) };
     let parts = [
         (cell.written, written),
@@ -57,23 +57,23 @@ fn draw_cell(scene: &Scene<'_>, rect: Rect, cell: Cell, kind: Color32) {
     let mut left = rect.min.x;
     for (share, colour) in parts {
         let right = left + rect.width() * share / whole;
-        scene.painter.rect_filled(rect.with_min_x(left).with_max_x(right), 0, colour);
+        easel.painter.rect_filled(rect.with_min_x(left).with_max_x(right), 0, colour);
         left = right;
     }
 }
 
-pub fn draw(scene: &Scene<'_>, rect: Rect, buffer: &Buffer) {
-    let Scene { painter, palette, .. } = *scene;
+pub fn draw(easel: &Easel<'_>, rect: Rect, buffer: &Buffer) {
+    let Easel { painter, palette, .. } = *easel;
     let kind = buffer_colour(palette, buffer);
     if buffer.freed_on_line.is_some() {
-        return dashed_outline(scene, rect, palette.faint);
+        return dashed_outline(easel, rect, palette.faint);
     }
-    let Some(preview) = scene.report.moment.preview(buffer.id).filter(|preview| rows(preview) > 0) else {
+    let Some(preview) = easel.report.moment.preview(buffer.id).filter(|preview| rows(preview) > 0) else {
         painter.rect_stroke(rect, 2, (1.0, kind), StrokeKind::Inside);
         return;
     };
     painter.rect_filled(rect.expand(1.0), 2, palette.card);
-    draw_cells(scene, rect, buffer, preview, kind);
+    draw_cells(easel, rect, buffer, preview, kind);
     if let Some(rows) = buffer.rows.filter(|rows| rows.row_bytes < rows.pitch_bytes) {
         let padding =
             rect.with_min_x(egui::lerp(rect.x_range(), rows.row_bytes as f32 / rows.pitch_bytes as f32));
@@ -81,7 +81,7 @@ pub fn draw(scene: &Scene<'_>, rect: Rect, buffer: &Buffer) {
         painter.vline(padding.min.x, rect.y_range(), (1.0, palette.faint));
     }
     if let Some((finding, span)) =
-        scene.finding_in(buffer.id).and_then(|finding| Some((finding, finding.bytes?)))
+        easel.finding_in(buffer.id).and_then(|finding| Some((finding, finding.bytes?)))
     {
         let (offsets, alarm) = (span.clamped(buffer.bytes), severity_colour(palette, finding.severity));
         let [first, last] = [offsets.start, offsets.end]
@@ -110,7 +110,7 @@ fn cells<'a>(buffer: &Buffer, preview: &'a Preview) -> &'a [Cell] {
         [..preview.cells.len().min(MOST_CELLS).min(if is_one_to_one { filled as usize } else { MOST_CELLS })]
 }
 
-fn draw_cells(scene: &Scene<'_>, rect: Rect, buffer: &Buffer, preview: &Preview, kind: Color32) {
+fn draw_cells(easel: &Easel<'_>, rect: Rect, buffer: &Buffer, preview: &Preview, kind: Color32) {
     let columns = preview.columns.max(1) as usize;
     let size = rect.size() / vec2(columns as f32, rows(preview) as f32);
     let gap = vec2(f32::from(size.x >= 6.0), f32::from(size.y >= 5.0));
@@ -119,18 +119,18 @@ fn draw_cells(scene: &Scene<'_>, rect: Rect, buffer: &Buffer, preview: &Preview,
     for (index, &cell) in cells(buffer, preview).iter().enumerate() {
         let corner = rect.min + size * vec2((index % columns) as f32, (index / columns) as f32);
         let area = Rect::from_min_size(corner, size - gap);
-        draw_cell(scene, area, cell, kind);
+        draw_cell(easel, area, cell, kind);
         let offset = index as u64 * cell_bytes;
         if let Some(field) = buffer.field_at(offset).filter(|_| has_fields) {
             let within = offset % buffer.element_bytes;
-            mark_field(scene, area, &buffer.fields[field], within, cell);
+            mark_field(easel, area, &buffer.fields[field], within, cell);
         }
     }
 }
 
 /// Names a field in its first cell, and draws the border between structs. `within` is the cell's offset in one.
-fn mark_field(scene: &Scene<'_>, rect: Rect, field: &Field, within: u64, cell: Cell) {
-    let Scene { painter, palette, .. } = *scene;
+fn mark_field(easel: &Easel<'_>, rect: Rect, field: &Field, within: u64, cell: Cell) {
+    let Easel { painter, palette, .. } = *easel;
     if within == 0 && rect.size().min_elem() >= 6.0 {
         painter.vline(rect.min.x - 0.5, rect.y_range(), (1.0, palette.muted));
     }
@@ -146,8 +146,8 @@ fn mark_field(scene: &Scene<'_>, rect: Rect, field: &Field, within: u64, cell: C
 }
 
 /// The entries for what occurs in these boxes.
-pub fn legend(scene: &Scene<'_>, blocks: &[Block<'_>]) -> Vec<(Swatch, &'static str)> {
-    let (palette, moment) = (scene.palette, &scene.report.moment);
+pub fn legend(easel: &Easel<'_>, blocks: &[Block<'_>]) -> Vec<(Swatch, &'static str)> {
+    let (palette, moment) = (easel.palette, &easel.report.moment);
     let buffers =
         || blocks.iter().flat_map(|block| &block.members).filter(|buffer| buffer.freed_on_line.is_none());
     let cells =

@@ -4,13 +4,11 @@ use egui::{Align2, Pos2, Rect, vec2};
 
 use super::blocks::Block;
 use super::boxes::{self, PlacedBlock};
-use super::{GAP, Scene, Spot, Subject, pages, preview};
+use super::parts::{MARGIN, TITLE_HEIGHT, card, more};
+use super::{Easel, GAP, Spot, Subject, pages, preview};
 use crate::figure::program::place::Place;
-use crate::figure::theme::CARD_RADIUS;
 use crate::figure::{fonts, paint};
 
-pub const TITLE_HEIGHT: f32 = 26.0;
-const MARGIN: f32 = 8.0;
 const EMPTY_HEIGHT: f32 = 50.0;
 const LEAST_BOX: f32 = 22.0;
 const BOX_GAP: f32 = 5.0;
@@ -46,37 +44,6 @@ impl Zone {
             Self::Gpu => "GPU memory",
         }
     }
-}
-
-/// Paints a card, with `placeholder` if it holds nothing, and gives the room inside it.
-pub fn card(scene: &Scene<'_>, rect: Rect, title: &str, placeholder: Option<&str>) -> Rect {
-    let Scene { painter, palette, .. } = *scene;
-    painter.rect_filled(rect, CARD_RADIUS, palette.card);
-    let write = |y: f32, words, font| {
-        paint::label(
-            painter,
-            rect.min + vec2(11.0, y),
-            Align2::LEFT_CENTER,
-            words,
-            font,
-            palette.faint,
-            rect.width() - 20.0,
-        );
-    };
-    write(TITLE_HEIGHT / 2.0 + 1.0, title, fonts::strong(11.5));
-    if let Some(words) = placeholder {
-        write(TITLE_HEIGHT + 9.0, words, fonts::text(12.5));
-    }
-    rect.shrink(MARGIN).with_min_y(rect.min.y + TITLE_HEIGHT)
-}
-
-/// Counts what was left out, ending at `right`.
-pub fn more(scene: &Scene<'_>, right: Pos2, count: usize, spots: &mut Vec<Spot>) -> Rect {
-    let (words, font) = (format!("+{count} more"), fonts::text(11.0));
-    let rect =
-        paint::label(scene.painter, right, Align2::RIGHT_CENTER, &words, font, scene.palette.accent, 90.0);
-    spots.push(Spot { rect: rect.expand(3.0), subject: Subject::More });
-    rect
 }
 
 /// Whether the pointers in `table` get an arrow each, straight down to the box under it.
@@ -122,9 +89,9 @@ pub fn whole_height(mut blocks: Vec<Block<'_>>) -> f32 {
 }
 
 /// Grows boxes a size at a time, the finding's first, while there is room.
-fn heights(scene: &Scene<'_>, blocks: &[Block<'_>], room: f32) -> Vec<f32> {
+fn heights(easel: &Easel<'_>, blocks: &[Block<'_>], room: f32) -> Vec<f32> {
     let mut heights = vec![LEAST_BOX; blocks.len()];
-    let wanted: Vec<_> = blocks.iter().map(|block| boxes::wanted_height(scene, block)).collect();
+    let wanted: Vec<_> = blocks.iter().map(|block| boxes::wanted_height(easel, block)).collect();
     // Who may grow, up to what height, and to how many times the height that its bytes want.
     let rounds = [
         (Block::FINDING_RANK, boxes::THREE_ROWS, 1.0),
@@ -153,7 +120,7 @@ fn heights(scene: &Scene<'_>, blocks: &[Block<'_>], room: f32) -> Vec<f32> {
 }
 
 pub fn draw<'a>(
-    scene: &Scene<'_>,
+    easel: &Easel<'_>,
     mut rect: Rect,
     mut blocks: Vec<Block<'a>>,
     spots: &mut Vec<Spot>,
@@ -170,28 +137,28 @@ pub fn draw<'a>(
         let zone = if Zone::of(&block) == Zone::Host { Zone::Host } else { Zone::Gpu };
         left_out[zone as usize] += block.members.len();
     }
-    let legend = preview::legend(scene, &blocks);
-    let legend_height = paint::legend_height(scene.ui, rect.width(), &legend) + 2.0;
+    let legend = preview::legend(easel, &blocks);
+    let legend_height = paint::legend_height(easel.ui, rect.width(), &legend) + 2.0;
     if !legend.is_empty()
         && total_height(&blocks, &vec![boxes::THREE_ROWS; blocks.len()]) + legend_height < rect.height()
     {
         rect.max.y -= legend_height;
         paint::legend(
-            scene.ui,
+            easel.ui,
             rect.translate(vec2(4.0, rect.height() + 4.0)).shrink2(vec2(2.0, 0.0)),
             &legend,
         );
     }
 
-    let heights = heights(scene, &blocks, rect.height());
+    let heights = heights(easel, &blocks, rect.height());
     let cards = card_rects(rect, &blocks, &heights);
     let mut free = Zone::ALL.map(|zone| {
         let Some(rect) = cards[zone as usize] else { return Rect::NOTHING };
         let left_out = left_out[zone as usize];
         let is_empty = left_out == 0 && blocks.iter().all(|block| Zone::of(block) != zone);
-        let inside = card(scene, rect, zone.title(), is_empty.then_some("Nothing allocated"));
+        let inside = card(easel, rect, zone.title(), is_empty.then_some("Nothing allocated"));
         if left_out > 0 {
-            more(scene, rect.right_top() + vec2(-11.0, TITLE_HEIGHT / 2.0 + 1.0), left_out, spots);
+            more(easel, rect.right_top() + vec2(-11.0, TITLE_HEIGHT / 2.0 + 1.0), left_out, spots);
         }
         inside.with_max_x(inside.max.x - if needs_lane(&blocks) { LANE } else { 0.0 })
     });
@@ -201,12 +168,12 @@ pub fn draw<'a>(
         let free = &mut free[Zone::of(&block) as usize];
         let (has_heading, gap) = spacing[index];
         if has_heading {
-            draw_heading(scene, free.with_max_y(free.min.y + HEADING_HEIGHT), block.place());
+            draw_heading(easel, free.with_max_y(free.min.y + HEADING_HEIGHT), block.place());
             free.min.y += HEADING_HEIGHT;
         }
         let rect = free.with_max_y(free.min.y + heights[index]);
         free.min.y = rect.max.y + gap;
-        boxes::draw(scene, rect, block, spots)
+        boxes::draw(easel, rect, block, spots)
     };
     blocks.into_iter().enumerate().map(place).collect()
 }
@@ -226,8 +193,8 @@ fn card_rects(rect: Rect, blocks: &[Block<'_>], heights: &[f32]) -> [Option<Rect
     ]
 }
 
-fn draw_heading(scene: &Scene<'_>, rect: Rect, place: Place) {
-    let Scene { painter, palette, .. } = *scene;
+fn draw_heading(easel: &Easel<'_>, rect: Rect, place: Place) {
+    let Easel { painter, palette, .. } = *easel;
     let at = rect.left_center() + vec2(3.0, -1.0);
     let font = fonts::strong(11.0);
     let name = paint::label(

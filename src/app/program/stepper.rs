@@ -74,12 +74,12 @@ pub fn buttons(ui: &mut Ui, report: &ProgramReport, at: Position, commands: &mut
 }
 
 #[derive(Default)]
-pub struct Transport {
+pub struct Stepper {
     /// What the thread menu holds.
     chosen: ThreadId,
 }
 
-impl Transport {
+impl Stepper {
     pub fn show(
         &mut self,
         ui: &mut Ui,

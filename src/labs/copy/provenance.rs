@@ -6,7 +6,7 @@ use super::{Ends, Settings, Side};
 use crate::labs::{Outcome, Pace};
 use crate::memory::{ByteState, Geometry, Region};
 
-/// The trace can be cancelled after each piece of the destination of this size.
+/// The work can be cancelled after each piece of the destination of this size.
 const PIECE_BYTES: usize = 1 << 18;
 
 /// A run of bytes that moved together.
@@ -39,14 +39,14 @@ pub struct Counts {
     pub overrun_bytes: Ends<u64>,
 }
 
-pub(super) struct Trace {
+pub(super) struct Provenance {
     /// By rising destination.
     pub moves: Vec<Move>,
     pub counts: Counts,
     pub states: Ends<Vec<ByteState>>,
 }
 
-impl Trace {
+impl Provenance {
     /// `origins` has, for each byte of the destination, 1 more than the source offset that it holds, or 0.
     pub fn new(
         settings: &Settings,
@@ -56,17 +56,17 @@ impl Trace {
     ) -> Outcome<Self> {
         let states =
             Ends::from_fn(|side| vec![ByteState::Untouched; geometry[side].bytes_with_guard() as usize]);
-        let mut trace = Self { moves: Vec::new(), counts: Counts::default(), states };
+        let mut provenance = Self { moves: Vec::new(), counts: Counts::default(), states };
         for (start, piece) in (0..).step_by(PIECE_BYTES).zip(origins.chunks(PIECE_BYTES)) {
             pace.partway(start as f32 / origins.len() as f32)?;
             for (to, &origin) in (start..).zip(piece).filter(|&(_, &origin)| origin > 0) {
-                trace.note(geometry, u64::from(origin) - 1, to);
+                provenance.note(geometry, u64::from(origin) - 1, to);
             }
         }
         pace.step()?;
-        trace.accept_source_rectangle(settings, &geometry.source);
-        trace.accept_right_elements(settings, geometry, origins);
-        Ok(trace)
+        provenance.accept_source_rectangle(settings, &geometry.source);
+        provenance.accept_right_elements(settings, geometry, origins);
+        Ok(provenance)
     }
 
     fn note(&mut self, geometry: &Ends<Geometry>, from: u64, to: u64) {
