@@ -35,7 +35,8 @@ impl Listing<'_> {
     }
 
     fn open(&self, cx: &mut ViewContext<'_>) {
-        let (name, text) = (self.name.to_owned(), self.program.to_owned());
+        let name = self.name.to_owned();
+        let text = self.program.to_owned();
         cx.send(Message::OpenProgram(ProgramToOpen::Text { name, text }));
     }
 }
@@ -85,7 +86,8 @@ fn excerpt(ui: &mut Ui, listing: &Listing<'_>) {
     let font = fonts::mono(tallest.clamp(SMALLEST_TYPE, LARGEST_TYPE));
     let font = paint::fitted(ui.painter(), listing.excerpt, font, room.x, SMALLEST_TYPE);
 
-    let (id, shown) = (ui.scope_id().with("excerpt"), Id::unique((listing.excerpt, room.y.to_bits())));
+    let id = ui.scope_id().with("excerpt");
+    let shown = Id::unique((listing.excerpt, room.y.to_bits()));
     let is_new = ui.data(|data| data.get_temp(id)) != Some(shown);
     ui.data_mut(|data| data.insert_temp(id, shown));
     let mut area = ScrollArea::vertical().id_salt("code").auto_shrink(false).min_scrolled_height(0.0);
@@ -113,7 +115,8 @@ fn excerpt(ui: &mut Ui, listing: &Listing<'_>) {
 
 /// Gives whether the dialog stays open.
 fn whole_program(id: Id, listing: &Listing<'_>, cx: &mut ViewContext<'_>) -> bool {
-    let (ctx, screen) = (cx.egui, cx.egui.content_rect().size());
+    let ctx = cx.egui;
+    let screen = cx.egui.content_rect().size();
     let modal = Modal::new(id).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
         ui.set_width((screen.x - 100.0).min(960.0));
         ui.heading(listing.name);

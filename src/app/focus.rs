@@ -40,7 +40,8 @@ impl Focus {
         });
         self.is_keyboard_newest = is_typing || (self.is_keyboard_newest && !is_pointing);
         if is_pointing {
-            (self.last, self.pane) = (None, Pane::TopBar);
+            self.last = None;
+            self.pane = Pane::TopBar;
         }
 
         let has_dialog = ctx.memory(Memory::top_modal_layer).is_some();

@@ -33,11 +33,13 @@ impl PathField {
 
     /// Takes the keyboard when it is next shown.
     pub fn focus(&mut self) {
-        (self.refusal, self.wants_focus) = (None, true);
+        self.refusal = None;
+        self.wants_focus = true;
     }
 
     pub fn refuse(&mut self, reason: &'static str) {
-        (self.refusal, self.wants_focus) = (Some(reason), true);
+        self.refusal = Some(reason);
+        self.wants_focus = true;
     }
 
     pub fn set(&mut self, path: &Path) {

@@ -28,7 +28,8 @@ impl SourcePicker {
     }
 
     pub fn show(&mut self, ui: &mut Ui, worker: &Worker, messages: &mut Vec<Message>) {
-        let (target, status) = (worker.target(), worker.status());
+        let target = worker.target();
+        let status = worker.status();
         if let Status::Ready(opened) = &status
             && let Some(cards) = &opened.cards
         {

@@ -150,7 +150,8 @@ impl Nvrtc {
     }
 
     fn compile(&self, source: &str, names: &[&str], architecture: u32) -> Result<Cubin, Error> {
-        let (source, mut program) = (c_string(source)?, ptr::null_mut());
+        let source = c_string(source)?;
+        let mut program = ptr::null_mut();
         let names = names.iter().map(|name| c_string(name)).collect::<Result<Vec<_>, _>>()?;
         let options = self.options(architecture)?;
         let created = call!(self, "nvrtcCreateProgram",

@@ -73,7 +73,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
-    let (settings, overlays) = (args.settings().map_err(Error::Input)?, args.overlays()?);
+    let settings = args.settings().map_err(Error::Input)?;
+    let overlays = args.overlays()?;
     if args.cuda {
         let program = TransfersReport { settings, ..TransfersReport::default() }.cuda_program();
         return output::print(program.as_bytes()).map(|()| ExitCode::SUCCESS);
@@ -120,7 +121,8 @@ impl Args {
                 *setting = first_time.map(|(_, &it)| it).collect();
             }
         }
-        let (experiment, name) = (self.experiment, self.experiment.name);
+        let experiment = self.experiment;
+        let name = self.experiment.name;
         let mut settings = if self.full { Settings::full(experiment) } else { Settings::of(experiment) };
         choose(&mut settings.memories, &self.memory);
         choose(&mut settings.directions, &self.direction);
@@ -151,7 +153,8 @@ impl Args {
     }
 
     fn overlays(&self) -> Result<Vec<Overlay>> {
-        let (mut overlays, name) = (Vec::new(), self.experiment.name);
+        let mut overlays = Vec::new();
+        let name = self.experiment.name;
         for path in &self.overlay {
             let found = saved::overlays(path)?;
             if found.iter().all(|overlay| overlay.results.experiment != name) {

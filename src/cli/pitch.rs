@@ -148,7 +148,8 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
 }
 
 fn select(session: &Session, report: &mut LayoutReport, place: &str, is_zoomed: bool) -> Result<()> {
-    let (geometry, seen) = (*report.seen.geometry(), &mut report.seen);
+    let geometry = *report.seen.geometry();
+    let seen = &mut report.seen;
     let offset = parse_place(place, &geometry, seen.base.0).map_err(Error::Input)?;
     report.viewpoint.go_to(&geometry, offset);
     if !is_zoomed {

@@ -42,7 +42,8 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
             "--width must not be more than --max-width, which is {max_width}."
         )));
     }
-    let (sweep, session) = (Sweep { element: args.element, max_width }, Session::open(options)?);
+    let sweep = Sweep { element: args.element, max_width };
+    let session = Session::open(options)?;
     let report =
         WasteReport { pitches: session.worker.call(&sweep)?, marked_width: args.width.unwrap_or(100) };
     let snapshot = Snapshot::new(session.source(), report);

@@ -85,9 +85,11 @@ pub fn rows_words(cx: &Context<'_>, id: BufferId) -> String {
 
 /// The pointer was moved by another buffer's pitch, or by one that a division cut short.
 pub fn wrong_stride(cx: &mut Context<'_>, id: BufferId, pointer: Value, bytes: u64) -> Option<Cause> {
-    let (rows, step) = (cx.ledger[id].rows?, cx.ledger.provenance.last_wrong_step?);
+    let rows = cx.ledger[id].rows?;
+    let step = cx.ledger.provenance.last_wrong_step?;
     let finding = cx.report(Code::PitchIgnored, Some(id), |cx| {
-        let (name, pitch) = (cx.name_of(id), count(rows.pitch_bytes));
+        let name = cx.name_of(id);
+        let pitch = count(rows.pitch_bytes);
         let draft = if pointer.tag.sort() == Sort::ForeignPitch {
             let theirs = count(step.stride.pitch);
             let message = format!("{name} has a pitch of {pitch} B, but is walked with another buffer's pitch of {theirs} B.");

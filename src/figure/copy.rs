@@ -56,8 +56,8 @@ pub fn draw(ui: &Ui, room: Rect, report: &CopyReport, title_height: f32) -> Ends
     let [source, destination] = Side::BOTH.map(|side| halves[side].drawn.projection.taken());
     let unused = halves.source.drawn.projection.plot.max.y - source.max.y.max(destination.max.y);
     paint::legend(ui, legend_room.translate(vec2(0.0, -unused)), &entries);
-    let (tip, is_refused) =
-        (egui::pos2(middle + 10.0, destination.center().y), report.seen.refusal.is_some());
+    let tip = egui::pos2(middle + 10.0, destination.center().y);
+    let is_refused = report.seen.refusal.is_some();
     let stroke = Stroke::new(2.0, if is_refused { palette.mistake } else { palette.muted });
     ui.painter().line_segment([tip - vec2(18.0, 0.0), tip], stroke);
     paint::arrowhead(ui.painter(), tip, Vec2::X, stroke);
@@ -77,13 +77,16 @@ fn divide(room: Rect, report: &CopyReport) -> f32 {
 }
 
 pub fn title(ui: &Ui, rect: Rect, report: &CopyReport, side: Side) {
-    let (text, colour) = (report.describe(side), palette(ui).memory(report.seen.settings.ends[side].kind));
+    let text = report.describe(side);
+    let colour = palette(ui).memory(report.seen.settings.ends[side].kind);
     let font = paint::fitted(ui.painter(), &text, fonts::strong(13.0), rect.width(), 9.5);
     paint::label(ui.painter(), rect.left_center(), Align2::LEFT_CENTER, &text, font, colour, rect.width());
 }
 
 fn buffer(ui: &Ui, rect: Rect, scale: Scale, report: &CopyReport, side: Side) -> Drawn {
-    let (contents, palette, frontier) = (&report.seen.contents[side], palette(ui), report.frontier(side));
+    let contents = &report.seen.contents[side];
+    let palette = palette(ui);
+    let frontier = report.frontier(side);
     let colour = |cell: &Cell<'_>| {
         let offset = contents.geometry.offset(cell.area.rows.start, cell.area.bytes.start);
         let is_ahead = frontier.is_some_and(|frontier| offset >= frontier);
@@ -139,7 +142,8 @@ fn outlines(painter: &Painter, projection: &Projection, report: &CopyReport, sid
 
 /// The entries that this picture has, each coloured by the function that colours the bytes.
 fn legend(report: &CopyReport, palette: &Palette) -> Vec<(Swatch, &'static str)> {
-    let (seen, counts) = (&report.seen, &report.seen.counts);
+    let seen = &report.seen;
+    let counts = &report.seen.counts;
     let any = |of: &dyn Fn(Side) -> u64| Side::BOTH.iter().any(|&side| of(side) > 0);
     let shades = |side, marks| {
         Swatch::Shades([0.0, 0.33, 0.67, 1.0].map(|brightness| cell_colour(palette, side, marks, brightness)))

@@ -100,7 +100,8 @@ impl Spots<'_> {
         let cursor = response.has_focus().then(|| self.move_cursor(ui, id)).flatten();
         let chosen = if is_typing { cursor } else { response.hover_pos().and_then(|at| self.near(at)) };
         let hover = chosen.map(|index| {
-            let (hover, rect) = (describe(index), self.spots[index].rect.expand(3.0));
+            let hover = describe(index);
+            let rect = self.spots[index].rect.expand(3.0);
             ui.painter().rect_stroke(rect, 7, (1.5, palette(ui).text), egui::StrokeKind::Inside);
             hover.show(ui, id, rect.expand(3.0));
             hover
@@ -127,7 +128,8 @@ impl Spots<'_> {
     }
 
     fn neighbour(&self, here: usize, key: Key) -> Option<usize> {
-        let (spots, from) = (self.spots, self.spots[here]);
+        let spots = self.spots;
+        let from = self.spots[here];
         let in_row = |row: usize| (0..spots.len()).filter(move |&index| spots[index].row == row);
         let nearest_in = |other: &Spot| {
             in_row(other.row)

@@ -152,7 +152,8 @@ pub fn fitted(painter: &Painter, text: &str, font: FontId, max_width: f32, min_s
 
 /// A few framed words in the middle of `rect`.
 pub fn stamp(ui: &Ui, rect: Rect, text: &str, colour: Color32) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let words = paragraph(painter, text, fonts::strong(14.0), colour, rect.width() - 28.0, 2);
     let frame = Rect::from_center_size(rect.center(), words.size() + vec2(28.0, 18.0));
     painter.rect(frame, 8, palette.page, (1.5, colour), StrokeKind::Inside);
@@ -180,7 +181,8 @@ pub fn hatch(painter: &Painter, rect: Rect, colour: Color32) {
     let last = ((rect.max.x + rect.max.y) / SPACING).floor() as i32;
     painter.extend((first..=last).map(|line| {
         let sum = line as f32 * SPACING;
-        let (left, right) = ((sum - rect.max.y).max(rect.min.x), (sum - rect.min.y).min(rect.max.x));
+        let left = (sum - rect.max.y).max(rect.min.x);
+        let right = (sum - rect.min.y).min(rect.max.x);
         Shape::line_segment([pos2(left, sum - left), pos2(right, sum - right)], Stroke::new(1.0, colour))
     }));
 }

@@ -206,14 +206,16 @@ fn set_colours(visuals: &mut egui::Visuals, palette: &Palette) {
     visuals.panel_fill = palette.card;
     visuals.window_fill = if palette.is_dark { palette.card } else { palette.page };
     visuals.window_stroke = Stroke::new(1.0, palette.line);
-    (visuals.window_shadow, visuals.popup_shadow) = (shadow, shadow);
+    visuals.window_shadow = shadow;
+    visuals.popup_shadow = shadow;
     visuals.window_corner_radius = CornerRadius::same(CARD_RADIUS);
     visuals.menu_corner_radius = CornerRadius::same(CARD_RADIUS);
     visuals.extreme_bg_color = palette.page;
     visuals.faint_bg_color = palette.tint(palette.raised, 0.5);
     visuals.weak_text_color = Some(palette.faint);
     visuals.hyperlink_color = palette.accent;
-    (visuals.warn_fg_color, visuals.error_fg_color) = (palette.warning, palette.mistake);
+    visuals.warn_fg_color = palette.warning;
+    visuals.error_fg_color = palette.mistake;
     visuals.selection.bg_fill = palette.selected;
     visuals.selection.stroke = Stroke::new(1.0, palette.text);
     visuals.slider_trailing_fill = true;
@@ -229,7 +231,8 @@ fn set_colours(visuals: &mut egui::Visuals, palette: &Palette) {
         (&mut widgets.open, palette.line, palette.line),
         (&mut widgets.active, palette.selected, palette.accent),
     ] {
-        (state.bg_fill, state.weak_bg_fill) = (fill, fill);
+        state.bg_fill = fill;
+        state.weak_bg_fill = fill;
         state.bg_stroke = Stroke::new(1.0, border);
         state.fg_stroke = Stroke::new(1.0, palette.text);
         state.corner_radius = CornerRadius::same(CONTROL_RADIUS);

@@ -10,7 +10,8 @@ use crate::report::waste::{Row, WasteReport};
 
 impl Figure for WasteReport {
     fn draw(&self, ui: &mut Ui) {
-        let (room, palette) = (paint::claim(ui), palette(ui));
+        let room = paint::claim(ui);
+        let palette = palette(ui);
         // Within a step both lines are straight, so its two ends draw it.
         let corners: Vec<_> = self.steps().into_iter().flatten().collect();
         let series = |name: &str, colour, dashed, y: fn(&Row) -> f64| {

@@ -55,7 +55,8 @@ impl Job for Sweep {
 impl Sweep {
     /// The lines of [`Sweep::program`] that ask the question.
     pub fn excerpt(&self) -> String {
-        let (size, max_width) = (super::copy::source::size_of(self.element), self.max_width);
+        let size = super::copy::source::size_of(self.element);
+        let max_width = self.max_width;
         format!(
             r#"for (size_t width = 1; width <= {max_width}; width++) {{
     if (cudaMallocPitch(&rows, &pitch, width * {size}, {ROWS}) != cudaSuccess) return 1;

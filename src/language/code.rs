@@ -122,7 +122,9 @@ pub struct Program {
 impl Program {
     /// The bytes of the sized `__shared__` variables that a kernel and the functions that it calls name.
     pub fn static_shared_bytes(&self, kernel: usize) -> u64 {
-        let (mut seen, mut queue, mut bytes) = (HashSet::new(), vec![kernel], 0);
+        let mut seen = HashSet::new();
+        let mut queue = vec![kernel];
+        let mut bytes = 0;
         while let Some(routine) = queue.pop() {
             for &constant in
                 self.routines[routine].constants.iter().filter(|&&constant| seen.insert(constant))

@@ -53,7 +53,10 @@ impl Shape {
     }
 
     pub fn row_offsets(&self, end: &End) -> impl Iterator<Item = u64> + use<> {
-        let (rows, offset, pitch, slice_rows) = (self.rows, end.offset, end.pitch.bits, end.slice_rows);
+        let rows = self.rows;
+        let offset = end.offset;
+        let pitch = end.pitch.bits;
+        let slice_rows = end.slice_rows;
         let start = move |z: u64, y| z.saturating_mul(slice_rows).saturating_add(y).saturating_mul(pitch);
         (0..self.slices).flat_map(move |z| (0..rows).map(move |y| offset.saturating_add(start(z, y))))
     }

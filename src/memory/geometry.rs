@@ -177,7 +177,8 @@ impl Geometry {
     /// The offsets of the element at or nearest to `offset`. The grid of elements runs on through the padding.
     pub fn element_at(&self, offset: u64) -> Range<u64> {
         let (row, byte) = self.locate(offset.min(self.bytes_with_guard() - 1));
-        let (size, start) = (self.0.element.bytes(), self.offset(row, 0));
+        let size = self.0.element.bytes();
+        let start = self.offset(row, 0);
         let first = byte / size * size;
         start + first..(start + self.0.pitch_bytes.min(first + size)).min(self.bytes_with_guard())
     }
@@ -209,7 +210,8 @@ impl Geometry {
     /// A run of offsets as rectangles: a part row, whole rows, and a part row.
     pub fn areas_of_run(&self, offsets: &Range<u64>) -> Vec<Area> {
         let offsets = overlap(offsets, &(0..self.bytes_with_guard()));
-        let ((first, start), (last, end)) = (self.locate(offsets.start), self.locate(offsets.end));
+        let (first, start) = self.locate(offsets.start);
+        let (last, end) = self.locate(offsets.end);
         let area = |bytes, rows| Area { bytes, rows };
         let mut areas = if first == last {
             vec![area(start..end, first..first + 1)]

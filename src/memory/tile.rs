@@ -265,9 +265,10 @@ impl Tile {
 
     /// The same area in the cells of `coarser`, whose sides are multiples of this tile's.
     pub fn merged_to(&self, coarser: &TileRequest) -> Self {
-        let (across, down) =
-            (coarser.cell_bytes / self.request.cell_bytes, coarser.cell_rows / self.request.cell_rows);
-        let (columns, sample_bytes) = (self.request.columns() as usize, self.request.sample_bytes as usize);
+        let across = coarser.cell_bytes / self.request.cell_bytes;
+        let down = coarser.cell_rows / self.request.cell_rows;
+        let columns = self.request.columns() as usize;
+        let sample_bytes = self.request.sample_bytes as usize;
         let mut merged =
             Self { request: coarser.clone(), marks: vec![0; coarser.cells() as usize], samples: Vec::new() };
         for (row, marks) in self.marks.chunks(columns).enumerate() {
@@ -321,7 +322,8 @@ impl Tile {
         is_packed: bool,
         mut read: impl FnMut(Plane, u64, &mut [u8]) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let (columns, sample_bytes) = (request.columns() as usize, request.sample_bytes as usize);
+        let columns = request.columns() as usize;
+        let sample_bytes = request.sample_bytes as usize;
         let mut marks = vec![0; request.cells() as usize];
         let mut samples = vec![0; marks.len() * sample_bytes];
         let mut words = Vec::new();

@@ -184,7 +184,8 @@ struct Reader<'a, 'cx> {
 impl Reader<'_, '_> {
     fn fetch(&mut self, index: u64) -> Outcome<(StoredBytes, Vec<Writer>)> {
         self.cx.stop_if_cancelled()?;
-        let (source, offset) = (self.source.clone(), index * CHUNK_BYTES);
+        let source = self.source.clone();
+        let offset = index * CHUNK_BYTES;
         let job = Bytes { source, at: self.at, buffer: self.buffer, offset, bytes: CHUNK_BYTES };
         let range = job.run(self.session, self.cx)?;
         let mut runs = range.writers.iter().peekable();
@@ -207,7 +208,8 @@ impl Reader<'_, '_> {
     fn read(&mut self, plane: Plane, mut offset: u64, mut into: &mut [u8]) -> Outcome<()> {
         let per_chunk = if plane == Plane::Bytes { CHUNK_BYTES } else { states::span(&(0..CHUNK_BYTES)).end };
         while !into.is_empty() {
-            let (index, within) = (offset / per_chunk, offset % per_chunk);
+            let index = offset / per_chunk;
+            let within = offset % per_chunk;
             let chunk = match self.chunk.take() {
                 Some((held, chunk)) if held == index => chunk,
                 _ => self.fetch(index)?.0,

@@ -132,7 +132,9 @@ impl Job for Look {
     fn run(self, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Moment> {
         let mut state = Inspect { source: self.source.clone(), at: self.at }.run(session, cx)?;
         name_after_pointers(&mut state);
-        let (mut previews, mut bytes, mut kept_bytes) = (Vec::new(), Vec::new(), 0);
+        let mut previews = Vec::new();
+        let mut bytes = Vec::new();
+        let mut kept_bytes = 0;
         let is_live = |buffer: &&Buffer| buffer.freed_on_line.is_none() && buffer.bytes > 0;
         for buffer in state.buffers.iter().filter(is_live) {
             cx.stop_if_cancelled()?;
@@ -175,7 +177,9 @@ impl Look {
     fn preview(&self, buffer: &Buffer, session: &mut Session, cx: &mut Context<'_, ()>) -> Outcome<Preview> {
         const COLUMNS: u64 = 32;
         const MOST_ROWS: u64 = 16;
-        let (source, at, id) = (self.source.clone(), self.at, buffer.id);
+        let source = self.source.clone();
+        let at = self.at;
+        let id = buffer.id;
         let element_bytes = buffer.element_bytes.max(1);
         let elements = buffer.bytes.div_ceil(element_bytes);
         let cells_each = element_bytes / buffer.cell_type().bytes();
@@ -192,7 +196,8 @@ impl Look {
                 (elements.div_ceil(4 * COLUMNS) * columns * element_bytes, columns)
             }
         };
-        let (columns, rows) = (columns as u32, buffer.bytes.div_ceil(row_bytes).min(MOST_ROWS) as u32);
+        let columns = columns as u32;
+        let rows = buffer.bytes.div_ceil(row_bytes).min(MOST_ROWS) as u32;
         let cells =
             Overview { source: source.clone(), at, buffer: id, row_bytes, columns, rows }.run(session, cx)?;
         let mut head = Bytes { source, at, buffer: id, offset: 0, bytes: 64 }.run(session, cx)?;

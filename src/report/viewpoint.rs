@@ -105,7 +105,8 @@ pub fn parse_place(text: &str, geometry: &Geometry, base: u64) -> Result<u64, St
     } else {
         let text = text.trim_start_matches("row");
         let (row, column) = text.split_once(':').unwrap_or((text, "0"));
-        let (row, byte) = (number(row)?, number(column)?.saturating_mul(geometry.element().bytes()));
+        let row = number(row)?;
+        let byte = number(column)?.saturating_mul(geometry.element().bytes());
         if row >= geometry.rows_with_guard() {
             return Err(format!(
                 "There is no row {}: the last is {}.",

@@ -67,7 +67,8 @@ impl Report for WasteReport {
 
     fn heading(&self) -> Heading {
         let Some(row) = self.marked() else { return Heading::new("No width was asked about", "") };
-        let (element, pitch) = (self.pitches.sweep.element, format!("{} B", count(row.pitch_bytes)));
+        let element = self.pitches.sweep.element;
+        let pitch = format!("{} B", count(row.pitch_bytes));
         let waste = match row.padding_bytes {
             0 => "nothing".to_owned(),
             _ => format!("{:.1} %", row.waste_percent),

@@ -82,7 +82,8 @@ pub fn split(text: &str) -> Gathered {
 
 /// Each prefix with its lines, in order of first appearance. No line of JSON starts with a bare word and a colon.
 fn by_host(text: &str) -> Vec<(Option<&str>, String)> {
-    let (mut hosts, mut places) = (Vec::<(Option<&str>, String)>::new(), HashMap::new());
+    let mut hosts = Vec::<(Option<&str>, String)>::new();
+    let mut places = HashMap::new();
     let is_name =
         |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "._-@".contains(c));
     for line in text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}')) {

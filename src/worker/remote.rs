@@ -102,7 +102,8 @@ impl Remote {
 
     /// Why no worker answered. `words` are the last on ssh's standard error.
     pub(super) fn start_failure(&self, status: ExitStatus, words: &str) -> String {
-        let (host, program) = (&self.host, &self.program);
+        let host = &self.host;
+        let program = &self.program;
         let said = if words.is_empty() { status.to_string() } else { words.trim_end_matches('.').to_owned() };
         match status.code() {
             Some(NOT_FOUND) => format!(

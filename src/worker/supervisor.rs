@@ -272,7 +272,9 @@ impl Supervisor {
         let mut board = lock(&self.board);
         board.generation += 1;
         board.ending = ending.or(board.ending.take());
-        (board.status, board.process_id, board.activity) = (status, None, None);
+        board.status = status;
+        board.process_id = None;
+        board.activity = None;
     }
 
     fn answer(&self, request: &Request, result: Result<Vec<u8>, Failure>) {

@@ -39,7 +39,8 @@ fn moved_cursor(ui: &Ui, projection: &Projection, viewpoint: &Viewpoint) -> Opti
     let geometry = &projection.geometry;
     let corner = projection.nearest_offset(projection.plot.min);
     let here = geometry.element_at(viewpoint.selection.map_or(corner, |selection| selection.cursor));
-    let (pitch, last) = (geometry.pitch_bytes(), geometry.bytes_with_guard() - 1);
+    let pitch = geometry.pitch_bytes();
+    let last = geometry.bytes_with_guard() - 1;
     let row_start = geometry.offset(geometry.locate(here.start).0, 0);
     let visible = projection.visible().rows;
     let page = (visible.end - visible.start) * pitch;

@@ -46,7 +46,8 @@ impl Navigator {
         viewpoint: &mut Viewpoint,
         describe: impl Fn(u64) -> Hover,
     ) -> Response {
-        let (projection, before) = (&drawn.projection, *viewpoint);
+        let projection = &drawn.projection;
+        let before = *viewpoint;
         let id = id_of(ui, drawn);
         let response = ui.interact(projection.plot, id, Sense::click_and_drag());
         let is_typing = hover::follows_keys(ui, id);
@@ -206,7 +207,8 @@ fn copy(ui: &Ui, contents: &Contents, viewpoint: &Viewpoint) -> Message {
 }
 
 fn show_hover(ui: &Ui, response: &Response, drawn: &Drawn, offset: u64, hover: &Hover) {
-    let (projection, palette) = (&drawn.projection, palette(ui));
+    let projection = &drawn.projection;
+    let palette = palette(ui);
     let Some(rect) = projection.rects_of_run(&projection.geometry.element_at(offset), 5.0).pop() else {
         return;
     };

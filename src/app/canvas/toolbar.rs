@@ -25,7 +25,8 @@ impl Navigator {
         base: Address,
         viewpoint: &mut Viewpoint,
     ) -> Rect {
-        let (projection, before) = (&drawn.projection, *viewpoint);
+        let projection = &drawn.projection;
+        let before = *viewpoint;
         let room = UiBuilder::new().id_salt((&drawn.name, "toolbar")).max_rect(rect);
         let canvas = super::id_of(ui, drawn);
         let ui = &mut ui.new_child(room.layout(Layout::right_to_left(Align::Center)));

@@ -22,7 +22,8 @@ pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T,
     // Text shrinks only when the padding has run out.
     let padding = ((width - 4.0 - needed) / options.len() as f32).max(6.0);
     let scale = ((width - 4.0 - padding * options.len() as f32) / needed).min(1.0);
-    let (before, mut left) = (*value, track.min + Vec2::splat(2.0));
+    let before = *value;
+    let mut left = track.min + Vec2::splat(2.0);
     for (index, (&(option, text), need)) in options.iter().zip(needs).enumerate() {
         let rect = Rect::from_min_size(left, vec2(need * scale + padding, 24.0));
         left.x = rect.max.x;

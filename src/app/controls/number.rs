@@ -89,7 +89,8 @@ impl<'a> Number<'a> {
             let colour = if response.has_focus() { palette(ui).accent } else { palette(ui).line };
             ui.painter().hline(response.rect.x_range(), response.rect.max.y + 1.0, (1.0, colour));
         }
-        let (is_editing, is_finished) = (response.has_focus(), response.lost_focus());
+        let is_editing = response.has_focus();
+        let is_finished = response.lost_focus();
         if response.gained_focus() {
             output.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
             output.state.store(ui.ctx(), id);

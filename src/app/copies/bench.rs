@@ -36,7 +36,9 @@ impl Bench {
         let halves =
             figure::draw(ui, room, report, TITLE_HEIGHT + if has_toolbars { TOOLBAR_HEIGHT } else { 0.0 });
         for side in Side::BOTH {
-            let (half, navigator, seen) = (&halves[side], &mut self.navigators[side], &report.seen);
+            let half = &halves[side];
+            let navigator = &mut self.navigators[side];
+            let seen = &report.seen;
             let (title, toolbar) = half.title.split_top_bottom_at_y(half.title.min.y + TITLE_HEIGHT);
             figure::title(ui, title, report, side);
             let mut viewpoint = report.viewpoints[side];
@@ -73,14 +75,15 @@ fn place(geometry: &Geometry, offset: u64) -> String {
 }
 
 fn hover(seen: &Observation, side: Side, offset: u64) -> Hover {
-    let (contents, other) = (&seen.contents[side], side.other());
+    let contents = &seen.contents[side];
+    let other = side.other();
     let offset = contents.geometry.element_at(offset).start;
     let (row, byte) = contents.geometry.locate(offset);
     let (marks, bytes) = contents.element_at(offset).unwrap_or_default();
     let journey = match seen.counterpart(side, offset) {
         Some(there) => {
-            let (verb, there) =
-                (side.pick("Went to", "Came from"), place(&seen.contents[other].geometry, there));
+            let verb = side.pick("Went to", "Came from");
+            let there = place(&seen.contents[other].geometry, there);
             let tone = if marks.any(Marks::MISTAKEN) { Tone::Mistake } else { Tone::Good };
             (format!("{verb} the {}: {there}", other.name()), tone)
         }

@@ -43,7 +43,8 @@ impl Drag {
         side: Side,
         settings: &mut Settings,
     ) -> bool {
-        let (projection, effective) = (&drawn.projection, settings.effective());
+        let projection = &drawn.projection;
+        let effective = settings.effective();
         let rects: Vec<_> = (effective.areas(side, &projection.geometry).filter(|_| projection.is_rows()))
             .take(MOST_OUTLINES)
             .flat_map(|area| projection.rects(&area))
@@ -106,7 +107,8 @@ impl Grip {
     fn moved(self, mut settings: Settings, side: Side, by: Vec2) -> Settings {
         let end = &mut settings.ends[side];
         for axis in 0..2 {
-            let (extent, step) = (&mut settings.extent[axis], by[axis].round() as i64);
+            let extent = &mut settings.extent[axis];
+            let step = by[axis].round() as i64;
             match self {
                 Self::Body => {
                     end.origin[axis] = end.origin[axis]

@@ -176,13 +176,15 @@ impl View for CopiesView {
         let choices = &mut self.choices;
         match &snapshot.content {
             Content::Copy(report) => {
-                (choices.subject, choices.copy) = (Subject::Copy, report.seen.settings);
+                choices.subject = Subject::Copy;
+                choices.copy = report.seen.settings;
                 self.attempt = None;
                 self.copy = Feed::resting(RunCopy(choices.copy), (**report).clone(), snapshot.source.clone());
             }
             Content::Waste(report) => {
-                (choices.subject, choices.sweep, choices.marked_width) =
-                    (Subject::Waste, report.pitches.sweep, report.marked_width);
+                choices.subject = Subject::Waste;
+                choices.sweep = report.pitches.sweep;
+                choices.marked_width = report.marked_width;
                 self.waste = Feed::resting(report.pitches.sweep, (**report).clone(), snapshot.source.clone());
             }
             _ => return false,

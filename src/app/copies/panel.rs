@@ -55,7 +55,8 @@ pub fn row(ui: &mut Ui, choices: &mut Choices) {
 }
 
 fn widths(ui: &mut Ui, choices: &mut Choices) {
-    let (marked, most) = (&mut choices.marked_width, &mut choices.sweep.max_width);
+    let marked = &mut choices.marked_width;
+    let most = &mut choices.sweep.max_width;
     if Number::new("Marked width", marked, 1..=MAX_WIDTH).logarithmic().strict().show(ui) {
         *most = (*most).max(*marked);
     }
@@ -166,7 +167,8 @@ fn buffers(ui: &mut Ui, settings: &mut Settings) {
     }
     for axis in axes(settings) {
         for_both(ui, ["width", "height", "depth"][axis], |ui, side, label| {
-            let (end, extent) = (&mut settings.ends[side], &mut settings.extent[axis]);
+            let end = &mut settings.ends[side];
+            let extent = &mut settings.extent[axis];
             if Number::new(label, &mut end.size[axis], 1..=LARGEST[axis]).logarithmic().show(ui) {
                 *extent = (*extent).min(end.size[axis]);
                 end.origin[axis] = end.origin[axis].min(end.size[axis] - *extent);

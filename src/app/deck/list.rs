@@ -167,7 +167,8 @@ impl Deck {
             .on_hover_cursor(CursorIcon::Grab)
             .on_hover_text("Drag to move")
             .dnd_set_drag_payload(Dragged(index));
-        let (last, move_to) = (self.scenes.len() - 1, |to| Edit::Move { from: index, to });
+        let last = self.scenes.len() - 1;
+        let move_to = |to| Edit::Move { from: index, to };
         let can_update = self.scenes[index].text_slide().is_none() && self.shown_text().is_none();
         let buttons = [
             (

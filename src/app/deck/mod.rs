@@ -101,7 +101,8 @@ impl Deck {
     }
 
     pub fn go_to(&mut self, index: usize, settings: Value) {
-        (self.position, self.shown_with) = (Some(index), Some(settings));
+        self.position = Some(index);
+        self.shown_with = Some(settings);
     }
 
     pub fn leave(&mut self) {

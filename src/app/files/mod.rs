@@ -148,7 +148,8 @@ impl App {
             self.deck.replace(scenes, discarded);
             // In a field of the new deck, Undo would mean its text and not the discarded scenes.
             self.focus.forget_place();
-            (self.files.current, self.files.saved_revision) = (Some(path.to_owned()), self.deck.revision());
+            self.files.current = Some(path.to_owned());
+            self.files.saved_revision = self.deck.revision();
             0
         }
     }

@@ -76,7 +76,8 @@ impl App {
             }
         }
         self.active = Tab::titled(&preferences.tab).unwrap_or(self.active);
-        (self.export.style, self.zoom.chosen) = (preferences.export, preferences.type_scale);
+        self.export.style = preferences.export;
+        self.zoom.chosen = preferences.type_scale;
         if self.picker.host.is_empty() {
             self.picker.host.clone_from(&preferences.remote_host);
             self.picker.program.clone_from(&preferences.remote_program);
@@ -96,7 +97,8 @@ impl App {
         let theme = ctx.options(|options| options.theme_preference);
         now.dark = (theme != ThemePreference::System).then_some(theme == ThemePreference::Dark);
         self.active.title().clone_into(&mut now.tab);
-        (now.export, now.type_scale) = (self.export.style, self.zoom.chosen);
+        now.export = self.export.style;
+        now.type_scale = self.zoom.chosen;
         if self.presenting.is_none() {
             now.note_window(ctx);
         }

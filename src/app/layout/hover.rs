@@ -9,12 +9,16 @@ use crate::report::layout::{LayoutReport, block_name};
 
 /// `close_up` has the bytes around the pointer, when the picture itself is too coarse to.
 pub fn describe(report: &LayoutReport, close_up: Option<&Contents>, offset: u64) -> Hover {
-    let (seen, geometry) = (&report.seen, report.seen.geometry());
+    let seen = &report.seen;
+    let geometry = report.seen.geometry();
     let element = geometry.element_at(offset);
     let (row, byte) = geometry.locate(element.start);
-    let (size, pitch) = (geometry.element().bytes(), geometry.pitch_bytes());
-    let (column, region) = (byte / size, geometry.region(row, byte));
-    let (slice, y) = (row / geometry.slice_rows(), row % geometry.slice_rows());
+    let size = geometry.element().bytes();
+    let pitch = geometry.pitch_bytes();
+    let column = byte / size;
+    let region = geometry.region(row, byte);
+    let slice = row / geometry.slice_rows();
+    let y = row % geometry.slice_rows();
 
     let (place, start) = match (region, seen.settings.depth) {
         (Region::Guard, _) if seen.neighbour.is_some() => (
@@ -78,7 +82,8 @@ fn writer(seen: &Observation, offset: u64, marks: Marks, row: u64) -> Option<(St
         return Some(("One byte of it was spoiled on purpose".to_owned(), Tone::Plain));
     }
     let writer = seen.writer(offset).filter(|_| marks.any(Marks::ANY_WRITTEN))?;
-    let ([x, y], block) = (writer.thread, block_name(&writer));
+    let [x, y] = writer.thread;
+    let block = block_name(&writer);
     let meant =
         if writer.row == row { String::new() } else { format!(", meant for row {}", count(writer.row)) };
     Some((format!("Written by thread ({x}, {y}) of block {block}{meant}"), Tone::Plain))

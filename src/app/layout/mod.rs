@@ -82,8 +82,8 @@ impl LayoutView {
         figure::title(ui, report, title);
 
         if let Some(rect) = places.code.or(folded_code) {
-            let (program, (excerpt, mistake)) =
-                (source::program(&report.seen), source::excerpt(&report.seen, rect.height() < 165.0));
+            let program = source::program(&report.seen);
+            let (excerpt, mistake) = source::excerpt(&report.seen, rect.height() < 165.0);
             code::card(
                 ui,
                 rect,
@@ -126,7 +126,8 @@ impl View for LayoutView {
     }
 
     fn picture(&mut self, ui: &mut Ui, cx: &mut ViewContext<'_>) {
-        let (is_slow, room) = (self.patience.has_run_out(ui, self.feed.is_running()), ui.max_rect());
+        let is_slow = self.patience.has_run_out(ui, self.feed.is_running());
+        let room = ui.max_rect();
         // The last result fades once the controls say something else, so that it is not read as theirs.
         if is_slow {
             ui.multiply_opacity(STALE_OPACITY);

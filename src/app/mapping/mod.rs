@@ -109,7 +109,8 @@ impl MappingView {
     /// Gives whether there was such a change. A buffer that only another device could hold stays listed.
     fn take_back_refused_changes(&mut self, seen: &Observation) -> bool {
         let Some(shown) = self.latest.report() else { return false };
-        let (settings, before) = (&mut self.choices.settings, &shown.seen.settings);
+        let settings = &mut self.choices.settings;
+        let before = &shown.seen.settings;
         let asked = settings.clone();
         for refusal in &seen.refusals {
             let old = before.buffers.iter().find(|spec| spec.id == refusal.id);

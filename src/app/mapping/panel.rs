@@ -24,7 +24,8 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, problem: Option<&str>) {
         controls::problem(ui, problem);
     }
     list(ui, &mut choices.settings);
-    let (flags, mut offset) = (choices.new_flags, choices.settings.offset);
+    let flags = choices.new_flags;
+    let mut offset = choices.settings.offset;
     if let Some(spec) = choices.settings.selected_mut() {
         controls::section(ui, &format!("Buffer {}", spec.name()));
         let last_byte = spec.bytes.saturating_sub(1);
@@ -100,7 +101,8 @@ fn registration(ui: &mut Ui, spec: &mut BufferSpec, flags: HostFlags) {
         MemoryKind::Pinned | MemoryKind::Device => return,
     };
     let range = spec.range.clone().unwrap_or(0..spec.bytes);
-    let (mut start, mut length) = (range.start, range.end.saturating_sub(range.start));
+    let mut start = range.start;
+    let mut length = range.end.saturating_sub(range.start);
     let is_moved = Number::new("Range start", &mut start, 0..=spec.bytes.saturating_sub(1)).strict().show(ui);
     let most = spec.bytes.saturating_sub(start).max(1);
     if Number::new("Range size", &mut length, 1..=most).bytes().strict().show(ui) || is_moved {
@@ -122,7 +124,8 @@ fn examples(ui: &mut Ui, choices: &mut Choices) {
             ("No buffers", Settings::of([]), Picture::Addresses),
         ] {
             if ui.button(name).clicked() {
-                (choices.settings, choices.picture) = (settings, picture);
+                choices.settings = settings;
+                choices.picture = picture;
                 ui.close();
             }
         }

@@ -36,7 +36,8 @@ pub fn show(ui: &mut Ui, report: &MappingReport, settings: &mut Settings, cx: &m
         mapping::facts_card(ui, facts, report);
         listing_room.min.x = facts.max.x + GAP;
     }
-    let (program, excerpt) = (source::program(&report.seen), source::excerpt(&report.seen));
+    let program = source::program(&report.seen);
+    let excerpt = source::excerpt(&report.seen);
     let mistake = Some(source::STALE_MARK);
     code::card(
         ui,

@@ -50,7 +50,8 @@ pub fn slider(ui: &mut Ui, define: &Define, document: &mut Document) {
     let set = document.defines.iter().find(|(name, _)| *name == define.name);
     let value = set.and_then(|(_, value)| value.parse().ok()).unwrap_or(define.written);
     let moved = if define.is_integer && define.written >= 0.0 && value >= 0.0 {
-        let (written, mut count) = (define.written as u64, value as u64);
+        let written = define.written as u64;
+        let mut count = value as u64;
         let range = written.min(1)..=written.saturating_mul(4).max(16);
         let label = label(ui, &define.name, &size::count(value as u64));
         let number = Number::new(&label, &mut count, range);

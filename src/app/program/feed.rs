@@ -297,7 +297,8 @@ impl Feed {
     /// Goes to the next time that `line` runs: on the host, or else in one of `threads`.
     pub fn seek(&mut self, worker: &Worker, line: SourceLine, from: Position, threads: Vec<ThreadId>) {
         let Some(report) = self.report().filter(|_| !self.is_running()) else { return };
-        let (source, host_step) = (report.source.clone(), report.moment.state.step);
+        let source = report.source.clone();
+        let host_step = report.moment.state.step;
         self.seek = Some((line, worker.submit(&SeekLine { source, line, from, host_step, threads })));
     }
 
@@ -342,9 +343,12 @@ impl Feed {
             return;
         };
         let Some((_, buffer, bytes)) = report.opened_bytes() else { return };
-        let (source, at, buffer) = (|| report.source.clone(), report.moment.at, buffer.id);
+        let source = || report.source.clone();
+        let at = report.moment.at;
+        let buffer = buffer.id;
         if !missing.is_empty() && missing != self.tiles.1 {
-            let (geometry, requests) = (bytes.contents.geometry, missing.to_vec());
+            let geometry = bytes.contents.geometry;
+            let requests = missing.to_vec();
             self.tiles.1.clone_from(&requests);
             self.tiles.0.request(worker, &BufferTiles { source: source(), at, buffer, geometry, requests });
         }
@@ -359,8 +363,8 @@ impl Feed {
     /// Gives whether anything came. A detail that fails to come is simply not shown.
     fn poll_details(&mut self) -> bool {
         let Some(report) = self.latest.report_mut() else { return false };
-        let (tiles, range) =
-            (self.tiles.0.poll().and_then(Result::ok), self.writer.0.poll().and_then(Result::ok));
+        let tiles = self.tiles.0.poll().and_then(Result::ok);
+        let range = self.writer.0.poll().and_then(Result::ok);
         let has_news = tiles.is_some() || range.is_some();
         let open = report.opened.map(|opened| opened.buffer);
         if let Some(bytes) = report.moment.bytes.iter_mut().find(|bytes| Some(bytes.buffer) == open) {

@@ -99,7 +99,8 @@ pub fn show(ui: &mut Ui, report: &ProgramReport, at: Position) -> Option<Positio
             (at.step, count, thread_marks(report, at.thread))
         }
     };
-    let (now, scale) = (now.min(count), Scale::new(count, marks.iter().map(|mark| mark.step)));
+    let now = now.min(count);
+    let scale = Scale::new(count, marks.iter().map(|mark| mark.step));
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click_and_drag());
     let travel = rect.x_range().shrink(KNOB);
     let x_of = |step| egui::lerp(travel, scale.share(step));
@@ -141,8 +142,10 @@ pub fn show(ui: &mut Ui, report: &ProgramReport, at: Position) -> Option<Positio
 }
 
 fn paint(ui: &Ui, rect: Rect, marks: &[Mark], step: u64, x_of: impl Fn(u64) -> f32, colour: Color32) {
-    let (painter, palette) = (ui.painter(), palette(ui));
-    let (track, knob) = (rect.shrink2(vec2(KNOB, 8.0)), pos2(x_of(step), rect.center().y));
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let track = rect.shrink2(vec2(KNOB, 8.0));
+    let knob = pos2(x_of(step), rect.center().y);
     painter.rect_filled(track, 2, palette.line);
     painter.rect_filled(track.with_max_x(knob.x), 2, colour);
     painter.circle(knob, KNOB + 1.0, palette.card, (2.5, colour));

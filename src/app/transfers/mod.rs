@@ -82,7 +82,8 @@ impl TransfersView {
     }
 
     fn ask(&mut self, cx: &ViewContext<'_>) {
-        let (settings, experiment) = (self.choices.current.clone(), self.choices.current.experiment());
+        let settings = self.choices.current.clone();
+        let experiment = self.choices.current.experiment();
         match meter::supply(cx) {
             Some(Supply::Card(source)) => {
                 self.abandon_run();
@@ -91,10 +92,12 @@ impl TransfersView {
             }
             Some(Supply::Recording) => {
                 // Settings from a card may name what the recording lacks.
-                let (full, current) = (Settings::full(experiment), &mut self.choices.current);
+                let full = Settings::full(experiment);
+                let current = &mut self.choices.current;
                 if !full.covers(current) {
                     let Settings { size_bytes, amounts, .. } = Settings::of(experiment);
-                    (current.size_bytes, current.amounts) = (size_bytes, amounts);
+                    current.size_bytes = size_bytes;
+                    current.amounts = amounts;
                 }
                 *self.held() = Held { asked: Some(full), results: Some(recording(experiment)) };
                 self.latest.take_report();
@@ -191,7 +194,8 @@ impl View for TransfersView {
         let mut room = paint::claim(ui);
         self.shows_code = !cx.presenting && room.height() >= LEAST_CHART_HEIGHT + GAP + CODE_HEIGHT;
         if self.shows_code {
-            let (program, excerpt) = (report.cuda_program(), report.cuda_excerpt());
+            let program = report.cuda_program();
+            let excerpt = report.cuda_excerpt();
             let name = format!("{}.cu", report.settings.experiment().name);
             let listing = Listing { name: &name, program: &program, excerpt: &excerpt, mistake: None };
             code::card(ui, room.with_min_y(room.max.y - CODE_HEIGHT), &listing, cx);

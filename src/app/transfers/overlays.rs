@@ -28,7 +28,8 @@ impl Overlays {
         match self.reading.poll() {
             Some(Ok(found)) => {
                 self.all.extend(found);
-                (self.file, self.problem) = (None, None);
+                self.file = None;
+                self.problem = None;
                 true
             }
             Some(Err(error)) => {
@@ -95,7 +96,8 @@ impl Overlays {
 
 /// Lists an overlay, with a button to remove it.
 fn is_removed(ui: &mut Ui, overlay: &Overlay, experiment: &Experiment) -> bool {
-    let (results, label) = (&overlay.results, &overlay.label);
+    let results = &overlay.results;
+    let label = &overlay.label;
     let words = if results.experiment == experiment.name {
         format!("{label} · {}", results.machine.card)
     } else {

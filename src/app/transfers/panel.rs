@@ -38,7 +38,8 @@ pub fn experiment_menu(ui: &mut Ui, choices: &mut Choices) {
 
 /// The controls that decide what is measured.
 pub fn measurement(ui: &mut Ui, settings: &mut Settings) {
-    let (experiment, palette) = (settings.experiment(), palette(ui));
+    let experiment = settings.experiment();
+    let palette = palette(ui);
     several(ui, "Host memory", &mut settings.memories, experiment.memories.all, |memory| {
         (memory.name(), None, palette.tone(tone(Some(memory))))
     });
@@ -65,7 +66,8 @@ pub fn measurement(ui: &mut Ui, settings: &mut Settings) {
 
 /// The controls that pick a picture of what has been measured.
 pub fn display(ui: &mut Ui, settings: &mut Settings) {
-    let (parts, mut part) = (settings.experiment().parts, settings.part().name);
+    let parts = settings.experiment().parts;
+    let mut part = settings.part().name;
     let options: Vec<_> = parts.iter().map(|part| (part.name, part.label)).collect();
     if parts.len() > 1 && controls::segmented(ui, &mut part, &options) {
         part.clone_into(&mut settings.part);
@@ -95,7 +97,8 @@ fn several<T: Copy + Ord>(
     let widest_second = all.iter().skip(1).step_by(2).map(width).fold(0.0, f32::max);
     let first_column = (ui.available_width() * 0.58).min(ui.available_width() - widest_second);
     let mut checkbox = |ui: &mut Ui, option: T| {
-        let ((label, meaning, colour), mut is_on) = (describe(option), chosen.contains(&option));
+        let (label, meaning, colour) = describe(option);
+        let mut is_on = chosen.contains(&option);
         let mut response = controls::coloured_checkbox(ui, &mut is_on, &sentence_case(label), colour);
         if let Some(meaning) = meaning {
             response = response.on_hover_text(meaning);

@@ -192,7 +192,8 @@ pub(super) fn launch(function: CUfunction, launch: &Launch, stream: CUstream) ->
     };
     let mut args: Vec<*mut c_void> = launch.args.iter().map(|arg| location(arg).cast_mut()).collect();
     let args = if args.is_empty() { null_mut() } else { args.as_mut_ptr() };
-    let ([gx, gy, gz], [bx, by, bz]) = (launch.grid, launch.block);
+    let [gx, gy, gz] = launch.grid;
+    let [bx, by, bz] = launch.block;
     call!(cuLaunchKernel(function, gx, gy, gz, bx, by, bz, launch.shared_bytes, stream, args, null_mut()))
 }
 

@@ -8,7 +8,9 @@ use crate::backend::{CopyKind, FlatCopy, PitchedCopy, Result};
 
 pub(super) fn flat(copy: &FlatCopy, stream: Option<CUstream>) -> Result<()> {
     use CopyKind::{DeviceToDevice, DeviceToHost, HostToDevice, HostToHost, Inferred};
-    let (to, from, bytes) = (copy.to, copy.from, copy.bytes as usize);
+    let to = copy.to;
+    let from = copy.from;
+    let bytes = copy.bytes as usize;
     match (copy.kind, stream) {
         (HostToDevice, None) => call!(cuMemcpyHtoD_v2(to.0, pointer(from), bytes)),
         (HostToDevice, Some(stream)) => call!(cuMemcpyHtoDAsync_v2(to.0, pointer(from), bytes, stream)),

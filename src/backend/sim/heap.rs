@@ -178,7 +178,8 @@ impl Heap {
                 return;
             }
         }
-        let (bytes, backing) = (blocks.bytes, blocks.backing);
+        let bytes = blocks.bytes;
+        let backing = blocks.backing;
         self.blocks.remove(&start);
         self.unmap(start, bytes, 0, backing);
     }

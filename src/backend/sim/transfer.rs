@@ -94,7 +94,8 @@ fn measure(side: &PitchedSide, extent: Extent) -> Option<[u64; 4]> {
     // The driver reads a size of zero as "just large enough".
     let at_least =
         |given: u64, needed: u64| if given == 0 { Some(needed) } else { (given >= needed).then_some(given) };
-    let (right, bottom) = (side.x_bytes.checked_add(extent.row_bytes)?, side.y.checked_add(extent.rows)?);
+    let right = side.x_bytes.checked_add(extent.row_bytes)?;
+    let bottom = side.y.checked_add(extent.rows)?;
     // It does not hold a pitch to `MAX_PITCH`, although its documentation says so.
     let pitch_bytes = at_least(side.pitch_bytes, right)?;
     let slice_bytes = pitch_bytes.checked_mul(at_least(side.slice_rows, bottom)?)?;

@@ -13,7 +13,8 @@ impl Rule<'_> for HostDerefDevice {
 }
 
 fn report(cx: &mut Context<'_>, access: &Access) -> Cause {
-    let (id, is_symbol) = (access.buffer, access.home == Home::Symbol);
+    let id = access.buffer;
+    let is_symbol = access.home == Home::Symbol;
     cx.report(Code::HostDerefDevice, Some(id), |cx| {
         let fix = match (is_symbol, access.touch) {
             (true, _) => "Use `cudaMemcpyToSymbol` or `cudaMemcpyFromSymbol`.",

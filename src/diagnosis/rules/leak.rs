@@ -32,7 +32,8 @@ impl Rule<'_> for Leak {
 
 /// `leaked` holds at least one allocation.
 fn describe(cx: &Context<'_>, leaked: &[BufferId]) -> Draft {
-    let (first, bytes) = (leaked[0], size::bytes(leaked.iter().map(|&id| cx.ledger[id].bytes).sum()));
+    let first = leaked[0];
+    let bytes = size::bytes(leaked.iter().map(|&id| cx.ledger[id].bytes).sum());
     let message = match leaked.len() as u64 {
         1 => format!("{} ({bytes}) is never released.", cx.name_of(first)),
         several => format!("{} allocations made here ({bytes} in all) are never released.", count(several)),

@@ -57,7 +57,8 @@ impl Rule<'_> for MemsetValue {
             || fill.is_too_wide();
         if is_size && fill.value > 0 && value.tag.is_defined() {
             let finding = cx.report(Code::MemsetValue, Some(buffer), |cx| {
-                let (name, value) = (cx.name_of(buffer), count(value.bits));
+                let name = cx.name_of(buffer);
+                let value = count(value.bits);
                 let message = format!("This sets 0 B of {name} to {value}, so it does nothing.");
                 Draft::new(message, "Give the value first, and then the size.").whole(cx.ledger, buffer)
             });
@@ -147,7 +148,8 @@ impl MemsetValue {
 
 fn too_wide(cx: &mut Context<'_>, Fill { value, buffer, .. }: Fill) {
     cx.report(Code::MemsetValue, Some(buffer), |cx| {
-        let (name, byte) = (cx.name_of(buffer), value as u8);
+        let name = cx.name_of(buffer);
+        let byte = value as u8;
         let message = format!(
             "A memset keeps only the low byte of {value}, so every byte of {name} becomes {byte:#04x}."
         );

@@ -16,7 +16,9 @@ fn report(cx: &mut Context<'_>, access: &Access) -> Cause {
         return cx.symptom(cause);
     }
     cx.report(Code::Misaligned, Some(access.buffer), |cx| {
-        let (action, name, align) = (cx.access_words(access), cx.name_of(access.buffer), access.align);
+        let action = cx.access_words(access);
+        let name = cx.name_of(access.buffer);
+        let align = access.align;
         let offset = count(access.offset as u64);
         let message =
             format!("{action} at offset {offset} of {name}, an address that is not a multiple of {align}.");

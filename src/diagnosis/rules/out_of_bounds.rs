@@ -37,7 +37,8 @@ impl Rule<'_> for OutOfBounds {
         cx: &mut Context<'_>,
         &Register { buffer, offset, bytes }: &Register,
     ) -> Option<Cause> {
-        let (entry, end) = (&cx.ledger[buffer], offset.saturating_add(bytes));
+        let entry = &cx.ledger[buffer];
+        let end = offset.saturating_add(bytes);
         if entry.home.is_pageable() && (offset..end).contains(&entry.bytes) {
             cx.report(Code::OutOfBounds, Some(buffer), |cx| {
                 let message = format!(
@@ -104,8 +105,10 @@ fn describe_overrun(cx: &Context<'_>, &Overrun { buffer, offset, bytes, index, l
 }
 
 fn describe_access(cx: &Context<'_>, access: &Access) -> Draft {
-    let (id, distance) = (access.buffer, access.offset.unsigned_abs());
-    let (bytes, name) = (cx.ledger[id].bytes, cx.name_of(id));
+    let id = access.buffer;
+    let distance = access.offset.unsigned_abs();
+    let bytes = cx.ledger[id].bytes;
+    let name = cx.name_of(id);
     let place = match access.offset {
         ..0 => format!("at a place {} before the start of {name}", size::bytes(distance)),
         _ => format!("at offset {} of {name}, which has {} B", count(distance), count(bytes)),

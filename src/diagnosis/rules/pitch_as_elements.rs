@@ -61,7 +61,8 @@ impl Rule<'_> for PitchAsElements {
 }
 
 fn scaled_pointer(cx: &mut Context<'_>, id: BufferId, pointer: Value, bytes: u64) -> Option<Cause> {
-    let (entry, step) = (&cx.ledger[id], cx.ledger.provenance.last_wrong_step?);
+    let entry = &cx.ledger[id];
+    let step = cx.ledger.provenance.last_wrong_step?;
     // A buffer without rows may well be laid out so; only leaving it shows that it is not.
     if entry.rows.is_none() && entry.holds(pointer.bits.wrapping_add(bytes)) {
         return None;
@@ -95,7 +96,8 @@ fn add_excursion(excursions: &mut BTreeMap<BufferId, Excursion>, cx: &Context<'_
 
 /// A plain number that scales the pitch leaves no tag, but the last row is then that many times too far.
 fn judge_excursion(cx: &mut Context<'_>, id: BufferId, excursion: &Excursion) {
-    let (rows, first) = (cx.ledger[id].rows.unwrap_or_default(), &excursion.first);
+    let rows = cx.ledger[id].rows.unwrap_or_default();
+    let first = &excursion.first;
     let total = rows.rows * rows.slices;
     if !excursion.is_scaled
         || excursion.last_row <= total

@@ -41,7 +41,8 @@ impl Rule<'_> for PitchIgnoredByCopy {
     fn used(&mut self, cx: &mut Context<'_>, used: &Used) -> Option<Cause> {
         let read = cx.ledger.provenance.blank_read(used.value).filter(|read| read.is_padding)?;
         Some(cx.report(Code::PitchIgnored, Some(read.origin), |cx| {
-            let (action, place) = (cx.use_words(used.purpose), cx.blank_place(&read));
+            let action = cx.use_words(used.purpose);
+            let place = cx.blank_place(&read);
             let fix = "Step through the copy by the pitch, or copy with `cudaMemcpy2D`.";
             cx.with_blank_read(
                 Draft::new(format!("{action} padding that was copied from {place}."), fix),
@@ -77,7 +78,9 @@ fn vet_rows(cx: &mut Context<'_>, transfer: &Transfer<'_>, end: &End, id: Buffer
 
 /// The 2D call that a flat one stands for, when it is plainly meant to cover all of these `rows`.
 fn pitched_call(cx: &Context<'_>, transfer: &Transfer<'_>, rows: Rows) -> Option<String> {
-    let (width, height, bytes) = (rows.row_bytes, rows.rows, transfer.shape.bytes());
+    let width = rows.row_bytes;
+    let height = rows.rows;
+    let bytes = transfer.shape.bytes();
     let has_array = transfer.ends().any(|(end, _)| end.corner.is_some());
     if has_array || transfer.shape.is_pitched || rows.slices > 1 || width.checked_mul(height) != Some(bytes) {
         return None;
@@ -86,8 +89,8 @@ fn pitched_call(cx: &Context<'_>, transfer: &Transfer<'_>, rows: Rows) -> Option
         None => Some(format!("{name}, {width}")),
         Some(its) => (its.row_bytes == width && end.offset == 0).then(|| format!("{name}, {name}_pitch")),
     };
-    let (to, (suffix, stream)) =
-        (side("dst", transfer.to)?, if transfer.is_async { ("Async", ", stream") } else { ("", "") });
+    let to = side("dst", transfer.to)?;
+    let (suffix, stream) = if transfer.is_async { ("Async", ", stream") } else { ("", "") };
     Some(match transfer.supply.source() {
         Some(from) => {
             format!("cudaMemcpy2D{suffix}({to}, {}, {width}, {height}, kind{stream})", side("src", from)?)
@@ -97,7 +100,8 @@ fn pitched_call(cx: &Context<'_>, transfer: &Transfer<'_>, rows: Rows) -> Option
 }
 
 fn wrong_step(cx: &Context<'_>, end: &End, shape: &Shape, rows: Rows) -> Option<String> {
-    let (given, own) = (end.pitch.bits, rows.pitch_bytes);
+    let given = end.pitch.bits;
+    let own = rows.pitch_bytes;
     if shape.slices > 1 && rows.slices > 1 && given == own && !end.slice_rows.is_multiple_of(rows.rows) {
         return Some(format!(
             "its slices of {} rows are taken to have {}",
@@ -124,7 +128,8 @@ fn wrong_step(cx: &Context<'_>, end: &End, shape: &Shape, rows: Rows) -> Option<
 }
 
 fn wrong_flat_run(cx: &Context<'_>, transfer: &Transfer<'_>, end: &End, rows: Rows) -> Option<String> {
-    let (size, pitch) = (transfer.shape.width, rows.pitch_bytes);
+    let size = transfer.shape.width;
+    let pitch = rows.pitch_bytes;
     let theirs = transfer.other_end(end).and_then(|other| cx.ledger[other.buffer?].rows);
     if let Some(theirs) = theirs.map(|theirs| theirs.pitch_bytes)
         && theirs != pitch

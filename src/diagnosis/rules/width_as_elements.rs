@@ -42,7 +42,8 @@ impl Rule<'_> for WidthAsElements {
         &Transferred(Transfer { to, supply, shape, .. }): &Transferred<'_>,
     ) -> Option<Cause> {
         let ends: Vec<&End> = [Some(to), supply.source()].into_iter().flatten().collect();
-        let (id, (factor, is_sure)) = (to.buffer?, shortfall_factor(cx, &ends, shape)?);
+        let id = to.buffer?;
+        let (factor, is_sure) = shortfall_factor(cx, &ends, shape)?;
         let given = shape.width.bits;
         let shortfall = Shortfall {
             span: cx.span(),
@@ -59,7 +60,8 @@ impl Rule<'_> for WidthAsElements {
         let mut recent = (0..shortfalls.len()).rev().take(RECENT);
         let previous =
             recent.find(|&index| ends.len() > 1 && !is_one_element && shortfall.follows(&shortfalls[index]));
-        let (number, full) = (record(shortfalls, shortfall)?, given.saturating_mul(factor));
+        let number = record(shortfalls, shortfall)?;
+        let full = given.saturating_mul(factor);
         if let Some(previous) = previous {
             leave_out(cx, id, to.offset - full + given..to.offset, previous, true);
         }

@@ -7,7 +7,8 @@ pub struct WrongFree;
 
 impl Rule<'_> for WrongFree {
     fn release(&mut self, cx: &mut Context<'_>, &Release { buffer, pointer, by }: &Release) -> Option<Cause> {
-        let (entry, name) = (&cx.ledger[buffer], || cx.name_of(buffer));
+        let entry = &cx.ledger[buffer];
+        let name = || cx.name_of(buffer);
         let wanted = by;
         let by = by.name();
         let distance = pointer.bits.abs_diff(entry.address);

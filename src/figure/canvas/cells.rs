@@ -217,7 +217,8 @@ pub fn write_values(
 ) {
     let Canvas { contents, colouring, .. } = canvas;
     let element = projection.geometry.element();
-    let (byte_points, row_points) = (projection.across().points_per_unit as f32, projection.points_per_row());
+    let byte_points = projection.across().points_per_unit as f32;
+    let row_points = projection.points_per_row();
     let has_hex = byte_points >= 17.0;
     let is_exact = tile.request.cell_rows == 1 && tile.request.cell_bytes == element.bytes();
     if !is_exact || row_points < 14.0 || (!has_hex && byte_points * (element.bytes() as f32) < 40.0) {

@@ -120,7 +120,8 @@ impl Canvas<'_> {
         largest: Scale,
         overlay: impl FnOnce(&Painter, &Projection),
     ) -> Drawn {
-        let (geometry, palette) = (self.contents.geometry, palette(ui));
+        let geometry = self.contents.geometry;
+        let palette = palette(ui);
         let id = ui.scope_id().with((self.name, "unrolled"));
         let unrolled = ui.ctx().animate_bool_with_time(id, self.viewpoint.is_unrolled, UNROLL_SECONDS);
         let mut plot = rulers::plot(ui, rect, &geometry);
@@ -200,7 +201,8 @@ impl Canvas<'_> {
         let tiles = self.contents.tiles(wanted);
         let held = &tiles.iter().rfind(|tile| tile.request.area.covers(&visible))?.request;
         let is_coarse = held.cell_bytes > 4 * wanted.cell_bytes || held.cell_rows > 4 * wanted.cell_rows;
-        let (size, rows) = (bytes(held.cell_bytes), counted(held.cell_rows, "row"));
+        let size = bytes(held.cell_bytes);
+        let rows = counted(held.cell_rows, "row");
         is_coarse.then(|| format!("Not all the detail is here: large cells sum up {size} of {rows}"))
     }
 
@@ -260,7 +262,8 @@ pub fn thumbnail(
     colouring: &Colouring<'_>,
     may_be_shapes: bool,
 ) -> Projection {
-    let (projection, palette) = (Projection::filling(contents.geometry, rect), palette(ui));
+    let projection = Projection::filling(contents.geometry, rect);
+    let palette = palette(ui);
     let painter = ui.painter().with_clip_rect(rect);
     let everything: Area = contents.geometry.area();
     painter.rect_filled(rect, 0, palette.untouched);

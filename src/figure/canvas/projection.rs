@@ -140,8 +140,8 @@ impl Projection {
     pub fn filling(geometry: Geometry, plot: Rect) -> Self {
         let fill =
             |length, screen| Axis::new(length, screen, FAR_POINTS, FAR_POINTS, 0.0, Position::default());
-        let (bytes, rows) =
-            (fill(geometry.pitch_bytes(), plot.x_range()), fill(geometry.rows_with_guard(), plot.y_range()));
+        let bytes = fill(geometry.pitch_bytes(), plot.x_range());
+        let rows = fill(geometry.rows_with_guard(), plot.y_range());
         Self { geometry, plot, largest: Scale::ANY, bytes, rows, line: bytes, unrolled: 0.0 }
     }
 
@@ -188,8 +188,8 @@ impl Projection {
             return Area { bytes: self.bytes.visible(), rows: self.rows.visible() };
         }
         let offsets = self.line.visible();
-        let ((first, start), (last, end)) =
-            (self.geometry.locate(offsets.start), self.geometry.locate(offsets.end - 1));
+        let (first, start) = self.geometry.locate(offsets.start);
+        let (last, end) = self.geometry.locate(offsets.end - 1);
         let bytes = if first == last { start..end + 1 } else { 0..self.geometry.pitch_bytes() };
         Area { bytes, rows: first..last + 1 }
     }
@@ -206,7 +206,8 @@ impl Projection {
                 self.rows.units_per_cell(MAX_CELLS[1]),
             )];
         }
-        let (offsets, pitch) = (self.line.visible(), geometry.pitch_bytes());
+        let offsets = self.line.visible();
+        let pitch = geometry.pitch_bytes();
         let areas = if offsets.end - offsets.start > pitch {
             vec![self.visible()]
         } else {
@@ -239,7 +240,8 @@ impl Projection {
 
     /// The part of one row's area that is on the visible stretch of the line.
     fn on_line(&self, strip: &Area) -> Area {
-        let (start, offsets) = (self.geometry.offset(strip.rows.start, 0), self.line.visible());
+        let start = self.geometry.offset(strip.rows.start, 0);
+        let offsets = self.line.visible();
         let bytes = offsets.start.saturating_sub(start)..offsets.end.saturating_sub(start);
         strip.intersect(&Area { bytes, rows: strip.rows.clone() })
     }

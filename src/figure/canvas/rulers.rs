@@ -42,7 +42,8 @@ fn ticks(range: Range<u64>, points_per_unit: f64, points: f32) -> impl Iterator<
 }
 
 pub fn around_rows(ui: &Ui, projection: &Projection, rect: Rect) {
-    let (painter, colour) = (ui.painter(), palette(ui).faint);
+    let painter = ui.painter();
+    let colour = palette(ui).faint;
     let Projection { geometry, plot, rows, bytes: across, .. } = projection;
     for row in ticks(rows.visible(), rows.points_per_unit, 22.0) {
         let y = rows.span(&(row..row + 1)).center();
@@ -95,7 +96,8 @@ fn exact(size: u64) -> String {
 ///
 /// An end that lies out of `view` has no tick, so that a part is not taken for the whole.
 fn bracket(ui: &Ui, whole: Rangef, view: Rangef, y: f32, name: &str, free: Rangef) -> Rangef {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let span = whole.intersection(view);
     let (left, right) = (span.min + 0.5, (span.max - 1.5).max(span.min + 0.5));
     let tick = |end, x| view.expand(1.0).contains(end).then_some(pos2(x, y));
@@ -112,7 +114,9 @@ fn bracket(ui: &Ui, whole: Rangef, view: Rangef, y: f32, name: &str, free: Range
 }
 
 fn byte_ruler(ui: &Ui, projection: &Projection, y: f32, label: impl Fn(u64) -> String) {
-    let (painter, colour, axis) = (ui.painter(), palette(ui).faint, projection.across());
+    let painter = ui.painter();
+    let colour = palette(ui).faint;
+    let axis = projection.across();
     let width = |index| paint::text_width(painter, &label(index), fonts::mono(FONT_SIZE));
     for index in ticks(axis.visible(), axis.points_per_unit, width(axis.visible().end) + 30.0) {
         let x = axis.screen(index);
@@ -154,8 +158,8 @@ pub fn grid(painter: &Painter, projection: &Projection, colour: Color32) {
     let geometry = &projection.geometry;
     let size = geometry.element().bytes();
     let stroke = |points: f32| Stroke::new(1.0, colour.gamma_multiply((points / 12.0).min(0.85)));
-    let (element_points, row_points) =
-        (projection.across().points_per_unit as f32 * size as f32, projection.points_per_row());
+    let element_points = projection.across().points_per_unit as f32 * size as f32;
+    let row_points = projection.points_per_row();
     for piece in projection.pieces(&geometry.area()) {
         let rect = projection.place(&piece);
         if element_points >= 4.0 {
@@ -192,7 +196,8 @@ pub fn boundaries(ui: &Ui, painter: &Painter, projection: &Projection, beyond: &
         let y = rows.screen(geometry.rows());
         ([pos2(width.min, y), pos2(width.max, y)], pos2(width.max - 6.0, y + 5.0))
     } else {
-        let (x, band) = (projection.line.screen(geometry.buffer_bytes()), projection.band().expand(3.0));
+        let x = projection.line.screen(geometry.buffer_bytes());
+        let band = projection.band().expand(3.0);
         ([pos2(x, band.min), pos2(x, band.max)], pos2(plot.max.x - 6.0, band.min + 8.0))
     };
     if !plot.expand(1.0).contains(ends[0]) {

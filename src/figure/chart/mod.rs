@@ -92,7 +92,9 @@ impl Chart {
     }
 
     fn axes(&self, ui: &Ui, rect: Rect, transform: &PlotTransform, x_ticks: &[f64], y_ticks: &[f64]) {
-        let (painter, palette, frame) = (ui.painter(), palette(ui), *transform.frame());
+        let painter = ui.painter();
+        let palette = palette(ui);
+        let frame = *transform.frame();
         for &tick in y_ticks {
             let y = transform.position_from_point_y(tick);
             painter.hline(frame.x_range(), y, (1.0, palette.line));
@@ -132,7 +134,8 @@ impl Chart {
     }
 
     fn draw_rules(&self, ui: &Ui, rect: Rect, transform: &PlotTransform) {
-        let (frame, colour) = (*transform.frame(), palette(ui).muted);
+        let frame = *transform.frame();
+        let colour = palette(ui).muted;
         let height_of = |value| transform.position_from_point_y(self.y.place(value));
         for rule in &self.rules {
             let (ends, anchor, at, words) = match rule {
@@ -266,7 +269,8 @@ impl Chart {
             .unzip();
         let name = format!("Chart of {} against {}", self.y.title, self.x.title);
         Spots { name: &name, area: *transform.frame(), reach: 60.0, spots: &spots }.explore(ui, |index| {
-            let (point, Self { x, y, .. }) = (points[index], self);
+            let point = points[index];
+            let Self { x, y, .. } = self;
             let values =
                 format!("{}: {}\n{}: {}", x.title, (x.format)(point.x), y.title, (y.format)(point.y));
             Hover::plain(&self.series[spots[index].row].name, values, [point.note.clone()])

@@ -11,7 +11,8 @@ use crate::memory::{MemoryKind, size};
 const TALLEST_ROW: f32 = 68.0;
 
 pub fn draw(ui: &Ui, rect: Rect, card: &Checkup) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let inside = paint::card(ui, rect, "Measured, against the ceiling", palette.faint);
     let figures = &card.figures[..card.figures.len().min(2 * FigureKind::ALL.len())];
     let height = (inside.height() / figures.len().max(1) as f32).min(TALLEST_ROW);
@@ -28,7 +29,8 @@ pub fn draw(ui: &Ui, rect: Rect, card: &Checkup) {
             .map(|figure| paint::text_width(painter, &text(figure), font.clone()))
             .fold(0.0, f32::max)
     };
-    let (words, numbers) = (fonts::text(size), fonts::mono(size));
+    let words = fonts::text(size);
+    let numbers = fonts::mono(size);
     let label_width = widest(|figure| figure.label().to_owned(), &words).min(inside.width() * 0.5) + 1.0;
     let value_right = inside.min.x + label_width + 10.0 + widest(Figure::text, &numbers);
     let track = value_right + 10.0..=inside.max.x - 3.4 * size;
@@ -36,7 +38,8 @@ pub fn draw(ui: &Ui, rect: Rect, card: &Checkup) {
     for (index, figure) in figures.iter().enumerate() {
         let row =
             Rect::from_min_size(inside.min + vec2(0.0, index as f32 * height), vec2(inside.width(), height));
-        let (y, memory) = (row.center().y, figure.kind().map(FigureKind::memory));
+        let y = row.center().y;
+        let memory = figure.kind().map(FigureKind::memory);
         let colour = if figure.wrong_bytes > 0 {
             palette.mistake
         } else {
@@ -106,7 +109,8 @@ fn details(figure: &Figure) -> Hover {
         figure.samples, figure.spread_percent
     );
     let ceiling = figure.ceiling.map(|ceiling| {
-        let (copied, ceiling) = (size::bytes(figure.bytes), size::three_digits(ceiling));
+        let copied = size::bytes(figure.bytes);
+        let ceiling = size::three_digits(ceiling);
         format!("{copied} per copy. The ceiling is {ceiling} {}.", figure.unit)
     });
     Hover::plain(

@@ -58,7 +58,9 @@ pub fn attributes_height(count: usize, width: f32) -> f32 {
 }
 
 pub fn capabilities(ui: &Ui, rect: Rect, card: &Checkup) {
-    let (painter, palette, all) = (ui.painter(), palette(ui), device::capabilities(card));
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let all = device::capabilities(card);
     let has_room = rect.height() + 1.0 >= capabilities_height(card, rect.width());
     let cell = if has_room { CAPABILITY } else { BARE_CAPABILITY };
     for (place, it) in cell.lay_out(ui, rect, all.len()).into_iter().zip(&all) {
@@ -67,7 +69,8 @@ pub fn capabilities(ui: &Ui, rect: Rect, card: &Checkup) {
             Some(false) => ("✗ ", palette.faint),
             None => ("", palette.text),
         };
-        let (up, width) = (vec2(0.0, if has_room { -8.5 } else { 0.0 }), place.width());
+        let up = vec2(0.0, if has_room { -8.5 } else { 0.0 });
+        let width = place.width();
         let value = format!("{mark}{}", it.value);
         let taken = paint::label(
             painter,
@@ -103,7 +106,8 @@ pub fn capabilities(ui: &Ui, rect: Rect, card: &Checkup) {
 }
 
 pub fn attributes(ui: &Ui, rect: Rect, found: &[&Attribute]) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let places = ATTRIBUTE.lay_out(ui, rect, found.len());
     for (index, (&place, attribute)) in places.iter().zip(found).enumerate() {
         let font = fonts::mono(12.0);

@@ -12,10 +12,12 @@ use crate::report::device::tone;
 pub const HEIGHT: f32 = 120.0;
 
 pub fn draw(ui: &Ui, rect: Rect, card: &Checkup) {
-    let (palette, machine) = (palette(ui), &card.machine);
+    let palette = palette(ui);
+    let machine = &card.machine;
     let inside = paint::card(ui, rect, "", palette.faint);
     let width = (inside.width() * 0.27).min(290.0);
-    let (host, device) = (inside.with_max_x(inside.min.x + width), inside.with_min_x(inside.max.x - width));
+    let host = inside.with_max_x(inside.min.x + width);
+    let device = inside.with_min_x(inside.max.x - width);
     let driver = machine.driver_version.as_deref().unwrap_or("unknown");
     let host_lines = [format!("NUMA: {}", machine.numa), format!("Driver {driver}")];
     let nameless = if card.example { "Example host" } else { "Host" };
@@ -29,7 +31,9 @@ pub fn draw(ui: &Ui, rect: Rect, card: &Checkup) {
 }
 
 fn end(ui: &Ui, rect: Rect, name: &str, lines: &[String], colour: Color32) {
-    let (painter, palette, width) = (ui.painter(), palette(ui), rect.width() - 28.0);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let width = rect.width() - 28.0;
     painter.rect(rect, 8, palette.tint(colour, 0.1), (1.2, palette.tint(colour, 0.6)), StrokeKind::Inside);
     let font = paint::fitted(painter, name, fonts::strong(15.0), width, 11.0);
     paint::label(painter, rect.min + vec2(14.0, 25.0), Align2::LEFT_CENTER, name, font, colour, width);
@@ -41,13 +45,16 @@ fn end(ui: &Ui, rect: Rect, name: &str, lines: &[String], colour: Color32) {
 }
 
 fn link(ui: &Ui, rect: Rect, card: &Checkup) {
-    let (painter, palette, link) = (ui.painter(), palette(ui), &card.machine.link);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let link = &card.machine.link;
     let status =
         card.verdicts.iter().find(|verdict| verdict.id == "link").map_or(Status::Unknown, |it| it.status);
     let colour = if status <= Status::Pass { palette.accent } else { palette.tone(tone(status)) };
     let ends = [link.under_load, link.allowed, link.card];
     let lanes = ends.into_iter().flatten().map(|end| end.width).max().unwrap_or(1).clamp(1, 32);
-    let (band, used) = (rect.shrink2(vec2(0.0, 23.0)), link.under_load.map_or(0, |now| now.width));
+    let band = rect.shrink2(vec2(0.0, 23.0));
+    let used = link.under_load.map_or(0, |now| now.width);
     for lane in 0..lanes {
         let y = band.min.y + band.height() * (lane as f32 + 0.5) / lanes as f32;
         if lane < used {

@@ -86,8 +86,10 @@ fn lines(ui: &Ui, verdict: &Verdict, is_explained: bool, size: f32, width: f32) 
 
 /// A disc, a triangle, a square or a ring, so that the status shows without colour.
 fn badge(ui: &Ui, centre: Pos2, status: Status) {
-    let (painter, palette) = (ui.painter(), palette(ui));
-    let (colour, ink) = (palette.tone(tone(status)), Stroke::new(1.8, palette.on_accent));
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let colour = palette.tone(tone(status));
+    let ink = Stroke::new(1.8, palette.on_accent);
     let points = |offsets: &[[f32; 2]]| offsets.iter().map(|&[x, y]| centre + vec2(x, y)).collect::<Vec<_>>();
     let stroke = |offsets: &[[f32; 2]]| _ = painter.line(points(offsets), ink);
     match status {

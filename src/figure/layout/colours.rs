@@ -62,7 +62,8 @@ impl<'a> Colours<'a> {
     }
 
     fn data(&self, cell: &Cell<'_>) -> Color32 {
-        let (palette, geometry) = (self.palette, self.report.seen.geometry());
+        let palette = self.palette;
+        let geometry = self.report.seen.geometry();
         let by_writer = |share: &dyn Fn(Writer) -> f32| ramp(palette, self.writer(cell).map_or(0.5, share));
         let odd = |number: u64| (number % 2) as f32;
         let striped = |share: f32, stripe: u64| (1.0 - STRIPE) * share + STRIPE * odd(stripe);
@@ -115,7 +116,8 @@ fn picture_samples(seen: &Observation) -> [Color32; 4] {
 
 /// The entries that this picture has.
 pub fn legend(report: &LayoutReport, palette: &Palette) -> Vec<(Swatch, &'static str)> {
-    let (seen, geometry) = (&report.seen, report.seen.geometry());
+    let seen = &report.seen;
+    let geometry = report.seen.geometry();
     let padding =
         |fill| (geometry.padding_bytes() > 0).then_some((canvas::padding_swatch(palette, fill), "Padding"));
     if seen.fault.is_some() {

@@ -19,7 +19,8 @@ const LEAST_HEIGHT_FOR_BOTH: f32 = 130.0;
 const LABEL_HEIGHT: f32 = 24.0;
 
 pub fn card(ui: &Ui, report: &LayoutReport, rect: Rect) {
-    let (seen, palette) = (&report.seen, palette(ui));
+    let seen = &report.seen;
+    let palette = palette(ui);
     let copy = if seen.settings.read_back == ReadBack::Flat { "flat" } else { "2D" };
     let gets = if seen.is_predicted { "would get" } else { "gets back" };
     let room = paint::card(ui, rect, &format!("What the host {gets} · {copy} copy"), palette.pageable);
@@ -43,7 +44,8 @@ pub fn card(ui: &Ui, report: &LayoutReport, rect: Rect) {
     let projection = canvas::thumbnail(ui, picture, &seen.host, &colouring, true);
 
     let Some(tile) = close_up else { return };
-    let (area, strip) = (&tile.request.area, room.with_min_y(above.max.y + LABEL_HEIGHT));
+    let area = &tile.request.area;
+    let strip = room.with_min_y(above.max.y + LABEL_HEIGHT);
     canvas::outline(ui.painter(), projection.place(area).expand(1.5), palette.text, palette);
     let words =
         format!("The framed rows, {} to {}, made taller", count(area.rows.start), count(area.rows.end - 1));

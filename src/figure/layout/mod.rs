@@ -34,7 +34,8 @@ pub struct Places {
 
 impl Places {
     pub fn new(room: Rect, colour_by: ColourBy, has_code: bool) -> Self {
-        let (has_warp, is_image) = (colour_by == ColourBy::Warp, colour_by == ColourBy::Image);
+        let has_warp = colour_by == ColourBy::Warp;
+        let is_image = colour_by == ColourBy::Image;
         let (top, bottom) =
             above(room, 1.0 - (room.height() * 0.3).clamp(128.0, 210.0) / room.height().max(256.0));
         let is_wide = room.aspect_ratio() > 1.9;
@@ -84,7 +85,8 @@ impl Figure for LayoutReport {
 
 /// Draws everything but the title, for which it leaves `title_height` free. Gives the canvas, if there is one.
 pub fn draw_in(ui: &Ui, report: &LayoutReport, places: &Places, title_height: f32) -> Option<Drawn> {
-    let (seen, rect) = (&report.seen, places.device.with_min_y(places.device.min.y + title_height));
+    let seen = &report.seen;
+    let rect = places.device.with_min_y(places.device.min.y + title_height);
     let drawn = if seen.fault.is_some()
         && seen.settings.kernel.reach_bytes(seen.geometry()) > seen.geometry().buffer_bytes()
     {
@@ -103,7 +105,8 @@ pub fn draw_in(ui: &Ui, report: &LayoutReport, places: &Places, title_height: f3
 }
 
 pub fn title(ui: &Ui, report: &LayoutReport, rect: Rect) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let (name, ink) = if report.seen.is_predicted {
         ("Predicted bytes", palette.warning)
     } else {
@@ -152,7 +155,8 @@ fn with_square_pixels(ui: &Ui, room: Rect, geometry: &Geometry) -> (Rect, Scale)
 }
 
 fn device(ui: &Ui, report: &LayoutReport, rect: Rect) -> Drawn {
-    let (seen, palette) = (&report.seen, palette(ui));
+    let seen = &report.seen;
+    let palette = palette(ui);
     let legend = colours::legend(report, palette);
     let legend_height = paint::legend_height(ui, rect.width(), &legend);
     let rect = rect.with_max_y(rect.max.y - legend_height);

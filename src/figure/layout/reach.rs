@@ -12,8 +12,11 @@ const ARROWS: u64 = 48;
 
 /// The address line from the buffer's start to the kernel's last store, to scale.
 pub fn draw(ui: &Ui, rect: Rect, seen: &Observation) {
-    let (painter, palette, geometry) = (ui.painter(), palette(ui), seen.geometry());
-    let (own, reach) = (geometry.buffer_bytes(), seen.settings.kernel.reach_bytes(geometry));
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let geometry = seen.geometry();
+    let own = geometry.buffer_bytes();
+    let reach = seen.settings.kernel.reach_bytes(geometry);
     let x = |offset: u64| egui::lerp(rect.x_range(), (offset as f64 / reach.max(own) as f64).min(1.0) as f32);
     let band = Rangef::point(rect.center().y + 8.0).expand((rect.height() * 0.16).clamp(10.0, 40.0));
     let part = |start: u64| Rect::from_x_y_ranges(x(start)..=x(start.saturating_add(own)), band);

@@ -56,7 +56,8 @@ fn close_up<'a>(buffers: &'a [&'a Buffer], selected: Option<u32>) -> &'a [&'a Bu
 }
 
 fn strip(ui: &Ui, card: Rect, title: &str, buffers: &[&Buffer], selected: Option<u32>, places: &mut Places) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let inside = paint::card(ui, card, title, palette.faint);
     let bar = inside.with_max_y(inside.max.y - 16.0);
     let largest = buffers.iter().map(|buffer| buffer.spec.bytes).max().unwrap_or(0);
@@ -72,7 +73,8 @@ fn strip(ui: &Ui, card: Rect, title: &str, buffers: &[&Buffer], selected: Option
     scale_bar(ui, pos2(inside.max.x, card.min.y + 20.0), points_per_byte);
 
     painter.rect_filled(bar, 3, palette.untouched);
-    let (mut left, mut labelled_to) = (bar.min.x, f32::MIN);
+    let mut left = bar.min.x;
+    let mut labelled_to = f32::MIN;
     for (index, buffer) in buffers.iter().enumerate() {
         let width = (buffer.spec.bytes as f32 * points_per_byte).max(LEAST_WIDTH);
         let rect = bar.with_min_x(left).with_max_x(left + width);
@@ -111,7 +113,9 @@ fn strip(ui: &Ui, card: Rect, title: &str, buffers: &[&Buffer], selected: Option
 }
 
 fn block(ui: &Ui, rect: Rect, buffer: &Buffer, is_selected: bool) {
-    let (painter, palette, spec) = (ui.painter(), palette(ui), &buffer.spec);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let spec = &buffer.spec;
     let colour = palette.memory(buffer.kind());
     let at = |offset: u64| rect.lerp_inside([(offset as f32 / spec.bytes.max(1) as f32).min(1.0), 0.0]).x;
     painter.rect_filled(rect, 2, palette.tint(palette.pageable, 0.35));
@@ -149,7 +153,8 @@ fn fold(ui: &Ui, rect: Rect) {
 }
 
 fn scale_bar(ui: &Ui, right: egui::Pos2, points_per_byte: f32) {
-    let (painter, colour) = (ui.painter(), palette(ui).muted);
+    let painter = ui.painter();
+    let colour = palette(ui).muted;
     let span_bytes = 1_u64 << ((90.0 / points_per_byte).log2().floor() as u32).min(63);
     let line = Rangef::new(right.x - (span_bytes as f32 * points_per_byte).min(400.0), right.x);
     painter.hline(line, right.y, (1.0, colour));
@@ -186,7 +191,8 @@ fn costs(
     let table = Table::new(ui, paint::card(ui, card, "", palette.faint), &columns, shown.len());
     let dearest = all.iter().filter_map(|buffer| buffer.cost_bytes).max().unwrap_or(0).max(1);
     for (row, buffer) in shown.iter().enumerate() {
-        let (spec, colour) = (&buffer.spec, palette.memory(buffer.kind()));
+        let spec = &buffer.spec;
+        let colour = palette.memory(buffer.kind());
         if Some(spec.id) == selected {
             ui.painter().rect_filled(table.row(row).expand2(vec2(6.0, 0.0)), 4, palette.raised);
         }

@@ -160,7 +160,8 @@ fn band(ui: &Ui, address: Rect, home: Rect, colour: Color32) {
 }
 
 fn address_box(ui: &Ui, rect: Rect, is_reached: bool, colour: Color32) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     if is_reached {
         painter.rect(rect, CONTROL_RADIUS, palette.tint(colour, 0.12), (1.0, colour), StrokeKind::Inside);
     } else {
@@ -170,7 +171,8 @@ fn address_box(ui: &Ui, rect: Rect, is_reached: bool, colour: Color32) {
 }
 
 fn home_box(ui: &Ui, rect: Rect, buffer: &Buffer, is_selected: bool) {
-    let (palette, spec) = (palette(ui), &buffer.spec);
+    let palette = palette(ui);
+    let spec = &buffer.spec;
     let colour = palette.memory(buffer.kind());
     let stroke = Stroke::new(if is_selected { 2.5 } else { 1.0 }, colour);
     ui.painter().rect(rect, CONTROL_RADIUS, palette.tint(colour, 0.2), stroke, StrokeKind::Inside);
@@ -188,7 +190,8 @@ fn home_box(ui: &Ui, rect: Rect, buffer: &Buffer, is_selected: bool) {
         ui.painter().rect_filled(track, 1, palette.tint(palette.pageable, 0.5));
         ui.painter().rect_filled(track.with_min_x(start).with_max_x(end.max(start + 2.0)), 1, colour);
     }
-    let (is_low, width) = (rect.height() < TWO_LINES_HEIGHT, rect.width() - 2.0 * TEXT_MARGIN);
+    let is_low = rect.height() < TWO_LINES_HEIGHT;
+    let width = rect.width() - 2.0 * TEXT_MARGIN;
     let size_width =
         if is_low { paint::text_width(ui.painter(), &size, fonts::text(11.0)) + 6.0 } else { 0.0 };
     let name = super::full_name(ui, spec, width - size_width);
@@ -204,8 +207,11 @@ fn home_box(ui: &Ui, rect: Rect, buffer: &Buffer, is_selected: bool) {
 
 /// A main line with a note under it, or in a low box beside it.
 fn lines(ui: &Ui, rect: Rect, (main, font, ink): (&str, FontId, Color32), (note, note_ink): (&str, Color32)) {
-    let (painter, inside) = (ui.painter(), rect.shrink2(vec2(TEXT_MARGIN, 0.0)));
-    let (mut at, mut width, mut font) = (inside.left_center(), inside.width(), font);
+    let painter = ui.painter();
+    let inside = rect.shrink2(vec2(TEXT_MARGIN, 0.0));
+    let mut at = inside.left_center();
+    let mut width = inside.width();
+    let mut font = font;
     if rect.height() < TWO_LINES_HEIGHT {
         let taken = paint::label(
             painter,

@@ -14,7 +14,8 @@ const LABELS_WIDTH: f32 = 158.0;
 const LEAST_CELL_WIDTH: f32 = 30.0;
 
 pub fn draw(ui: &Ui, rect: Rect, report: &MappingReport, places: &mut Places) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let (Some(buffer), Some(sharing)) = (report.seen.selected(), &report.seen.sharing) else {
         let inside = paint::card(ui, rect, "Nothing is shared", palette.faint);
         let words = paint::paragraph(

@@ -20,10 +20,11 @@ const LEAST_PLOT_HEIGHT: f32 = 72.0;
 /// Fills `rect`, but for a window's tools beside and under the title. `None` when no buffer is open.
 pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, tools_height: Option<f32>) -> Option<Drawn> {
     let (opened, buffer, bytes) = report.opened_bytes()?;
-    let (palette, geometry) = (palette(ui), bytes.contents.geometry);
+    let palette = palette(ui);
+    let geometry = bytes.contents.geometry;
     let mut inside = paint::card(ui, rect, "", palette.text);
-    let (font, width) =
-        (fonts::strong(12.0), rect.width() - if tools_height.is_some() { CORNER_WIDTH + 14.0 } else { 28.0 });
+    let font = fonts::strong(12.0);
+    let width = rect.width() - if tools_height.is_some() { CORNER_WIDTH + 14.0 } else { 28.0 };
     paint::label(
         ui.painter(),
         inside.min,
@@ -135,7 +136,8 @@ pub fn outline_words(report: &ProgramReport, finding: &Finding, span: ByteSpan, 
 
 fn title(report: &ProgramReport, buffer: &Buffer) -> String {
     let element = buffer.element.as_ref().map(|element| format!(" of {element}")).unwrap_or_default();
-    let (name, kind) = (buffer_name(&report.run, buffer), buffer_kind(buffer));
+    let name = buffer_name(&report.run, buffer);
+    let kind = buffer_kind(buffer);
     format!("{name} · {kind} · {}{element} at {}", size::exact_bytes(buffer.bytes), buffer.address)
 }
 

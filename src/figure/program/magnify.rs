@@ -33,7 +33,8 @@ fn magnified(ui: &Ui, mut shape: Shape, transform: TSTransform) -> Shape {
         for section in &mut job.sections {
             section.format.font_id.size *= transform.scaling;
         }
-        (text.pos, text.galley) = (transform * text.pos, ui.painter().layout_job(job));
+        text.pos = transform * text.pos;
+        text.galley = ui.painter().layout_job(job);
     } else {
         shape.transform(transform);
     }

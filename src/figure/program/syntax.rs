@@ -52,7 +52,8 @@ fn word_class(word: &str) -> Class {
 
 /// An unclosed quote ends with its line.
 fn quoted_length(text: &str) -> usize {
-    let (bytes, mut is_escaped) = (text.as_bytes(), false);
+    let bytes = text.as_bytes();
+    let mut is_escaped = false;
     for (index, &byte) in bytes.iter().enumerate().skip(1) {
         if byte == b'\n' || (byte == bytes[0] && !is_escaped) {
             return index + usize::from(byte != b'\n');

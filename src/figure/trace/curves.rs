@@ -40,7 +40,9 @@ pub fn has_dots(trace: &Trace) -> bool {
 }
 
 pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport) {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let title = if trace.curves.is_empty() {
         "These copies, GB/s by size"
     } else {
@@ -139,7 +141,8 @@ impl Plane {
 
     /// No label goes past `right`.
     fn draw_axes(&self, ui: &Ui, right: f32) {
-        let (painter, palette) = (ui.painter(), palette(ui));
+        let painter = ui.painter();
+        let palette = palette(ui);
         let write =
             |at, anchor, text: String| painter.text(at, anchor, text, fonts::mono(10.5), palette.faint);
         let axis = Axis::new("", Scale::Linear, size::three_digits);
@@ -160,7 +163,8 @@ impl Plane {
 
     /// An arrow from a pageable dot up to the pinned curve.
     fn draw_gain(&self, dot: &Dot<'_>, pinned_rate: f64, labels: &mut Labels<'_>) {
-        let (painter, palette) = (labels.ui.painter(), palette(labels.ui));
+        let painter = labels.ui.painter();
+        let palette = palette(labels.ui);
         let stroke = Stroke::new(1.2, palette.text);
         let [from, to] = [dot.gb_per_s, pinned_rate.min(self.top)].map(|rate| self.place(dot.bytes, rate));
         painter.circle_stroke(from, 8.0, stroke);

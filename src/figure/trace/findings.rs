@@ -50,7 +50,9 @@ fn body(ui: &Ui, trace: &Trace, finding: &Finding, width: f32, points: f32, has_
 }
 
 fn card(ui: &Ui, rect: Rect, trace: &Trace, index: usize, body: Body, clickables: &mut Vec<Clickable>) {
-    let (painter, palette, finding) = (ui.painter(), palette(ui), &trace.findings[index]);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let finding = &trace.findings[index];
     let colour = if finding.is_error { palette.mistake } else { palette.warning };
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
     painter.rect_filled(rect.with_max_x(rect.min.x + 3.0), 2, colour);
@@ -133,7 +135,8 @@ pub fn draw_first(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Ve
 
 /// Gives how many may be scrolled past.
 pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Vec<Clickable>) -> usize {
-    let (palette, trace) = (palette(ui), &*report.trace);
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let mut notes = words::notes(trace);
     notes.push(
         "A trace sees CUDA calls, and not a kernel's own accesses. The Program tab sees those.".to_owned(),

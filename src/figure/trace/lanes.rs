@@ -36,7 +36,9 @@ pub fn draw(
     axis: TimeAxis,
     key_lane: Option<usize>,
 ) -> Drawn {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let mut lanes: Vec<&Lane> = trace
         .lanes
         .iter()
@@ -126,7 +128,8 @@ fn keep_the_busiest(lanes: &mut Vec<&Lane>, most: usize) {
 }
 
 fn draw_idle(ui: &Ui, rows: Rect, trace: &Trace, streams: &[&Lane], axis: TimeAxis) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     for gap in trace.overview().busy.gaps(axis.stretch_ns, axis.length_ns(LEAST_IDLE_WIDTH)) {
         let rect = Rect::from_x_y_ranges(axis.x(gap[0]) + 1.0..=axis.x(gap[1]) - 1.0, rows.y_range());
         if rect.width() < LEAST_IDLE_WIDTH {
@@ -201,7 +204,9 @@ fn draw_lane(
     axis: TimeAxis,
     probe: Option<(egui::Pos2, f32)>,
 ) -> Option<Hover> {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let pieces = lane.bars.pieces(axis.stretch_ns, axis.length_ns(CELL).max(1));
     let is_on_card = matches!(lane.track, Track::Stream { .. } | Track::Copies { .. });
     let marked_site = report.marked_site().filter(|_| matches!(lane.track, Track::Host { .. }));
@@ -257,7 +262,8 @@ fn draw_lane(
 
 /// A wide box has its words inside. Copies and failures that have no room there get them beside.
 fn label_runs(ui: &Ui, runs: &[Patch], row: Rect, trace: &Trace, lane_kind: Track) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let font = fonts::text(11.0);
     let is_on_card = matches!(lane_kind, Track::Stream { .. } | Track::Copies { .. });
     let mut taken_until = f32::MIN;

@@ -16,7 +16,9 @@ const WORDS_HEIGHT: f32 = 12.0;
 const HEAD_HEIGHT: f32 = 16.0;
 
 pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, axis: TimeAxis) {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let levels = &trace.overview().levels;
     let plot = room.with_min_y(room.min.y + HEAD_HEIGHT);
     let peak_bytes = levels.peak.total_bytes.max(1);
@@ -86,7 +88,8 @@ pub fn draw(ui: &Ui, room: Rect, left: f32, report: &TraceReport, axis: TimeAxis
 
 /// `boxes` run from left to right, each with its bytes.
 fn draw_band(ui: &Ui, trace: &Trace, band: usize, boxes: &[(Rect, u64)]) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let site = trace.overview().levels.owners.get(band).copied();
     let fill = band_colour(palette, band);
     for (rect, _) in boxes {

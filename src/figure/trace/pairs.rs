@@ -39,7 +39,9 @@ fn sides(block: &Block) -> [Side; 2] {
 
 /// Gives how many rows may be scrolled past.
 pub fn draw(ui: &Ui, room: Rect, report: &TraceReport) -> usize {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let mut all: Vec<&Block> =
         trace.blocks.iter().filter(|block| report.shows_process(block.process)).collect();
     all.sort_by_key(|block| (block.memory.is_on_device(), std::cmp::Reverse(block.bytes)));
@@ -150,7 +152,8 @@ fn frame(ui: &Ui, rect: Rect, colour: Color32, strength: f32) {
 
 /// With an empty first line, the second stands in the middle.
 fn two_lines(ui: &Ui, rect: Rect, (first, font): (&str, egui::FontId), second: &str) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let width = rect.width() - 20.0;
     let apart = if first.is_empty() { 0.0 } else { 8.0 };
     for (text, font, colour, by) in

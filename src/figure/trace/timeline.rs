@@ -63,7 +63,9 @@ pub fn draw(ui: &Ui, rect: Rect, report: &TraceReport, key_lane: Option<usize>) 
 
 /// Kernels rise from the floor and copies hang from the top, each by the share of the time that they take.
 fn draw_strip(ui: &Ui, strip: Rect, left: f32, report: &TraceReport, funnel_end: f32) {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &report.trace;
     let whole = TimeAxis { stretch_ns: trace.whole_stretch(), across: strip.x_range() };
     let label_width = strip.min.x - left - 6.0;
     paint::label(

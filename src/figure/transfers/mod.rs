@@ -12,7 +12,8 @@ use crate::report::transfers::{TIMELINE_STEPS, TransfersReport};
 
 impl Figure for TransfersReport {
     fn draw(&self, ui: &mut Ui) {
-        let (palette, rect) = (palette(ui), paint::claim(ui));
+        let palette = palette(ui);
+        let rect = paint::claim(ui);
         let mut inside = paint::card(ui, rect, "", palette.faint);
         let Some(story) = self.story() else {
             let font = fonts::text(13.0);

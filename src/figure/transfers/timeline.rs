@@ -41,15 +41,16 @@ impl TimeAxis {
 
 /// During playback, `played` is the share of the time that has passed.
 pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)], played: Option<f64>) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     let spans = timelines.iter().flat_map(|(_, point)| &point.spans);
     let end_seconds =
         spans.map(|span| span.card_seconds[1].max(span.host_seconds[1])).fold(1e-9, f64::max) * 1.01;
     let now_seconds = played.map_or(f64::INFINITY, |share| share * end_seconds);
     let axis =
         TimeAxis { pixels: Rangef::new(rect.min.x + GUTTER, rect.max.x - 8.0), end_seconds, now_seconds };
-    let (all_lanes, titles) =
-        (timelines.iter().map(|(_, point)| lanes(point)).sum::<u32>(), timelines.len() as f32);
+    let all_lanes = timelines.iter().map(|(_, point)| lanes(point)).sum::<u32>();
+    let titles = timelines.len() as f32;
     let room = rect.with_max_y(rect.max.y - 20.0);
     let lane_height = ((room.height() - titles * TITLE_HEIGHT) / all_lanes.max(1) as f32).min(TALLEST_LANE);
     if lane_height < 2.0 || axis.pixels.span() < 40.0 {
@@ -69,7 +70,9 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)], played: Opti
     }
 
     let spare = (room.height() - titles * TITLE_HEIGHT - all_lanes as f32 * lane_height) / titles;
-    let (mut top, mut first_lane, mut bars) = (room.min.y, 0, Vec::new());
+    let mut top = room.min.y;
+    let mut first_lane = 0;
+    let mut bars = Vec::new();
     for (index, (memory, point)) in timelines.iter().enumerate() {
         let colour = palette.tone(tone(Some(*memory)));
         let streams = size::counted(point.x, "stream");
@@ -87,10 +90,8 @@ pub fn draw(ui: &Ui, rect: Rect, timelines: &[(HostMemory, Point)], played: Opti
         };
         for index in 0..lanes(point) {
             let name = if index == 0 { "Host".to_owned() } else { format!("Stream {index}") };
-            let (at, font) = (
-                pos2(rect.min.x + 4.0, lane(index).center()),
-                fonts::text(lane_height.clamp(7.0, 12.0).floor()),
-            );
+            let at = pos2(rect.min.x + 4.0, lane(index).center());
+            let font = fonts::text(lane_height.clamp(7.0, 12.0).floor());
             paint::label(painter, at, Align2::LEFT_CENTER, &name, font, palette.muted, GUTTER - 6.0);
         }
         for span in

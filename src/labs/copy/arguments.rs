@@ -95,7 +95,8 @@ impl Arguments {
         let pitch_bytes = self.pitch_bytes[side];
         if settings.has_positions() {
             let [x, y, z] = settings.ends[side].origin;
-            let (slice_rows, x_bytes) = (self.slice_rows[side], x * settings.element.bytes());
+            let slice_rows = self.slice_rows[side];
+            let x_bytes = x * settings.element.bytes();
             PitchedSide { base, pitch_bytes, slice_rows, x_bytes, y, z }
         } else {
             PitchedSide::rows(base + settings.offset(side, geometry, [0; 3]).unwrap_or(0), pitch_bytes)
@@ -122,14 +123,17 @@ impl Arguments {
         settings: &Settings,
         sides: Ends<PitchedSide>,
     ) -> Result<()> {
-        let (to, from, kind) = (sides.destination, sides.source, self.direction);
+        let to = sides.destination;
+        let from = sides.source;
+        let kind = self.direction;
         if settings.is_flat {
             return backend.copy(
                 &FlatCopy { to: to.base, from: from.base, bytes: self.count_bytes(settings), kind },
                 None,
             );
         }
-        let (rows, slices) = (settings.extent[1], settings.is_3d.then_some(settings.extent[2]));
+        let rows = settings.extent[1];
+        let slices = settings.is_3d.then_some(settings.extent[2]);
         backend.copy_pitched(&PitchedCopy { to, from, row_bytes: self.width_bytes, rows, slices, kind }, None)
     }
 }

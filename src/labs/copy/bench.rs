@@ -104,13 +104,16 @@ fn check(settings: &Settings) -> Result<(), String> {
         return Err("The rectangle needs at least one element along each axis.".to_owned());
     }
     for side in Side::BOTH {
-        let (end, name) = (&settings.ends[side], side.name());
+        let end = &settings.ends[side];
+        let name = side.name();
         if !End::KINDS.contains(&end.kind) {
             return Err(format!("The {name} must be pageable, pinned or device memory."));
         } else if end.size[1].saturating_mul(end.size[2]) > MAX_ROWS {
             return Err(too_many_rows(name));
         } else if let Some(axis) = end.room().iter().position(|&room| room == 0) {
-            let (letter, at, size) = (["x", "y", "z"][axis], count(end.origin[axis]), count(end.size[axis]));
+            let letter = ["x", "y", "z"][axis];
+            let at = count(end.origin[axis]);
+            let size = count(end.size[axis]);
             return Err(format!(
                 "The rectangle must start inside the {name}, but {letter} is {at} of {size}."
             ));
@@ -201,10 +204,13 @@ impl Bench<'_> {
 
     /// A side's geometry. A device buffer is allocated here, since only that tells its pitch.
     fn shape(&mut self, side: Side) -> Outcome<(Geometry, Address)> {
-        let (end, element) = (self.settings.ends[side], self.settings.element);
-        let (row_bytes, rows) = (end.size[0].saturating_mul(element.bytes()), end.size[1] * end.size[2]);
+        let end = self.settings.ends[side];
+        let element = self.settings.element;
+        let row_bytes = end.size[0].saturating_mul(element.bytes());
+        let rows = end.size[1] * end.size[2];
         within_limit(side, row_bytes.saturating_mul(rows))?;
-        let (mut address, mut pitch_bytes) = (Address::NULL, row_bytes);
+        let mut address = Address::NULL;
+        let mut pitch_bytes = row_bytes;
         if end.is_on_device() {
             (address, pitch_bytes) = self.pace.backend.alloc_pitched(row_bytes, rows, 4)?;
             self.allocations.push((end.kind, address));
@@ -227,7 +233,8 @@ impl Bench<'_> {
                 "A pitch, a width and the rows of a slice must each be at least 1.".to_owned(),
             ));
         }
-        let (mut geometry, kind) = (shape.0, self.settings.ends[side].kind);
+        let mut geometry = shape.0;
+        let kind = self.settings.ends[side].kind;
         let address = match kind {
             MemoryKind::Device => return Ok(shape),
             MemoryKind::Pinned => self.pace.backend.alloc_pinned(geometry.buffer_bytes(), HostFlags::NONE)?,

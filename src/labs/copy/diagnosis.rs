@@ -44,7 +44,8 @@ impl Case<'_> {
 
     /// The first argument that differs from what the rectangle needs, in a copy that the driver accepted.
     pub fn suspect(&self) -> Option<Blame> {
-        let (settings, width) = (self.settings, self.arguments.width_bytes);
+        let settings = self.settings;
+        let width = self.arguments.width_bytes;
         if width != settings.row_bytes() {
             let unit = if width == settings.extent[0] { ": it counts bytes, not elements" } else { "" };
             let [width, row] = [width, settings.row_bytes()].map(count);
@@ -73,14 +74,16 @@ impl Case<'_> {
 
     /// Whether a side's rows or slices would overlap, which the runtime checks before it calls the driver.
     fn overlaps(&self, side: Side) -> bool {
-        let (arguments, [_, height, depth]) = (self.arguments, self.settings.extent);
+        let arguments = self.arguments;
+        let [_, height, depth] = self.settings.extent;
         let rows_overlap = self.settings.rows() > 1 && arguments.pitch_bytes[side] < arguments.width_bytes;
         let slices_overlap = depth > 1 && arguments.slice_rows[side] < height;
         !self.settings.is_flat && (rows_overlap || slices_overlap)
     }
 
     fn bad_pitch(&self, side: Side) -> Option<Blame> {
-        let (pitch, width) = (self.arguments.pitch_bytes[side], self.arguments.width_bytes);
+        let pitch = self.arguments.pitch_bytes[side];
+        let width = self.arguments.width_bytes;
         let problem = match pitch {
             _ if self.settings.is_flat => return None,
             _ if pitch < width => format!("less than the width of {} B", count(width)),
@@ -115,7 +118,8 @@ impl Case<'_> {
 
     /// A 3D copy's box must lie within the pitch and the `ysize` that it was given.
     fn outside_slice(&self, side: Side) -> Option<Blame> {
-        let (settings, arguments) = (self.settings, self.arguments);
+        let settings = self.settings;
+        let arguments = self.arguments;
         let [x, y, _] = settings.ends[side].origin;
         let right = (x * settings.element.bytes()).saturating_add(arguments.width_bytes);
         let is_outside =
@@ -141,8 +145,10 @@ impl Case<'_> {
     }
 
     fn foreign_stride(&self, side: Side) -> Option<Blame> {
-        let (pitch, own) = (self.arguments.pitch_bytes[side], self.geometry[side].pitch_bytes());
-        let (rows, own_rows) = (self.arguments.slice_rows[side], self.geometry[side].slice_rows());
+        let pitch = self.arguments.pitch_bytes[side];
+        let own = self.geometry[side].pitch_bytes();
+        let rows = self.arguments.slice_rows[side];
+        let own_rows = self.geometry[side].slice_rows();
         if pitch != own {
             let is_others = pitch == self.geometry[side.other()].pitch_bytes();
             let whose =
@@ -162,7 +168,8 @@ impl Case<'_> {
     }
 
     fn too_large(&self, side: Side) -> Option<Blame> {
-        let (extent, room) = (self.settings.extent, self.settings.ends[side].room());
+        let extent = self.settings.extent;
+        let room = self.settings.ends[side].room();
         let axis = (0..3).rev().find(|&axis| extent[axis] > room[axis])?;
         let (argument, unit) =
             [(Argument::Width, "elements"), (Argument::Height, "rows"), (Argument::Depth, "slices")][axis];

@@ -195,7 +195,9 @@ impl Settings {
 
     /// The same buffers and rectangle, with this mistake in the arguments and no other.
     pub fn with_mistake(mut self, mistake: Mistake) -> Self {
-        (self.is_flat, self.width, self.direction) = (false, WidthRule::Rectangle, None);
+        self.is_flat = false;
+        self.width = WidthRule::Rectangle;
+        self.direction = None;
         for side in Side::BOTH {
             (self.ends[side].pitch, self.ends[side].slice_rows) = (PitchRule::Own, None);
         }

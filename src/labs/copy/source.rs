@@ -57,7 +57,8 @@ fn call_2d(seen: &Observation, settings: &Settings) -> Vec<CodeLine> {
         (format!("{lead}{},{pitch}", corner(settings, side)), vec![Argument::Pitch(side)])
     };
     let lead = format!("status = {}(", settings.call_name());
-    let (indent, joint) = ("    ", if settings.is_flat { " *" } else { "," });
+    let indent = "    ";
+    let joint = if settings.is_flat { " *" } else { "," };
     let rest = format!(
         "{indent}{}{joint} {}, {});",
         width(settings),
@@ -72,10 +73,13 @@ fn call_2d(seen: &Observation, settings: &Settings) -> Vec<CodeLine> {
 }
 
 fn call_3d(seen: &Observation, settings: &Settings) -> Vec<CodeLine> {
-    let (size, [_, height, depth]) = (size_of(settings.element), settings.extent);
+    let size = size_of(settings.element);
+    let [_, height, depth] = settings.extent;
     let mut lines = vec![("cudaMemcpy3DParms copy = {0};".to_owned(), vec![])];
     for side in Side::BOTH {
-        let (name, end, [x, y, z]) = (name(side), &settings.ends[side], settings.ends[side].origin);
+        let name = name(side);
+        let end = &settings.ends[side];
+        let [x, y, z] = settings.ends[side].origin;
         let shape =
             format!("{}, {}, {}", pitch(settings, side), end.size[0], seen.arguments.slice_rows[side]);
         let arguments = vec![Argument::Pitch(side), Argument::SliceRows(side)];
@@ -109,7 +113,8 @@ pub fn size_of(element: Element) -> String {
 
 /// The pointer to the rectangle's first element.
 fn corner(settings: &Settings, side: Side) -> String {
-    let (name, end) = (name(side), &settings.ends[side]);
+    let name = name(side);
+    let end = &settings.ends[side];
     let row = end.origin[2].saturating_mul(end.size[1]).saturating_add(end.origin[1]);
     let terms = [(row, format!("{name}_pitch")), (end.origin[0], size_of(settings.element))];
     let terms =
@@ -145,8 +150,10 @@ fn direction(kind: CopyKind) -> &'static str {
 }
 
 fn allocation(settings: &Settings, side: Side) -> String {
-    let (name, shape) = (name(side), side.pick("FROM", "TO"));
-    let (row_bytes, rows) = (format!("{shape}.size[0] * ELEMENT"), format!("rows(&{shape})"));
+    let name = name(side);
+    let shape = side.pick("FROM", "TO");
+    let row_bytes = format!("{shape}.size[0] * ELEMENT");
+    let rows = format!("rows(&{shape})");
     match settings.ends[side].kind {
         MemoryKind::Device => {
             format!("cudaMallocPitch((void **)&{name}, &{name}_pitch, {row_bytes}, {rows});")

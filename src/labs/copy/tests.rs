@@ -78,7 +78,8 @@ fn the_runtime_blames_the_pitch_only_when_rows_or_slices_would_overlap() {
     ] {
         let mut settings = Settings { extent, is_3d: true, ..Settings::default() };
         let source = &mut settings.ends.source;
-        (source.pitch, source.slice_rows) = (PitchRule::Bytes(pitch), Some(slice_rows));
+        source.pitch = PitchRule::Bytes(pitch);
+        source.slice_rows = Some(slice_rows);
         assert_eq!(run(settings).unwrap().refusal.unwrap().runtime_error, expected, "{settings:?}");
     }
 }

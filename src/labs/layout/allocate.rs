@@ -44,7 +44,8 @@ pub fn buffer(
 
 /// Explains a failed allocation for a buffer of this shape.
 pub fn refusal(backend: &mut dyn Backend, geometry: &Geometry, error: DriverError) -> LabError {
-    let (size, max_pitch) = (bytes(geometry.buffer_bytes()), backend.info().max_pitch_bytes);
+    let size = bytes(geometry.buffer_bytes());
+    let max_pitch = backend.info().max_pitch_bytes;
     let device = if backend.info().is_simulator() { "simulator" } else { "card" };
     LabError::Refused(match (error, backend.free_bytes()) {
         (DriverError::OUT_OF_MEMORY, Ok(free)) => format!(

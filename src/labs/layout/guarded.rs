@@ -163,14 +163,16 @@ fn host_tiles(pace: &mut Pace<'_>, target: &Target) -> Outcome<(Tile, Option<Til
 /// A cell of a picture gets the mean of its rows, as in an image viewer: one row in six of a sheared picture
 /// would make a pattern that is not there.
 fn resample(backend: &mut dyn Backend, array: Address, dense: &Pattern, tile: &mut Tile) -> Outcome<()> {
-    let (request, geometry) = (&tile.request, &dense.geometry);
+    let request = &tile.request;
+    let geometry = &dense.geometry;
     let has_byte_channels = matches!(geometry.element(), Element::U8 | Element::Rgb8 | Element::Rgba8);
     let blended_rows = if dense.content == Content::Picture && has_byte_channels { usize::MAX } else { 1 };
     let mut row = vec![0; geometry.row_bytes() as usize];
     for (index, samples) in
         (0..).zip(tile.samples.chunks_mut((request.columns() * request.sample_bytes) as usize))
     {
-        let (mut sums, mut rows) = (vec![0_u64; samples.len()], 0);
+        let mut sums = vec![0_u64; samples.len()];
+        let mut rows = 0;
         for y in request.cell_area(0, index).rows.take(blended_rows) {
             backend.cpu_read(array + geometry.offset(y, 0), &mut row)?;
             for (sums, cell) in
@@ -187,8 +189,10 @@ fn resample(backend: &mut dyn Backend, array: Address, dense: &Pattern, tile: &m
 
 /// Runs the kernel over each sentinel, and checks the buffer as `seen_as` shapes it.
 fn verify(pace: &mut Pace<'_>, settings: &Settings, target: &Target, seen_as: &Target) -> Outcome<Counts> {
-    let (owned, seen) = (&target.pattern.geometry, &seen_as.pattern.geometry);
-    let (owned_bytes, states_bytes) = (owned.bytes_with_guard(), kernels::states_bytes(seen));
+    let owned = &target.pattern.geometry;
+    let seen = &seen_as.pattern.geometry;
+    let owned_bytes = owned.bytes_with_guard();
+    let states_bytes = kernels::states_bytes(seen);
     for (run, sentinel) in (0..).zip(SENTINELS) {
         pace.backend.set(target.buffer, sentinel, owned_bytes, Stream::DEFAULT)?;
         write(pace.backend, settings, target.buffer, &target.pattern, owned_bytes)?;

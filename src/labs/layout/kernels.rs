@@ -57,7 +57,8 @@ pub fn fill(
 impl Target {
     /// Queues the comparison of every byte with the sentinel and with what belongs there.
     pub fn compare(&self, backend: &mut dyn Backend, sentinel: u8, merge: bool) -> Result<()> {
-        let (buffer, states) = (Arg::Pointer(self.buffer), Arg::Pointer(self.states));
+        let buffer = Arg::Pointer(self.buffer);
+        let states = Arg::Pointer(self.states);
         let args =
             [buffer, states, shape_arg(&self.pattern), Arg::U64(sentinel.into()), Arg::U64(merge.into())];
         let blocks = resident_blocks(backend, self.pattern.geometry.bytes_with_guard() / BYTES_PER_WORD);
@@ -96,8 +97,8 @@ impl Target {
     /// What [`Target::reduce`] made.
     pub fn download_tile(&self, backend: &mut dyn Backend, request: &TileRequest) -> Result<Tile> {
         let cells = request.cells();
-        let (mut marks, mut samples) =
-            (vec![0; cells as usize], vec![0; (cells * request.sample_bytes) as usize]);
+        let mut marks = vec![0; cells as usize];
+        let mut samples = vec![0; (cells * request.sample_bytes) as usize];
         backend.download(self.answers, &mut marks)?;
         if !samples.is_empty() {
             backend.download(self.answers + cells, &mut samples)?;
@@ -164,8 +165,11 @@ fn pieces(total: u64, unit: u64) -> impl Iterator<Item = std::ops::Range<u64>> {
 }
 
 fn fill_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()> {
-    let (buffer, pattern) = (launch.pointer(0)?, pattern_arg(launch, 1)?);
-    let (step, limit, access_bytes) = (launch.number(2)?, launch.number(3)?, launch.number(4)?);
+    let buffer = launch.pointer(0)?;
+    let pattern = pattern_arg(launch, 1)?;
+    let step = launch.number(2)?;
+    let limit = launch.number(3)?;
+    let access_bytes = launch.number(4)?;
     let size = pattern.geometry.element().bytes();
     let mut bytes = Vec::new();
     for row in 0..pattern.geometry.rows() {
@@ -214,8 +218,11 @@ fn differing_bytes(found: &[u8], other: &[u8]) -> u32 {
 }
 
 fn compare_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()> {
-    let (buffer, states, pattern) = (launch.pointer(0)?, launch.pointer(1)?, pattern_arg(launch, 2)?);
-    let (sentinel, merge) = (launch.number(3)? as u8, launch.number(4)? != 0);
+    let buffer = launch.pointer(0)?;
+    let states = launch.pointer(1)?;
+    let pattern = pattern_arg(launch, 2)?;
+    let sentinel = launch.number(3)? as u8;
+    let merge = launch.number(4)? != 0;
     let mut found = Vec::new();
     for piece in pieces(pattern.geometry.bytes_with_guard(), BYTES_PER_WORD) {
         let span = states::span(&piece);
@@ -266,7 +273,9 @@ pub fn count<E>(
 }
 
 fn tally_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()> {
-    let (states, totals, pattern) = (launch.pointer(0)?, launch.pointer(1)?, pattern_arg(launch, 2)?);
+    let states = launch.pointer(0)?;
+    let totals = launch.pointer(1)?;
+    let pattern = pattern_arg(launch, 2)?;
     let Counts { elements_correct, data_bytes_written, padding_bytes_written, guard_bytes_written } =
         count(&pattern.geometry, |offset, into| memory.read(states + offset, 4, into))?;
     memory.write(
@@ -277,7 +286,9 @@ fn tally_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()>
 }
 
 fn reduce_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()> {
-    let (buffer, states, answer) = (launch.pointer(0)?, launch.pointer(1)?, launch.pointer(2)?);
+    let buffer = launch.pointer(0)?;
+    let states = launch.pointer(1)?;
+    let answer = launch.pointer(2)?;
     let [first_byte, end_byte, first_row, end_row, cell_bytes, cell_rows, sample_bytes] =
         struct_arg(launch, 4)?;
     let area = Area { bytes: first_byte..end_byte, rows: first_row..end_row };

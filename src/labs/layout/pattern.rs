@@ -49,7 +49,8 @@ impl Pattern {
     /// Fills `into` with the bytes of a row from `first_byte` on.
     pub fn write(&self, row: u64, first_byte: u64, into: &mut [u8]) {
         let size = self.geometry.element().bytes();
-        let (x, skip) = (first_byte / size, (first_byte % size) as usize);
+        let x = first_byte / size;
+        let skip = (first_byte % size) as usize;
         let (head, rest) = into.split_at_mut(into.len().min((size as usize - skip) % size as usize));
         repeat(self.bits(x, row), skip, head);
         let x = x + u64::from(skip > 0);

@@ -7,13 +7,17 @@ const TEMPLATE: &str = include_str!("template.cu.in");
 
 /// The allocation, the kernel's store and the copy, and the text that marks the line at fault.
 pub fn excerpt(seen: &Observation, is_brief: bool) -> (String, Option<&'static str>) {
-    let (settings, geometry) = (&seen.settings, seen.geometry());
+    let settings = &seen.settings;
+    let geometry = seen.geometry();
     let allocation = allocation(settings).replace("\n    ", "\n").replace("(void **)", "");
-    let (pitch, place, copy) = (geometry.pitch_bytes(), place(settings.kernel), read_back(settings));
+    let pitch = geometry.pitch_bytes();
+    let place = place(settings.kernel);
+    let copy = read_back(settings);
     let name = settings.element.c_name();
     let answer =
         if settings.pitch == Pitch::Driver { format!("  // pitch = {pitch}") } else { String::new() };
-    let (allocation, store) = (format!("{allocation}{answer}"), format!("{place} = value(x, y);"));
+    let allocation = format!("{allocation}{answer}");
+    let store = format!("{place} = value(x, y);");
     let lines = if is_brief {
         format!("{allocation}\n{store}  // in the kernel\n{copy}")
     } else {
@@ -40,7 +44,8 @@ pub fn excerpt(seen: &Observation, is_brief: bool) -> (String, Option<&'static s
 
 /// A complete program, which prints the pitch and the counts under their JSON names.
 pub fn program(seen: &Observation) -> String {
-    let (settings, geometry) = (&seen.settings, seen.geometry());
+    let settings = &seen.settings;
+    let geometry = seen.geometry();
     let has_neighbour = settings.beyond == Beyond::Neighbour;
     let reach_rows = settings.kernel.reach_bytes(geometry).div_ceil(geometry.pitch_bytes());
     let guard_rows =

@@ -45,11 +45,14 @@ pub fn copy_to_host(
     from: Address,
     to: Address,
 ) -> backend::Result<()> {
-    let (row_bytes, rows, kind) = (geometry.row_bytes(), geometry.rows(), CopyKind::DeviceToHost);
+    let row_bytes = geometry.row_bytes();
+    let rows = geometry.rows();
+    let kind = CopyKind::DeviceToHost;
     if read_back == ReadBack::Flat || geometry.padding_bytes() == 0 || rows == 1 {
         return backend.copy(&FlatCopy { to, from, bytes: row_bytes * rows, kind }, None);
     }
-    let (to, from) = (PitchedSide::rows(to, row_bytes), PitchedSide::rows(from, geometry.pitch_bytes()));
+    let to = PitchedSide::rows(to, row_bytes);
+    let from = PitchedSide::rows(from, geometry.pitch_bytes());
     backend.copy_pitched(&PitchedCopy { to, from, row_bytes, rows, slices: None, kind }, None)
 }
 
@@ -74,7 +77,8 @@ pub fn host_request(geometry: &Geometry) -> TileRequest {
 /// Single rows from the middle of a picture whose overview merges rows, and so cannot show one slide on the next.
 pub fn host_close_up_request(pattern: &Pattern) -> Option<TileRequest> {
     const ROWS: u64 = 16;
-    let (dense, overview) = (pattern.geometry.dense(), host_request(&pattern.geometry));
+    let dense = pattern.geometry.dense();
+    let overview = host_request(&pattern.geometry);
     let first = (dense.slice_rows() / 2).saturating_sub(ROWS / 2);
     let area = Area { rows: first..first + ROWS, ..overview.area.clone() };
     (pattern.content == Content::Picture && overview.cell_rows > 1).then_some(TileRequest {

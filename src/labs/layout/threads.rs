@@ -54,7 +54,8 @@ impl Threads {
 
     /// The thread that aims at the byte `offset` past the buffer's start.
     pub fn writer(&self, offset: u64) -> Option<Writer> {
-        let (row, x) = (offset / self.step_bytes, offset % self.step_bytes / self.geometry.element().bytes());
+        let row = offset / self.step_bytes;
+        let x = offset % self.step_bytes / self.geometry.element().bytes();
         self.of_element(x, row)
     }
 
@@ -62,9 +63,12 @@ impl Threads {
         if x >= self.geometry.width() || row >= self.geometry.rows() {
             return None;
         }
-        let (z, y) = (row / self.geometry.slice_rows(), row % self.geometry.slice_rows());
+        let z = row / self.geometry.slice_rows();
+        let y = row % self.geometry.slice_rows();
         let [across, down] = self.block;
-        let (thread, block, grid) = ([x % across, y % down], [x / across, y / down, z], self.grid());
+        let thread = [x % across, y % down];
+        let block = [x / across, y / down, z];
+        let grid = self.grid();
         let block_number = (z * grid[1] + block[1]) * grid[0] + block[0];
         Some(Writer {
             x,

@@ -97,7 +97,8 @@ fn observe(
 ) -> Outcome<Observation> {
     let geometry = pattern.geometry;
     let dense = geometry.dense();
-    let (mut device, mut host) = (blank(&geometry), blank(&dense));
+    let mut device = blank(&geometry);
+    let mut host = blank(&dense);
     for sentinel in SENTINELS {
         pass(sentinel, &mut device.bytes, &mut host.bytes)?;
         kernels::compare_bytes(&pattern, 0, &device.bytes, sentinel, &mut device.states);

@@ -58,7 +58,8 @@ pub(super) fn share(backend: &mut dyn Backend, buffer: &Buffer) -> Result<Option
         return Ok(None);
     };
     let skipped = offset - buffer.spec.span().start;
-    let (host, cpu_wrote) = (host + skipped, buffer.spec.values[..count].to_vec());
+    let host = host + skipped;
+    let cpu_wrote = buffer.spec.values[..count].to_vec();
     let read = |backend: &mut dyn Backend| {
         let mut values = vec![0; count];
         backend.cpu_read(host, bytemuck::cast_slice_mut(&mut values)).map(|()| values)

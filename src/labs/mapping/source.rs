@@ -11,7 +11,8 @@ pub const STALE_MARK: &str = "// too early: stale";
 pub fn program(seen: &Observation) -> String {
     let mut body = Vec::new();
     for buffer in &seen.buffers {
-        let (spec, name) = (&buffer.spec, buffer.spec.name());
+        let spec = &buffer.spec;
+        let name = buffer.spec.name();
         body.extend(allocation(spec));
         body.push(format!("describe(\"{name}\", {}, {name} + {});", start(spec), buffer.carried.offset));
         body.push(String::new());
@@ -52,9 +53,11 @@ fn plus(spec: &BufferSpec, offset: u64) -> String {
 }
 
 fn allocation(spec: &BufferSpec) -> Vec<String> {
-    let (name, bytes, flags) = (spec.name(), spec.bytes, flag_names(spec.memory));
-    let (malloc, null) =
-        (format!("char *{name} = (char *)malloc({bytes});"), format!("char *{name} = NULL;"));
+    let name = spec.name();
+    let bytes = spec.bytes;
+    let flags = flag_names(spec.memory);
+    let malloc = format!("char *{name} = (char *)malloc({bytes});");
+    let null = format!("char *{name} = NULL;");
     match spec.memory.kind {
         MemoryKind::Pageable => vec![malloc],
         MemoryKind::Registered => {

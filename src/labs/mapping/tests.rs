@@ -80,7 +80,8 @@ fn small_buffers_share_one_block_and_freeing_gives_it_back() {
 
 #[test]
 fn a_refused_buffer_leaves_the_others_alone() {
-    let (mut bench, mut settings) = (Bench::default(), Settings::default());
+    let mut bench = Bench::default();
+    let mut settings = Settings::default();
     let before = bench.arrange(&settings).buffers;
     settings.add(mapped(MemoryKind::Device), TIB);
     settings.add(mapped(MemoryKind::Pinned), 0);
@@ -99,7 +100,8 @@ fn a_refused_buffer_leaves_the_others_alone() {
 #[test]
 fn trials_follow_the_card() {
     use MemoryKind::{Device, Pageable, Pinned, Registered};
-    let (plain, illegal) = (SimProfile::default(), Access::KernelFault(DriverError::ILLEGAL_ADDRESS));
+    let plain = SimProfile::default();
+    let illegal = Access::KernelFault(DriverError::ILLEGAL_ADDRESS);
     for (profile, kind, side, crossed, expected) in [
         (plain, Device, Side::Cpu, false, Access::Segfault),
         (plain, Device, Side::Gpu, false, Access::Ok),

@@ -120,7 +120,8 @@ fn read_rows_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result
         pitch_words: launch.number(2)?,
         stride_words: launch.number(3)?,
     };
-    let (pattern, mut wrong) = (pattern_at(launch, 4)?, 0);
+    let pattern = pattern_at(launch, 4)?;
+    let mut wrong = 0;
     for row in 0..rows.count {
         let (first, last) = (rows.word(row, 0), rows.word(row, ROW_WORDS - 1));
         let found = read(memory, launch.pointer(0)? + first * 4, (last + 1 - first) * 4)?;
@@ -139,7 +140,8 @@ pub fn compute(words: Address, bytes: u64, rounds: u32) -> Call {
 }
 
 fn compute_reference(memory: &mut dyn KernelMemory, launch: &Launch) -> Result<()> {
-    let (mut bytes, rounds) = (read(memory, launch.pointer(0)?, launch.number(1)? * 4)?, launch.number(2)?);
+    let mut bytes = read(memory, launch.pointer(0)?, launch.number(1)? * 4)?;
+    let rounds = launch.number(2)?;
     for word in bytes.as_chunks_mut().0 {
         *word = u32::from_le_bytes(*word).wrapping_add(rounds as u32).to_le_bytes();
     }

@@ -190,7 +190,8 @@ impl<'a, 'b, P: Serialize> Rig<'a, 'b, P> {
         wanted: u64,
         mut allocate: impl FnMut(&mut Self, u64) -> Outcome<T>,
     ) -> Outcome<(u64, T)> {
-        let (mut bytes, mark) = (wanted, self.owned.len());
+        let mut bytes = wanted;
+        let mark = self.owned.len();
         loop {
             match allocate(self, bytes) {
                 // Pinning fails with the second when the system's limit on locked memory is reached.
@@ -201,7 +202,8 @@ impl<'a, 'b, P: Serialize> Rig<'a, 'b, P> {
                 }
                 outcome => {
                     if bytes < wanted {
-                        let (wanted, bytes) = (size::bytes(wanted), size::bytes(bytes));
+                        let wanted = size::bytes(wanted);
+                        let bytes = size::bytes(bytes);
                         self.notes.push(format!(
                             "Memory or the limit on pinning is too short for {wanted}, so the size is {bytes}."
                         ));

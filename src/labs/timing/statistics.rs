@@ -41,7 +41,8 @@ impl Timing {
 
     /// Whether these samples are steady, or have taken long enough.
     pub(super) fn is_enough(seconds: &[f64]) -> bool {
-        let (count, spent) = (seconds.len(), seconds.iter().sum::<f64>());
+        let count = seconds.len();
+        let spent = seconds.iter().sum::<f64>();
         count >= MAX_SAMPLES
             || TIME_CAPS.iter().any(|&(least, cap)| count >= least && spent >= cap)
             || count >= STEADY_SAMPLES && Self::of(seconds).spread() / (count as f64).sqrt() <= STEADY_ERROR
@@ -54,7 +55,8 @@ pub fn quantile(values: &[f64], share: f64) -> f64 {
     sorted.sort_by(f64::total_cmp);
     let Some(last) = sorted.len().checked_sub(1) else { return 0.0 };
     let rank = share * last as f64;
-    let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+    let below = sorted[rank.floor() as usize];
+    let above = sorted[rank.ceil() as usize];
     below + (above - below) * rank.fract()
 }
 

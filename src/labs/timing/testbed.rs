@@ -126,7 +126,8 @@ impl Survey {
     /// Reads the link while `upload` keeps it busy, until it reaches what is allowed or has had time to.
     /// Returns the seconds that one upload then takes.
     pub fn load_link<P: Serialize>(&mut self, rig: &mut Rig<'_, '_, P>, upload: Transfer) -> Outcome<f64> {
-        let (link, start) = (&mut self.machine.link, rig.now_seconds());
+        let link = &mut self.machine.link;
+        let start = rig.now_seconds();
         while let Some(monitor) = self.monitor.as_ref().filter(|_| link.unknown_because.is_none()) {
             (0..3).try_for_each(|_| rig.queue(upload, rig.stream))?;
             link.under_load = link.under_load.max(monitor.link());

@@ -106,7 +106,8 @@ impl<P: Serialize> Rig<'_, '_, P> {
     ) -> Outcome<(T, u64)> {
         let patterns: Outcome<Vec<_>> =
             transfers.iter().map(|each| self.stamp(each.from, each.bytes)).collect();
-        let (patterns, measured) = (patterns?, measure(self)?);
+        let patterns = patterns?;
+        let measured = measure(self)?;
         let counts =
             transfers.iter().zip(patterns).map(|(each, data)| self.wrong_bytes(each.to, each.bytes, data));
         Ok((measured, counts.sum::<Outcome<u64>>()?))

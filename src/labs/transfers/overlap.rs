@@ -59,8 +59,8 @@ struct Pipeline<'a> {
 fn measure(bench: &mut Bench<'_, '_>, cases: &[Case], bytes: u64) -> Outcome<()> {
     let rig = &mut bench.rig;
     let (bytes, (device, pinned, inputs, outputs)) = rig.shrinking(bytes, |rig, bytes| {
-        let (inputs, outputs) =
-            (HostBuffers::allocate(rig, cases, bytes)?, HostBuffers::allocate(rig, cases, bytes)?);
+        let inputs = HostBuffers::allocate(rig, cases, bytes)?;
+        let outputs = HostBuffers::allocate(rig, cases, bytes)?;
         Ok((rig.device(bytes)?, rig.host(HostMemory::Pinned, bytes)?, inputs, outputs))
     })?;
     let bytes = bytes / 4 * 4;
@@ -71,7 +71,8 @@ fn measure(bench: &mut Bench<'_, '_>, cases: &[Case], bytes: u64) -> Outcome<()>
         for case in cases {
             let rounds =
                 (rounds_per_upload * case.amount.unwrap_or(100) as f64 / 100.0).clamp(1.0, MAX_ROUNDS) as u32;
-            let (input, output) = (inputs.of(case)?, outputs.of(case)?);
+            let input = inputs.of(case)?;
+            let output = outputs.of(case)?;
             let pipeline = Pipeline { input, device, output, bytes, rounds, streams: &streams[..count] };
             let point = pipeline.measure(&mut bench.rig)?;
             bench.add(case, point);
@@ -109,7 +110,8 @@ impl Pipeline<'_> {
     }
 
     fn run(&self, rig: &mut Rig<'_, '_>) -> Outcome<Vec<Span>> {
-        let (host_origin, origin) = (rig.now_seconds(), rig.mark(0, self.streams[0])?);
+        let host_origin = rig.now_seconds();
+        let origin = rig.mark(0, self.streams[0])?;
         let mut calls = Vec::new();
         for (index, &stream) in self.streams.iter().enumerate() {
             for stage in Stage::ALL {
@@ -153,8 +155,11 @@ fn end_seconds(spans: &[Span]) -> f64 {
 /// The words for a run over `streams` streams, against one stream.
 fn tell(results: &Results, streams: u64, picture: Picture) -> Option<Story> {
     let lead = leading(results.series.iter())?;
-    let (memory, one, split) = (lead.case.memory?, lead.at(1)?, lead.at(streams)?);
-    let (name, size) = (memory.name(), size::bytes(one.bytes));
+    let memory = lead.case.memory?;
+    let one = lead.at(1)?;
+    let split = lead.at(streams)?;
+    let name = memory.name();
+    let size = size::bytes(one.bytes);
     let headline = if streams == 1 {
         format!(
             "On one stream nothing overlaps: {size} of {name} memory takes {}",
@@ -169,8 +174,10 @@ fn tell(results: &Results, streams: u64, picture: Picture) -> Option<Story> {
     let mut holds = Vec::new();
     let mut story = Story::new(headline, String::new(), picture);
     for series in results.series.iter().rev().filter(|series| series.case.amount == lead.case.amount) {
-        let (memory, point) = (series.case.memory?, series.at(streams)?);
-        let (name, held) = (memory.name(), point.held_seconds());
+        let memory = series.case.memory?;
+        let point = series.at(streams)?;
+        let name = memory.name();
+        let held = point.held_seconds();
         let share = percent((held / point.seconds()).min(1.0));
         holds.push(format!("{share} of the run on {name} memory"));
         story = story

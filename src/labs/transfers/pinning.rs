@@ -107,7 +107,8 @@ fn allocate_and_free(
 }
 
 fn cpu_read(rig: &mut Rig<'_, '_>, buffer: Buffer, bytes: u64) -> Outcome<(Timing, u64)> {
-    let (pattern, mut found) = (rig.stamp(buffer, bytes)?, vec![0; bytes as usize]);
+    let pattern = rig.stamp(buffer, bytes)?;
+    let mut found = vec![0; bytes as usize];
     let timing =
         rig.sample(|rig| rig.host_seconds(|rig| Ok(rig.backend().cpu_read(buffer.address, &mut found)?)))?;
     Ok((timing, pattern.wrong_bytes(&found)))
@@ -123,7 +124,8 @@ fn cpu_write(rig: &mut Rig<'_, '_>, buffer: Buffer, bytes: u64) -> Outcome<(Timi
 
 fn explain_cost(results: &Results, _: &Settings) -> Option<Story> {
     let lead = leading(results.with_method(ALLOCATE))?;
-    let (last, name) = (lead.points.last()?, lead.case.memory?.name());
+    let last = lead.points.last()?;
+    let name = lead.case.memory?.name();
     let mut plot = Plot::new("Bytes per buffer", Unit::Bytes, Unit::Seconds, results.with_method(ALLOCATE));
     plot.lines
         .iter_mut()
@@ -149,8 +151,8 @@ fn explain_cost(results: &Results, _: &Settings) -> Option<Story> {
 fn trade(results: &Results, cost: &Series, bytes: u64) -> Option<(f64, f64)> {
     let seconds = |series: Option<&Series>| Some(series?.at(bytes)?.seconds());
     let upload = results.by_method(cost, UPLOAD)?;
-    let (staged, direct) =
-        (seconds(results.by_memory(upload, HostMemory::Pageable))?, seconds(Some(upload))?);
+    let staged = seconds(results.by_memory(upload, HostMemory::Pageable))?;
+    let direct = seconds(Some(upload))?;
     // Pinned memory replaces a pageable buffer; registration comes on top of one.
     let is_on_top = cost.case.memory == Some(HostMemory::Registered);
     let replaced = if is_on_top { 0.0 } else { seconds(results.by_memory(cost, HostMemory::Pageable))? };
@@ -177,7 +179,9 @@ fn explain_repayment(results: &Results, _: &Settings) -> Option<Story> {
         let headline = "Choose a page-locked kind of memory to see when it pays off";
         return Some(Story::new(headline, String::new(), Picture::Plot(plot)));
     };
-    let (name, size, lines) = (lead.case.memory?.name(), size::bytes(bytes), plot.lines.clone());
+    let name = lead.case.memory?.name();
+    let size = size::bytes(bytes);
+    let lines = plot.lines.clone();
     let (headline, detail) = match trade(results, lead, bytes) {
         Some((cost, saving)) => (
             format!(
@@ -216,11 +220,15 @@ fn explain_cpu(results: &Results, settings: &Settings) -> Option<Story> {
     let lead =
         results.by_memory(baseline, HostMemory::WriteCombined).or(leading(results.with_method(CPU_READ)))?;
     let writes = results.by_method(lead, CPU_WRITE)?;
-    let (bytes, memory) = (writes.points.last()?.x, lead.case.memory?);
+    let bytes = writes.points.last()?.x;
+    let memory = lead.case.memory?;
     let speed = |series: &Series| Some(series.at(bytes)?.gb_per_s());
-    let (read, write) = (speed(lead)?, speed(writes)?);
-    let (plain_read, plain_write) = (speed(baseline)?, speed(results.by_method(baseline, CPU_WRITE)?)?);
-    let (name, size) = (memory.name(), size::bytes(bytes));
+    let read = speed(lead)?;
+    let write = speed(writes)?;
+    let plain_read = speed(baseline)?;
+    let plain_write = speed(results.by_method(baseline, CPU_WRITE)?)?;
+    let name = memory.name();
+    let size = size::bytes(bytes);
     let story = if memory == HostMemory::Pageable {
         let headline = format!("The CPU reads {size} of pageable memory at {}", Unit::GbPerS.text(read));
         Story::new(headline, "Choose pinned or write-combined memory to compare.".into(), Picture::Plot(plot))

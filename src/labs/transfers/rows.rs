@@ -163,7 +163,8 @@ fn explain_widths(results: &Results, settings: &Settings) -> Option<Story> {
     let shown = results.series.iter().filter(|series| series.case.method != PIECES);
     let plot =
         Plot::new("Bytes per row", Unit::Bytes, y_unit(settings), shown).with_ceilings(&results.machine);
-    let (rows, memory) = (lead.case.amount?, lead.case.memory);
+    let rows = lead.case.amount?;
+    let memory = lead.case.memory;
     let shape = format!("{} of {}", size::counted(rows, "row"), size::bytes(flat.x));
     let Some((pitched, by_row)) = other(PITCHED).zip(other(ROW_BY_ROW)) else {
         let headline = format!("One flat copy of {shape} takes {}", size::seconds(flat.seconds()));
@@ -186,7 +187,8 @@ fn explain_widths(results: &Results, settings: &Settings) -> Option<Story> {
 
 fn explain_pieces(results: &Results, settings: &Settings) -> Option<Story> {
     let lead = leading(results.with_method(PIECES))?;
-    let (many, fewest) = (lead.points.first()?, lead.points.last()?);
+    let many = lead.points.first()?;
+    let fewest = lead.points.last()?;
     let copies = |point: &Point| match point.bytes.div_ceil(point.x.max(1)) {
         1 => "one copy".to_owned(),
         count => format!("{} copies of {}", size::count(count), size::bytes(point.x)),
@@ -197,7 +199,8 @@ fn explain_pieces(results: &Results, settings: &Settings) -> Option<Story> {
     let enough = crossing(lead.points.iter().map(shortfall))?.exp2();
     let enough_words = Unit::Bytes.text(enough);
     plot.marks.push((enough, format!("90 % at {enough_words}")));
-    let (line, ratio) = (plot.line(lead)?, many.seconds() / fewest.seconds());
+    let line = plot.line(lead)?;
+    let ratio = many.seconds() / fewest.seconds();
     let headline = format!("{} take {} as long as {}", copies(many), times(ratio), copies(fewest));
     let detail = format!(
         "Each point moves the same {}. Pieces of {enough_words} and more reach {} of the speed of {}.",

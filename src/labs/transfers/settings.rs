@@ -81,7 +81,8 @@ impl Settings {
 
     /// Whether measuring these also gives all that `other` asks for.
     pub fn covers(&self, other: &Self) -> bool {
-        let (cases, is_sweep) = (self.cases(), self.experiment().sweeps_size);
+        let cases = self.cases();
+        let is_sweep = self.experiment().sweeps_size;
         (other.size_bytes == self.size_bytes || (is_sweep && other.size_bytes < self.size_bytes))
             && other.cases().iter().all(|case| cases.contains(case))
     }

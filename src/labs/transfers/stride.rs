@@ -158,7 +158,8 @@ pub fn recorded_cost_of_unaligned_rows() -> Option<&'static str> {
 
 fn explain(results: &Results, variable: &Variable) -> Option<Story> {
     let series = results.find(&variable.case())?;
-    let (best, telling) = (series.at(variable.best)?.gb_per_s(), series.at(variable.telling)?.gb_per_s());
+    let best = series.at(variable.best)?.gb_per_s();
+    let telling = series.at(variable.telling)?.gb_per_s();
     let mut plot =
         Plot::new(variable.x_title, Unit::Bytes, Unit::GbPerS, [series]).with_ceilings(&results.machine);
     plot.log_x = !variable.values.contains(&0);
@@ -171,7 +172,8 @@ fn explain(results: &Results, variable: &Variable) -> Option<Story> {
         dots,
     });
 
-    let (share, predicted) = (telling / best, variable.predicted_share(variable.telling));
+    let share = telling / best;
+    let predicted = variable.predicted_share(variable.telling);
     let [best_size, telling_size] = [variable.best, variable.telling].map(size::bytes);
     // A whole number would round an eighth to 12 % when predicted, and to 13 % when measured a shade higher.
     let percent = |share: f64| format!("{} %", size::three_digits(share * 100.0).trim_end_matches(".0"));

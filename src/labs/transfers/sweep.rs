@@ -123,8 +123,12 @@ impl Fit {
             series.points.iter().map(|point| (1.0 / point.seconds(), point.bytes as f64 / point.seconds()))
         };
         let sum = |term: fn(f64, f64) -> f64| rows().map(|(u, v)| term(u, v)).sum::<f64>();
-        let (uu, uv, vv) = (sum(|u, _| u * u), sum(|u, v| u * v), sum(|_, v| v * v));
-        let (u, v, determinant) = (sum(|u, _| u), sum(|_, v| v), uu * vv - uv * uv);
+        let uu = sum(|u, _| u * u);
+        let uv = sum(|u, v| u * v);
+        let vv = sum(|_, v| v * v);
+        let u = sum(|u, _| u);
+        let v = sum(|_, v| v);
+        let determinant = uu * vv - uv * uv;
         let fit = Self {
             latency_seconds: (u * vv - v * uv) / determinant,
             gb_per_s: determinant / (v * uu - u * uv) / 1e9,
@@ -143,11 +147,14 @@ fn half_peak_bytes(series: &Series) -> Option<f64> {
 
 fn explain(results: &Results, settings: &Settings) -> Option<Story> {
     let lead = leading(results.series.iter())?;
-    let (first, last, direction) = (lead.points.first()?, lead.points.last()?, lead.case.direction?);
+    let first = lead.points.first()?;
+    let last = lead.points.last()?;
+    let direction = lead.case.direction?;
     let y = if settings.show_time { Unit::Seconds } else { Unit::GbPerS };
     let mut plot =
         Plot::new("Bytes per copy", Unit::Bytes, y, &results.series).with_ceilings(&results.machine);
-    let (lines, name) = (plot.lines.clone(), plot.line(lead)?.label);
+    let lines = plot.lines.clone();
+    let name = plot.line(lead)?.label;
     let half = half_peak_bytes(lead).filter(|_| Fit::of(lead).is_some());
     plot.marks.extend(half.map(|bytes| (bytes, format!("Half the peak at {}", Unit::Bytes.text(bytes)))));
 
@@ -196,12 +203,14 @@ fn headline(lead: &Series, last: &Point, pageable: Option<&Point>) -> Option<Str
         Direction::Both => "copies both ways",
         Direction::OnDevice => "is read and written",
     };
-    let (memory, size) = (lead.case.memory.map_or("device", HostMemory::name), size::bytes(last.x));
+    let memory = lead.case.memory.map_or("device", HostMemory::name);
+    let size = size::bytes(last.x);
     if let Some(rival) = pageable {
         let comparison = as_fast_as(rival.seconds() / last.seconds());
         return Some(format!("{memory} memory {verb} {comparison} pageable at {size}"));
     }
-    let (speed, engine) = (Unit::GbPerS.text(last.gb_per_s()), engine(&lead.case).label());
+    let speed = Unit::GbPerS.text(last.gb_per_s());
+    let engine = engine(&lead.case).label();
     Some(format!("{memory} memory {verb} at {speed} by {engine}, {size} at a time"))
 }
 
@@ -211,7 +220,8 @@ fn detail(results: &Results, lead: &Series, name: &str) -> String {
     let least = size::seconds(small().map(Point::seconds).reduce(f64::min).unwrap_or(0.0));
     let most = size::seconds(small().map(Point::seconds).fold(0.0, f64::max));
     let fit = Fit::of(lead).map_or_else(String::new, |fit| {
-        let (latency, bandwidth) = (size::seconds(fit.latency_seconds), Unit::GbPerS.text(fit.gb_per_s));
+        let latency = size::seconds(fit.latency_seconds);
+        let bandwidth = Unit::GbPerS.text(fit.gb_per_s);
         format!(" The fit for “{name}” is {latency} per call, plus the bytes at {bandwidth}.")
     });
     format!("At {largest} and below, every copy takes {least} to {most}.{fit}")

@@ -84,9 +84,12 @@ fn crossover(results: &Results, case: &Case) -> Option<f64> {
 fn explain(results: &Results, _: &Settings) -> Option<Story> {
     let lead = results.with_method(ZERO_COPY).next()?;
     let copied = results.by_method(lead, COPY_FIRST)?;
-    let (once, copied_once, most) = (lead.points.first()?, copied.points.first()?, copied.points.last()?);
-    let (crossover_passes, share, memory) =
-        (crossover(results, &lead.case), lead.case.amount?, lead.case.memory);
+    let once = lead.points.first()?;
+    let copied_once = copied.points.first()?;
+    let most = copied.points.last()?;
+    let crossover_passes = crossover(results, &lead.case);
+    let share = lead.case.amount?;
+    let memory = lead.case.memory;
     let mut plot = Plot::new("Passes over the data", Unit::Count, Unit::Seconds, &results.series).linear();
     // Where copying first wins at once, the two lines never cross.
     let copy_always_wins = once.seconds() >= copied_once.seconds();

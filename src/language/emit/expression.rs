@@ -174,8 +174,9 @@ impl Emitter<'_> {
     }
 
     fn choose(&mut self, [test, yes, no]: &[Expr; 3], to: Option<Register>) -> Register {
-        let (to, otherwise, end) =
-            (to.unwrap_or_else(|| self.temporary()), self.new_label(), self.new_label());
+        let to = to.unwrap_or_else(|| self.temporary());
+        let otherwise = self.new_label();
+        let end = self.new_label();
         self.branch(test, false, otherwise);
         self.compute(yes, Some(to));
         self.jump(end);
@@ -186,9 +187,12 @@ impl Emitter<'_> {
     }
 
     fn copy(&mut self, destination: &Expr, source: &Expr, copy: &Expr) -> Register {
-        let (types, object) = (&self.checked.types, copy.ty.pointee().unwrap_or(&Type::Void));
-        let (bytes, align) = (types.bytes(object).unwrap_or(0), types.align(object).min(16));
-        let (source, destination) = (self.value(source), self.value(destination));
+        let types = &self.checked.types;
+        let object = copy.ty.pointee().unwrap_or(&Type::Void);
+        let bytes = types.bytes(object).unwrap_or(0);
+        let align = types.align(object).min(16);
+        let source = self.value(source);
+        let destination = self.value(destination);
         let bytes = self.number(bytes);
         self.push(Op::Copy(align.ilog2() as u8), [0, destination, source, bytes], copy.span);
         destination

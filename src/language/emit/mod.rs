@@ -235,7 +235,8 @@ impl Emitter<'_> {
         }
         for (id, local) in function.locals.iter().enumerate().filter(|&(id, _)| is_needed[id]) {
             let arrives = id < function.incoming;
-            let (id, bytes) = (id as Register, self.number(self.checked.types.bytes(&local.ty).unwrap_or(0)));
+            let id = id as Register;
+            let bytes = self.number(self.checked.types.bytes(&local.ty).unwrap_or(0));
             if arrives {
                 self.push(Op::Move, [spare, id, 0, 0], local.span);
                 self.push(Op::Forget, [id, 0, 0, 0], local.span);

@@ -134,7 +134,8 @@ fn split_offset(mut pointer: &Expr) -> (&Expr, u32) {
             Kind::Offset { pointer: base, index, scale } => {
                 match index.bits().map(|index| index.saturating_mul((*scale).into())) {
                     Some(bytes @ ..0x10_0000) if total < 0x1000_0000 => {
-                        (pointer, total) = (base, total + bytes as u32);
+                        pointer = base;
+                        total = total + bytes as u32;
                     }
                     _ => return (pointer, total),
                 }

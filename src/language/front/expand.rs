@@ -209,7 +209,9 @@ impl Macros {
         input: &mut Vec<Token>,
     ) -> Result<Vec<Vec<Token>>> {
         let wanted = definition.parameters.as_ref().map_or(0, Vec::len);
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0;
         self.next(input);
         loop {
             let Some(token) = self.next(input) else {
@@ -262,7 +264,8 @@ impl Macros {
         }
         let body = definition.chosen_body(has_rest);
         let mut body = body.iter().peekable();
-        let (mut pasting, mut left_is_empty) = (false, true);
+        let mut pasting = false;
+        let mut left_is_empty = true;
         while let Some(token) = body.next() {
             if token.is("##") {
                 pasting = true;

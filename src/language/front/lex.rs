@@ -214,7 +214,9 @@ fn split(spliced: &Spliced<'_>, mut span_at: impl FnMut(usize) -> Span) -> Resul
     let mut tokens = Vec::new();
     // Tokens that are spelled alike share their text.
     let mut spellings = HashSet::<Name>::default();
-    let (mut at, mut spaced, mut starts_line) = (0, true, true);
+    let mut at = 0;
+    let mut spaced = true;
+    let mut starts_line = true;
     while at < text.len() {
         let rest = &text[at..];
         at += match rest.as_bytes() {
@@ -247,7 +249,8 @@ fn split(spliced: &Spliced<'_>, mut span_at: impl FnMut(usize) -> Span) -> Resul
                     (Token::new(kind, text, span), length)
                 };
                 tokens.push(Token { spaced, starts_line, ..token });
-                (spaced, starts_line) = (false, false);
+                spaced = false;
+                starts_line = false;
                 at += length;
                 continue;
             }

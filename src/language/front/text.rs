@@ -81,7 +81,9 @@ enum Within {
 /// Straightens typography, except inside comments and properly quoted strings.
 fn plain_characters(text: &str, file: u32, remarks: &mut Remarks) -> String {
     let mut out = String::with_capacity(text.len());
-    let (mut within, mut line, mut previous) = (Within::Code, 1, ' ');
+    let mut within = Within::Code;
+    let mut line = 1;
+    let mut previous = ' ';
     let mut raw_until = 0;
     for (at, original) in text.char_indices() {
         if within == Within::Code && at >= raw_until && (previous, original) == ('R', '"') {

@@ -108,7 +108,8 @@ impl Directive {
 
     fn integer(&self, bits: u64, out: &mut Vec<u8>) {
         let unused = 64 - 8 * self.bytes;
-        let (signed, unsigned) = ((bits << unused) as i64 >> unused, bits << unused >> unused);
+        let signed = (bits << unused) as i64 >> unused;
+        let unsigned = bits << unused >> unused;
         let marked = |prefix| if self.has(b'#') && unsigned != 0 { prefix } else { "" };
         let (prefix, digits) = match self.conversion {
             b'u' => ("", unsigned.to_string()),
@@ -125,7 +126,8 @@ impl Directive {
     }
 
     fn float(&self, value: f64, out: &mut Vec<u8>) {
-        let (size, precision) = (value.abs(), self.precision.unwrap_or(6));
+        let size = value.abs();
+        let precision = self.precision.unwrap_or(6);
         let mut body = match self.conversion.to_ascii_lowercase() {
             _ if value.is_nan() => "nan".to_owned(),
             _ if value.is_infinite() => "inf".to_owned(),
@@ -151,10 +153,12 @@ impl Directive {
 /// Without a precision, as many digits as it takes to be exact.
 fn hexadecimal(size: f64, precision: Option<usize>) -> String {
     const DIGITS: usize = 13;
-    let (biased, fraction) = ((size.to_bits() >> 52) as i32, size.to_bits() % (1 << 52));
+    let biased = (size.to_bits() >> 52) as i32;
+    let fraction = size.to_bits() % (1 << 52);
     let exponent = if size == 0.0 { 0 } else { biased.max(1) - 1023 };
     let digits = precision.unwrap_or(DIGITS.saturating_sub(fraction.trailing_zeros() as usize / 4));
-    let (whole, kept) = (fraction + (u64::from(biased > 0) << 52), digits.min(DIGITS));
+    let whole = fraction + (u64::from(biased > 0) << 52);
+    let kept = digits.min(DIGITS);
     let rounded = (whole as f64 / 16f64.powi((DIGITS - kept) as i32)).round_ties_even() as u64;
     let text = format!("{rounded:00$x}{1}", kept + 1, zeros(digits - kept));
     format!("{}{}{}p{exponent:+}", &text[..1], if digits > 0 { "." } else { "" }, &text[1..])

@@ -128,7 +128,8 @@ fn allocate(
 }
 
 fn zeroed(machine: &mut Machine, call: &Call<'_>, by: Allocator) -> Result<Value> {
-    let (count, size) = (call.value(0), call.value(1));
+    let count = call.value(0);
+    let size = call.value(1);
     let bytes = Value { bits: count.bits.saturating_mul(size.bits), tag: count.tag.max(size.tag) };
     let pointer = allocate(machine, call, by, bytes, 16)?;
     if let Some(id) = pointer.tag.buffer() {
@@ -153,7 +154,8 @@ fn library_storage(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> 
 }
 
 fn reallocate(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
-    let (old, new) = (call.value(0), allocate(machine, call, Allocator::Realloc, call.value(1), 16)?);
+    let old = call.value(0);
+    let new = allocate(machine, call, Allocator::Realloc, call.value(1), 16)?;
     if new.bits != 0 {
         if let Some(id) = machine
             .buffer_of(old)

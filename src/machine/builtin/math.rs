@@ -115,8 +115,10 @@ fn cos_pi(turns: f64) -> f64 {
 
 impl Function {
     pub fn apply(self, call: &Call<'_>) -> Value {
-        let (scalar, [a, b, c]) = (call.scalar(0), [0, 1, 2].map(|index| call.bits(index)));
-        let (is_single, double) = (scalar == Scalar::F32, f64::from_bits);
+        let scalar = call.scalar(0);
+        let [a, b, c] = [0, 1, 2].map(|index| call.bits(index));
+        let is_single = scalar == Scalar::F32;
+        let double = f64::from_bits;
         call.derived(match self {
             Self::Unary(_, single) if is_single => float_bits(single(float(a))),
             Self::Unary(function, _) => function(double(a)).to_bits(),

@@ -187,10 +187,8 @@ fn set(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
 
 fn compare(machine: &mut Machine, call: &mut Call<'_>) -> Result<Value> {
     for offset in 0..call.bits(2) {
-        let (a, b) = (
-            machine.load(call.value(0).plus(offset), Scalar::U8)?,
-            machine.load(call.value(1).plus(offset), Scalar::U8)?,
-        );
+        let a = machine.load(call.value(0).plus(offset), Scalar::U8)?;
+        let b = machine.load(call.value(1).plus(offset), Scalar::U8)?;
         // The padding of two copies of one struct is equally unwritten, and harmless.
         let tag = a.tag.max(b.tag);
         if a.bits != b.bits || matches!(tag.sort(), Sort::Explained | Sort::NotComputed) {

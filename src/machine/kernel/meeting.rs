@@ -240,7 +240,9 @@ fn reduce(meeting: Meeting, scalar: Scalar, values: impl Iterator<Item = Value>)
 
 /// Takes pairs of a lane and its predicate.
 fn tally(vote: Vote, voters: impl Iterator<Item = (usize, Value)>) -> Value {
-    let (mut yes, mut no, mut ballot) = (0, 0, 0);
+    let mut yes = 0;
+    let mut no = 0;
+    let mut ballot = 0;
     let mut tag = Tag::PLAIN;
     for (lane, value) in voters {
         let is_yes = value.bits != 0;

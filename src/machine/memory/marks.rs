@@ -239,7 +239,9 @@ impl Marks {
     #[inline]
     pub fn summary(&self, range: &Range<usize>) -> Option<Summary> {
         let cells = self.cells(range);
-        let (mut lowest, mut highest, mut strays) = (u32::MAX, 0, 0);
+        let mut lowest = u32::MAX;
+        let mut highest = 0;
+        let mut strays = 0;
         for (index, &cell) in cells.iter().enumerate() {
             lowest = lowest.min(cell);
             highest = highest.max(cell);

@@ -77,7 +77,8 @@ impl Storage {
         let kept = usize::from(length > 0).min(self.pages.len());
         self.pages.drain(kept..).for_each(|page| usage.let_go(&page));
         if kept > 0 {
-            let (length, blank) = (self.page_length(), self.blank);
+            let length = self.page_length();
+            let blank = self.blank;
             self.change_page(0, usage, |page| page.reset(length, blank));
         }
     }

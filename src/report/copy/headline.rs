@@ -57,7 +57,8 @@ fn exact(seen: &Observation) -> Heading {
 }
 
 fn damage(seen: &Observation) -> String {
-    let (settings, counts) = (seen.settings.effective(), &seen.counts);
+    let settings = seen.settings.effective();
+    let counts = &seen.counts;
     let overrun = Side::BOTH.into_iter().rev().find(|&side| counts.overrun_bytes[side] > 0);
     match (seen.blame.as_ref().map(|blame| blame.argument), overrun) {
         (_, Some(side)) => {
@@ -87,7 +88,8 @@ fn damage(seen: &Observation) -> String {
 }
 
 fn with_counts(heading: Heading, seen: &Observation) -> Heading {
-    let (counts, elements) = (&seen.counts, seen.settings.effective().elements());
+    let counts = &seen.counts;
+    let elements = seen.settings.effective().elements();
     let strays = |heading: Heading, label, strays: Ends<u64>| match [strays.source, strays.destination] {
         [0, 0] => heading.stat(label, "none", Tone::Plain),
         [read, 0] => heading.stat(label, format!("{} read", bytes(read)), Tone::Mistake),

@@ -26,11 +26,13 @@ impl CopyReport {
 
     /// `Source · pageable · 100 × 60 f32 · pitch 400 B`.
     pub fn describe(&self, side: Side) -> String {
-        let (settings, geometry) = (&self.seen.settings, &self.seen.contents[side].geometry);
+        let settings = &self.seen.settings;
+        let geometry = &self.seen.contents[side].geometry;
         let slices = if settings.is_3d { format!(" × {}", geometry.slices()) } else { String::new() };
         let [width, height, pitch] =
             [geometry.width(), geometry.slice_rows(), geometry.pitch_bytes()].map(count);
-        let (title, kind) = (side.title(), settings.ends[side].kind.name());
+        let title = side.title();
+        let kind = settings.ends[side].kind.name();
         format!("{title} · {kind} · {width} × {height}{slices} {} · pitch {pitch} B", settings.element)
     }
 
@@ -61,10 +63,13 @@ impl Report for CopyReport {
     }
 
     fn json(&self) -> Value {
-        let (seen, settings) = (&self.seen, self.seen.settings.effective());
-        let (arguments, counts) = (&seen.arguments, &seen.counts);
+        let seen = &self.seen;
+        let settings = self.seen.settings.effective();
+        let arguments = &seen.arguments;
+        let counts = &seen.counts;
         let buffer = |side| {
-            let (end, geometry) = (&settings.ends[side], &seen.contents[side].geometry);
+            let end = &settings.ends[side];
+            let geometry = &seen.contents[side].geometry;
             json!({
                 "kind": end.kind,
                 "size": end.size,

@@ -14,7 +14,8 @@ pub fn of(report: &LayoutReport) -> Heading {
 
 fn finding(report: &LayoutReport) -> Heading {
     let seen = &report.seen;
-    let (settings, geometry) = (&seen.settings, seen.geometry());
+    let settings = &seen.settings;
+    let geometry = seen.geometry();
     let is_step_wrong = settings.kernel.step_bytes(geometry) != geometry.pitch_bytes() && geometry.rows() > 1;
     let is_copy_wrong =
         settings.read_back == ReadBack::Flat && geometry.padding_bytes() > 0 && geometry.rows() > 1;
@@ -42,7 +43,8 @@ fn faulted(seen: &Observation, fault: DriverError) -> Heading {
         format!("CUDA reports {error}, and the context is lost with all its memory.")
     };
     if fault == DriverError::MISALIGNED_ADDRESS {
-        let (pitch, alignment) = (exact(geometry.pitch_bytes()), geometry.element().alignment_bytes());
+        let pitch = exact(geometry.pitch_bytes());
+        let alignment = geometry.element().alignment_bytes();
         let cause = format!(
             "Each {} must lie on a multiple of {alignment}, and row 1 does not.",
             geometry.element().c_name()
@@ -66,13 +68,15 @@ fn faulted(seen: &Observation, fault: DriverError) -> Heading {
 }
 
 fn steps(seen: &Observation) -> String {
-    let (step, pitch) = (seen.settings.kernel.step_bytes(seen.geometry()), seen.geometry().pitch_bytes());
+    let step = seen.settings.kernel.step_bytes(seen.geometry());
+    let pitch = seen.geometry().pitch_bytes();
     format!("It steps {} per row where the pitch is {}", counted(step, "byte"), count(pitch))
 }
 
 /// How far each row lies from the one above it, in elements if that is a whole number of them.
 fn drift(geometry: &Geometry, content: Content) -> String {
-    let (padding, size) = (geometry.padding_bytes(), geometry.element().bytes());
+    let padding = geometry.padding_bytes();
+    let size = geometry.element().bytes();
     let noun = if content == Content::Picture { "pixel" } else { "element" };
     if padding.is_multiple_of(size) { counted(padding / size, noun) } else { counted(padding, "byte") }
 }
@@ -81,8 +85,8 @@ fn ignores_pitch(seen: &Observation) -> Heading {
     let is_picture =
         seen.settings.content == Content::Picture && seen.settings.read_back == ReadBack::Pitched;
     let title = if is_picture { "the image comes back sheared" } else { "its rows slide into the padding" };
-    let (drift, written) =
-        (drift(seen.geometry(), seen.settings.content), bytes(seen.counts.padding_bytes_written));
+    let drift = drift(seen.geometry(), seen.settings.content);
+    let written = bytes(seen.counts.padding_bytes_written);
     Heading::new(
         format!("The kernel ignores the pitch, so {title}"),
         format!(
@@ -104,7 +108,8 @@ fn cancelled(seen: &Observation) -> Heading {
 }
 
 fn overruns(seen: &Observation) -> Heading {
-    let (caught, elsewhere) = (seen.counts.guard_bytes_written, seen.bytes_out_of_sight());
+    let caught = seen.counts.guard_bytes_written;
+    let elsewhere = seen.bytes_out_of_sight();
     let (title, mut landing) = match seen.neighbour {
         Some(_) if caught > 0 => (
             "silently overwrites its neighbour",
@@ -135,7 +140,8 @@ fn overruns(seen: &Observation) -> Heading {
 }
 
 fn sheared(seen: &Observation) -> Heading {
-    let (geometry, content) = (seen.geometry(), seen.settings.content);
+    let geometry = seen.geometry();
+    let content = seen.settings.content;
     let subject = if content == Content::Picture { "the image comes" } else { "the rows come" };
     Heading::new(
         format!("The flat copy ignores the pitch, so {subject} back sheared"),
@@ -171,7 +177,8 @@ fn stray(seen: &Observation, offset: u64) -> Heading {
 
 /// Code that ignores or misreads the pitch, and gets away with it.
 fn lucky(seen: &Observation) -> Option<Heading> {
-    let (settings, geometry) = (&seen.settings, seen.geometry());
+    let settings = &seen.settings;
+    let geometry = seen.geometry();
     let is_linear = settings.pitch == Pitch::Linear;
     let (culprit, mistake) = match (settings.kernel, settings.read_back) {
         (RowRule::PitchAsElements, _) => ("kernel", "takes the pitch for an element count"),
@@ -199,7 +206,8 @@ fn lucky(seen: &Observation) -> Option<Heading> {
 
 fn correct(seen: &Observation) -> Heading {
     let geometry = seen.geometry();
-    let (row, pitch) = (exact(geometry.row_bytes()), exact(geometry.pitch_bytes()));
+    let row = exact(geometry.row_bytes());
+    let pitch = exact(geometry.pitch_bytes());
     let waste = bytes(geometry.padding_bytes() * geometry.rows());
     let padded = format!(
         "The pitch is the distance from the start of one row to the start of the next. The kernel steps by it, and leaves the padding alone: {waste} of the buffer's {}.",

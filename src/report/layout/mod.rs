@@ -90,7 +90,8 @@ impl LayoutReport {
 
     /// Adds the figures that only the text has room for.
     fn with_all_figures(&self, mut heading: Heading) -> Heading {
-        let (seen, geometry) = (&self.seen, self.seen.geometry());
+        let seen = &self.seen;
+        let geometry = self.seen.geometry();
         let mut figures =
             vec![("Buffer".to_owned(), format!("{} at {}", bytes(geometry.buffer_bytes()), seen.base))];
         if seen.fault.is_none() {
@@ -131,7 +132,8 @@ pub fn block_name(member: &Writer) -> String {
 /// `128 B useful of 160 B fetched: 5 sectors in 2 lines`.
 fn warp_cost(warp: &Request) -> String {
     let pieces = |size, noun| crate::memory::size::counted(warp.pieces(size).len() as u64, noun);
-    let (useful, fetched) = (count(warp.used_bytes()), count(warp.fetched_bytes()));
+    let useful = count(warp.used_bytes());
+    let fetched = count(warp.fetched_bytes());
     format!(
         "{useful} B useful of {fetched} B fetched: {} in {}",
         pieces(SECTOR_BYTES, "sector"),

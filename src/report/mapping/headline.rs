@@ -20,7 +20,8 @@ pub fn of(report: &MappingReport) -> Heading {
 }
 
 fn pair(report: &MappingReport, buffer: &Buffer) -> String {
-    let (kind, name) = (buffer.kind().name(), buffer.spec.name());
+    let kind = buffer.kind().name();
+    let name = buffer.spec.name();
     let lone = |side, who: &str| match report.access_to(buffer, side) {
         Some(Access::Ok) => format!(", yet {who} can touch it"),
         Some(Access::PredictedFault(_)) => format!(", and {who} is predicted to fault on it"),

@@ -58,7 +58,8 @@ impl MappingReport {
     }
 
     fn buffer_json(&self, buffer: &Buffer) -> Value {
-        let (spec, carried) = (&buffer.spec, &buffer.carried);
+        let spec = &buffer.spec;
+        let carried = &buffer.carried;
         let attributes = carried.attributes.map(|attributes| {
             json!({
                 "memory_type": if attributes.on_device { "device" } else { "host" },

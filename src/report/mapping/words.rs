@@ -56,7 +56,8 @@ pub fn gap_bytes(lower: &Buffer, upper: &Buffer) -> u64 {
 
 /// What the driver says of a buffer, as labels and values.
 pub fn facts(buffer: &Buffer) -> Vec<[String; 2]> {
-    let (carried, offset) = (&buffer.carried, count(buffer.carried.offset));
+    let carried = &buffer.carried;
+    let offset = count(buffer.carried.offset);
     let attributes = carried.attributes.map_or_else(
         || "unknown to the driver".to_owned(),
         |attributes| {

@@ -33,7 +33,8 @@ pub struct LineMark {
 impl ProgramReport {
     /// By line, each line's strongest first.
     pub fn line_marks(&self) -> Vec<LineMark> {
-        let (run, mut marks) = (&self.run, Vec::new());
+        let run = &self.run;
+        let mut marks = Vec::new();
         let mut mark =
             |line, meaning, words: &str| marks.push(LineMark { line, meaning, words: words.to_owned() });
         if let Some(gap) = &run.gap {

@@ -104,7 +104,8 @@ impl ProgramReport {
 }
 
 pub fn of(report: &ProgramReport) -> String {
-    let (run, listing) = (&report.run, Listing::of(report));
+    let run = &report.run;
+    let listing = Listing::of(report);
     let remark =
         |note: &Note| format!("note: {}\n", report.at_line(note.line, &report.with_hints(&note.message)));
     let errors = run.findings.iter().filter(|finding| finding.severity == Severity::Error).count() as u64;

@@ -9,7 +9,8 @@ const STEPPED_BYTES: u64 = 16 * KIB;
 
 impl TransfersReport {
     pub fn cuda_program(&self) -> String {
-        let (settings, experiment) = (&self.settings, self.settings.experiment());
+        let settings = &self.settings;
+        let experiment = self.settings.experiment();
         let constant = |name: &str| name.to_uppercase().replace('-', "_");
         let sizes = |bytes: u64, amount: Option<u64>| {
             let knob = experiment.knob.as_ref().zip(amount);

@@ -115,7 +115,8 @@ impl Report for TransfersReport {
     }
 
     fn json(&self) -> Value {
-        let (experiment, stories) = (self.settings.experiment(), self.stories().collect::<Vec<_>>());
+        let experiment = self.settings.experiment();
+        let stories = self.stories().collect::<Vec<_>>();
         let series = self.results.series.iter().map(|series| {
             let point = |point: &Point| {
                 let mut fields = json!(point);

@@ -94,12 +94,14 @@ pub fn csv(report: &TransfersReport) -> String {
     const COLUMNS: &str = "experiment,device,date,clock,method,memory,direction,amount,over,x,bytes,median_seconds,\
         lower_quartile_seconds,upper_quartile_seconds,samples,noisy,gb_per_s,predicted_gb_per_s,host_held_seconds,\
         wrong_bytes";
-    let (experiment, machine) = (report.settings.experiment(), &report.results.machine);
+    let experiment = report.settings.experiment();
+    let machine = &report.results.machine;
     let stories: Vec<_> = report.stories().collect();
     let mut rows = vec![COLUMNS.split(',').map(String::from).collect()];
     for series in &report.results.series {
         for point in &series.points {
-            let (case, timing) = (&series.case, point.timing);
+            let case = &series.case;
+            let timing = point.timing;
             let held_seconds = (!point.spans.is_empty()).then(|| point.held_seconds());
             rows.push(text::cells(&json!([
                 experiment.name,

@@ -46,7 +46,8 @@ pub fn draw(easel: &Easel<'_>, rows: &[PlacedRow], blocks: &[PlacedBlock<'_>], p
 }
 
 fn paint_arrow(easel: &Easel<'_>, arrow: &Arrow, stroke: Stroke) {
-    let (painter, [start, _, before, tip]) = (easel.painter, arrow.points);
+    let painter = easel.painter;
+    let [start, _, before, tip] = arrow.points;
     let curve = CubicBezierShape::from_points_stroke(arrow.points, false, Color32::TRANSPARENT, stroke);
     let path: Vec<_> = (0..=32_u8).map(|step| curve.sample(f32::from(step) / 32.0)).collect();
     let direction = (tip - path[29]).normalized() + (tip - before).normalized();
@@ -76,9 +77,10 @@ fn into_block(easel: &Easel<'_>, rows: &[PlacedRow], target: &PlacedBlock<'_>) -
     let spacing = ((target.rect.height() - 8.0) / sources.len() as f32).min(12.0);
     let first_y = target.rect.center().y - spacing * (sources.len() as f32 - 1.0) / 2.0;
     let arrow = |(index, &(row, buffer)): (usize, &(&PlacedRow, BufferId))| {
-        let (start, tip) =
-            (row.rect.right_center(), pos2(target.rect.min.x, first_y + index as f32 * spacing));
-        let (reach, (colour, is_gone)) = (Vec2::X * (tip.x - start.x) * 0.55, look(easel, buffer));
+        let start = row.rect.right_center();
+        let tip = pos2(target.rect.min.x, first_y + index as f32 * spacing);
+        let reach = Vec2::X * (tip.x - start.x) * 0.55;
+        let (colour, is_gone) = look(easel, buffer);
 
         Arrow {
             points: [start, start + reach, tip - reach, tip],
@@ -99,9 +101,11 @@ fn to_variable(
 ) -> Option<Arrow> {
     let target = from.row.target().filter(|&id| !blocks.iter().any(|placed| placed.block.holds(id)))?;
     let to = rows.iter().find(|row| row.row.own == Some(target) && !row.has_returned)?;
-    let (start, tip) = (from.rect.right_center(), to.rect.right_center() + vec2(2.0, 4.0));
+    let start = from.rect.right_center();
+    let tip = to.rect.right_center() + vec2(2.0, 4.0);
     let reach = Vec2::X * (20.0 + (start.y - tip.y).abs() * 0.1).min(36.0);
-    let (points, ends) = ([start, start + reach, tip + reach, tip], [from.rect, to.rect]);
+    let points = [start, start + reach, tip + reach, tip];
+    let ends = [from.rect, to.rect];
     Some(Arrow { points, colour: easel.palette.muted, is_dashed: from.has_returned, ends })
 }
 
@@ -112,7 +116,8 @@ fn dead_end(easel: &Easel<'_>, row: &PlacedRow) {
         return;
     }
     let stroke = Stroke::new(1.5, if row.is_at_fault { easel.palette.mistake } else { easel.palette.faint });
-    let (start, cross) = (row.rect.right_center(), row.rect.right_center() + vec2(26.0, 0.0));
+    let start = row.rect.right_center();
+    let cross = row.rect.right_center() + vec2(26.0, 0.0);
     easel.painter.line_segment([start, cross - vec2(8.0, 0.0)], stroke);
     for slant in [vec2(3.5, 3.5), vec2(3.5, -3.5)] {
         easel.painter.line_segment([cross - slant, cross + slant], stroke);
@@ -129,10 +134,11 @@ fn out_of_block(easel: &Easel<'_>, blocks: &[PlacedBlock<'_>], from: usize) -> V
             arrows.extend(straight_down(easel, table, target));
             continue;
         }
-        let (start, tip) =
-            (table.rect.right_center() + vec2(0.0, 4.0), target.rect.right_center() - vec2(0.0, 4.0));
+        let start = table.rect.right_center() + vec2(0.0, 4.0);
+        let tip = target.rect.right_center() - vec2(0.0, 4.0);
         let reach = Vec2::X * (16.0 + 4.0 * from.abs_diff(to).min(4) as f32);
-        let (points, ends) = ([start, start + reach, tip + reach, tip], [table.rect, target.rect]);
+        let points = [start, start + reach, tip + reach, tip];
+        let ends = [table.rect, target.rect];
         let colour = look(easel, target.block.first.id).0;
         arrows.push(Arrow { points, colour, is_dashed: target.block.is_freed(), ends });
     }

@@ -117,10 +117,12 @@ fn share_out(rect: Rect, block: &Block<'_>) -> Vec<(BufferId, Rect)> {
 }
 
 fn draw_title(easel: &Easel<'_>, row: Rect, block: &Block<'_>, colour: Color32) {
-    let (Easel { painter, palette, .. }, first) = (*easel, block.first);
+    let Easel { painter, palette, .. } = *easel;
+    let first = block.first;
     let (ink, colour) =
         if block.is_freed() { (palette.faint, palette.faint) } else { (palette.text, colour) };
-    let (at, name) = (row.left_center(), buffer_name(&easel.report.run, first));
+    let at = row.left_center();
+    let name = buffer_name(&easel.report.run, first);
     let name =
         paint::label(painter, at, Align2::LEFT_CENTER, &name, fonts::strong(12.5), ink, row.width() * 0.5);
     let bytes = match block.members.as_slice() {
@@ -134,14 +136,16 @@ fn draw_title(easel: &Easel<'_>, row: Rect, block: &Block<'_>, colour: Color32) 
         Some(line) if block.is_freed() => format!("freed on {}", easel.report.run.named(line).label()),
         _ => buffer_kind(first),
     };
-    let (words, room) = (format!("{kind} · {bytes}"), row.max.x - name.max.x - 8.0);
+    let words = format!("{kind} · {bytes}");
+    let room = row.max.x - name.max.x - 8.0;
     let font = paint::fitted(painter, &words, fonts::text(11.5), room, 9.5);
     paint::label(painter, row.right_center(), Align2::RIGHT_CENTER, &words, font, colour, room);
 }
 
 /// What is remarkable about it just now.
 fn status(easel: &Easel<'_>, block: &Block<'_>) -> Option<(String, Color32)> {
-    let (palette, state) = (easel.palette, &easel.report.moment.state);
+    let palette = easel.palette;
+    let state = &easel.report.moment.state;
     if !block.is_freed()
         && !easel.report.hides_answer()
         && block.members.iter().all(|member| !member.reachable && !member.allocator.is_empty())
@@ -177,7 +181,8 @@ fn detail(easel: &Easel<'_>, block: &Block<'_>) -> String {
     if let Some(rows) = buffer.rows {
         let slices =
             if rows.slices > 1 { format!("{} × ", size::count(rows.slices)) } else { String::new() };
-        let (width, pitch) = (size::exact_bytes(rows.row_bytes), size::exact_bytes(rows.pitch_bytes));
+        let width = size::exact_bytes(rows.row_bytes);
+        let pitch = size::exact_bytes(rows.pitch_bytes);
         let pitch = if buffer.allocator.is_empty() { String::new() } else { format!(", pitch {pitch}") };
         return format!("{slices}{} of {width}{pitch}", size::counted(rows.rows, "row"));
     }
@@ -211,7 +216,8 @@ fn first_values(easel: &Easel<'_>, buffer: &Buffer) -> Option<String> {
 fn spoken(run: &Run, buffer: &Buffer) -> String {
     let freed =
         buffer.freed_on_line.map(|line| format!(", freed on line {}", run.named(line))).unwrap_or_default();
-    let (name, kind, bytes) =
-        (buffer_name(run, buffer), buffer_kind(buffer), size::exact_bytes(buffer.bytes));
+    let name = buffer_name(run, buffer);
+    let kind = buffer_kind(buffer);
+    let bytes = size::exact_bytes(buffer.bytes);
     format!("{name}: {bytes} of {kind} memory at {}, {}{freed}", buffer.address, origin(run, buffer))
 }

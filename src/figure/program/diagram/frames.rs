@@ -65,7 +65,8 @@ pub fn draw(
     thin_out(&mut frames, rect.height());
     let spare = (rect.height() - fixed_height(&frames)) / row_count(&frames).max(1) as f32;
     let row_height = spare.floor().clamp(ROW_HEIGHTS[0], ROW_HEIGHTS[1]);
-    let (mut placed, mut top) = (Vec::new(), inside.min.y);
+    let mut placed = Vec::new();
+    let mut top = inside.min.y;
     for frame in frames {
         let height = FRAME_TITLE + frame.rows.len() as f32 * row_height + foot_height(&frame);
         let outer = Rect::from_x_y_ranges(inside.x_range(), top..=top + height);
@@ -160,7 +161,8 @@ fn draw_frame(easel: &Easel<'_>, rect: Rect, frame: &FrameRows, spots: &mut Vec<
 }
 
 fn draw_row(easel: &Easel<'_>, placed: &PlacedRow) {
-    let (Easel { painter, palette, .. }, PlacedRow { row, rect, .. }) = (*easel, placed);
+    let Easel { painter, palette, .. } = *easel;
+    let PlacedRow { row, rect, .. } = placed;
     if row.has_changed {
         painter.rect_filled(
             rect.shrink2(vec2(3.0, 1.0)),
@@ -175,7 +177,8 @@ fn draw_row(easel: &Easel<'_>, placed: &PlacedRow) {
         Some(place) if place != Place::Host => place.colour(palette),
         _ => palette.text,
     };
-    let (at, font) = (inside.left_center(), fonts::mono(size));
+    let at = inside.left_center();
+    let font = fonts::mono(size);
     let name =
         paint::label(painter, at, Align2::LEFT_CENTER, &row.name, font.clone(), ink, inside.width() * 0.64);
 

@@ -71,7 +71,8 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, hover: Option<Pos2>) ->
     // Tenths keep the glyph atlas small while a window is resized.
     let zoom = (((rect.size() / needed).min_elem() * 10.0).floor() / 10.0).clamp(1.0, MAX_ZOOM);
     let transform = TSTransform::new(rect.min.to_vec2() * (1.0 - zoom), zoom);
-    let (small, hover) = (transform.inverse() * rect, hover.map(|at| transform.inverse() * at));
+    let small = transform.inverse() * rect;
+    let hover = hover.map(|at| transform.inverse() * at);
     let spots = magnify::painting(ui, transform, || draw_plainly(ui, small, report, hover));
     spots.into_iter().map(|spot| Spot { rect: transform * spot.rect, ..spot }).collect()
 }

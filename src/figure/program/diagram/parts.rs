@@ -33,7 +33,8 @@ pub fn card(easel: &Easel<'_>, rect: Rect, title: &str, placeholder: Option<&str
 
 /// Counts what was left out, ending at `right`.
 pub fn more(easel: &Easel<'_>, right: Pos2, count: usize, spots: &mut Vec<Spot>) -> Rect {
-    let (words, font) = (format!("+{count} more"), fonts::text(11.0));
+    let words = format!("+{count} more");
+    let font = fonts::text(11.0);
     let rect =
         paint::label(easel.painter, right, Align2::RIGHT_CENTER, &words, font, easel.palette.accent, 90.0);
     spots.push(Spot { rect: rect.expand(3.0), subject: Subject::More });

@@ -53,7 +53,8 @@ pub fn draw(easel: &Easel<'_>, rect: Rect) {
             palette.text,
             row.width() * 0.72,
         );
-        let (stream, room) = (format!("stream {}", work.stream), row.max.x - taken.max.x - 4.0);
+        let stream = format!("stream {}", work.stream);
+        let room = row.max.x - taken.max.x - 4.0;
         let font = paint::fitted(painter, &stream, fonts::text(11.0), room, 9.0);
         paint::label(painter, row.right_center(), Align2::RIGHT_CENTER, &stream, font, palette.accent, room);
     }

@@ -20,7 +20,8 @@ pub fn rows(preview: &Preview) -> usize {
 /// Where the byte at `offset` lies in a picture of its buffer: the middle of its row, at its left edge.
 pub fn place(rect: Rect, buffer: &Buffer, preview: &Preview, offset: u64) -> Pos2 {
     let row_bytes = preview.row_bytes.max(1);
-    let (all_rows, shown_rows) = (buffer.bytes.div_ceil(row_bytes).max(1), rows(preview).max(1) as f32);
+    let all_rows = buffer.bytes.div_ceil(row_bytes).max(1);
+    let shown_rows = rows(preview).max(1) as f32;
     let row =
         ((offset / row_bytes) as f32 / all_rows as f32 * shown_rows + 0.001).floor().min(shown_rows - 1.0);
     rect.lerp_inside(vec2((offset % row_bytes) as f32 / row_bytes as f32, (row + 0.5) / shown_rows))
@@ -83,7 +84,8 @@ pub fn draw(easel: &Easel<'_>, rect: Rect, buffer: &Buffer) {
     if let Some((finding, span)) =
         easel.finding_in(buffer.id).and_then(|finding| Some((finding, finding.bytes?)))
     {
-        let (offsets, alarm) = (span.clamped(buffer.bytes), severity_colour(palette, finding.severity));
+        let offsets = span.clamped(buffer.bytes);
+        let alarm = severity_colour(palette, finding.severity);
         let [first, last] = [offsets.start, offsets.end]
             .map(|offset| offset.saturating_sub(u64::from(offset > offsets.start)));
         let [from, to] = [first, last].map(|offset| place(rect, buffer, preview, offset));
@@ -147,7 +149,8 @@ fn mark_field(easel: &Easel<'_>, rect: Rect, field: &Field, within: u64, cell: C
 
 /// The entries for what occurs in these boxes.
 pub fn legend(easel: &Easel<'_>, blocks: &[Block<'_>]) -> Vec<(Swatch, &'static str)> {
-    let (palette, moment) = (easel.palette, &easel.report.moment);
+    let palette = easel.palette;
+    let moment = &easel.report.moment;
     let buffers =
         || blocks.iter().flat_map(|block| &block.members).filter(|buffer| buffer.freed_on_line.is_none());
     let cells =

@@ -63,7 +63,8 @@ pub fn frames(report: &ProgramReport) -> Vec<FrameRows> {
         finding_text: finding_lines.take(4).map(|&line| report.line(line)).collect(),
         next_text: report.line(state.line),
     };
-    let (mut frames, before) = (Vec::new(), report.previous.as_ref());
+    let mut frames = Vec::new();
+    let before = report.previous.as_ref();
     let is_on_gpu =
         |variable: &Variable| reader.place(variable.buffer).is_some_and(|place| place >= Place::Global);
     let (on_gpu, on_host): (Vec<_>, Vec<_>) = state.globals.iter().cloned().partition(is_on_gpu);

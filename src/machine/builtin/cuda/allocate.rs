@@ -67,8 +67,9 @@ fn linear(machine: &mut Machine, call: &mut Call<'_>, by: Allocator, home: Home)
 }
 
 fn pitched(machine: &mut Machine, call: &mut Call<'_>, by: Allocator) -> Answer {
-    let (row_bytes, rows, slices) =
-        (call.bits(2), call.bits(3), if call.values.len() > 4 { call.bits(4) } else { 1 });
+    let row_bytes = call.bits(2);
+    let rows = call.bits(3);
+    let slices = if call.values.len() > 4 { call.bits(4) } else { 1 };
     let mut cause = None;
     for &size in &call.values[2..] {
         cause = cause.or(machine.rely_on(size, Purpose::Size)?);
@@ -76,10 +77,8 @@ fn pitched(machine: &mut Machine, call: &mut Call<'_>, by: Allocator) -> Answer 
     let pitch_bytes = row_bytes
         .checked_next_multiple_of(machine.ledger.device.info.pitch_alignment.max(1).into())
         .unwrap_or(u64::MAX);
-    let (bytes, rows) = (
-        pitch_bytes.saturating_mul(rows).saturating_mul(slices),
-        Rows { row_bytes, pitch_bytes, rows, slices },
-    );
+    let bytes = pitch_bytes.saturating_mul(rows).saturating_mul(slices);
+    let rows = Rows { row_bytes, pitch_bytes, rows, slices };
     call.request = Request::AllocateRows(Rows { pitch_bytes: 0, ..rows });
     // It is set even if the allocation then fails.
     give_number(machine, call, 1, Scalar::U64, pitch_bytes)?;

@@ -69,7 +69,8 @@ pub fn function(name: &str) -> Option<Function> {
             give_number(machine, call, 0, Scalar::U32, machine.process.cuda.settings.flags | MAP_HOST)
         },
         "cudaDeviceSetLimit" => |machine, call| {
-            let (settings, limit) = (&mut machine.process.cuda.settings, call.bits(0) as usize);
+            let settings = &mut machine.process.cuda.settings;
+            let limit = call.bits(0) as usize;
             require(limit < settings.limits.len() && !(limit == HEAP_LIMIT && settings.is_heap_in_use))?;
             settings.limits[limit] = call.bits(1);
             Ok(())

@@ -29,8 +29,8 @@ pub fn function(name: &str) -> Option<Function> {
         },
         "cudaMemcpy2D" => |machine, call| {
             let shape = rows(call, 4, 1);
-            let (to, from) =
-                (pitched_end(machine, call, 0, shape.rows), pitched_end(machine, call, 2, shape.rows));
+            let to = pitched_end(machine, call, 0, shape.rows);
+            let from = pitched_end(machine, call, 2, shape.rows);
             copy(machine, call, &to, &from, &shape, call.bits(6), 7)
         },
         "cudaMemcpyToSymbol" => |machine, call| {
