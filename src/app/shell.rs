@@ -141,11 +141,11 @@ impl App {
 
     fn hand_to_a_view(&mut self, mut takes: impl FnMut(&mut dyn View) -> bool) {
         // Noting the settings first lets Undo bring back what is about to be replaced.
-        let taker = Tab::ALL.iter().copied().find(|&tab| {
+        let accepting = Tab::ALL.iter().copied().find(|&tab| {
             self.history.observe(tab, &self.views);
             takes(&mut self.views[tab])
         });
-        self.show_tab(taker.unwrap_or(self.active));
+        self.show_tab(accepting.unwrap_or(self.active));
     }
 
     pub(super) fn show_scene(&mut self, index: usize) {

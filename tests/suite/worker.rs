@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use memloupe::labs::{Job, LabError, Ping, layout};
+use memloupe::labs::{LabError, Ping, layout};
 use memloupe::program::{ProgramSource, RunProgram};
 use memloupe::worker::{Failure, Target, Worker};
 

@@ -16,7 +16,7 @@ const ROW_HEIGHT: f32 = 19.0;
 const LONGEST_ROW_CHARS: usize = 300;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Shelf {
+enum Section {
     #[default]
     Lesson,
     Calls,
@@ -26,7 +26,7 @@ enum Shelf {
 
 #[derive(Default)]
 pub struct Drawer {
-    shelf: Shelf,
+    section: Section,
     /// The count of calls that the list was last scrolled to.
     scrolled_to: Option<u64>,
 }
@@ -47,23 +47,26 @@ impl Drawer {
         let (calls, remarks) =
             (counted("Calls", report.run.call_count), counted("Notes", notes.len() as u64));
         let tabs = [
-            (Shelf::Lesson, "Lesson"),
-            (Shelf::Calls, &*calls),
-            (Shelf::Output, "Output"),
-            (Shelf::Notes, &*remarks),
+            (Section::Lesson, "Lesson"),
+            (Section::Calls, &*calls),
+            (Section::Output, "Output"),
+            (Section::Notes, &*remarks),
         ];
-        let mut shelf =
-            if self.shelf == Shelf::Lesson && explanation.is_none() { Shelf::Calls } else { self.shelf };
-        if controls::segmented(ui, &mut shelf, &tabs[usize::from(explanation.is_none())..]) {
-            (self.shelf, self.scrolled_to) = (shelf, None);
+        let mut section = if self.section == Section::Lesson && explanation.is_none() {
+            Section::Calls
+        } else {
+            self.section
+        };
+        if controls::segmented(ui, &mut section, &tabs[usize::from(explanation.is_none())..]) {
+            (self.section, self.scrolled_to) = (section, None);
         }
         let room = paint::claim(ui);
-        match shelf {
-            Shelf::Lesson => paint::within(ui, room, |ui| {
+        match section {
+            Section::Lesson => paint::within(ui, room, |ui| {
                 list("lesson").show(ui, |ui| sentence(ui, explanation.unwrap_or_default(), palette(ui).text));
             }),
             // A tall drawer has room for the last lines of output too.
-            Shelf::Calls if room.height() > 170.0 => {
+            Section::Calls if room.height() > 170.0 => {
                 let (calls, rest) = room.split_top_bottom_at_y(room.max.y - 3.0 * ROW_HEIGHT - 26.0);
                 paint::within(ui, calls, |ui| self.calls(ui, report, commands));
                 paint::within(ui, rest, |ui| {
@@ -72,9 +75,9 @@ impl Drawer {
                     output(ui, report);
                 });
             }
-            Shelf::Calls => paint::within(ui, room, |ui| self.calls(ui, report, commands)),
-            Shelf::Output => paint::within(ui, room, |ui| output(ui, report)),
-            Shelf::Notes => paint::within(ui, room, |ui| show_notes(ui, &report.run, &notes, commands)),
+            Section::Calls => paint::within(ui, room, |ui| self.calls(ui, report, commands)),
+            Section::Output => paint::within(ui, room, |ui| output(ui, report)),
+            Section::Notes => paint::within(ui, room, |ui| show_notes(ui, &report.run, &notes, commands)),
         }
     }
 

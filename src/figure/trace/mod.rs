@@ -90,7 +90,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
             }
         }
         Page::Findings => {
-            drawn.list = Some((room, findings::draw_all(ui, room, report, &mut drawn.clickables)))
+            drawn.list = Some((room, findings::draw_all(ui, room, report, &mut drawn.clickables)));
         }
         Page::Buffers => drawn.list = Some((room, pairs::draw(ui, room, report))),
         Page::Bytes => drawn.canvas = bytes::draw(ui, room, report, tools.height),

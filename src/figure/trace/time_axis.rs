@@ -19,10 +19,6 @@ impl TimeAxis {
         self.across.min + (since as f64 * self.points_per_ns()) as f32
     }
 
-    pub fn time_ns(self, x: f32) -> u64 {
-        self.stretch_ns[0] + self.length_ns(x - self.across.min)
-    }
-
     pub fn length_ns(self, points: f32) -> u64 {
         (f64::from(points) / self.points_per_ns()) as u64
     }

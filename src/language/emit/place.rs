@@ -135,7 +135,7 @@ fn split_offset(mut pointer: &Expr) -> (&Expr, u32) {
                 match index.bits().map(|index| index.saturating_mul((*scale).into())) {
                     Some(bytes @ ..0x10_0000) if total < 0x1000_0000 => {
                         pointer = base;
-                        total = total + bytes as u32;
+                        total += bytes as u32;
                     }
                     _ => return (pointer, total),
                 }

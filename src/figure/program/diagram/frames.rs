@@ -1,6 +1,6 @@
 //! The column of frames and their variables.
 
-use egui::{Align2, Color32, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+use egui::{Align2, Rect, StrokeKind, pos2, vec2};
 
 use super::parts::{self, TITLE_HEIGHT, dashed_outline};
 use super::variables::{FrameRows, Row, Standing};

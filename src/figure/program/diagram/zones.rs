@@ -1,11 +1,11 @@
 //! The cards of the host's, of managed and of the GPU's memory, and how their height is shared among boxes.
 
-use egui::{Align2, Pos2, Rect, vec2};
+use egui::{Align2, Rect, vec2};
 
 use super::blocks::Block;
 use super::boxes::{self, PlacedBlock};
 use super::parts::{MARGIN, TITLE_HEIGHT, card, more};
-use super::{Easel, GAP, Spot, Subject, pages, preview};
+use super::{Easel, GAP, Spot, pages, preview};
 use crate::figure::program::place::Place;
 use crate::figure::{fonts, paint};
 
