@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use egui::{Key, Modifiers};
-use memloupe::labs::{Context, Job, Order, Outcome, Ping};
+use memloupe::labs::{Context, Job, Listed, Order, Outcome, Ping, Tab};
 use memloupe::worker::protocol::{ToWorker, write_frame};
 use memloupe::worker::{Ending, Failure, Status, Worker};
 use serde::{Deserialize, Serialize};
@@ -73,6 +73,29 @@ fn the_window_keeps_everything_through_random_kills() {
 }
 
 #[test]
+fn every_tab_keeps_its_picture_through_kills_during_its_own_work() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut tally = Tally::default();
+    let kills_for_each = number_from_environment("MEMLOUPE_KILLS").unwrap_or(16) / Tab::ALL.len() as u64;
+    for tab in Tab::ALL {
+        let mut window = Window::on(tab.title());
+        let before = window.heading();
+        for _ in 0..kills_for_each {
+            // Pinning has the view fetch its bytes from the worker.
+            window.0.key_press_modifiers(Modifiers::COMMAND, Key::D);
+            window.0.step();
+            tally.kill(window.0.state().worker(), &mut random);
+            window.settle();
+            window.0.key_press(Key::Escape);
+            window.settle();
+        }
+        assert_eq!(window.heading(), before, "{tab:?}");
+        assert_eq!(window.0.state().scenes().len() as u64, kills_for_each, "{tab:?}");
+    }
+    println!("{} kills over the tabs: {} with jobs unfinished", tally.killed.len(), tally.while_busy);
+}
+
+#[test]
 fn a_fault_leaves_no_core_file() {
     let worker = Worker::new(simulator());
     let ending_after = |mishap: &dyn Fn(u32)| {
@@ -94,8 +117,8 @@ fn a_fault_leaves_no_core_file() {
 fn a_hung_worker_is_replaced() {
     #[derive(Serialize, Deserialize)]
     struct Impatient;
-    impl memloupe::labs::Listed for Impatient {
-        const TAB: Option<memloupe::labs::Tab> = None;
+    impl Listed for Impatient {
+        const TAB: Option<Tab> = None;
     }
     impl Job for Impatient {
         const NAME: &'static str = Ping::NAME;

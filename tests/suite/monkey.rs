@@ -75,6 +75,7 @@ const KEYS: &[Key] = &[
 const COMMAND_KEYS: &[Key] = &[
     Key::Z,
     Key::D,
+    Key::M,
     Key::P,
     Key::T,
     Key::PageUp,
@@ -175,7 +176,7 @@ fn every_tab_draws_with_no_room_left() {
     let mut window = Window::on("Layout");
     for size in [vec2(500.0, 300.0), vec2(300.0, 120.0)] {
         window.0.set_size(size);
-        for &tab in &COMMAND_KEYS[6..] {
+        for &tab in &COMMAND_KEYS[7..] {
             window.0.key_press_modifiers(Modifiers::COMMAND, tab);
             window.settle();
             assert!(window.0.state().snapshot().is_some());
@@ -197,7 +198,15 @@ fn random_use_never_panics() {
             0..55 => used.extend(use_a_control(harness, &mut random)),
             55..78 => use_the_pointer(harness, &mut random),
             78..88 => harness.key_press(pick(&mut random, KEYS)),
-            88..98 => harness.key_press_modifiers(Modifiers::COMMAND, pick(&mut random, COMMAND_KEYS)),
+            88..97 => harness.key_press_modifiers(Modifiers::COMMAND, pick(&mut random, COMMAND_KEYS)),
+            #[cfg(target_os = "linux")]
+            97 => {
+                _ = harness
+                    .state()
+                    .worker()
+                    .process_id()
+                    .map(|id| crate::support::processes::signal(id, "KILL"))
+            }
             _ => pixels = pick(&mut random, SIZES),
         }
         step(harness, pixels);

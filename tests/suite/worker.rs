@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use memloupe::labs::{LabError, Ping, layout};
+use memloupe::labs::{LabError, Ping, Tab, layout};
 use memloupe::program::{ProgramSource, RunProgram};
 use memloupe::worker::{Failure, Target, Worker};
 
@@ -16,7 +16,7 @@ const LONG: layout::RunLayout =
 
 fn wait_for_progress(worker: &Worker) {
     wait_until("the run says how far it is", || {
-        worker.activity().is_some_and(|it| it.tab == Some(memloupe::labs::Tab::Layout) && it.done > Some(0.0))
+        worker.activity().is_some_and(|it| it.tab == Some(Tab::Layout) && it.done > Some(0.0))
     });
 }
 
