@@ -5,6 +5,7 @@ use std::task::Poll;
 use egui::{Align, Frame, Label, Layout, Margin, Panel, Ui};
 
 use super::actions::Action;
+use super::help::Help;
 use super::{App, Message, controls};
 use crate::capture::course::{self, CourseDeck};
 use crate::figure::theme::palette;
@@ -101,6 +102,9 @@ impl App {
                 if controls::primary(ui, "Start the course").clicked() {
                     self.messages
                         .extend([Message::OpenCourse(&course::DECKS[..1]), Message::Do(Action::Present)]);
+                }
+                if ui.button("Which tab do I need?").clicked() {
+                    self.help = Some(Help::Tabs);
                 }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(Label::new(OFFER).truncate())

@@ -1,9 +1,9 @@
-//! The sheet that lists every key, and every term that hovering explains.
+//! The sheet that says which tab answers what, and lists every key and every term that hovering explains.
 
-use egui::{Align, Id, KeyboardShortcut, Layout, Modal, RichText, ScrollArea, Ui};
+use egui::{Align, Atom, Button, Id, KeyboardShortcut, Layout, Modal, RichText, ScrollArea, Ui, vec2};
 
 use super::actions::offered;
-use super::{View, canvas, controls};
+use super::{Message, View, canvas, controls, tabs};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, glossary};
 use crate::labs::Tab;
@@ -39,6 +39,7 @@ const PRESENTING: &[(&str, &str)] = &[
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Help {
+    Tabs,
     #[default]
     Keys,
     Terms,
@@ -46,7 +47,13 @@ pub enum Help {
 
 impl Help {
     /// Gives the page to show next, or `None` once the sheet is closed.
-    pub fn show(mut self, ctx: &egui::Context, tab: Tab, view: &dyn View) -> Option<Self> {
+    pub fn show(
+        mut self,
+        ctx: &egui::Context,
+        tab: Tab,
+        view: &dyn View,
+        messages: &mut Vec<Message>,
+    ) -> Option<Self> {
         let screen = ctx.content_rect().size();
         let modal = Modal::new(Id::unique("help")).frame(controls::dialog_frame(ctx)).show(ctx, |ui| {
             ui.set_width((screen.x - 60.0).clamp(200.0, 920.0));
@@ -54,7 +61,7 @@ impl Help {
                 controls::segmented(
                     ui,
                     &mut self,
-                    &[(Self::Keys, "Keyboard shortcuts"), (Self::Terms, "Terms")],
+                    &[(Self::Tabs, "Which tab?"), (Self::Keys, "Keyboard shortcuts"), (Self::Terms, "Terms")],
                 );
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     if ui.button("Close").clicked() {
@@ -67,12 +74,27 @@ impl Help {
             area.max_height(height).min_scrolled_height(height).show(ui, |ui| {
                 controls::scroll_by_keys(ui);
                 match self {
+                    Self::Tabs => questions(ui, messages),
                     Self::Keys => keys(ui, tab, view),
                     Self::Terms => terms(ui),
                 }
             });
         });
-        (!modal.should_close()).then_some(self)
+        let has_chosen = matches!(messages.last(), Some(Message::ShowTab(_)));
+        (!modal.should_close() && !has_chosen).then_some(self)
+    }
+}
+
+fn questions(ui: &mut Ui, messages: &mut Vec<Message>) {
+    let row_height = (ui.available_height() / Tab::ALL.len() as f32 - 10.0).clamp(28.0, 64.0);
+    ui.add_space(4.0);
+    for &tab in Tab::ALL {
+        let question = RichText::new(tabs::question(tab)).size(15.0);
+        let title = RichText::new(tab.title()).font(fonts::strong(15.0)).color(palette(ui).accent);
+        let button = Button::new((question, Atom::grow(), title));
+        if ui.add(button.truncate().min_size(vec2(ui.available_width(), row_height))).clicked() {
+            messages.push(Message::ShowTab(tab));
+        }
     }
 }
 

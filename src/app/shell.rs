@@ -190,6 +190,7 @@ impl App {
             Message::Do(action) => self.perform(ctx, action),
             Message::CopyLinkTo { tab, settings } => self.copy_link_to(ctx, tab, settings),
             Message::AskForSite => self.ask_for_site(None),
+            Message::ShowTab(tab) => self.show_tab(tab),
             Message::ShowScene(index) => self.show_scene(index),
             Message::UpdateScene(index) => {
                 self.pinning = Some(Pinning { tab: self.active, scene: Some(index) });
@@ -279,7 +280,9 @@ impl eframe::App for App {
         self.tend_files(ctx);
         self.show_site_dialog(ctx);
         self.export.show(ctx, &self.worker, &mut self.messages);
-        self.help = self.help.and_then(|help| help.show(ctx, self.active, &self.views[self.active]));
+        self.help = self
+            .help
+            .and_then(|help| help.show(ctx, self.active, &self.views[self.active], &mut self.messages));
         for message in std::mem::take(&mut self.messages) {
             self.handle(ctx, message);
             ctx.request_repaint();

@@ -22,12 +22,12 @@ fn new_view(tab: Tab) -> Box<dyn View> {
 pub fn question(tab: Tab) -> &'static str {
     match tab {
         Tab::Layout => "Where do a buffer's rows lie, and why is my image sheared?",
-        Tab::Copies => "Which arguments does a 2D or 3D copy take?",
+        Tab::Copies => "What does this 2D or 3D copy move?",
         Tab::Mapping => "Which pointer works on the host, and which on the GPU?",
         Tab::Transfers => "What does moving data cost?",
         Tab::Kernels => "What do coalescing and bank conflicts do to a kernel?",
         Tab::Program => "Where is the bug or the race in my CUDA source?",
-        Tab::Trace => "What does my built or Python program do to memory?",
+        Tab::Trace => "Why does my built or Python program wait, or run out of memory?",
         Tab::Device => "Is this card healthy, and how fast is its memory?",
     }
 }

@@ -167,6 +167,7 @@ pub enum Message {
         settings: Value,
     },
     AskForSite,
+    ShowTab(Tab),
     ShowScene(usize),
     /// Give this scene the picture on screen.
     UpdateScene(usize),

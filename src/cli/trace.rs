@@ -168,7 +168,14 @@ fn record(args: &Args, records_folder: Option<&Path>, options: &Options) -> Resu
         recording.command.stdout(io::stderr());
     }
     let status = foreground::run(&mut recording.command).map_err(|error| recording.cannot_start(&error))?;
-    Ok(recording.read(status)?)
+    let trace = recording.read(status)?;
+    // A framework falls back to the CPU in silence when it finds no card.
+    if trace.processes.is_empty()
+        && let Err(reason) = Session::open_quietly(Target::local(DeviceChoice::Card(0)))
+    {
+        output::note(&format!("note: {reason}"));
+    }
+    Ok(trace)
 }
 
 fn record_remotely(args: &Args, options: &Options) -> Result<Trace> {

@@ -165,6 +165,7 @@ fn a_kernel_with_no_main_runs_from_the_form() {
         "__global__ void other() {}\n__global__ void set(int *v, int to) {\n  v[threadIdx.x] = to;\n}\n";
     let mut window = pasted(text);
     assert_eq!(window.heading().title, "Say how to launch a kernel");
+    assert!(window.shows("Is main in another file?"));
     window.click("Choose a kernel");
     window.click("set(v, to)");
     for (field, value) in

@@ -134,6 +134,17 @@ fn unsaved_scenes_survive_a_crash_and_belong_to_one_window() {
 }
 
 #[test]
+fn a_newcomer_picks_a_tab_by_its_question() {
+    let home = tempfile::tempdir().unwrap();
+    let mut window = start(home.path(), None);
+    window.click("Which tab do I need?");
+    window.0.get_by_label_contains("race in my CUDA source").click_accesskit();
+    window.settle();
+    assert!(matches!(window.snapshot().content, memloupe::report::Content::Program(_)));
+    assert!(!window.shows("Keyboard shortcuts"));
+}
+
+#[test]
 fn settings_persist() {
     let home = tempfile::tempdir().unwrap();
     let mut window = start(home.path(), None);

@@ -82,7 +82,9 @@ impl Drawer {
     }
 
     fn calls(&mut self, ui: &mut Ui, report: &ProgramReport, commands: &mut Vec<Command>) {
-        let (run, made) = (&report.run, report.moment.state.call_count);
+        let run = &report.run;
+        // Inside a kernel, its launch is the call that was last made.
+        let made = report.moment.thread().map_or(report.moment.state.call_count, |at| at.thread.call + 1);
         let unlisted = run.call_count.saturating_sub(run.calls.len() as u64);
         let last_row = match &run.ending {
             _ if unlisted > 0 => Some((SourceLine::NONE, format!("and {} more", size::count(unlisted)), "")),

@@ -210,7 +210,8 @@ fn annotate(ui: &Ui, lines: &[LinePlace], annotations: &[Annotation], size: f32)
         let above = annotations[..index].iter().filter(|other| other.line == annotation.line).count();
         let top = line.height.max - lift(size) + above as f32 * height;
         let row = Rect::from_x_y_ranges(ui.max_rect().x_range(), top..=top + height);
-        listing::annotate(ui.painter(), palette(ui), row, line.left, annotation, size);
+        let model = lines.get((annotation.indented_as.number as usize).wrapping_sub(1)).unwrap_or(line);
+        listing::annotate(ui.painter(), palette(ui), row, model.left, annotation, size);
         paint::announce(ui, row, &format!("Line {}: {}", line.at.number, annotation.words.replace('`', "")));
     }
 }

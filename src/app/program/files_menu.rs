@@ -101,12 +101,6 @@ fn plain(words: &str) -> RichText {
 }
 
 fn sources(ui: &mut Ui, document: &Document, tabs: &[FileTab], commands: &mut Vec<Command>) {
-    controls::section(ui, "Include folders");
-    for (index, name) in document.project.include_folders.iter().enumerate() {
-        let name = if name.is_empty() { "." } else { name };
-        row(ui, plain(name), None, Some(Part::IncludeFolder(index)), commands);
-    }
-    add(ui, "Add an include folder…", Wanted::IncludeFolder, commands);
     controls::section(ui, "Source files");
     add(ui, "Add a source file…", Wanted::Source, commands);
     for (file, tab) in (0_u32..).zip(tabs) {
@@ -115,6 +109,12 @@ fn sources(ui: &mut Ui, document: &Document, tabs: &[FileTab], commands: &mut Ve
             other.filter(|&other| document.project.others.get(other).is_some_and(|other| other.is_unit));
         row(ui, tab.words(ui, &tab.name), Some(Command::ShowFile(file)), unit.map(Part::Source), commands);
     }
+    controls::section(ui, "Include folders");
+    for (index, name) in document.project.include_folders.iter().enumerate() {
+        let name = if name.is_empty() { "." } else { name };
+        row(ui, plain(name), None, Some(Part::IncludeFolder(index)), commands);
+    }
+    add(ui, "Add an include folder…", Wanted::IncludeFolder, commands);
 }
 
 fn given(ui: &mut Ui, document: &Document, commands: &mut Vec<Command>) {

@@ -10,7 +10,7 @@ use crate::figure::program::{self as figure, diagram};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, page, paint};
 use crate::memory::size;
-use crate::program::Ending;
+use crate::program::{Ending, Run};
 use crate::report::program::{LessonShown, ProgramReport, ShownCloseup};
 use crate::report::{Heading, Report};
 
@@ -124,6 +124,11 @@ impl ProgramView {
             && toolbar::offer(ui, &format!("It could not open {path}"), "Give it the file…")
         {
             self.commands.push(Command::AskWhatToAdd(Wanted::MissingFile(0)));
+        } else if unfinished.is_some_and(Run::awaits_launch)
+            && self.desk.current.project.launch.is_none()
+            && toolbar::offer(ui, "Is main in another file?", "Add that file…")
+        {
+            self.commands.push(Command::AskWhatToAdd(Wanted::Source));
         }
     }
 

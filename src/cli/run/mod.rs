@@ -4,6 +4,7 @@ mod closeup;
 mod exercise;
 pub(super) mod project;
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -209,7 +210,11 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     if report.run.held_back_a_kernel {
         FaultOption::offer();
     }
-    problem.map_or(Ok(output::status(&snapshot)), |problem| Err(Error::Input(problem)))
+    let Some(problem) = problem.map(Error::Input) else { return Ok(output::status(&snapshot)) };
+    // The report has just given the reason, so a terminal that shows both streams would have it twice.
+    let is_on_screen = !options.json && io::stdout().is_terminal() && io::stderr().is_terminal();
+    let was_refused = matches!(report.run.ending, program::Ending::Refused(_));
+    if is_on_screen && was_refused { Ok(problem.exit_code()) } else { Err(problem) }
 }
 
 /// An animation of a program steps through it.

@@ -45,6 +45,12 @@ impl Reading {
 
 /// The files to compile. Headers among them, as from `*`, are left to be included.
 pub fn units(given: &[PathBuf]) -> Result<Vec<&Path>> {
+    if let Some(folder) = given.iter().find(|path| path.is_dir()) {
+        let folder = shell_word(&folder.to_string_lossy());
+        return Err(Error::Input(format!(
+            "{folder} is a directory. Give the source files in it, or `-I {folder}` for its headers."
+        )));
+    }
     let is_stray = |path: &&PathBuf| *path != Path::new("-") && !program::is_source_file(path);
     if let Some(stray) = given.iter().skip(1).find(is_stray) {
         return Err(Error::Input(format!(

@@ -172,7 +172,8 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
         y += height_of(galley);
         for annotation in annotations.iter().filter(|annotation| annotation.line == line) {
             let row = Rect::from_x_y_ranges(rect.x_range(), y - 1.0..=y - 1.0 + annotation_height(size));
-            let left = rect.min.x + gutter + galley.rows.first().map_or(0.0, indentation);
+            let model = lines.get(&annotation.indented_as).unwrap_or(galley);
+            let left = rect.min.x + gutter + model.rows.first().map_or(0.0, indentation);
             annotate(painter, palette, row, left, annotation, size);
             y += row.height();
         }

@@ -173,7 +173,7 @@ fn as_example(card: &Checkup, verdict: Heading) -> Heading {
         return Heading { title: format!("An example from another machine. {}", verdict.title), ..verdict };
     }
     Heading::new(
-        "This machine was not checked. Here is an example from another",
+        "This machine was not checked. Here is an example from another machine",
         format!("A recorded check of one {}. {}.", card.machine.card, verdict.title),
     )
 }

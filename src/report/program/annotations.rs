@@ -7,6 +7,8 @@ use crate::program::{Cure, Race, SourceLine, Touch};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Annotation {
     pub line: SourceLine,
+    /// The line whose indentation it takes. A barrier drawn as deep as the body of an `if` would seem to be in it.
+    pub indented_as: SourceLine,
     pub meaning: Meaning,
     pub words: String,
 }
@@ -15,7 +17,13 @@ impl ProgramReport {
     /// Those under one line are in order.
     pub fn annotations(&self) -> Vec<Annotation> {
         let Some(encounter) = self.encounter() else { return Vec::new() };
-        let annotate = |line, meaning, words| Annotation { line, meaning, words };
+        let annotate = |line: SourceLine, meaning, words| {
+            let number = match meaning {
+                Meaning::Fix => barrier_place::statement_start(self.text_of(line.file), line.number),
+                _ => line.number,
+            };
+            Annotation { line, indented_as: SourceLine { number, ..line }, meaning, words }
+        };
         let parties = encounter.parties.iter().map(|party| {
             let block = if encounter.crosses_blocks() {
                 format!(" of {}", party.thread.block_name())

@@ -92,6 +92,19 @@ pub fn after_branches(text: &str, lines: [u32; 2]) -> Option<u32> {
     ends[0].filter(|_| is_plain && ends[0] == ends[1])
 }
 
+/// The line on which the statement starts that ends on `line`. An `if` with no braces belongs to its body.
+pub fn statement_start(text: &str, line: u32) -> u32 {
+    let outline = Outline::of(text);
+    if outline.around(line).is_none() || outline.code(line).starts_with('}') {
+        return line;
+    }
+    let leads_on = |earlier: &u32| {
+        let code = outline.code(*earlier);
+        !code.is_empty() && !code.starts_with('#') && !code.ends_with([';', '{', '}', '/'])
+    };
+    (1..line).rev().take_while(leads_on).last().unwrap_or(line)
+}
+
 fn open_blocks(lines: &[&str]) -> Vec<Vec<Block>> {
     /// Deeper blocks are counted but not kept.
     const DEEPEST: usize = 16;
@@ -142,6 +155,12 @@ mod tests {
         assert_eq!(place("k() {|if (t) {|A;|}|else|x;|B;|}"), Some(6));
         assert_eq!(place("k() {|for (;;) {|if (t) {|A += B;|}|}|}"), Some(5));
         assert_eq!(place("k() {|for (;;)|{|B;|for (;;) {|A; // }|}|}|}"), Some(7));
+    }
+
+    #[test]
+    fn a_body_with_no_braces_starts_at_its_if() {
+        let text = "for (;;) {\n  a;\n  if (t)\n    b +=\n      c;\n}";
+        assert_eq!([2, 5, 6].map(|line| statement_start(text, line)), [2, 3, 6]);
     }
 
     #[test]

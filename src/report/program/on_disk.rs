@@ -44,6 +44,7 @@ impl ProgramReport {
         let chosen = given
             .and_then(|name| Some((self.run.kernels.iter().find(|kernel| kernel.is_called(name))?, name)));
         let (kernel, name) = chosen.unwrap_or((&self.run.kernels[0], &self.run.kernels[0].name));
-        format!("{message} Launch one with: {command} {}", launch_flags(kernel, name))
+        let elsewhere = if given.is_none() { " If `main` is in another file, give that too." } else { "" };
+        format!("{message}{elsewhere} Launch one with: {command} {}", launch_flags(kernel, name))
     }
 }

@@ -82,7 +82,10 @@ fn a_restored_picture_stays_until_a_control_asks_for_more() {
 fn the_device_tab_has_verdicts_capabilities_and_a_search() {
     let mut window = Window::on("Device");
     window.wait_for("pass: Every byte arrived");
-    assert_eq!(window.heading().title, "This machine was not checked. Here is an example from another");
+    assert_eq!(
+        window.heading().title,
+        "This machine was not checked. Here is an example from another machine"
+    );
     window.click("Memory capabilities");
     assert!(window.heading().title.starts_with("Kernels on the example card"));
     assert!(window.shows("Managed memory: yes") && window.shows("Pitch alignment: 512 B"));

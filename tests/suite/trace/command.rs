@@ -7,7 +7,7 @@ use memloupe::capture;
 use serde_json::{Value, json};
 
 use super::mock::{app, folder, line, trace, traced};
-use crate::support::command::{memloupe, run};
+use crate::support::command::{command, memloupe, run};
 
 fn line_of(document: &Value, number: u64) -> &Value {
     document["lines"].as_array().unwrap().iter().find(|line| line["line"] == number).unwrap()
@@ -229,6 +229,9 @@ fn a_command_that_cannot_run_or_uses_no_card_says_so() {
     run(trace(&["--device", "sim"]).arg("true")).assert_refused(2, "CUDA_VISIBLE_DEVICES");
     let ran = run(trace(&[]).arg("true"));
     assert!(ran.status == 0 && ran.stdout.starts_with("`true` did not use a card"), "{ran:?}");
+    let with_no_card = run(trace(&[]).env("CUDA_VISIBLE_DEVICES", "").arg("true"));
+    let refusal = run(command().env("CUDA_VISIBLE_DEVICES", "").args(["map", "--device", "0"])).stderr;
+    assert!(with_no_card.stderr.contains(refusal.trim_start_matches("error: ")), "{with_no_card:?}");
 }
 
 #[test]
