@@ -18,6 +18,8 @@ pub const FILE_EXISTS: &str = "That file exists. Replace it, or give another nam
 pub struct PathField {
     text: String,
     dialog: Task<Chosen>,
+    /// What Browse gave, when that was more files than the field can hold.
+    pub several: Option<Vec<PathBuf>>,
     wants_focus: bool,
     /// Why Enter or Browse did nothing, until the text changes.
     refusal: Option<&'static str>,
@@ -75,6 +77,9 @@ impl PathField {
     /// Gives whether Enter was pressed in the field.
     pub fn show(&mut self, ui: &mut Ui, purpose: Purpose, extensions: &'static [&'static str]) -> bool {
         match self.dialog.poll() {
+            Some(Ok(paths)) if purpose == Purpose::OpenSeveral && paths.len() > 1 => {
+                self.several = Some(paths)
+            }
             Some(Ok(paths)) if !paths.is_empty() => {
                 self.set(&paths[0]);
                 self.focus();

@@ -38,6 +38,7 @@ pub(super) enum Dialog {
 
 enum Answer {
     Open(PathBuf),
+    OpenTogether(Vec<PathBuf>),
     Save(PathBuf),
     KeepScenes(bool),
     Agree(Consent),
@@ -49,7 +50,7 @@ impl App {
     pub(in crate::app) fn ask_what_to_open(&mut self, ctx: &Context) {
         // A page cannot open a name that is typed.
         if IN_BROWSER {
-            let question = Browse { start: PathBuf::new(), purpose: Purpose::Open, extensions: &[] };
+            let question = Browse { start: PathBuf::new(), purpose: Purpose::OpenSeveral, extensions: &[] };
             return host::browse(question, self.files.picking.await_answer(ctx));
         }
         self.files.dialog = Some(Dialog::Open(PathField::focused(&self.last_folder().join(""))));
@@ -108,6 +109,9 @@ impl App {
         }
         match (modal.inner, dialog) {
             (Some(Answer::Open(path)), _) => self.messages.push(Message::OpenFile(path)),
+            (Some(Answer::OpenTogether(paths)), _) => {
+                self.open_together(paths.iter().map(PathBuf::as_path).collect())
+            }
             (Some(Answer::Save(path)), _) => self.save_to(path, Consent::AddSource),
             (
                 Some(Answer::Agree(consent)),
@@ -130,8 +134,14 @@ pub(super) fn name_of(path: &Path) -> String {
 
 fn ask_open(ui: &mut Ui, field: &mut PathField) -> Option<Answer> {
     ui.heading("Open a capture or a program");
-    controls::hint(ui, "A .loupe capture replays with no GPU. You can also drop a file on the window.");
-    let entered = field.show(ui, Purpose::Open, &[capture::EXTENSION, "cu"]);
+    controls::hint(
+        ui,
+        "A .loupe capture replays with no GPU. Browse can pick all of a project's files at once.",
+    );
+    let entered = field.show(ui, Purpose::OpenSeveral, &[capture::EXTENSION, "cu", "cpp", "cc", "cxx", "c"]);
+    if let Some(paths) = field.several.take() {
+        return Some(Answer::OpenTogether(paths));
+    }
     let path = field.path();
     if entered && !STORE.is_file(&path) {
         field.refuse("There is no file of that name.");

@@ -84,16 +84,18 @@ fn ask(Browse { start, purpose, extensions }: &Browse) -> Chosen {
     }
     let since = Instant::now();
     let chosen = match purpose {
-        Purpose::Open => dialog.pick_file(),
-        Purpose::Folder => dialog.pick_folder(),
+        Purpose::Open => dialog.pick_file().map(|file| vec![file]),
+        Purpose::OpenSeveral => dialog.pick_files(),
+        Purpose::Folder => dialog.pick_folder().map(|folder| vec![folder]),
         Purpose::Save => {
-            dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()
+            let name = start.file_name().unwrap_or_default().to_string_lossy();
+            dialog.set_file_name(name).save_file().map(|file| vec![file])
         }
     };
     if chosen.is_none() && since.elapsed() < QUICKEST_CANCEL {
         return Err("This desktop has no file dialog. Type the name instead.");
     }
-    Ok(Vec::from_iter(chosen))
+    Ok(chosen.unwrap_or_default())
 }
 
 #[cfg(test)]

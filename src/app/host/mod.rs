@@ -15,6 +15,7 @@ use std::path::PathBuf;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    OpenSeveral,
     Folder,
     Save,
 }

@@ -154,12 +154,29 @@ impl Editor {
         self.coloured.take_if(|(old_key, job)| *old_key != key || job.text != text);
         let colour = || {
             let mut job = syntax::highlighted(text, size, Some((size * 1.5).round()), palette(ui));
-            for section in &mut job.sections {
-                section.wrap_indent = size * 0.6 * 10.0;
-            }
+            hang_wrapped_rows(&mut job, size * 0.6);
             (key, job)
         };
         self.coloured.get_or_insert_with(colour).1.clone()
+    }
+}
+
+/// Makes a line that wraps go on a little to the right of its own start.
+fn hang_wrapped_rows(job: &mut LayoutJob, letter_width: f32) {
+    const DEEPEST_COLUMNS: usize = 20;
+    let mut line_start = 0;
+    for section in &mut job.sections {
+        let bytes = section.byte_range.as_usize();
+        if let Some(newline) = job.text[bytes.clone()].rfind('\n') {
+            line_start = bytes.start + newline + 1;
+        }
+        let blanks = job.text[line_start..].chars().take(DEEPEST_COLUMNS).map_while(|letter| match letter {
+            ' ' => Some(1),
+            '\t' => Some(INDENT.len()),
+            _ => None,
+        });
+        section.wrap_indent =
+            letter_width * (blanks.sum::<usize>().min(DEEPEST_COLUMNS) + INDENT.len()) as f32;
     }
 }
 

@@ -6,8 +6,8 @@ use egui::{Button, DragValue, Key, Modifiers, PopupCloseBehavior, Rect, RichText
 use super::steps::{self, Move};
 use super::{Command, scrubber};
 use crate::app::controls;
-use crate::figure::paint;
 use crate::figure::theme::{CARD_RADIUS, palette};
+use crate::figure::{fonts, paint};
 use crate::memory::size;
 use crate::program::{Position, ThreadId, ThreadStep};
 use crate::report::program::ProgramReport;
@@ -92,11 +92,14 @@ impl Stepper {
         paint::within(ui, rect.shrink2(vec2(10.0, 7.0)), |ui| {
             ui.spacing_mut().item_spacing.y = 4.0;
             let words = |ui: &mut Ui, _: &mut _| {
-                let words = RichText::new(place(report, at)).size(12.0).color(palette(ui).muted);
                 ui.add_space(4.0);
+                let whole = place(report, at);
+                let fits = paint::text_width(ui.painter(), &whole, fonts::text(12.0)) <= ui.available_width();
+                let words = if fits { &whole } else { whole.trim_start_matches("Thread ") };
+                let words = RichText::new(words).size(12.0).color(palette(ui).muted);
                 ui.add(egui::Label::new(words).truncate());
             };
-            controls::split_row(ui, ("transport", 24.0), commands, words, |ui, commands| {
+            controls::split_row(ui, ("stepper", 24.0), commands, words, |ui, commands| {
                 warp_button(ui, report, commands);
                 self.thread_button(ui, report, at, commands);
                 buttons(ui, report, at, commands);

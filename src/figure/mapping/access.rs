@@ -18,7 +18,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &MappingReport) {
     let rows = super::window(&report.access.rows, None, MOST_ROWS);
     let mut columns = columns(ui, report, rows);
     // Where rows are tall enough, the two columns of flags may wrap, which leaves room for larger type.
-    let lines = if inside.height() > 28.0 * (rows.len() + 1) as f32 { 2 } else { 1 };
+    let lines = if inside.height() > 36.0 * (rows.len() + 1) as f32 { 2 } else { 1 };
     if lines == 2 && columns.iter().map(|(_, width)| width).sum::<f32>() > inside.width() {
         columns[1..3].iter_mut().for_each(|(_, width)| *width *= 0.6);
     }

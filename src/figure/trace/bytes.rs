@@ -20,7 +20,7 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools_height: f32) -> Opt
         paint::stamp(
             ui,
             inside,
-            "This trace has no bytes. Record it with --bytes to keep its buffers.",
+            "This trace has no bytes. Record it again with --bytes, or with “Keep the buffers' bytes” ticked.",
             palette.muted,
         );
         return None;

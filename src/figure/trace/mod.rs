@@ -21,8 +21,10 @@ use crate::trace::{Finding, Kind, Memory};
 
 /// With less, the overview's other parts stand beside the timeline and not under it.
 const LEAST_STACKED_HEIGHT: f32 = 400.0;
-/// With less of both, the overview is the timeline alone.
+/// With less of both, the overview is the timeline over the first finding.
 const LEAST_SIDE_BY_SIDE: Vec2 = vec2(860.0, 280.0);
+/// The first finding gives way before the timeline gets less.
+const LEAST_TIMELINE_HEIGHT: f32 = 200.0;
 
 /// What the window adds to a picture.
 #[derive(Clone, Copy, Default)]
@@ -74,9 +76,8 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
         Page::Overview if room.size().min(LEAST_SIDE_BY_SIDE) == LEAST_SIDE_BY_SIDE => {
             low_overview(ui, room, report, tools, &mut drawn);
         }
-        Page::Overview | Page::Timeline => {
-            drawn.timeline = Some(timeline::draw(ui, room, report, tools.key_lane));
-        }
+        Page::Overview => small_overview(ui, room, report, tools, &mut drawn),
+        Page::Timeline => drawn.timeline = Some(timeline::draw(ui, room, report, tools.key_lane)),
         Page::Lines => {
             let (list, chart) = match (curves::has_dots(&report.trace), room.aspect_ratio() > 1.9) {
                 (false, _) => (room, Rect::NOTHING),
@@ -98,7 +99,16 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
     drawn
 }
 
-/// For a slide or a small window: the timeline, and beside it the first finding over its evidence.
+fn small_overview(ui: &Ui, mut room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {
+    let card = room.with_min_y(room.max.y - findings::first_height(ui, room.width(), report));
+    if card.is_positive() && card.min.y - GAP - room.min.y >= LEAST_TIMELINE_HEIGHT {
+        findings::draw_first(ui, card, report, &mut drawn.clickables);
+        room.max.y = card.min.y - GAP;
+    }
+    drawn.timeline = Some(timeline::draw(ui, room, report, tools.key_lane));
+}
+
+/// For a slide or a low window: the timeline, and beside it the first finding over its evidence.
 fn low_overview(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {
     let (left, mut side) = paint::beside(room, 0.63);
     drawn.timeline = Some(timeline::draw(ui, left, report, tools.key_lane));
