@@ -41,6 +41,9 @@ const UNHEARD: [&str; 11] = [
     "cuInit",
 ];
 
+/// What these return is no status, and would be taken for a failure.
+const WITHOUT_STATUS: [&str; 2] = ["cudaCreateChannelDesc", "__cudaInitModule"];
+
 /// What CUPTI tells of a call.
 #[repr(C)]
 struct Heard {
@@ -128,7 +131,7 @@ fn function(cupti: &Cupti, domain: u32, id: u32) -> Option<Function> {
     let bare = versioned.split("_v").next()?;
     // The driver's first versions had other layouts, so there the version is part of the name.
     let form = requests::form_of(if domain == DRIVER { &versioned } else { bare });
-    let is_heard = form.is_some() || !UNHEARD.iter().any(|word| bare.contains(word));
+    let is_heard = form.is_some() || !UNHEARD.iter().chain(&WITHOUT_STATUS).any(|word| bare.contains(word));
     let name = bare.trim_start_matches('_').to_owned();
     is_heard.then(|| Function { name, number: OnceLock::new(), form, has_own_default_stream })
 }
@@ -273,10 +276,12 @@ impl Running {
 }
 
 fn follow_captures(name: &str, status: u32) {
-    const CAPTURE_WAS_SPOILT: u32 = 901;
-    if name.contains("StreamBeginCapture") && status == 0 {
+    // A capture that fails in either way is over too.
+    const WAS_SPOILT: u32 = 901;
+    const LEFT_A_STREAM_UNJOINED: u32 = 904;
+    if name.contains("StreamBegin") && status == 0 {
         OPEN_CAPTURES.fetch_add(1, Relaxed);
-    } else if name.ends_with("StreamEndCapture") && matches!(status, 0 | CAPTURE_WAS_SPOILT) {
+    } else if name.contains("StreamEndCapture") && matches!(status, 0 | WAS_SPOILT | LEFT_A_STREAM_UNJOINED) {
         OPEN_CAPTURES.fetch_sub(1, Relaxed);
     }
 }

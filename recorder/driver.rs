@@ -27,6 +27,7 @@ entry_points! {
     get_card = c"cuCtxGetDevice"(card: &mut u32);
     get_context = c"cuCtxGetCurrent"(context: &mut u64);
     get_pointer = c"cuPointerGetAttributes"(count: u32, which: &[u32; 2], values: &[*mut u32; 2], address: u64);
+    get_array = c"cuArray3DGetDescriptor_v2"(description: &mut [u64; 5], array: u64);
     get_capture = c"cuStreamIsCapturing"(stream: u64, status: &mut u32);
     get_function_parameter = c"cuFuncGetParamInfo"(function: u64, index: usize, offset: &mut u64, bytes: &mut u64);
     get_kernel_parameter = c"cuKernelGetParamInfo"(kernel: u64, index: usize, offset: &mut u64, bytes: &mut u64);
@@ -106,6 +107,12 @@ pub fn memory_at(address: u64) -> Memory {
         (Some(0), 2) => Memory::Device,
         _ => Memory::Unknown,
     }
+}
+
+/// Its format and its count of channels.
+pub fn array_format(array: u64) -> Option<[u32; 2]> {
+    let mut description = [0; 5];
+    (get_array(&mut description, array)? == 0).then(|| [description[3] as u32, (description[3] >> 32) as u32])
 }
 
 pub fn is_capturing(stream: u64) -> bool {

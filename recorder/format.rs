@@ -96,7 +96,7 @@ impl Binary {
 
 /// Whether a status is that of a kernel's fault, after which every call fails. Both APIs number these alike.
 pub fn is_sticky(status: u32) -> bool {
-    matches!(status, 700 | 702 | 710 | 714..=719)
+    matches!(status, 700 | 702 | 710 | 714..=719 | 721)
 }
 
 /// What `--bytes` fills padding with. Programs do not write it, and as any type of number it is so large that it

@@ -8,6 +8,7 @@
 #![allow(unsafe_code)]
 
 mod activity;
+mod arrays;
 mod bytes;
 mod calls;
 mod cupti;
@@ -29,7 +30,7 @@ use std::path::PathBuf;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::sync::{Mutex, MutexGuard, Once, OnceLock, PoisonError};
-use std::time::SystemTime;
+use std::time::{Duration, Instant, SystemTime};
 
 use file::RecordFile;
 use format::{Process, Record};
@@ -128,8 +129,13 @@ impl Recorder {
 }
 
 /// Nanoseconds since 1970, which lines up processes and machines.
+///
+/// The date is read only once, since it can jump backwards while a program runs, as it does under WSL.
 extern "C" fn clock() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_nanos() as u64)
+    static START: OnceLock<(Duration, Instant)> = OnceLock::new();
+    let (date, start) =
+        START.get_or_init(|| (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), Instant::now()));
+    (*date + start.elapsed()).as_nanos() as u64
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

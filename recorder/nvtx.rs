@@ -26,19 +26,23 @@ static STARTED: Mutex<BTreeMap<u64, Range>> = Mutex::new(BTreeMap::new());
 #[unsafe(no_mangle)]
 unsafe extern "C" fn InitializeInjectionNvtx2(exports: unsafe extern "C" fn(u32) -> u64) -> c_int {
     const CALLBACKS: u32 = 1;
-    let functions: [(c_int, u32, *const ()); 12] = [
+    let functions: [(c_int, u32, *const ()); 16] = [
         (CORE, 4, start_described as _),
         (CORE, 5, start_named as _),
+        (CORE, 6, start_wide as _),
         (CORE, 7, end as _),
         (CORE, 8, push_described as _),
         (CORE, 9, push_named as _),
+        (CORE, 10, push_wide as _),
         (CORE, 11, pop as _),
         (DOMAINS, 2, start_in as _),
         (DOMAINS, 3, end_in as _),
         (DOMAINS, 4, push_in as _),
         (DOMAINS, 5, pop_in as _),
         (DOMAINS, 10, register_name as _),
+        (DOMAINS, 11, register_wide_name as _),
         (DOMAINS, 12, create_domain as _),
+        (DOMAINS, 13, create_wide_domain as _),
     ];
     // SAFETY: NVTX gives a size and a function, which gives tables of pointers to its own slots.
     unsafe {
@@ -68,13 +72,27 @@ fn name_of(text: *const c_char) -> u32 {
     name
 }
 
+/// A `wchar_t` holds a whole character on Linux.
+fn wide_name_of(text: u64) -> u32 {
+    // SAFETY: the program gives NVTX null, or characters that end in a zero.
+    let codes = (0..).map_while(|index| (text != 0).then(|| unsafe { read::<u32>(text, 4 * index) }));
+    let mut name = 0;
+    guarded(|recorder| {
+        let letters: String = codes.take_while(|&code| code != 0).filter_map(char::from_u32).collect();
+        name = recorder.name(letters.as_bytes());
+    });
+    name
+}
+
 fn name_in(attributes: u64) -> u32 {
     const TEXT: u32 = 1;
+    const WIDE_TEXT: u32 = 2;
     const REGISTERED: u32 = 3;
     // SAFETY: the program gives NVTX its attributes, which end with the type of the message and the message.
     unsafe {
         match (attributes != 0).then(|| read(attributes, 32)) {
             Some(TEXT) => name_of(read(attributes, 40)),
+            Some(WIDE_TEXT) => wide_name_of(read(attributes, 40)),
             Some(REGISTERED) => read(attributes, 40),
             _ => 0,
         }
@@ -146,6 +164,10 @@ extern "C" fn push_named(text: *const c_char) -> c_int {
     push(0, name_of(text))
 }
 
+extern "C" fn push_wide(text: u64) -> c_int {
+    push(0, wide_name_of(text))
+}
+
 extern "C" fn push_described(attributes: u64) -> c_int {
     push(0, name_in(attributes))
 }
@@ -160,6 +182,10 @@ extern "C" fn pop() -> c_int {
 
 extern "C" fn start_named(text: *const c_char) -> u64 {
     start(name_of(text))
+}
+
+extern "C" fn start_wide(text: u64) -> u64 {
+    start(wide_name_of(text))
 }
 
 extern "C" fn start_described(attributes: u64) -> u64 {
@@ -179,6 +205,14 @@ extern "C" fn register_name(_domain: u64, text: *const c_char) -> u64 {
     name_of(text).into()
 }
 
+extern "C" fn register_wide_name(_domain: u64, text: u64) -> u64 {
+    wide_name_of(text).into()
+}
+
 extern "C" fn create_domain(text: *const c_char) -> u64 {
     name_of(text).into()
+}
+
+extern "C" fn create_wide_domain(text: u64) -> u64 {
+    wide_name_of(text).into()
 }

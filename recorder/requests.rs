@@ -5,9 +5,10 @@
 use std::ffi::c_char;
 
 use crate::format::{Allocation, End, Launch, Memory, Release, Request, Transfer, WaitScope};
-use crate::{Recorder, driver, kernels, system};
+use crate::{Recorder, arrays, driver, kernels, system};
 
-/// The handle that names a thread's own default stream.
+/// The handles that name the default stream of all threads, which is otherwise 0, and a thread's own.
+const LEGACY_STREAM: u64 = 1;
 const PER_THREAD_STREAM: u64 = 2;
 const MOST_IN_A_BATCH: u64 = 1 << 20;
 
@@ -97,6 +98,10 @@ fn copy_form(name: &str) -> Option<Decode> {
         "cuMemcpy3DAsync_v2" | "cuMemcpy3DPeerAsync" => a.driver_slices().and_then(|copy| a.queued(1, copy)),
         "cuMemcpyBatchAsync" => a.batch(8),
         "cuMemcpyBatchAsync_v2" => a.batch(7),
+        "cuMemcpyWithAttributesAsync" => a.queued(4, a.flat([0, 1, 2])),
+        "cuMemcpy3DBatchAsync" => a.batch_of_slices(1, a.word(0), 4),
+        "cuMemcpy3DBatchAsync_v2" => a.batch_of_slices(1, a.word(0), 3),
+        "cuMemcpy3DWithAttributesAsync" => a.batch_of_slices(0, 1, 2),
     }
 }
 
@@ -220,7 +225,11 @@ impl<'a> Arguments<'a> {
     }
 
     fn stream(&self, slot: u64) -> u64 {
-        Some(self.word(slot)).filter(|&stream| stream != 0).unwrap_or(self.default_stream())
+        match self.word(slot) {
+            0 => self.default_stream(),
+            LEGACY_STREAM => 0,
+            stream => stream,
+        }
     }
 
     fn wait(&self, scope: WaitScope) -> Option<Request> {
@@ -257,23 +266,19 @@ impl<'a> Arguments<'a> {
     /// Counts the texels of the first level, and not the layout that the driver gives them.
     fn allocate_array(&self, sides: u64) -> Option<Request> {
         let array = self.pointee(1)?;
-        let [format, channels] = array.ints(sides * 8);
-        let channel_bytes: u64 = match format {
-            0x02 | 0x09 | 0x10 => 2,
-            0x03 | 0x0a | 0x20 => 4,
-            _ => 1,
-        };
-        let texel_bytes = channel_bytes * u64::from(channels);
-        let bytes = (0..sides).fold(texel_bytes, |bytes, side| bytes.saturating_mul(array.word(side).max(1)));
-        Some(Request::Allocate(self.allocation(Memory::Array, bytes)))
+        let texel_bits = arrays::texel_bits(array.ints(sides * 8));
+        let bits = (0..sides).fold(texel_bits, |bits, side| bits.saturating_mul(array.word(side).max(1)));
+        Some(Request::Allocate(self.allocation(Memory::Array, bits.div_ceil(8))))
     }
 
     fn allocate_physical(&self) -> Option<Request> {
         const ON_A_CARD: u32 = 1;
-        let [place, card] = self.pointee(2)?.ints(8);
+        const IN_PART_OF_A_CARD: u32 = 6;
+        let [place, number] = self.pointee(2)?.ints(8);
+        let card = if place == IN_PART_OF_A_CARD { number & 0xff } else { number };
         let allocation = self.allocation(Memory::Virtual, self.word(1));
         // It belongs to no context. A flag marks the host's memory.
-        let flags = u32::from(place != ON_A_CARD);
+        let flags = u32::from(!matches!(place, ON_A_CARD | IN_PART_OF_A_CARD));
         Some(Request::Allocate(Allocation { card, flags, context: 0, ..allocation }))
     }
 
@@ -349,6 +354,32 @@ impl<'a> Arguments<'a> {
         let [Some(to), Some(from), Some(bytes)] = lists else { return Vec::new() };
         let copy = |index| Transfer::flat(to.end(index), from.end(index), bytes.word(index));
         (0..self.word(3).min(MOST_IN_A_BATCH)).filter_map(|index| self.queued(stream, copy(index))).collect()
+    }
+
+    fn batch_of_slices(&self, list: u64, count: u64, stream: u64) -> Vec<Request> {
+        const COPY_BYTES: u64 = 112;
+        let Some(list) = self.pointee(list).filter(|_| self.status == 0) else { return Vec::new() };
+        let copy = |index: u64| Self { address: list.address + index * COPY_BYTES, ..list }.batched_slices();
+        (0..count.min(MOST_IN_A_BATCH)).filter_map(|index| self.queued(stream, copy(index))).collect()
+    }
+
+    /// A source and a destination of five slots each, and an extent. With an array at either end, sizes count texels.
+    fn batched_slices(&self) -> Transfer {
+        const ARRAY: u32 = 2;
+        let array = [0, 5].into_iter().find(|&at| self.int(at) == ARRAY).map(|at| self.word(at + 1));
+        let texel_bits = array.and_then(driver::array_format).map_or(8, arrays::texel_bits);
+        let bytes = |texels: u64| texels.saturating_mul(texel_bits) / 8;
+        let [width, rows, slices] = self.words(10);
+        let end = |at: u64| match self.int(at) {
+            ARRAY => self.array(at + 1),
+            // A row or a slice is at least as large as the copy, and 0 stands for that.
+            _ => End {
+                pitch: bytes(self.word(at + 2).max(width)),
+                slice_rows: self.word(at + 3).max(rows),
+                ..self.end(at + 1)
+            },
+        };
+        Transfer::pitched(end(5), Some(end(0)), [bytes(width), rows, slices])
     }
 
     fn fill(&self, element_bytes: u64) -> Transfer {

@@ -142,13 +142,11 @@ impl Reader<'_> {
             Trouble::CuptiIsTaken => {
                 "Another profiler holds CUPTI, so the program ran without being traced.".to_owned()
             }
-            Trouble::CuptiRefused(status) => {
-                format!(
-                    "CUPTI would not start (its error {status}). It may be older than the card. {INSTALL_CUPTI}"
-                )
-            }
+            Trouble::CuptiRefused(status) => format!("CUPTI would not start. {}", cupti_refusal(status)),
             Trouble::NoActivity(status) => {
-                return self.trace.note(format!("CUPTI gave no times from the card (its error {status})."));
+                return self
+                    .trace
+                    .note(format!("CUPTI gave no times from the card. {}", cupti_refusal(status)));
             }
             Trouble::BytesBudgetSpent => {
                 let steps = size::counted(self.trace.steps.len() as u64, "step");
@@ -428,6 +426,22 @@ impl Reader<'_> {
                 .note("--bytes waited after each step, so these times are not the program's own.".to_owned());
         }
     }
+}
+
+/// Sentences on what a `CUptiResult` means.
+fn cupti_refusal(status: u32) -> String {
+    let cause = match status {
+        33 => "It does not support this virtual GPU",
+        35 => "The driver keeps profiling for administrators",
+        40 => "The host of this virtual GPU does not allow profiling",
+        41 => "It does not work under confidential computing",
+        42 => "It does not support mining cards",
+        43 => "It does not support this card in MIG mode",
+        44 => "It does not support cards that are joined by SLI",
+        45 => "It does not support this card under WSL",
+        _ => return format!("Its error is {status}, and it may be older than the card. {INSTALL_CUPTI}"),
+    };
+    format!("{cause} (its error {status}).")
 }
 
 fn stored_card(card: &format::Card) -> Card {

@@ -210,6 +210,7 @@ fn perfetto_gets_every_event_and_replaces_only_its_own_file() {
 fn without_cupti_the_program_still_runs_and_the_cause_is_named() {
     for (variable, value, words) in [
         ("MOCK_CUPTI", "taken", "Another profiler holds CUPTI"),
+        ("MOCK_CUPTI", "confidential", "does not work under confidential computing"),
         ("MEMLOUPE_CUPTI", "/no/libcupti.so.13", "pip install nvidia-cuda-cupti"),
     ] {
         let ran = run(trace(&[]).args([&app(), "clean"]).env(variable, value));

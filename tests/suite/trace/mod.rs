@@ -8,6 +8,8 @@ mod mistakes;
 #[cfg(target_os = "linux")]
 pub mod mock;
 mod places;
+#[cfg(target_os = "linux")]
+mod rare_calls;
 mod real;
 mod script;
 mod view;

@@ -1,0 +1,22 @@
+//! The size of a CUDA array's texels.
+
+/// For a `CUarray_format`. A compressed or subsampled one gives the mean over its texels.
+pub fn texel_bits([format, channels]: [u32; 2]) -> u64 {
+    let channels = u64::from(channels);
+    match format {
+        // Integers and floats, plain or normalised.
+        0x02 | 0x09 | 0x10 | 0xc3..=0xc5 | 0xc9..=0xcb => 16 * channels,
+        0x03 | 0x0a | 0x20 => 32 * channels,
+        // Compressed in blocks.
+        0x91 | 0x92 | 0x97 | 0x98 => 4,
+        0x93..=0x9e => 8,
+        // Packed, or in planes, as video is.
+        0x53 | 0x59 | 0xb0 => 12,
+        0x51 | 0x55 | 0x5b | 0xa2 | 0xa5 => 16,
+        0x54 | 0x57 | 0x5a | 0x5d | 0x9f | 0xa1 | 0xb2 | 0xb4 => 24,
+        0x50 | 0x52 | 0x56 | 0x5c | 0xa3 | 0xa4 | 0xa6..=0xa9 => 32,
+        0x58 | 0x5e | 0xb3 | 0xb5 => 48,
+        0xb1 => 64,
+        _ => 8 * channels,
+    }
+}
