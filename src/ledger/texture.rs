@@ -80,6 +80,8 @@ pub enum TextureFlaw {
     Size([u64; 3], [u64; 3]),
     /// An array has a depth and no height, or layers and no count of them.
     MissingSide,
+    /// An array that is not a plane is made for gathering.
+    Gather,
     /// Integers that are not scaled cannot be blended.
     Filter,
     /// Only integers of 8 or 16 bits can be scaled.
@@ -157,46 +159,53 @@ impl Texture {
         match self.layout {
             Layout::Array(_) => None,
             _ if !self.start.bits.is_multiple_of(start_multiple) => Some(TextureFlaw::Start(start_multiple)),
-            Layout::Linear { .. } => too_large(device, self.sides(), &["1D_LINEAR_WIDTH"]),
+            Layout::Linear { .. } => too_large(device, self.sides(), "TEXTURE", &["1D_LINEAR_WIDTH"]),
             Layout::Pitched { pitch, .. } => {
                 let is_too_wide = pitch.bits > limit(device, "MAXIMUM_TEXTURE2D_LINEAR_PITCH");
                 if is_too_wide || !pitch.bits.is_multiple_of(pitch_multiple) {
                     return Some(TextureFlaw::Pitch(pitch_multiple));
                 }
-                too_large(device, self.sides(), &["2D_LINEAR_WIDTH", "2D_LINEAR_HEIGHT"])
+                too_large(device, self.sides(), "TEXTURE", &["2D_LINEAR_WIDTH", "2D_LINEAR_HEIGHT"])
             }
         }
     }
 }
 
-pub fn array_flaw(device: &Device, shape: &ArrayShape) -> Option<TextureFlaw> {
+pub fn array_flaw(device: &Device, shape: &ArrayShape, flags: u64) -> Option<TextureFlaw> {
+    const FOR_SURFACES: u64 = 2;
+    const FOR_GATHERING: u64 = 8;
     let sides = shape.sides;
-    match (shape.is_layered, sides) {
-        (_, [0, ..]) | (true, [.., 0]) | (false, [_, 0, (1..)]) => Some(TextureFlaw::MissingSide),
-        (true, [_, 0, _]) => {
-            too_large(device, sides, &["1D_LAYERED_WIDTH", "2D_LAYERED_HEIGHT", "1D_LAYERED_LAYERS"])
-        }
-        (true, _) => {
-            too_large(device, sides, &["2D_LAYERED_WIDTH", "2D_LAYERED_HEIGHT", "2D_LAYERED_LAYERS"])
-        }
-        (false, [_, 0, 0]) => too_large(device, sides, &["1D_WIDTH"]),
-        (false, [.., 0]) => too_large(device, sides, &["2D_WIDTH", "2D_HEIGHT"]),
+    let is_gathered = flags & FOR_GATHERING != 0;
+    let limits: &[&str] = match (shape.is_layered, sides) {
+        (_, [0, ..]) | (true, [.., 0]) | (false, [_, 0, (1..)]) => return Some(TextureFlaw::MissingSide),
+        (false, [_, (1..), 0]) => &["2D_WIDTH", "2D_HEIGHT"],
+        _ if is_gathered => return Some(TextureFlaw::Gather),
+        (true, [_, 0, _]) => &["1D_LAYERED_WIDTH", "2D_LAYERED_HEIGHT", "1D_LAYERED_LAYERS"],
+        (true, _) => &["2D_LAYERED_WIDTH", "2D_LAYERED_HEIGHT", "2D_LAYERED_LAYERS"],
+        (false, [_, 0, 0]) => &["1D_WIDTH"],
+        (false, _) => &["3D_WIDTH", "3D_HEIGHT", "3D_DEPTH"],
+    };
+    let past = |usage, limits: &[&str]| too_large(device, sides, usage, limits);
+    let as_texture = if is_gathered {
+        past("TEXTURE", &["2D_GATHER_WIDTH", "2D_GATHER_HEIGHT"])
+    } else if !shape.is_layered && sides[2] > 0 {
         // A card takes a second, narrower and deeper, shape of volume.
-        (false, _) => {
-            too_large(device, sides, &["3D_WIDTH_ALTERNATE", "3D_HEIGHT_ALTERNATE", "3D_DEPTH_ALTERNATE"])
-                .and(too_large(device, sides, &["3D_WIDTH", "3D_HEIGHT", "3D_DEPTH"]))
-        }
-    }
+        past("TEXTURE", &["3D_WIDTH_ALTERNATE", "3D_HEIGHT_ALTERNATE", "3D_DEPTH_ALTERNATE"])
+            .and(past("TEXTURE", limits))
+    } else {
+        past("TEXTURE", limits)
+    };
+    as_texture.or_else(|| past("SURFACE", limits).filter(|_| flags & FOR_SURFACES != 0))
 }
 
 fn limit(device: &Device, attribute: &str) -> u64 {
     device.attribute(attribute).map_or(1, |value| value.max(1) as u64)
 }
 
-/// `limits` are the ends of the names of the attributes that bound each side.
-fn too_large(device: &Device, sides: [u64; 3], limits: &[&str]) -> Option<TextureFlaw> {
+/// The attribute that bounds a side is named by `usage` and then by one of `limits`.
+fn too_large(device: &Device, sides: [u64; 3], usage: &str, limits: &[&str]) -> Option<TextureFlaw> {
     let most_along =
-        |axis: usize| limits.get(axis).map_or(1, |name| limit(device, &format!("MAXIMUM_TEXTURE{name}")));
+        |axis: usize| limits.get(axis).map_or(1, |name| limit(device, &format!("MAXIMUM_{usage}{name}")));
     let most = [0, 1, 2].map(most_along);
     sides.iter().zip(most).any(|(&side, most)| side > most).then_some(TextureFlaw::Size(sides, most))
 }

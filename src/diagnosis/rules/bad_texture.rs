@@ -24,6 +24,10 @@ impl Rule<'_> for BadTexture {
                 "a side that it needs is 0".to_owned(),
                 "Give a width, a height wherever there is a depth, and for layers their count as the depth.",
             ),
+            TextureFlaw::Gather => (
+                "only a 2D array can be made for gathering".to_owned(),
+                "Leave out `cudaArrayTextureGather`.",
+            ),
             TextureFlaw::Filter => (
                 "linear filtering needs a texture that gives floats".to_owned(),
                 "Use `cudaFilterModePoint`, or read integers of 8 or 16 bits with `cudaReadModeNormalizedFloat`.",

@@ -21,6 +21,32 @@ fn arrays_and_textures_are_refused_as_on_a_card() {
     assert_eq!(differences("texture-rules.cu"), []);
 }
 
+/// As `cuda_runtime_api.h` gives the rules, with an H100's limits.
+#[test]
+fn an_array_for_surfaces_or_gathering_has_limits_of_its_own() {
+    for (sides, flag, is_made) in [
+        ("32768, 2, 0", "TextureGather", true),
+        ("32769, 2, 0", "TextureGather", false),
+        ("8, 0, 0", "TextureGather", false),
+        ("8, 8, 8", "TextureGather", false),
+        ("32768, 0, 0", "SurfaceLoadStore", true),
+        ("32769, 0, 0", "SurfaceLoadStore", false),
+        ("1, 1, 16385", "SurfaceLoadStore", false),
+        ("1, 1, 16385", "Default", true),
+    ] {
+        let run = simulate(ProgramSource::new(format!(
+            "cudaArray_t array; cudaChannelFormatDesc format = cudaCreateChannelDescHalf1();
+             puts(cudaGetErrorName(cudaMalloc3DArray(&array, &format, make_cudaExtent({sides}), cudaArray{flag})));"
+        )));
+        assert_eq!(
+            run.stdout,
+            if is_made { "cudaSuccess\n" } else { "cudaErrorInvalidValue\n" },
+            "{sides} {flag}"
+        );
+        assert_eq!(run.findings.iter().any(|finding| finding.code == Code::BadTexture), !is_made);
+    }
+}
+
 #[test]
 fn textures_give_a_cards_values() {
     assert_eq!(differences("texture-reads.cu"), []);
@@ -126,6 +152,10 @@ fn what_the_model_cannot_run_is_refused_by_name() {
             "whole grid",
         ),
         ("int main() { cudaSurfaceObject_t surface; }", "surfaces"),
+        (
+            "cudaArray_t a; auto f = cudaCreateChannelDesc<int>(); cudaMallocArray(&a, &f, 8, 8, cudaArraySparse);",
+            "sparse",
+        ),
     ];
     for (text, name) in refusals {
         let message = problem(ProgramSource::new(text)).message;

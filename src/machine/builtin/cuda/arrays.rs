@@ -20,7 +20,9 @@ use crate::machine::builtin::strings::{end, end_at};
 
 const LAYERED: u64 = 1;
 const CUBEMAP: u64 = 4;
-/// With those for surfaces and for gathering, which change nothing here.
+/// For drawing into, and for memory that is mapped to it later.
+const UNSUPPORTED_FLAGS: u64 = 0xe0;
+/// With those for surfaces and for gathering, which only limit an array's sides.
 const KNOWN_FLAGS: u64 = 0xf;
 /// In the order of `cudaChannelFormatKind`.
 const KINDS: [ChannelKind; 3] = [ChannelKind::Signed, ChannelKind::Unsigned, ChannelKind::Float];
@@ -119,7 +121,10 @@ fn create(
     if flags & CUBEMAP != 0 {
         return Ok(machine.problem("Not supported: cubemaps (`cudaArrayCubemap`).")?);
     }
-    require(flags <= KNOWN_FLAGS)?;
+    require(flags & !(KNOWN_FLAGS | UNSUPPORTED_FLAGS) == 0)?;
+    if flags & UNSUPPORTED_FLAGS != 0 {
+        return Ok(machine.problem("Not supported: arrays that are sparse, mapped later or drawn into.")?);
+    }
     let mut cause = None;
     for side in sides {
         cause = machine.rely_on(side, Purpose::Size)?.or(cause);
@@ -128,7 +133,7 @@ fn create(
     let shape = format(machine, description)?.and_then(|format| {
         let shape =
             ArrayShape { format, sides: sides.map(|side| side.bits), is_layered: flags & LAYERED != 0 };
-        array_flaw(&machine.ledger.device, &shape).map_or(Ok(shape), Err)
+        array_flaw(&machine.ledger.device, &shape, flags).map_or(Ok(shape), Err)
     });
     let shape = match shape {
         Ok(shape) => shape,
