@@ -50,6 +50,13 @@ fn each_way_of_running_away_meets_a_limit() {
 }
 
 #[test]
+fn a_chain_of_nearly_the_most_operands_prints_them_in_order() {
+    let chain = r#" << n++ << ' ' << 0.5 << "," << word"#.repeat(320);
+    let text = format!(r#"int main() {{ int n = 0; std::string word = "x"; std::cout{chain}; }}"#);
+    assert_eq!(output(&text), Vec::from_iter((0..320).map(|n| format!("{n} 0.5,x"))).concat());
+}
+
+#[test]
 fn the_largest_grid_is_sampled() {
     let text = "__global__ void k() {} k<<<dim3(2000000000, 60000, 60000), 1024>>>();";
     let run = super::simulate(ProgramSource { max_steps: Some(1_000_000), ..ProgramSource::new(text) });

@@ -7,6 +7,8 @@ use crate::language::check::prelude::*;
 
 /// Deeper than this, a call is a call. That also ends recursion.
 const MOST_DEPTH: usize = 12;
+/// Of the steps that lead to an argument, only so many of the last are looked at again.
+const MOST_OPEN_STEPS: usize = 8;
 
 pub struct InlinedBody {
     declared: Arc<Declared>,
@@ -27,6 +29,9 @@ fn is_simple(expr: &Expr) -> bool {
 fn substitute(step: &Expr, result: &mut Expr) -> bool {
     let Kind::Assign(holder, value) = &step.kind else { return false };
     let Kind::Local(id) = holder.kind else { return false };
+    if !(is_settled(value) || is_simple(value) && !has_effects(result)) {
+        return false;
+    }
     let mut mentions = 0;
     let mut reads = 0;
     result.walk(&mut |expr| match &expr.kind {
@@ -34,7 +39,7 @@ fn substitute(step: &Expr, result: &mut Expr) -> bool {
         Kind::Read(place) => reads += usize::from(matches!(place.kind, Kind::Local(own) if own == id)),
         _ => {}
     });
-    if mentions > reads || !(is_settled(value) || is_simple(value) && !has_effects(result)) {
+    if mentions > reads {
         return false;
     }
     result.walk(&mut |expr| {
@@ -43,6 +48,29 @@ fn substitute(step: &Expr, result: &mut Expr) -> bool {
         }
     });
     true
+}
+
+/// Gives the place of the call to the parts of an argument that have none. What has one is not searched.
+fn place_at(span: Span, code: &mut Expr) {
+    if code.span.is_built_in() {
+        code.span = span;
+        for part in code.parts_mut() {
+            place_at(span, part);
+        }
+    }
+}
+
+/// Makes one step of all but the last few. In `out << a << b`, each call would otherwise go over all before it.
+fn close_earlier(mut steps: Vec<Expr>, span: Span) -> Vec<Expr> {
+    let mut open = steps.split_off(steps.len().saturating_sub(MOST_OPEN_STEPS));
+    for step in &mut open {
+        place_at(span, step);
+    }
+    if !steps.is_empty() {
+        steps.push(Expr::nothing(span));
+        open.insert(0, Expr::sequence(steps, span));
+    }
+    open
 }
 
 impl Checker {
@@ -98,7 +126,7 @@ impl Checker {
                 let object = if is_reference { value } else { self.materialize(value)? };
                 Value { category: Category::Lvalue, ..self.pinned(object, &mut steps)? }
             };
-            inputs.push((value, steps));
+            inputs.push((value, close_earlier(steps, span)));
         }
         let (mut values, mut steps): (Vec<_>, Vec<_>) = inputs.into_iter().unzip();
         if order != Order::Written && self.body.function.side == Side::Host {
@@ -123,13 +151,13 @@ impl Checker {
         self.body.inlined_depth -= 1;
         let mut result = result.map_err(|error| error.blamed_on(span))?;
         result = self.end_temporaries_from(first_local, result)?;
+        result.expr.walk(&mut |expr| expr.span = expr.span.written().unwrap_or(span));
         for step in steps.into_iter().flatten().rev() {
             let is_holder = matches!(&step.kind, Kind::Assign(place, _) if matches!(place.kind, Kind::Local(own) if self.is_holder(own)));
             if !is_holder || !substitute(&step, &mut result.expr) {
                 result = result.after(vec![step]);
             }
         }
-        result.expr.walk(&mut |expr| expr.span = expr.span.written().unwrap_or(span));
         Ok(Value { is_null_literal: false, ..result })
     }
 }

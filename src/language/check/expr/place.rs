@@ -156,7 +156,7 @@ impl Checker {
     fn keep_place(&mut self, place: Expr, steps: &mut Vec<Expr>) -> Expr {
         let mut place = self.simple_place(place, steps);
         if let Kind::Deref(pointer, _) = &mut place.kind {
-            **pointer = self.keep((**pointer).clone(), steps);
+            **pointer = self.keep(std::mem::replace(&mut **pointer, Expr::nothing(place.span)), steps);
         }
         place
     }
