@@ -157,6 +157,19 @@ pub fn seconds(value: f64) -> String {
 mod tests {
     use super::*;
 
+    proptest::proptest! {
+        #[test]
+        fn any_text_is_refused_or_is_a_size_that_reads_back(
+            text in "(0x|-)?[0-9,_]{0,22}(\\.[0-9]{0,22})?( |e9|[kMGTµ٣]|i?B){0,3}"
+        ) {
+            if let Ok(value) = parse(&text) {
+                assert!(value > 0);
+                assert_eq!(parse_offset(&text), Ok(value));
+                assert_eq!(parse(&exact_bytes(value)), Ok(value));
+            }
+        }
+    }
+
     #[test]
     fn reads_sizes_as_people_type_them() {
         for (text, expected) in [

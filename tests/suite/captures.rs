@@ -178,3 +178,19 @@ fn a_damaged_report_is_not_called_a_foreign_capture() {
     std::fs::write(&file, report.replacen("\"samples\": 7", "\"samples\": \"seven\"", 1)).unwrap();
     on(&["show"], &file).assert_refused(2, "a report in it is damaged");
 }
+
+#[test]
+fn a_timeline_with_times_that_are_not_numbers_draws() {
+    const TIME: &[u8] = b"card_seconds\x92\xcb";
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("overlap.loupe");
+    memloupe(&["bench", "overlap", "--recorded", "--save", file.to_str().unwrap()]);
+    let mut body = capture::unpack(std::fs::File::open(file).unwrap()).unwrap();
+    let times: Vec<_> = (0..body.len()).filter(|&at| body[..at].ends_with(TIME)).collect();
+    assert!(!times.is_empty());
+    for at in times {
+        body[at..at + 8].copy_from_slice(&f64::NAN.to_be_bytes());
+    }
+    let capture = Capture::read(&capture::pack(&body).unwrap()[..]).unwrap();
+    assert!(Drawing::of(capture.first().unwrap(), "", Style::default()).svg().contains("Stream 1"));
+}

@@ -17,7 +17,6 @@ mod endurance;
 mod engine;
 mod exercises;
 mod export;
-mod fuzz;
 mod kernels;
 mod keyboard;
 mod kills;

@@ -1,7 +1,6 @@
 //! What the tests share: running the binary, and driving the window.
 
 pub mod command;
-pub mod fuzz;
 #[cfg(target_os = "linux")]
 pub mod libcuda;
 #[cfg(target_os = "linux")]
