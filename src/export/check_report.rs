@@ -1,12 +1,14 @@
 //! The HTML reports of the Device view, with their charts drawn.
 
+use super::svg::{self, Fonts};
 use super::{Drawing, Style};
 use crate::capture;
 use crate::report::device::{self, DeviceReport};
 use crate::report::{Content, Snapshot, Source};
 
-fn svg(snapshot: &Snapshot) -> String {
-    Drawing::of(snapshot, "", Style::default()).svg()
+/// Each chart of a page has its own `name`.
+fn chart(snapshot: &Snapshot, name: &str) -> String {
+    svg::document(&Drawing::of(snapshot, "", Style::default()), Fonts::Embedded, name)
 }
 
 /// `sweeps` holds a further figure for each card, or for none.
@@ -16,7 +18,7 @@ pub fn check_html(report: &DeviceReport, source: &Source, sweeps: &[Option<Snaps
         let mut shown = vec![Snapshot::new(source.clone(), DeviceReport::of(card.clone()))];
         shown.extend(sweeps.get(index).cloned().flatten());
         shown.extend(device::deep_parts(card).into_iter().map(|part| Snapshot::new(source.clone(), part)));
-        shown.iter().map(svg).collect()
+        (0..).zip(&shown).map(|(number, it)| chart(it, &format!("card{index}-chart{number}-"))).collect()
     });
     device::html(report, source, &charts.collect::<Vec<_>>())
 }
@@ -27,5 +29,5 @@ pub fn report_html(snapshot: &Snapshot) -> Option<String> {
         return Some(check_html(report, &snapshot.source, &[]));
     }
     let sheet = device::sheet_of(&capture::without_folders(snapshot).content)?;
-    Some(device::sheet_html(&sheet, &snapshot.source, &svg(snapshot)))
+    Some(device::sheet_html(&sheet, &snapshot.source, &chart(snapshot, "")))
 }

@@ -7,7 +7,6 @@ use egui::epaint::{ClippedShape, ImageData};
 use egui::{ColorImage, Galley, Pos2, RawInput, Rect, TextureId, Theme, Ui, Vec2, vec2};
 
 use super::Style;
-use super::svg::{self, Fonts};
 use crate::capture;
 use crate::figure::page::{self, Framing, PageNumber};
 use crate::figure::{fonts, paint, theme};
@@ -88,11 +87,6 @@ impl Drawing {
             drawing.shapes = std::mem::take(&mut output.shapes);
         }
         drawing
-    }
-
-    /// A self-contained SVG document.
-    pub fn svg(&self) -> String {
-        svg::document(self, Fonts::Embedded)
     }
 }
 

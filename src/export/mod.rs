@@ -5,6 +5,7 @@ mod check_report;
 mod drawing;
 mod gif_frames;
 pub mod jobs;
+mod png_file;
 mod render;
 mod style;
 mod svg;

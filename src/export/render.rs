@@ -12,7 +12,7 @@ use krilla_svg::{SurfaceExt, SvgSettings};
 use resvg::{tiny_skia, usvg};
 
 use super::svg::{self, Fonts};
-use super::{Drawing, Error, Style};
+use super::{Drawing, Error, Style, png_file};
 use crate::figure::fonts::FACES;
 
 fn tree(drawing: &Drawing) -> Result<usvg::Tree, Error> {
@@ -24,7 +24,7 @@ fn tree(drawing: &Drawing) -> Result<usvg::Tree, Error> {
         Arc::new(fonts)
     });
     let options = usvg::Options { fontdb: Arc::clone(&FONTS), ..usvg::Options::default() };
-    usvg::Tree::from_str(&svg::document(drawing, Fonts::Known), &options).map_err(Error::render)
+    usvg::Tree::from_str(&svg::document(drawing, Fonts::Known, ""), &options).map_err(Error::render)
 }
 
 pub(super) fn pixmap(drawing: &Drawing, scale: f32) -> Result<tiny_skia::Pixmap, Error> {
@@ -47,17 +47,7 @@ pub fn pixels(drawing: &Drawing, scale: f32) -> Result<ColorImage, Error> {
 pub fn png(drawing: &Drawing, scale: f32) -> Result<Vec<u8>, Error> {
     let image = pixels(drawing, scale)?;
     let rgba: Vec<_> = image.pixels().iter().map(egui::Color32::to_srgba_unmultiplied).collect();
-    encode_png(image.resolution().map(|side| side as u32), rgba.as_flattened()).map_err(Error::render)
-}
-
-pub(super) fn encode_png([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u8>, png::EncodingError> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width, height);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(rgba)?;
-    writer.finish()?;
-    Ok(file)
+    png_file::encode(image.resolution().map(|side| side as u32), rgba.as_flattened()).map_err(Error::render)
 }
 
 /// One page for each drawing, with real text, embedded fonts and its title as a bookmark.

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use egui::{Color32, Rect, pos2};
 use memloupe::export::{self, Background, Drawing, PageSize, Style};
+use memloupe::labs::memtest::{Plant, PlantKind};
+use memloupe::report::device::DeviceReport;
 
 use crate::support::command::memloupe;
 
@@ -96,6 +98,35 @@ fn markup_in_words_stays_text() {
     let words = "</text><script>alert(1)</script> & \"co\"";
     let drawing = Drawing::new(format!("{words}\u{1}"), Style::default(), |ui| drop(ui.label(words)));
     assert_eq!(texts(&drawing.svg()), [words]);
+}
+
+#[test]
+fn no_control_character_reaches_an_svg() {
+    let controls = ('\0'..='\u{9f}').filter(|c| c.is_control());
+    let words: String = controls.chain(['\u{fffe}', '\u{ffff}']).flat_map(|c| [c, 'x']).collect();
+    let svg = Drawing::new(words.clone(), Style::default(), |ui| drop(ui.label(&words))).svg();
+    assert!(texts(&svg).concat().contains('x'));
+    assert_eq!(svg.chars().find(|&c| c.is_control() && c != '\n'), None);
+}
+
+#[test]
+fn the_charts_of_one_report_share_no_id_and_words_stay_as_they_are() {
+    const NAME: &str = "\"url(#c1)";
+    let (source, mut card) = memloupe::report::device::recording();
+    card.host = Some(NAME.into());
+    card.machine.card = NAME.into();
+    let test = crate::device::memtest::simulated(&[Plant::of(PlantKind::Stuck)]);
+    card.memtest = Some(test);
+    let page = export::check_html(&DeviceReport::of_all(vec![card.clone(), card]), &source, &[]);
+    let mut ids = std::collections::BTreeSet::new();
+    for (start, _) in page.match_indices("<svg") {
+        let chart = page[start..].split_inclusive("</svg>").next().unwrap();
+        assert!(texts(chart).iter().any(|words| words.contains(NAME)));
+        for node in roxmltree::Document::parse(chart).unwrap().descendants() {
+            assert!(node.attribute("id").is_none_or(|id| ids.insert(id.to_owned())));
+        }
+    }
+    assert!(ids.len() >= 2, "{ids:?}");
 }
 
 #[test]

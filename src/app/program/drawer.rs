@@ -1,6 +1,7 @@
 //! Under the editor: the CUDA calls with their results, the output, and notes on the run.
 
 use egui::{Align2, Color32, Label, Rect, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use unicode_width::UnicodeWidthStr;
 
 use super::Command;
 use super::cards::sentence;
@@ -129,21 +130,22 @@ struct Gutter<'a> {
 
 impl<'a> Gutter<'a> {
     fn of(ui: &Ui, run: &'a Run) -> Self {
-        let name_chars =
-            |call: &Call| run.file_names.get(call.line.file as usize).map(|name| name.chars().count() + 1);
-        let longest = run.calls.iter().filter_map(name_chars).max().unwrap_or(0);
+        let name_columns =
+            |call: &Call| run.file_names.get(call.line.file as usize).map(|name| name.width() + 1);
+        let longest = run.calls.iter().filter_map(name_columns).max().unwrap_or(0);
         let names_width = longest as f32 * paint::text_width(ui.painter(), "m", fonts::mono(11.5));
         Self { run, width: 38.0 + names_width.min(ui.available_width() * 0.22) }
     }
 
     /// The line, less the start of its file's name if that does not fit.
     fn words(&self, ui: &Ui, line: SourceLine) -> String {
-        let whole: Vec<char> = self.run.named(line).brief().chars().collect();
+        let whole = self.run.named(line).brief();
         let room = ((self.width - 4.0) / paint::text_width(ui.painter(), "m", fonts::mono(11.5))) as usize;
-        if whole.len() < room || self.run.file_names.is_empty() {
-            return whole.iter().collect();
+        if whole.width() < room || self.run.file_names.is_empty() {
+            return whole;
         }
-        let end: String = whole[whole.len() + 2 - room.max(2)..].iter().collect();
+        let mut endings = whole.char_indices().map(|(start, _)| &whole[start..]);
+        let end = endings.find(|end| end.width() + 2 <= room).unwrap_or_default();
         format!("…{}", end.rsplit('…').next().unwrap_or_default())
     }
 }

@@ -1,8 +1,9 @@
-//! Numbers, colours and text as SVG writes them.
+//! Numbers, colours, text and simple elements as SVG writes them.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
 use egui::{Color32, Pos2, Rect, Stroke};
+use maud::{Markup, html};
 
 /// To a hundredth of a point.
 #[derive(Clone, Copy)]
@@ -23,57 +24,57 @@ impl Display for Point {
     }
 }
 
-/// The four attributes that place a rectangle.
-pub struct Area(pub Rect);
+pub struct Colour(pub Color32);
 
-impl Display for Area {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let [x, y, width, height] = [self.0.min.x, self.0.min.y, self.0.width(), self.0.height()].map(Number);
-        write!(f, r#"x="{x}" y="{y}" width="{width}" height="{height}""#)
+impl Colour {
+    /// `None` where there is no need to say it.
+    pub fn opacity(&self) -> Option<Number> {
+        (self.0 != Color32::TRANSPARENT && !self.0.is_opaque()).then(|| Number(f32::from(self.0.a()) / 255.0))
     }
 }
 
-pub struct Fill(pub Color32);
-
-impl Display for Fill {
+impl Display for Colour {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.0 == Color32::TRANSPARENT { f.write_str(r#" fill="none""#) } else { paint(f, "fill", self.0) }
-    }
-}
-
-pub struct Outline(pub Stroke);
-
-impl Display for Outline {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        if self.0.is_empty() {
-            return Ok(());
+        if self.0 == Color32::TRANSPARENT {
+            return f.write_str("none");
         }
-        paint(f, "stroke", self.0.color)?;
-        write!(f, r#" stroke-width="{}""#, Number(self.0.width))
+        let [red, green, blue, _] = self.0.to_srgba_unmultiplied();
+        write!(f, "#{red:02x}{green:02x}{blue:02x}")
     }
 }
 
-fn paint(f: &mut Formatter<'_>, attribute: &str, colour: Color32) -> fmt::Result {
-    let [red, green, blue, alpha] = colour.to_srgba_unmultiplied();
-    write!(f, r##" {attribute}="#{red:02x}{green:02x}{blue:02x}""##)?;
-    if alpha < u8::MAX {
-        write!(f, r#" {attribute}-opacity="{}""#, Number(f32::from(alpha) / 255.0))?;
-    }
-    Ok(())
+/// How a shape is filled and outlined.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Paint {
+    fill: Color32,
+    stroke: Option<Stroke>,
 }
 
-/// Any text as character data. What XML forbids becomes U+FFFD.
-pub struct Escaped<'a>(pub &'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| match c {
-            '&' => f.write_str("&amp;"),
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '\t' | '\n' | '\r' => f.write_char(' '),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => f.write_char('\u{fffd}'),
-            _ => f.write_char(c),
-        })
+impl Paint {
+    /// `None` if nothing would be seen.
+    pub fn new(fill: Color32, stroke: Stroke) -> Option<Self> {
+        let stroke = Some(stroke).filter(|stroke| !stroke.is_empty());
+        (fill != Color32::TRANSPARENT || stroke.is_some()).then_some(Self { fill, stroke })
     }
+
+    pub fn path(self, data: &str) -> Markup {
+        let fill = Colour(self.fill);
+        let outline = self.stroke.map(|stroke| Colour(stroke.color));
+        html! {
+            path fill=(fill) fill-opacity=[fill.opacity()]
+                stroke=[outline.as_ref()] stroke-opacity=[outline.as_ref().and_then(Colour::opacity)]
+                stroke-width=[self.stroke.map(|stroke| Number(stroke.width))] d=(data) {}
+        }
+    }
+}
+
+pub fn clip_path(id: &str, area: Rect) -> Markup {
+    let [x, y, width, height] = [area.min.x, area.min.y, area.width(), area.height()].map(Number);
+    html! { clipPath id=(id) { rect x=(x) y=(y) width=(width) height=(height) {} } }
+}
+
+/// One line of characters that XML allows. No escape can stand for the others, so they become U+FFFD.
+pub fn allowed_line(text: &str) -> String {
+    let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace(['\t', '\n', '\r'], " ").replace(is_forbidden, "\u{fffd}")
 }

@@ -4,13 +4,12 @@ mod image;
 mod markup;
 mod text;
 
-use std::fmt::{self, Write};
-
-use egui::epaint::{ColorMode, Mesh, PathStroke, RectShape};
-use egui::{Color32, Pos2, Rect, Shape, Stroke, StrokeKind, TextureId};
+use egui::epaint::{ClippedShape, ColorMode, Mesh, PathStroke, RectShape};
+use egui::{Color32, Pos2, Rect, Shape, Stroke, StrokeKind, TextureId, Vec2, vec2};
+use maud::{Markup, html};
 
 use super::Drawing;
-use markup::{Area, Escaped, Fill, Number, Outline, Point};
+use markup::{Number, Paint, Point, allowed_line, clip_path};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Fonts {
@@ -20,108 +19,117 @@ pub enum Fonts {
     Known,
 }
 
-pub fn document(drawing: &Drawing, fonts: Fonts) -> String {
-    let mut writer = Writer { out: String::new(), drawing, fonts, faces_used: [false; 3], run: None };
-    // Writing to a `String` cannot fail.
-    writer.document().ok();
-    writer.out
+impl Drawing {
+    /// A self-contained SVG document.
+    pub fn svg(&self) -> String {
+        document(self, Fonts::Embedded, "")
+    }
+}
+
+/// Its ids start with `id_prefix`, so that several documents can lie in one HTML page.
+pub fn document(drawing: &Drawing, fonts: Fonts, id_prefix: &str) -> String {
+    let mut writer = Writer {
+        drawing,
+        fonts,
+        id_prefix,
+        ids_used: 0,
+        faces_used: [false; 3],
+        elements: Vec::new(),
+        run: None,
+    };
+    let groups = drawing.shapes.chunk_by(|a, b| a.clip_rect == b.clip_rect);
+    let groups: Vec<_> = groups.filter_map(|shapes| writer.group(shapes)).collect();
+    let [width, height] = [drawing.size.x, drawing.size.y].map(Number);
+    let document = html! {
+        svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
+            width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+            stroke-linejoin="round" xml:space="preserve" {
+            "\n" title { (allowed_line(&drawing.title)) } "\n"
+            @for group in &groups { (group) "\n" }
+            @if fonts == Fonts::Embedded { (text::styles(&writer)) "\n" }
+        }
+        "\n"
+    };
+    document.into_string()
 }
 
 struct Writer<'a> {
-    out: String,
     drawing: &'a Drawing,
     fonts: Fonts,
+    id_prefix: &'a str,
+    ids_used: usize,
     faces_used: [bool; 3],
-    /// The paint of the `<path>` that is still open. Neighbours of one paint share a path, which keeps
+    /// Those of the group that is being written.
+    elements: Vec<Markup>,
+    /// The paint and the data of a path that may still grow. Neighbours of one paint share a path, which keeps
     /// hatching and grids of cells small.
-    run: Option<String>,
+    run: Option<(Paint, String)>,
 }
 
 impl Writer<'_> {
-    fn document(&mut self) -> fmt::Result {
-        let drawing = self.drawing;
-        let (width, height) = (Number(drawing.size.x), Number(drawing.size.y));
-        writeln!(
-            self.out,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}" stroke-linejoin="round" xml:space="preserve">"#
-        )?;
-        writeln!(self.out, "<title>{}</title>", Escaped(&drawing.title))?;
-        let page = Rect::from_min_size(Pos2::ZERO, drawing.size);
-        for (index, group) in drawing.shapes.chunk_by(|a, b| a.clip_rect == b.clip_rect).enumerate() {
-            let clip = group[0].clip_rect.intersect(page);
-            if !clip.is_positive() {
-                continue;
-            }
-            if clip == page {
-                self.out.push_str("<g>\n");
-            } else {
-                let area = Area(clip);
-                writeln!(
-                    self.out,
-                    r#"<clipPath id="c{index}"><rect {area}/></clipPath><g clip-path="url(#c{index})">"#
-                )?;
-            }
-            for shape in group.iter().filter(|clipped| clipped.shape.visual_bounding_rect().intersects(clip))
-            {
-                self.shape(&shape.shape)?;
-            }
-            self.element(format_args!("</g>"))?;
+    /// Shapes that have one clip rectangle. `None` if that is off the page.
+    fn group(&mut self, shapes: &[ClippedShape]) -> Option<Markup> {
+        let page = Rect::from_min_size(Pos2::ZERO, self.drawing.size);
+        let clip = Some(shapes[0].clip_rect.intersect(page)).filter(Rect::is_positive)?;
+        for clipped in shapes.iter().filter(|clipped| clipped.shape.visual_bounding_rect().intersects(clip)) {
+            self.shape(&clipped.shape);
         }
-        text::styles(self)?;
-        writeln!(self.out, "</svg>")
+        self.end_run();
+        let elements = std::mem::take(&mut self.elements);
+        let id = (clip != page).then(|| self.new_id());
+        Some(html! {
+            @if let Some(id) = &id { (clip_path(id, clip)) }
+            g clip-path=[id.map(|id| format!("url(#{id})"))] { "\n" @for element in &elements { (element) "\n" } }
+        })
     }
 
-    fn element(&mut self, element: fmt::Arguments<'_>) -> fmt::Result {
+    fn new_id(&mut self) -> String {
+        self.ids_used += 1;
+        format!("{}c{}", self.id_prefix, self.ids_used)
+    }
+
+    fn element(&mut self, element: Markup) {
         self.end_run();
-        writeln!(self.out, "{element}")
+        self.elements.push(element);
     }
 
     fn end_run(&mut self) {
-        if self.run.take().is_some() {
-            self.out.push_str("\"/>\n");
-        }
+        self.elements.extend(self.run.take().map(|(paint, data)| paint.path(&data)));
     }
 
-    fn path(&mut self, fill: Color32, stroke: Stroke, data: fmt::Arguments<'_>) -> fmt::Result {
-        if fill == Color32::TRANSPARENT && stroke.is_empty() {
-            return Ok(());
-        }
-        let paint = format!("{}{}", Fill(fill), Outline(stroke));
-        if self.run.as_ref() != Some(&paint) {
+    fn path(&mut self, fill: Color32, stroke: Stroke, data: &str) {
+        let Some(paint) = Paint::new(fill, stroke) else { return };
+        if self.run.as_ref().is_some_and(|(earlier, _)| *earlier != paint) {
             self.end_run();
-            write!(self.out, "<path{paint} d=\"")?;
-            self.run = Some(paint);
         }
-        self.out.write_fmt(data)
+        self.run.get_or_insert((paint, String::new())).1.push_str(data);
     }
 
-    fn polyline(&mut self, points: &[Pos2], closed: bool, fill: Color32, stroke: Stroke) -> fmt::Result {
+    fn polyline(&mut self, points: &[Pos2], closed: bool, fill: Color32, stroke: Stroke) {
         if points.len() < 2 || points.iter().any(|point| !point.is_finite()) {
-            return Ok(());
+            return;
         }
         let points: Vec<_> = points.iter().map(|&point| Point(point).to_string()).collect();
-        self.path(fill, stroke, format_args!("M{}{}", points.join(" "), if closed { "z" } else { "" }))
+        self.path(fill, stroke, &format!("M{}{}", points.join(" "), if closed { "z" } else { "" }));
     }
 
-    fn shape(&mut self, shape: &Shape) -> fmt::Result {
+    fn shape(&mut self, shape: &Shape) {
         match shape {
-            Shape::Noop | Shape::Callback(_) | Shape::Clear(_) => Ok(()),
-            Shape::Vec(shapes) => shapes.iter().try_for_each(|shape| self.shape(shape)),
-            Shape::Circle(circle) => {
-                self.ellipse(circle.center, [circle.radius; 2], circle.fill, circle.stroke)
-            }
-            Shape::Ellipse(oval) => self.ellipse(oval.center, oval.radius.into(), oval.fill, oval.stroke),
+            Shape::Noop | Shape::Callback(_) | Shape::Clear(_) => {}
+            Shape::Vec(shapes) => shapes.iter().for_each(|shape| self.shape(shape)),
+            Shape::Circle(it) => self.ellipse(it.center, Vec2::splat(it.radius), it.fill, it.stroke),
+            Shape::Ellipse(it) => self.ellipse(it.center, it.radius, it.fill, it.stroke),
             Shape::LineSegment { points, stroke } => {
                 self.polyline(points, false, Color32::TRANSPARENT, *stroke)
             }
             Shape::Path(path) => self.polyline(&path.points, path.closed, path.fill, plain(&path.stroke)),
             Shape::QuadraticBezier(curve) => {
                 let [a, b, c] = curve.points.map(Point);
-                self.path(curve.fill, plain(&curve.stroke), format_args!("M{a}Q{b} {c}"))
+                self.path(curve.fill, plain(&curve.stroke), &format!("M{a}Q{b} {c}"));
             }
             Shape::CubicBezier(curve) => {
                 let [a, b, c, d] = curve.points.map(Point);
-                self.path(curve.fill, plain(&curve.stroke), format_args!("M{a}C{b} {c} {d}"))
+                self.path(curve.fill, plain(&curve.stroke), &format!("M{a}C{b} {c} {d}"));
             }
             Shape::Rect(rect) => self.rect(rect),
             Shape::Text(shape) => text::write(self, shape),
@@ -131,18 +139,20 @@ impl Writer<'_> {
                 let mut mesh = Mesh::default();
                 egui::epaint::Tessellator::new(1.0, options, [1, 1], Vec::new())
                     .tessellate_shape(shape.clone(), &mut mesh);
-                self.mesh(&mesh)
+                self.mesh(&mesh);
             }
         }
     }
 
-    fn ellipse(&mut self, centre: Pos2, radii: [f32; 2], fill: Color32, stroke: Stroke) -> fmt::Result {
-        let ([cx, cy], [rx, ry]) = ([centre.x, centre.y].map(Number), radii.map(Number));
-        let (fill, stroke) = (Fill(fill), Outline(stroke));
-        self.element(format_args!(r#"<ellipse cx="{cx}" cy="{cy}" rx="{rx}" ry="{ry}"{fill}{stroke}/>"#))
+    /// Two half arcs, in a path of their own, so that translucent dots darken where they overlap.
+    fn ellipse(&mut self, centre: Pos2, radii: Vec2, fill: Color32, stroke: Stroke) {
+        let Some(paint) = Paint::new(fill, stroke) else { return };
+        let [left, right] = [-radii.x, radii.x].map(|dx| Point(centre + vec2(dx, 0.0)));
+        let radii = Point(radii.to_pos2());
+        self.element(paint.path(&format!("M{left}A{radii} 0 0 1 {right}A{radii} 0 0 1 {left}z")));
     }
 
-    fn rect(&mut self, shape: &RectShape) -> fmt::Result {
+    fn rect(&mut self, shape: &RectShape) {
         if let Some(brush) = &shape.brush {
             return image::write(self, brush.fill_texture_id, shape.rect, brush.uv, shape.fill);
         }
@@ -153,50 +163,45 @@ impl Writer<'_> {
         };
         let rect = shape.rect.expand(grow);
         if rect.is_negative() || !rect.is_finite() {
-            return Ok(());
+            return;
         }
         let corners = shape.corner_radius;
         let [nw, ne, se, sw] = [corners.nw, corners.ne, corners.se, corners.sw]
             .map(|radius| f32::from(radius).min(rect.size().min_elem() / 2.0));
         let [left, top, right, bottom] = [rect.min.x, rect.min.y, rect.max.x, rect.max.y];
-        let mut data = format!("M{} {}", Number(left + nw), Number(top));
+        let mut data = vec![format!("M{} {}", Number(left + nw), Number(top))];
         for (edge, radius, [dx, dy]) in [
             (format!("H{}", Number(right - ne)), ne, [1.0, 1.0]),
             (format!("V{}", Number(bottom - se)), se, [-1.0, 1.0]),
             (format!("H{}", Number(left + sw)), sw, [-1.0, -1.0]),
             (if nw > 0.0 { format!("V{}", Number(top + nw)) } else { String::new() }, nw, [1.0, -1.0]),
         ] {
-            data.push_str(&edge);
+            data.push(edge);
             if radius > 0.0 {
-                write!(
-                    data,
-                    "a{0} {0} 0 0 1 {1} {2}",
-                    Number(radius),
-                    Number(dx * radius),
-                    Number(dy * radius)
-                )?;
+                let step = Point(egui::pos2(dx, dy) * radius);
+                data.push(format!("a{0} {0} 0 0 1 {step}", Number(radius)));
             }
         }
-        self.path(shape.fill, shape.stroke, format_args!("{data}z"))
+        self.path(shape.fill, shape.stroke, &(data.concat() + "z"));
     }
 
     /// A textured mesh is read as upright quads, and any other as flat triangles.
-    fn mesh(&mut self, mesh: &Mesh) -> fmt::Result {
+    fn mesh(&mut self, mesh: &Mesh) {
         if mesh.texture_id != TextureId::default() {
-            return mesh.vertices.chunks_exact(4).try_for_each(|quad| {
+            for quad in mesh.vertices.chunks_exact(4) {
                 let place = Rect::from_points(&[quad[0].pos, quad[1].pos, quad[2].pos, quad[3].pos]);
                 let part = Rect::from_points(&[quad[0].uv, quad[1].uv, quad[2].uv, quad[3].uv]);
-                image::write(self, mesh.texture_id, place, part, quad[0].color)
-            });
+                image::write(self, mesh.texture_id, place, part, quad[0].color);
+            }
+            return;
         }
         for triangle in mesh.indices.chunks_exact(3) {
             let [a, b, c] = [0, 1, 2].map(|corner| mesh.vertices[triangle[corner] as usize]);
             // One winding for all, so that triangles of one path join without a seam.
             let clockwise = (b.pos - a.pos).rot90().dot(c.pos - a.pos) < 0.0;
             let corners = if clockwise { [a.pos, b.pos, c.pos] } else { [a.pos, c.pos, b.pos] };
-            self.polyline(&corners, true, a.color, Stroke::NONE)?;
+            self.polyline(&corners, true, a.color, Stroke::NONE);
         }
-        Ok(())
     }
 }
 

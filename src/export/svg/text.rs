@@ -1,17 +1,16 @@
 //! Laid-out text as real `<text>` elements, and the fonts that they need.
 
-use std::fmt;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use egui::epaint::TextShape;
 use egui::epaint::text::Glyph;
 use egui::{Color32, Pos2, TextFormat};
+use maud::{Markup, html};
 
-use super::markup::{Escaped, Fill, Number, Point};
+use super::markup::{Colour, Number, Point, allowed_line};
 use super::{Fonts, Writer};
 use crate::figure::fonts::{FACES, face_index_for};
 
-pub fn write(writer: &mut Writer<'_>, shape: &TextShape) -> fmt::Result {
+pub fn write(writer: &mut Writer<'_>, shape: &TextShape) {
     let job = &shape.galley.job;
     // A glyph does not say which section it belongs to, but there is one glyph for each character.
     let mut offsets = job.text.char_indices().map(|(offset, _)| offset);
@@ -27,71 +26,52 @@ pub fn write(writer: &mut Writer<'_>, shape: &TextShape) -> fmt::Result {
             let glyphs: Vec<_> = run.iter().map(|&(_, glyph)| glyph).collect();
             let face = |glyph: &Glyph| face_index_for(&section.format.font_id.family, glyph.chr);
             for glyphs in glyphs.chunk_by(|a, b| face(a) == face(b)) {
-                write_run(writer, shape, shape.pos + row.pos.to_vec2(), glyphs, &section.format)?;
+                write_run(writer, shape, shape.pos + row.pos.to_vec2(), glyphs, &section.format);
             }
         }
         if row.ends_with_newline {
             offsets.next();
         }
     }
-    Ok(())
 }
 
-fn write_run(
-    writer: &mut Writer<'_>,
-    shape: &TextShape,
-    row: Pos2,
-    glyphs: &[&Glyph],
-    format: &TextFormat,
-) -> fmt::Result {
+fn write_run(writer: &mut Writer<'_>, shape: &TextShape, row: Pos2, glyphs: &[&Glyph], format: &TextFormat) {
     let is_ink = |glyph: &&Glyph| !glyph.chr.is_whitespace();
     let (Some(first), Some(last)) = (glyphs.iter().position(is_ink), glyphs.iter().rposition(is_ink)) else {
-        return Ok(());
+        return;
     };
     let text: String = glyphs[first..=last].iter().map(|glyph| glyph.chr).collect();
     // The lines are already broken, and a plain space is what people search for.
     let text = text.replace('\u{a0}', " ");
     let own_colour = if format.color == Color32::PLACEHOLDER { shape.fallback_color } else { format.color };
-    let fill = Fill(shape.override_text_color.unwrap_or(own_colour).gamma_multiply(shape.opacity_factor));
+    let fill = Colour(shape.override_text_color.unwrap_or(own_colour).gamma_multiply(shape.opacity_factor));
 
     let index = face_index_for(&format.font_id.family, glyphs[first].chr);
     writer.faces_used[index] = true;
-    let (face, start) = (&FACES[index], row + glyphs[first].pos.to_vec2());
-    let mut attributes = vec![format!(
-        r#"x="{}" y="{}" font-family="{},{}" font-weight="{}" font-size="{}""#,
-        Number(start.x),
-        Number(start.y),
-        face.family,
-        face.generic,
-        face.weight,
-        Number(format.font_id.size)
-    )];
-    if writer.fonts == Fonts::Embedded && last > first {
-        let width = Number(glyphs[last].max_x() - glyphs[first].pos.x);
-        attributes.push(format!(r#"textLength="{width}" lengthAdjust="spacingAndGlyphs""#));
-    }
-    if shape.angle != 0.0 {
-        attributes.push(format!(
-            r#"transform="rotate({} {})""#,
-            Number(shape.angle.to_degrees()),
-            Point(shape.pos)
-        ));
-    }
-    writer.element(format_args!("<text {}{fill}>{}</text>", attributes.join(" "), Escaped(&text)))
+    let face = &FACES[index];
+    let start = row + glyphs[first].pos.to_vec2();
+    let holds_width = writer.fonts == Fonts::Embedded && last > first;
+    let width = holds_width.then(|| Number(glyphs[last].max_x() - glyphs[first].pos.x));
+    let turn = (shape.angle != 0.0)
+        .then(|| format!("rotate({} {})", Number(shape.angle.to_degrees()), Point(shape.pos)));
+    writer.element(html! {
+        text x=(Number(start.x)) y=(Number(start.y)) font-family={ (face.family) "," (face.generic) }
+            font-weight=(face.weight) font-size=(Number(format.font_id.size))
+            textLength=[width] lengthAdjust=[holds_width.then_some("spacingAndGlyphs")] transform=[turn]
+            fill=(fill) fill-opacity=[fill.opacity()] { (allowed_line(&text)) }
+    });
 }
 
-pub fn styles(writer: &mut Writer<'_>) -> fmt::Result {
-    if writer.fonts == Fonts::Known {
-        return Ok(());
+/// The style sheet, with each font that was used.
+pub fn styles(writer: &Writer<'_>) -> Markup {
+    let faces = FACES.iter().zip(writer.faces_used).filter_map(|(face, is_used)| is_used.then_some(face));
+    html! {
+        style {
+            "text{white-space:pre;font-variant-ligatures:none;text-rendering:geometricPrecision}\n"
+            @for face in faces {
+                "@font-face{font-family:'" (face.family) "';font-weight:" (face.weight)
+                ";src:url(data:font/woff2;base64," (BASE64_STANDARD.encode(face.woff2)) ")}\n"
+            }
+        }
     }
-    writer.element(format_args!(
-        "<style>text{{white-space:pre;font-variant-ligatures:none;text-rendering:geometricPrecision}}"
-    ))?;
-    for (face, _) in FACES.iter().zip(writer.faces_used).filter(|&(_, used)| used) {
-        let (family, weight, data) = (face.family, face.weight, BASE64_STANDARD.encode(face.woff2));
-        writer.element(format_args!(
-            "@font-face{{font-family:'{family}';font-weight:{weight};src:url(data:font/woff2;base64,{data})}}"
-        ))?;
-    }
-    writer.element(format_args!("</style>"))
 }

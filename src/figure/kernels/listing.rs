@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use egui::{Align2, Galley, Pos2, Rect, Ui, Vec2, pos2, vec2};
+use unicode_width::UnicodeWidthStr;
 
 use crate::figure::closeup::{COST_BAR_WIDTH, cost_bar};
 use crate::figure::fonts;
@@ -56,7 +57,7 @@ impl Listing {
             texts.truncate(fitting_rows);
         }
 
-        let longest = texts.iter().map(|(_, text)| text.chars().count()).max().unwrap_or(1) as f32;
+        let longest = texts.iter().map(|(_, text)| text.width()).max().unwrap_or(1) as f32;
         let code_width = |bar_width: f32| room.x - MARGIN - bar_width - NUMBER_WIDTH - 4.0;
         let widest_type = |bar_width: f32| code_width(bar_width) / longest / ADVANCE;
         let has_words = widest_type(COST_BAR_WIDTH) >= SMALLEST_TYPE_BESIDE_WORDS;

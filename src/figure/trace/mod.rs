@@ -12,6 +12,7 @@ mod time_axis;
 pub mod timeline;
 
 use egui::{Align2, Color32, Painter, Rect, Ui, Vec2, vec2};
+use unicode_width::UnicodeWidthStr;
 
 use super::canvas;
 use super::theme::{GAP, Palette, palette};
@@ -185,7 +186,7 @@ fn first_that_fits(
 ) -> bool {
     // Most texts are ruled out without being laid out.
     let may_fit = |text: &&String| {
-        text.lines().next().is_some_and(|line| line.chars().count() as f32 * font.size * 0.4 < rect.width())
+        text.lines().next().is_some_and(|line| line.width() as f32 * font.size * 0.4 < rect.width())
     };
     let fitting = texts
         .iter()

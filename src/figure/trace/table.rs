@@ -1,6 +1,7 @@
 //! The table by source line.
 
 use egui::{Align2, Color32, FontId, Rect, Ui, pos2, vec2};
+use unicode_width::UnicodeWidthStr;
 
 use super::{Clickable, Target, kind_colour, titled_card};
 use crate::figure::theme::palette;
@@ -28,7 +29,7 @@ impl Columns {
     /// `letter` is the width of one.
     fn fitting(trace: &Trace, shown: &[&LineTotals], width: f32, letter: f32) -> Self {
         let widest = |text: &dyn Fn(&LineTotals) -> String| {
-            shown.iter().map(|line| text(line).chars().count()).max().unwrap_or(0) as f32 * letter
+            shown.iter().map(|line| text(line).width()).max().unwrap_or(0) as f32 * letter
                 + 1.0
                 + SPACING
         };

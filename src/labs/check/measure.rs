@@ -7,11 +7,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::probes::{self, Probe, Tally};
+use super::progress::{Progress, Rig};
 use super::{Checkup, Figure, FigureKind, Skipped, Thresholds, proofs};
 use crate::backend::Stream;
 use crate::backend::nvml::Monitor;
 use crate::labs::health::HealthLog;
-use crate::labs::timing::{self, Engine, HostMemory, Stopwatch, Survey, Transfer};
+use crate::labs::timing::{Engine, HostMemory, Stopwatch, Survey, Transfer};
 use crate::labs::{Context, Job, LabError, Order, Outcome};
 use crate::memory::MemoryKind;
 use crate::memory::size::{self, KIB, MIB};
@@ -24,8 +25,6 @@ const DEVICE_FACTOR: u64 = 16;
 /// A figure in doubt is sampled until it has this many samples, or until the further rounds have taken this long.
 const MOST_SAMPLES: u32 = 35;
 const MOST_FURTHER_SECONDS: f64 = 2.0;
-
-pub(super) type Rig<'a, 'b> = timing::Rig<'a, 'b, Progress>;
 
 /// When cancelled, it answers with what it has.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,12 +42,6 @@ impl Default for Check {
     fn default() -> Self {
         Self { link_bytes: 64 * MIB, rounds: 7, thresholds: Thresholds::default(), own_spares: 0 }
     }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Progress {
-    /// From 0 to 1.
-    pub done: f32,
 }
 
 impl Job for Check {

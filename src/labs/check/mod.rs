@@ -7,14 +7,17 @@ mod limits;
 mod link;
 mod measure;
 mod probes;
+mod progress;
 mod proofs;
 mod results;
+mod thresholds;
 mod verdicts;
 
 pub use figures::{Figure, FigureKind};
 pub use fleet::{Member, Standing, compare};
-pub use measure::{Check, Progress};
+pub use measure::Check;
+pub use progress::Progress;
 pub use results::{Checkup, Proof, Skipped};
-pub use verdicts::Thresholds;
+pub use thresholds::Thresholds;
 
 pub use super::{Status, Verdict};

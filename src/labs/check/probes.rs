@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::measure::Rig;
+use super::progress::Rig;
 use super::{Figure, FigureKind};
 use crate::backend::Stream;
 use crate::labs::Outcome;

@@ -1,7 +1,7 @@
 //! Quick proofs that pitched copies and mapped memory put every byte where it belongs.
 
 use super::Proof;
-use super::measure::Rig;
+use super::progress::Rig;
 use crate::backend::{CopyKind, PitchedCopy, PitchedSide};
 use crate::labs::Outcome;
 use crate::labs::timing::{Buffer, kernels};

@@ -82,6 +82,12 @@ impl Checkup {
         self.figures.iter().find(|figure| figure.id == kind.id())
     }
 
+    /// The slower direction of pinned copies, then the faster.
+    pub(super) fn directions(&self) -> Option<[&Figure; 2]> {
+        let (up, down) = (self.figure(FigureKind::Upload)?, self.figure(FigureKind::Download)?);
+        Some(if up.value <= down.value { [up, down] } else { [down, up] })
+    }
+
     pub fn attribute(&self, name: &str) -> Option<i64> {
         self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value)
     }

@@ -1,30 +1,12 @@
 //! From a check's numbers to pass, warn or fail, each with its evidence and its likely cause.
 
-use serde::{Deserialize, Serialize};
-
 use super::limits::{
     LEAST_MEMORY_SHARE_PERCENT, LINK_FAIL_SHARE_PERCENT, LINK_WARN_SHARE_PERCENT, MOST_ASYMMETRY,
     MOST_REPLAYS, MOST_UNCERTAINTY_PERCENT,
 };
-use super::{Checkup, Figure, FigureKind, Skipped, link};
+use super::{Checkup, Figure, FigureKind, Skipped, Thresholds, link};
 use crate::labs::{Status, Verdict, health, memtest};
 use crate::memory::size;
-
-/// What a script demands. A demand that cannot be tested fails.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Thresholds {
-    /// Figures by id, each with its least value.
-    pub least: Vec<(String, f64)>,
-    pub most: Vec<(String, f64)>,
-    /// For pinned copies in each direction, of the link's ceiling.
-    pub least_share_percent: Option<f64>,
-    /// These two replace what the card and the slot allow.
-    pub least_width: Option<u32>,
-    pub least_generation: Option<u32>,
-    /// Warnings fail.
-    pub strict: bool,
-}
 
 impl Checkup {
     /// Replaces the verdicts. The worst come first.
@@ -119,12 +101,6 @@ impl Checkup {
             )
             .because("Its work takes turns with the check's, which lowers the figures. nvidia-smi names it."),
         }
-    }
-
-    /// The slower direction of pinned copies, then the faster.
-    pub(super) fn directions(&self) -> Option<[&Figure; 2]> {
-        let (up, down) = (self.figure(FigureKind::Upload)?, self.figure(FigureKind::Download)?);
-        Some(if up.value <= down.value { [up, down] } else { [down, up] })
     }
 
     /// What the check itself has seen that would slow copies down.

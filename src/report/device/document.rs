@@ -84,6 +84,11 @@ pub fn capability_table(card: &Checkup) -> Table {
     }
 }
 
+pub fn attributes(card: &Checkup) -> Table {
+    let rows = card.attributes.iter().map(|it| vec![it.name.clone(), it.value.to_string()]).collect();
+    Table { title: "All attributes", columns: vec!["Attribute", "Value"], numeric: vec![1], rows }
+}
+
 pub fn overview(cards: &[Checkup]) -> Table {
     let row = |card: &Checkup| {
         let speed = |kind| card.figure(kind).map(Figure::text).unwrap_or_default();

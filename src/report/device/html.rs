@@ -1,11 +1,13 @@
 //! A report as one HTML file that needs nothing else.
 
-use std::fmt::Write;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::document::{self, METHOD};
 use super::sheet::{Sheet, Table};
 use super::{DeviceReport, deep_sheets};
-use crate::report::{Source, text};
+use crate::labs::check::Checkup;
+use crate::report::Source;
+use crate::report::text::one_line;
 
 const STYLE: &str = "
 body { font: 15px/1.45 Inter, system-ui, sans-serif; color: #161b24; max-width: 960px; margin: 2em auto; padding: 0 1em }
@@ -21,91 +23,85 @@ th, footer { color: #636e7f; font-size: 13px } footer { margin-top: 2em }
 /// `charts` holds, for each card, the SVG documents to show with it.
 pub fn html(report: &DeviceReport, source: &Source, charts: &[Vec<String>]) -> String {
     let host = report.card.host.as_ref().map(|host| format!(" of {host}")).unwrap_or_default();
-    let mut page = opening(&format!("GPU check{host}, {}", report.card.machine.date));
-    if report.cards().len() > 1 {
-        page += &table(&document::overview(report.cards()));
-    }
-    for (card, charts) in report.cards().iter().zip(charts) {
-        // The first chart carries the headline.
-        let (name, status) = (escaped(&document::card_name(card)), card.status().name().to_uppercase());
-        writeln!(page, "<h2><span class=\"{status}\">{status}</span> {name}</h2>").ok();
-        for chart in charts {
-            // Every chart numbers its clip paths from 0, and a page has one set of names.
-            let own = format!("at{}-", page.len());
-            page += &chart
-                .replace("<clipPath id=\"", &format!("<clipPath id=\"{own}"))
-                .replace("\"url(#", &format!("\"url(#{own}"));
-        }
-        for each in [
-            document::verdicts(card),
-            document::figures(card),
-            document::facts(card),
-            document::capability_table(card),
-        ] {
-            writeln!(page, "<h3>{}</h3>\n{}", each.title, table(&each)).ok();
-        }
-        for sheet in deep_sheets(card) {
-            writeln!(page, "<h2>{}</h2>\n{}", sheet.subject, body(&sheet)).ok();
-        }
-        let rows = card
-            .attributes
-            .iter()
-            .map(|attribute| vec![attribute.name.clone(), attribute.value.to_string()])
-            .collect();
-        let all =
-            Table { title: "All attributes", columns: vec!["Attribute", "Value"], numeric: vec![1], rows };
-        writeln!(page, "<details><summary>{}</summary>\n{}</details>", all.title, table(&all)).ok();
-    }
-    page + &closing(METHOD, source)
+    let contents = html! {
+        @if report.cards().len() > 1 { (table(&document::overview(report.cards()))) }
+        @for (card, charts) in report.cards().iter().zip(charts) { (card_section(card, charts)) }
+    };
+    page(&format!("GPU check{host}, {}", report.card.machine.date), &contents, METHOD, source)
 }
 
 /// `chart` is an SVG document, which carries the headline.
 pub fn sheet_html(sheet: &Sheet, source: &Source, chart: &str) -> String {
     let date = source.date.as_ref().map(|date| format!(", {date}")).unwrap_or_default();
-    [&opening(&format!("{}{date}", sheet.subject)), chart, &body(sheet), &closing("", source)].concat()
+    let contents = html! { (PreEscaped(chart)) (sheet_section(sheet)) };
+    page(&format!("{}{date}", sheet.subject), &contents, "", source)
 }
 
-fn opening(title: &str) -> String {
-    let title = escaped(title);
-    format!(
-        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-         <meta name=\"viewport\" content=\"width=device-width\">\n<title>{title}</title>\n<style>{STYLE}</style>\n\
-         </head>\n<body>\n<h1>{title}</h1>\n"
-    )
-}
-
-fn closing(method: &str, source: &Source) -> String {
-    let footer = escaped(format!("{method} memloupe {} · {source}", env!("CARGO_PKG_VERSION")).trim_start());
-    format!("<footer>{footer}</footer>\n</body>\n</html>\n")
-}
-
-fn body(sheet: &Sheet) -> String {
-    let tables = sheet.filled_tables().map(|each| format!("<h3>{}</h3>\n{}", each.title, table(each)));
-    let remarks = sheet.remarks.iter().map(|remark| format!("<p>{}</p>\n", escaped(remark)));
-    tables.chain(remarks).collect()
-}
-
-fn table(table: &Table) -> String {
-    let row = |tag: &str, cells: &mut dyn Iterator<Item = &str>| {
-        let cells = cells.enumerate().map(|(column, cell)| {
-            let class = match cell {
-                "PASS" | "WARN" | "FAIL" => format!(" class=\"{cell}\""),
-                _ if table.numeric.contains(&column) => " class=\"number\"".to_owned(),
-                _ => String::new(),
-            };
-            format!("<{tag}{class}>{}</{tag}>", escaped(cell))
-        });
-        format!("<tr>{}</tr>\n", cells.collect::<Vec<_>>().concat())
+/// `files::Kind` knows a report by the lines of its title and its footer.
+fn page(title: &str, contents: &Markup, method: &str, source: &Source) -> String {
+    let footer = format!("{method} memloupe {} · {source}", env!("CARGO_PKG_VERSION"));
+    let page = html! {
+        (DOCTYPE) "\n"
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width"; "\n"
+                title { (one_line(title)) } "\n"
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                h1 { (one_line(title)) } "\n"
+                (contents) "\n"
+                footer { (one_line(footer.trim_start())) } "\n"
+            }
+            "\n"
+        }
+        "\n"
     };
-    let body: String =
-        table.rows.iter().map(|cells| row("td", &mut cells.iter().map(String::as_str))).collect();
-    format!("<table>\n{}{body}</table>\n", row("th", &mut table.columns.iter().copied()))
+    page.into_string()
 }
 
-fn escaped(words: &str) -> String {
-    text::one_line(words)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+/// The first chart carries the headline.
+fn card_section(card: &Checkup, charts: &[String]) -> Markup {
+    let status = card.status().name().to_uppercase();
+    let tables = [
+        document::verdicts(card),
+        document::figures(card),
+        document::facts(card),
+        document::capability_table(card),
+    ];
+    let attributes = document::attributes(card);
+    html! {
+        h2 { span class=(status) { (status) } " " (one_line(&document::card_name(card))) }
+        @for chart in charts { (PreEscaped(chart)) }
+        @for each in &tables { h3 { (each.title) } (table(each)) }
+        @for sheet in &deep_sheets(card) { h2 { (sheet.subject) } (sheet_section(sheet)) }
+        details { summary { (attributes.title) } (table(&attributes)) }
+    }
+}
+
+fn sheet_section(sheet: &Sheet) -> Markup {
+    html! {
+        @for each in sheet.filled_tables() { h3 { (each.title) } (table(each)) }
+        @for remark in &sheet.remarks { p { (one_line(remark)) } }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let alignment = |column: usize| table.numeric.contains(&column).then_some("number");
+    let status = |cell: &str| ["PASS", "WARN", "FAIL"].into_iter().find(|&status| status == cell);
+    html! {
+        table {
+            tr { @for (column, name) in table.columns.iter().enumerate() { th class=[alignment(column)] { (name) } } }
+            @for row in &table.rows {
+                "\n"
+                tr {
+                    @for (column, cell) in row.iter().enumerate() {
+                        td class=[status(cell).or(alignment(column))] { (one_line(cell)) }
+                    }
+                }
+            }
+        }
+        "\n"
+    }
 }

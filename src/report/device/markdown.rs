@@ -48,6 +48,8 @@ fn table(table: &Table) -> String {
     head.into_iter().chain(rows).map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// The light crates that write Markdown rewrite what was parsed, and do not make any given text safe.
+///
 /// An underscore between two letters or digits means nothing, so the figures' names stay searchable.
 fn escaped(words: &str) -> String {
     let letters: Vec<_> = text::one_line(words).chars().collect();

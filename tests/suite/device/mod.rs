@@ -2,7 +2,7 @@
 
 mod fleets;
 mod hierarchy;
-mod memtest;
+pub mod memtest;
 mod memtest_command;
 mod pdsh;
 mod pictures;
