@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::session::Session;
+use indicatif::MultiProgress;
+
+use super::session::{self, Card, Session};
 use super::timed::{self, Progress};
 use super::{Error, Options, Result, hierarchy, memtest, output, values};
-use crate::backend::DeviceChoice;
 use crate::export;
 use crate::files::{self, Kind};
 use crate::labs;
@@ -14,9 +15,8 @@ use crate::labs::check::{Check, Checkup, FigureKind, Skipped, Thresholds};
 use crate::labs::transfers::{Measure, Settings};
 use crate::memory::size::MIB;
 use crate::report::device::{self, DeviceReport, Display, Page};
-use crate::report::transfers::{self, TransfersReport};
+use crate::report::transfers::TransfersReport;
 use crate::report::{Snapshot, Source, SourceKind};
-use crate::worker::Target;
 
 #[derive(clap::Args)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long, value_name = "WORDS", num_args = 0..=1, default_missing_value = "", help_heading = "Output")]
     attributes: Option<String>,
 
-    /// Write a self-contained report with charts; it adds a short size sweep
+    /// Write a self-contained report with charts; on a card it adds a short size sweep
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     html: Option<PathBuf>,
 
@@ -91,11 +91,9 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
         return Err(Error::Input("Only one format can be printed. Give --markdown a file to write.".into()));
     }
     if let Some(path) = args.markdown.as_ref().filter(|_| !prints_markdown) {
-        files::vet(path, Kind::Markdown)?;
+        files::rehearse(path, Kind::Markdown)?;
     }
-    if let Some(path) = &args.html {
-        files::vet(path, Kind::Html)?;
-    }
+    output::vet_html(args.html.as_deref())?;
     let (cards, sweeps): (Vec<_>, Vec<_>) = args.checks(options)?.into_iter().unzip();
     let is_complete = cards.iter().all(|card| card.complete);
     let mut report = if args.all {
@@ -139,34 +137,24 @@ impl Args {
 
     fn checks(&self, options: &Options) -> Result<Vec<Checked>> {
         if self.recorded {
-            let (mut card, settings) = (device::recording().1, Settings::default());
+            let mut card = device::recording().1;
             if self.deep {
-                card.hierarchy = Some(device::hierarchy::recording().1);
+                card.hierarchy = Some(device::hierarchy::recording().1.results);
                 card.memtest = Some(device::memtest::recording().1.results);
             }
             card.judge(&self.thresholds());
-            let sweep = self.html.as_ref().map(|_| transfers::recording(settings.experiment()));
-            let sweep = sweep.map(|(source, results)| {
-                Snapshot::new(source, TransfersReport::new(&settings, &results, &[]))
-            });
+            // The bundled sweep is of another host, whose speeds would contradict these.
+            return Ok(vec![(card, None)]);
+        }
+        let cards = self.all.then(|| session::each_card(options)).transpose()?;
+        let Some(cards) = cards.filter(|cards| cards.len() > 0) else {
+            let (mut card, sweep) = self.check(&timed::open_card(options.target())?)?;
+            card.note_other_cards();
             return Ok(vec![(card, sweep)]);
-        }
-        if !self.all {
-            return Ok(vec![self.check(&timed::open_card(options.target())?)?]);
-        }
-        // The automatic choice lists the cards even when the first of them cannot be opened.
-        let mut first = Some(Session::open_quietly(options.target())?);
-        let names = first.as_ref().and_then(|session| session.opened.cards.clone()?.ok()).unwrap_or_default();
-        if names.is_empty() {
-            return Ok(vec![self.check(&timed::open_card(options.target())?)?]);
-        }
-        let host_cards = Some(names.len() as u32);
+        };
+        let host_cards = Some(cards.len() as u32);
         let mut checks = Vec::<Checked>::new();
-        for (index, name) in (0..).zip(names) {
-            let open =
-                || Session::open_quietly(Target { device: DeviceChoice::Card(index), ..options.target() });
-            let session =
-                first.take().filter(|session| session.opened.fallback.is_none()).map_or_else(open, Ok);
+        for Card { index, name, session } in cards {
             checks.push(match session.and_then(|session| self.check(&session)) {
                 Err(Error::Unavailable(reason)) => {
                     (Checkup { host_cards, ..Checkup::unavailable(index, name, reason) }, None)
@@ -177,6 +165,11 @@ impl Args {
                 break;
             }
         }
+        // A card that did not open could not tell its host.
+        let host = checks.iter().find_map(|(card, _)| card.host.clone());
+        for (card, _) in &mut checks {
+            card.host.clone_from(&host);
+        }
         Ok(checks)
     }
 
@@ -185,7 +178,7 @@ impl Args {
         let job = Check { rounds: self.rounds, thresholds: self.thresholds(), ..Check::default() };
         let mut card = session.watch(&job, |progress| bar.show(progress.done))?;
         drop(bar);
-        card.host_cards = session.opened.cards.clone().and_then(|names| Some(names.ok()?.len() as u32));
+        card.host_cards = session.host_cards();
         if self.deep && card.complete {
             deepen(session, &mut card);
             card.judge(&self.thresholds());
@@ -214,7 +207,8 @@ fn deepen(session: &Session, card: &mut Checkup) {
     card.hierarchy = kept(levels, "hierarchy", card);
     card.complete &= card.hierarchy.as_ref().is_none_or(|results| results.complete);
     if card.complete {
-        let test = memtest::test(session, labs::memtest::Settings::default(), &mut None);
+        let test = memtest::test(session, labs::memtest::Settings::default(), &MultiProgress::new());
+        let test = test.and_then(|tested| tested.ending.map_or(Ok(tested.results), Err));
         card.memtest = kept(test, "memtest", card);
         card.complete &= card.memtest.as_ref().is_none_or(|results| results.complete);
     }
@@ -240,7 +234,7 @@ fn parse_bandwidth(text: &str) -> std::result::Result<f64, String> {
 
 fn parse_bound(text: &str) -> std::result::Result<(String, f64), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    let kind = FigureKind::from_id(name.trim());
+    let kind = FigureKind::ALL.into_iter().find(|kind| kind.id() == name.trim());
     let kind =
         kind.ok_or_else(|| format!("the figures are {}", FigureKind::ALL.map(FigureKind::id).join(", ")))?;
     Ok((kind.id().to_owned(), parse_value(value, kind)?))

@@ -1,4 +1,4 @@
-//! `memloupe compare`: saved checks side by side.
+//! `memloupe compare`: saved checks and memory tests side by side.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,7 +15,7 @@ const MOST_ERRORS_LISTED: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Output of `check --json`, also from pdsh or `srun --label`, or captures; - is standard input
+    /// Output of `check --json` or `memtest --json`, also from pdsh or `srun --label`, or captures; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = values::amount, allow_hyphen_values = true)]
     tolerance: f64,
 
-    /// Exit with status 1 if there is an outlier, or a host that gave no whole report
+    /// Exit with status 1 if there is an outlier, a host with no whole report, or a report that is no card's own
     #[arg(long)]
     strict: bool,
 

@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     output::vet_html(args.html.as_deref())?;
-    let (source, results) = if args.recorded {
+    let (source, mut report) = if args.recorded {
         hierarchy::recording()
     } else {
         let usual = Settings::default();
@@ -53,11 +53,11 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
             stride_bytes: args.stride.unwrap_or(usual.stride_bytes),
         };
         let session = timed::open_card(options.target())?;
-        (session.source(), measure(&session, settings)?)
+        (session.source(), HierarchyReport::of(measure(&session, settings)?))
     };
-    let is_complete = results.complete;
-    let display = Display { part: args.part, in_cycles: args.cycles };
-    let snapshot = Snapshot::new(source, HierarchyReport { results, display });
+    let is_complete = report.results.complete;
+    report.display = Display { part: args.part, in_cycles: args.cycles };
+    let snapshot = Snapshot::new(source, report);
     let status = output::finish(&snapshot, output::csv(&snapshot, args.csv), options)?;
     output::write_html(args.html.as_deref(), &snapshot)?;
     if is_complete { Ok(status) } else { Err(Error::Interrupted) }

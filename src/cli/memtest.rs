@@ -1,21 +1,28 @@
 //! `memloupe memtest`: does every byte hold what is written to it?
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::{panic, thread};
 
+use indicatif::MultiProgress;
 use jiff::SignedDuration;
 
-use super::session::Session;
+use super::session::{self, Card, Session};
 use super::timed::Progress;
 use super::{Error, Options, Result, output};
 use crate::backend::DeviceChoice;
 use crate::labs::memtest::{Plant, PlantKind, Results, Settings, Test};
+use crate::labs::timing::Testbed;
 use crate::memory::size;
-use crate::report::Snapshot;
 use crate::report::device::memtest::{self, MemtestReport};
+use crate::report::{Snapshot, Source, SourceKind};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Test every card, all at the same time
+    #[arg(long, conflicts_with = "device")]
+    all: bool,
+
     /// How much to test [default: all free memory, less a reserve if others use the card; 16 MiB of the simulator]
     #[arg(long, value_parser = size::parse, allow_hyphen_values = true)]
     size: Option<u64>,
@@ -36,7 +43,7 @@ pub struct Args {
     plant: Vec<Plant>,
 
     /// Give the bundled test of a real card, and test nothing
-    #[arg(long, conflicts_with_all = ["size", "rounds", "duration", "plant"])]
+    #[arg(long, conflicts_with_all = ["all", "size", "rounds", "duration", "plant"])]
     recorded: bool,
 
     /// Which of the listed wrong words the figure opens, counted from 1
@@ -53,26 +60,32 @@ pub struct Args {
     csv: bool,
 }
 
+/// One card's test, whole or as far as it came.
+pub struct Tested {
+    pub results: Results,
+    /// What ended it before it could answer.
+    pub ending: Option<Error>,
+}
+
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     output::vet_html(args.html.as_deref())?;
-    let files = [&options.save, &options.add_scene, &options.export, &args.html];
-    files.into_iter().flatten().try_for_each(|path| require_folder(path))?;
-    let mut ending = Error::Interrupted;
-    let (source, mut report) = if args.recorded {
-        memtest::recording()
-    } else {
+    let cards: Vec<_> = if args.all { session::each_card(options)?.collect() } else { Vec::new() };
+    let (source, mut report, ending) = if args.recorded {
+        let (source, report) = memtest::recording();
+        (source, report, None)
+    } else if cards.is_empty() {
         let session = open(options)?;
-        let mut last_seen = None;
-        // A worker that ends hours into a soak test does not take the result with it.
-        let results = match test(&session, args.settings(), &mut last_seen) {
-            Ok(results) => results,
-            Err(error) => {
-                let Some(results) = last_seen else { return Err(error) };
-                ending = error;
-                results
-            }
-        };
-        (session.source(), MemtestReport::of(results))
+        let tested = test(&session, args.settings(), &MultiProgress::new())?;
+        let results = Results { host_cards: session.host_cards(), ..tested.results };
+        (session.source(), MemtestReport::of(results), tested.ending)
+    } else {
+        let mut all = test_together(cards, args)?;
+        let ending = all.iter_mut().find_map(|tested| tested.ending.take());
+        let host_cards = Some(all.len() as u32);
+        let report =
+            MemtestReport::of_all(all.into_iter().map(|it| Results { host_cards, ..it.results }).collect());
+        let device = report.results.machine.card.clone();
+        (Source { kind: SourceKind::Live, device, date: None }, report, ending)
     };
     let listed = report.results.words.len();
     if args.word as usize <= listed {
@@ -83,11 +96,11 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
             args.word
         ));
     }
-    let is_complete = report.results.complete;
+    let is_complete = report.cards().iter().all(|card| card.complete);
     let snapshot = Snapshot::new(source, report);
     let status = output::finish(&snapshot, output::csv(&snapshot, args.csv), options)?;
     output::write_html(args.html.as_deref(), &snapshot)?;
-    if is_complete { Ok(status) } else { Err(ending) }
+    if is_complete { Ok(status) } else { Err(ending.unwrap_or(Error::Interrupted)) }
 }
 
 impl Args {
@@ -98,18 +111,6 @@ impl Args {
             duration_seconds: self.duration,
             plants: self.plant.clone(),
         }
-    }
-}
-
-/// A slip in a path is better found before a night's test than after it.
-fn require_folder(path: &Path) -> Result<()> {
-    match path.parent().filter(|folder| *folder != "" && !folder.is_dir()) {
-        Some(folder) => Err(Error::Input(format!(
-            "Cannot write {}: there is no folder {}.",
-            path.display(),
-            folder.display()
-        ))),
-        None => Ok(()),
     }
 }
 
@@ -128,25 +129,66 @@ fn open(options: &Options) -> Result<Session> {
     })
 }
 
-/// `last_seen` gets the result so far, whenever the worker tells it.
-pub fn test(session: &Session, settings: Settings, last_seen: &mut Option<Results>) -> Result<Results> {
-    let bar = Progress::new("Testing memory".to_owned());
+/// A soak test of eight cards then takes no longer than that of one, and heats the server as real work does.
+fn test_together(cards: Vec<Card>, args: &Args) -> Result<Vec<Tested>> {
+    let untested = |card: &Card| Results {
+        card_index: Some(card.index),
+        machine: Testbed { card: card.name.clone(), ..Testbed::default() },
+        ..Results::default()
+    };
+    let blanks: Vec<_> = cards.iter().map(untested).collect();
+    let bars = &MultiProgress::new();
+    let outcomes: Vec<_> = thread::scope(|scope| {
+        let start = |card: Card| scope.spawn(move || test(&card.session?, args.settings(), bars));
+        let running: Vec<_> = cards.into_iter().map(start).collect();
+        running.into_iter().map(|it| it.join().unwrap_or_else(|cause| panic::resume_unwind(cause))).collect()
+    });
+    // Settings that every card refuses are the user's slip, and no fault of the cards.
+    if outcomes.iter().all(|outcome| matches!(outcome, Err(Error::Input(_)))) {
+        return outcomes.into_iter().collect();
+    }
+    let host = outcomes.iter().flatten().find_map(|tested| tested.results.host.clone());
+    let or_untested = |(outcome, blank): (Result<Tested>, Results)| {
+        outcome.unwrap_or_else(|error| {
+            let unavailable = (!matches!(error, Error::Interrupted)).then(|| error.to_string());
+            let results =
+                Results { host: host.clone(), complete: unavailable.is_some(), unavailable, ..blank };
+            Tested { results, ending: None }
+        })
+    };
+    Ok(outcomes.into_iter().zip(blanks).map(or_untested).collect())
+}
+
+/// A worker that ends hours into a soak test does not take the result with it.
+pub fn test(session: &Session, settings: Settings, bars: &MultiProgress) -> Result<Tested> {
+    let place = session.opened.info.index.map(|index| format!(" of card {index}")).unwrap_or_default();
+    let bar = Progress::new(format!("Testing the memory{place}")).among(bars);
     let mut has_warned = false;
-    session.watch(&Test { settings, own_spares: 0 }, |progress| {
+    let mut last_seen = None;
+    let outcome = session.watch(&Test { settings, own_spares: 0 }, |progress| {
         let results = &progress.results;
         let wrong = size::counted(results.wrong_words, "wrong word");
-        bar.say(format!("Testing {}, round {}: {wrong}", size::bytes(results.bytes), results.rounds + 1));
+        bar.say(format!(
+            "Testing {}{place}, round {}: {wrong}",
+            size::bytes(results.bytes),
+            results.rounds + 1
+        ));
         bar.show(progress.done);
         // A soak test's log should not stay silent for hours after the first fault.
         if let Some(word) = results.words.first().filter(|_| !has_warned && results.rounds > 0) {
             has_warned = true;
             bar.note(&format!(
-                "note: the word at offset {:#x} was wrong in round {}.",
+                "note: the word at offset {:#x}{place} was wrong in round {}.",
                 word.offset, word.round
             ));
         }
-        *last_seen = Some(progress.results);
-    })
+        last_seen = Some(progress.results);
+    });
+    match (outcome, last_seen) {
+        (Ok(results), _) => Ok(Tested { results, ending: None }),
+        (Err(error), Some(results)) => Ok(Tested { results, ending: Some(error) }),
+        (Err(error), None) => Err(error),
+    }
 }
 
 /// In seconds, which is also what a bare number means.

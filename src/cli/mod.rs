@@ -94,7 +94,7 @@ enum Command {
     ///
     /// With no card it fails. The simulator is tested only with --device sim.
     Memtest(memtest::Args),
-    /// Many saved checks as one table, with the outliers flagged
+    /// Many saved checks or memory tests as one table, with the outliers flagged
     Compare(compare::Args),
     /// List the lessons, or print the source of one
     Lessons(lessons::Args),

@@ -13,13 +13,13 @@ use crate::files::{self, Kind};
 use crate::memory::size;
 use crate::report::{Content, Scene, Snapshot, text};
 
-/// Refuses, before anything is run, a file that the options name and that must not be replaced.
+/// Refuses, before anything is run, a file that the options name and that cannot be written or must not be replaced.
 pub fn vet(options: &Options) -> Result<()> {
     for path in options.save.iter().chain(&options.add_scene) {
-        files::vet(path, Kind::Capture)?;
+        files::rehearse(path, Kind::Capture)?;
     }
     if let Some(path) = &options.export {
-        files::vet(path, Format::of(path)?.kind())?;
+        files::rehearse(path, Format::of(path)?.kind())?;
     }
     Ok(())
 }
@@ -114,9 +114,9 @@ pub fn write(path: &Path, kind: Kind, document: &str) -> Result<()> {
     Ok(())
 }
 
-/// Refuses an HTML report's file that must not be replaced.
+/// The same as [`vet`], for an HTML report's file.
 pub fn vet_html(path: Option<&Path>) -> Result<()> {
-    Ok(path.map_or(Ok(()), |path| files::vet(path, Kind::Html))?)
+    Ok(path.map_or(Ok(()), |path| files::rehearse(path, Kind::Html))?)
 }
 
 /// Writes the snapshot's HTML report, if one is asked for.

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::{Error, Options, Result, output};
+use crate::backend::DeviceChoice;
 use crate::labs::Job;
 use crate::platform::process;
 use crate::report::Source;
@@ -17,6 +18,29 @@ const ECHO: Duration = Duration::from_secs(1);
 pub struct Session {
     pub worker: Worker,
     pub opened: Arc<Opened>,
+}
+
+/// One of a machine's cards, which may have failed to open.
+pub struct Card {
+    pub index: u32,
+    pub name: String,
+    pub session: Result<Session>,
+}
+
+/// The machine's cards, if it has any. Each is opened when the iterator reaches it.
+pub fn each_card(options: &Options) -> Result<impl ExactSizeIterator<Item = Card>> {
+    // clap misses this conflict when --device stands before the command.
+    if options.device.is_some() {
+        return Err(Error::Input("Give either --all or --device.".to_owned()));
+    }
+    // The automatic choice lists the cards even when the first of them cannot be opened.
+    let first = Session::open_quietly(options.target())?;
+    let names = first.opened.cards.clone().and_then(std::result::Result::ok).unwrap_or_default();
+    let mut first = first.opened.fallback.is_none().then_some(first);
+    Ok((0..names.len() as u32).zip(names).map(move |(index, name)| {
+        let open = || Session::open_quietly(Target { device: DeviceChoice::Card(index), ..options.target() });
+        Card { index, name, session: first.take().map_or_else(open, Ok) }
+    }))
 }
 
 impl Session {
@@ -38,6 +62,11 @@ impl Session {
 
     pub fn source(&self) -> Source {
         Source::of(&self.opened.info)
+    }
+
+    /// How many cards CUDA sees on the worker's host.
+    pub fn host_cards(&self) -> Option<u32> {
+        Some(self.opened.cards.as_ref()?.as_ref().ok()?.len() as u32)
     }
 
     /// Runs a long job. Ctrl-C, SIGTERM or SIGHUP cancels it, so that it can answer with what it has.

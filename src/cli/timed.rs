@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::session::Session;
 use super::{Error, Result, output};
@@ -39,6 +39,11 @@ impl Progress {
         let bar =
             ProgressBar::new(BAR_STEPS).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self(bar.with_message(what).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// Gives it a line of its own among `bars`.
+    pub fn among(self, bars: &MultiProgress) -> Self {
+        Self(bars.add(self.0))
     }
 
     pub fn say(&self, what: String) {

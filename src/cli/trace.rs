@@ -68,7 +68,7 @@ impl ViewArgs {
         if self.step.is_some() && self.view.is_some_and(|view| view != Page::Bytes) {
             return Err(Error::Input("--step shows bytes, so it goes with no other --view.".to_owned()));
         }
-        Ok(self.perfetto.iter().try_for_each(|path| files::vet(path, Kind::Timeline))?)
+        Ok(self.perfetto.iter().try_for_each(|path| files::rehearse(path, Kind::Timeline))?)
     }
 
     pub fn choose_picture(&self, snapshot: &mut Snapshot) -> Result<()> {

@@ -19,8 +19,11 @@ impl Figure for CompareReport {
         let (rect, palette, kinds) = (paint::claim(ui), palette(ui), self.kinds());
         let (painter, inside) = (ui.painter(), paint::card(ui, rect, "", palette.faint));
         let frame = Rect::from_min_max(inside.min + vec2(LABEL_WIDTH, 0.0), inside.max - vec2(16.0, 34.0));
-        if !frame.is_positive() || kinds.is_empty() {
+        if !frame.is_positive() {
             return;
+        }
+        if kinds.is_empty() {
+            return paint::stamp(ui, inside, "These reports hold no measured speed", palette.muted);
         }
         let tolerance = self.tolerance_percent.max(1.0);
         let deviations =
@@ -90,7 +93,7 @@ fn explore(ui: &Ui, area: Rect, dots: &[(Spot, FigureKind, &Member, &Standing)])
     Spots { name: "Distances from the median", area, reach: 20.0, spots: &spots }.explore(ui, |index| {
         let (_, kind, member, it) = dots[index];
         let value = format!("{} {}, {:+.1} %", size::three_digits(it.value), it.unit, it.deviation_percent);
-        Hover::plain(&member.name, value, [kind.label().to_owned()])
+        Hover::plain(member.label(), value, [kind.label().to_owned()])
     });
 }
 

@@ -48,6 +48,23 @@ pub fn vet(path: &Path, kind: Kind) -> Result<(), WriteError> {
     STORE.vet(path, kind).map_err(|error| WriteError::new(path, error))
 }
 
+/// Does all of [`write`] but the writing, so that a slip in a path is found before a night's run and not after it.
+pub fn rehearse(path: &Path, kind: Kind) -> Result<(), WriteError> {
+    let attempt = || {
+        if STORE.is_folder(path) || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::other("that names a folder"));
+        }
+        if let Some(folder) = path.parent().filter(|folder| *folder != "" && !STORE.is_folder(folder)) {
+            return Err(io::Error::other(format!("there is no folder {}", folder.display())));
+        }
+        // A claim puts its lock beside the file, so it needs the same rights as the write.
+        STORE.claim(path, kind)?;
+        // Only the file's own name shows whether that is too long.
+        STORE.look_up(path).err().filter(|error| error.kind() != io::ErrorKind::NotFound).map_or(Ok(()), Err)
+    };
+    attempt().map_err(|error| WriteError::new(path, error))
+}
+
 /// The words for a failure, to follow a colon: `no space left on device`.
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();

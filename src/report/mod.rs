@@ -127,7 +127,8 @@ impl Snapshot {
     }
 
     pub fn json(&self) -> Value {
-        let mut document = json!({ "format_version": JSON_FORMAT_VERSION, "source": self.source });
+        let source = Source { kind: self.source.mark(), ..self.source.clone() };
+        let mut document = json!({ "format_version": JSON_FORMAT_VERSION, "source": source });
         if let (Some(document), Value::Object(fields)) =
             (document.as_object_mut(), self.content.report().json())
         {

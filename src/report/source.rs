@@ -49,7 +49,7 @@ impl Source {
         Self { kind: SourceKind::Recorded, device: machine.card.clone(), date: Some(machine.date.clone()) }
     }
 
-    /// The kind that a picture is marked with. The simulator's result stays simulated when it is stored.
+    /// The kind that pictures and JSON give. The simulator's result stays simulated when it is stored.
     pub fn mark(&self) -> SourceKind {
         if self.device.starts_with(SIMULATOR) { SourceKind::Simulated } else { self.kind }
     }

@@ -54,7 +54,7 @@ pub fn checks(path: &Path) -> Result<Checks, Error> {
     left_out.into_iter().next().map_or(Ok(checks), Err)
 }
 
-/// The checks in a file that can be used, and an error for each that cannot.
+/// The checks in a file that can be used, and an error for each that cannot. A memory test counts as a check.
 ///
 /// Only a file that does not exist fails as a whole. That is a slip in the command, and no host's trouble.
 pub fn usable_checks(path: &Path) -> Result<(Checks, Vec<Error>), Error> {
@@ -118,8 +118,11 @@ fn refuse_newer(document: &Value) -> Result<(), String> {
 }
 
 fn checkup(json: &Value, document: &Value) -> Result<Checkup, String> {
+    if json["patterns"].is_array() {
+        return Ok(Checkup { example: json["example"] == true, ..Checkup::of_memtest(parse(json)?) });
+    }
     if !json["figures"].is_array() {
-        return Err("it is not a report of `memloupe check --json`: it has no `figures`".into());
+        return Err("it is not a report of `check --json` or `memtest --json`: it has no `figures`".into());
     }
     let mut check: Checkup = parse(json)?;
     if check.figures.is_empty() && check.verdicts.is_empty() {
@@ -136,15 +139,17 @@ pub fn hierarchy_or_memtest(path: &Path) -> Result<Option<Snapshot>, Error> {
     let read = || {
         let gathered = read_whole(path)?;
         let [Document { json, .. }] = &gathered.documents[..] else { return Ok(None) };
+        let example = json["example"] == true;
         let content = if json["levels"].is_array() {
-            Content::from(HierarchyReport::of(parse(json)?))
+            Content::from(HierarchyReport { example, ..HierarchyReport::of(parse(json)?) })
         } else if json["patterns"].is_array() {
-            MemtestReport { example: json["example"] == true, ..MemtestReport::of(parse(json)?) }.into()
+            let all_cards = json.get("cards").map(parse).transpose()?.unwrap_or_default();
+            MemtestReport { example, all_cards, ..MemtestReport::of(parse(json)?) }.into()
         } else {
             return Ok(None);
         };
         let mut source: Source = parse(&json["source"])?;
-        source.date = json["machine"]["date"].as_str().map(String::from);
+        source.date = json["machine"]["date"].as_str().filter(|date| !date.is_empty()).map(String::from);
         Ok(Some(Snapshot::new(source, content)))
     };
     read().map_err(|cause| Error::new(path, cause))
@@ -192,12 +197,13 @@ fn read(path: &Path) -> Result<Gathered, String> {
     let capture = Capture::read(file).map_err(|problem| problem.to_string())?;
     // A capture may hold a result of every view; each kind's first is the one that was on screen.
     let first = |wanted: fn(&Content) -> bool| capture.snapshots().find(|snapshot| wanted(&snapshot.content));
-    let found =
-        [first(|it| matches!(it, Content::Device(_))), first(|it| matches!(it, Content::Transfers(_)))];
+    let check =
+        first(|it| matches!(it, Content::Device(_))).or(first(|it| matches!(it, Content::Memtest(_))));
+    let found = [check, first(|it| matches!(it, Content::Transfers(_)))];
     let documents: Vec<_> =
         found.into_iter().flatten().map(|it| Document { prefix: None, json: it.json() }).collect();
     if documents.is_empty() {
-        Err("it holds no check and no experiment".into())
+        Err("it holds no check, no memory test and no experiment".into())
     } else {
         Ok(Gathered { documents, ..Gathered::default() })
     }

@@ -32,7 +32,7 @@ fn show_gives_what_the_command_gave() {
         let command = [command, &["--device", "sim"]].concat();
         let mut live = on(&[&command[..], &["--json", "--save"]].concat(), &file).json();
         let shown = on(&["show", "--json"], &file).json();
-        assert_eq!(shown["source"]["kind"], "recorded");
+        assert_eq!(shown["source"]["kind"], "simulated");
         assert_eq!(shown["source"]["device"], live["source"]["device"]);
         live["source"] = shown["source"].clone();
         assert_eq!(shown, live);
@@ -45,7 +45,9 @@ fn show_gives_what_the_command_gave() {
 #[test]
 fn every_fixture_opens_and_draws() {
     for file in fixture_captures() {
-        assert_eq!(on(&["show", "--json"], &file).json()["source"]["kind"], "recorded");
+        let source = &on(&["show", "--json"], &file).json()["source"];
+        let is_simulated = source["device"].as_str().unwrap().contains("Simulator");
+        assert_eq!(source["kind"], if is_simulated { "simulated" } else { "recorded" });
         for snapshot in Capture::open(&file).unwrap().snapshots() {
             let mark = if snapshot.source.device.contains("Simulator") { "Simulated" } else { "Recorded" };
             assert!(Drawing::of(snapshot, "", Style::default()).svg().contains(mark), "{}", file.display());

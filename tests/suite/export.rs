@@ -85,11 +85,20 @@ fn playback_exports_as_a_gif_and_as_frames() {
 }
 
 #[test]
-fn refusals_name_the_cause_and_keep_the_result() {
+fn refusals_name_the_cause() {
     memloupe(&[FLAT, &["--export", "figure.bmp"]].concat()).assert_refused(2, ".svg, .png, .pdf or .gif");
     memloupe(&[FLAT, &["--export", "figure.png", "--scale", "900"]].concat()).assert_refused(2, "0.25 to 8");
-    let run = memloupe(&[FLAT, &["--json", "--export", "/no/such/folder/figure.svg"]].concat());
-    run.assert_refused(2, "Cannot write /no/such/folder/figure.svg");
+    memloupe(&[FLAT, &["--export", "/no/such/folder/figure.svg"]].concat()).assert_refused(2, "no folder");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_loses_no_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("figure.svg");
+    std::os::unix::fs::symlink("/dev/full", &file).unwrap();
+    let run = memloupe(&[FLAT, &["--json", "--export", file.to_str().unwrap()]].concat());
+    run.assert_refused(2, "no space left");
     assert_eq!(run.json()["pitch_bytes"], 512);
 }
 

@@ -197,7 +197,10 @@ fn commands_build_a_deck() {
     }
     let scenes = &memloupe(&["show", deck, "--json"]).json()["scenes"];
     assert_eq!((&scenes[0]["caption"], &scenes[0]["pitch_bytes"]), (&"First".into(), &512.into()));
-    assert_eq!((&scenes[1]["caption"], &scenes[1]["source"]["kind"]), (&"Second".into(), &"recorded".into()));
+    assert_eq!(
+        (&scenes[1]["caption"], &scenes[1]["source"]["kind"]),
+        (&"Second".into(), &"simulated".into())
+    );
 
     std::fs::write(deck, "my notes").unwrap();
     memloupe(&["map", "--device", "sim", "--add-scene", deck]).assert_refused(2, "not a memloupe capture");

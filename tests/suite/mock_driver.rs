@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod compilers;
+mod every_card;
 mod healthy;
 mod records;
 

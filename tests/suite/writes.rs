@@ -100,6 +100,36 @@ fn a_report_spares_source_and_is_refused_before_anything_runs() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_that_cannot_be_made_is_refused_before_anything_runs() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = Folder::new();
+    folder.write("file", "");
+    fs::create_dir(folder.path("locked")).unwrap();
+    fs::set_permissions(folder.path("locked"), fs::Permissions::from_mode(0o555)).unwrap();
+    // No folder is locked to root.
+    let is_locked = fs::write(folder.path("locked/probe"), "").is_err();
+    for (writer, name) in WRITERS.into_iter().chain([("memtest --device sim --size 8k --html", "h.html")]) {
+        fs::create_dir(folder.path(name)).unwrap();
+        std::os::unix::fs::symlink(format!("missing/{name}"), folder.path(&format!("link-{name}"))).unwrap();
+        let mut cases = vec![
+            (name.to_owned(), "names a folder"),
+            (format!("new-{name}/"), "names a folder"),
+            (format!("missing/{name}"), "there is no folder missing"),
+            (format!("file/{name}"), "there is no folder file"),
+            (format!("link-{name}"), "no such file"),
+            (format!("{}{name}", "long".repeat(100)), "too long"),
+        ];
+        cases.extend(is_locked.then(|| (format!("locked/{name}"), "permission denied")));
+        for (path, words) in cases {
+            let refused = folder.run(&format!("{writer} {path}"));
+            refused.assert_refused(2, words);
+            assert_eq!(refused.stdout, "");
+        }
+    }
+}
+
+#[test]
 fn an_earlier_report_is_replaced_whatever_its_name() {
     let folder = Folder::new();
     for _ in 0..2 {

@@ -72,10 +72,11 @@ impl HierarchyPage {
             }
             Some(Supply::Recording) => {
                 // A recording has one stride. A smaller working set is simply fewer of its points.
-                let (source, mut results) = hierarchy::recording();
+                let (source, mut report) = hierarchy::recording();
+                let results = &mut report.results;
                 results.points.retain(|point| point.bytes <= settings.largest_bytes);
                 results.settings.largest_bytes = results.settings.largest_bytes.min(settings.largest_bytes);
-                self.shown = Some(Snapshot::new(source, HierarchyReport::of(results)));
+                self.shown = Some(Snapshot::new(source, report));
                 cx.egui.request_repaint();
             }
             None => return,

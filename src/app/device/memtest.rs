@@ -1,5 +1,7 @@
 //! The page of the memory test. It takes the card's free memory, so it runs only when asked to.
 
+use std::ops::RangeInclusive;
+
 use egui::Ui;
 use serde::{Deserialize, Serialize};
 
@@ -10,22 +12,46 @@ use crate::app::meter::{self, Meter, News, Supply};
 use crate::figure::device::memtest as figure;
 use crate::figure::page;
 use crate::labs::memtest::{Plant, PlantKind, Results, SIMULATOR_BYTES, Settings, Test};
-use crate::memory::size::{self, MIB};
+use crate::memory::size::{KIB, MIB};
 use crate::report::device::memtest::{self, Display, MemtestReport};
 use crate::report::{Content, Report, Snapshot, Source};
 use crate::worker::Status;
 
 /// In seconds. Zero is one round.
 const DURATIONS: [(u32, &str); 4] = [(0, "Once"), (60, "1 min"), (600, "10 min"), (3600, "1 h")];
+/// The simulator's memory is the host's, or a browser's.
+const SIMULATOR_SIZES: RangeInclusive<u64> = 64 * KIB..=256 * MIB;
+const SIMULATOR_ROUNDS: RangeInclusive<u64> = 1..=100;
 /// How near a wrong word a click on the map must be.
 const REACH: f32 = 16.0;
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Choices {
     /// `None` is all free memory.
     size_bytes: Option<u64>,
     duration_seconds: u32,
+    simulator_bytes: u64,
+    simulator_rounds: u64,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self { size_bytes: None, duration_seconds: 0, simulator_bytes: SIMULATOR_BYTES, simulator_rounds: 1 }
+    }
+}
+
+impl Choices {
+    fn settings(self, is_card: bool) -> Settings {
+        if is_card {
+            let duration_seconds = Some(self.duration_seconds).filter(|&it| it > 0).map(f64::from);
+            return Settings { size_bytes: self.size_bytes, duration_seconds, ..Settings::default() };
+        }
+        // A link or a settings file may hold any number.
+        let size_bytes = Some(self.simulator_bytes.min(*SIMULATOR_SIZES.end()));
+        let rounds = Some(self.simulator_rounds.min(*SIMULATOR_ROUNDS.end()) as u32);
+        Settings { size_bytes, rounds, ..Settings::default() }
+    }
 }
 
 #[derive(Default)]
@@ -99,13 +125,8 @@ impl MemtestPage {
             return;
         }
         let plants = self.plants.iter().filter(|kind| !is_card || !kind.needs_simulator());
-        let mut settings =
-            Settings { plants: plants.copied().map(Plant::of).collect(), ..Settings::default() };
-        if is_card {
-            settings.size_bytes = self.choices.size_bytes;
-            settings.duration_seconds =
-                Some(self.choices.duration_seconds).filter(|&it| it > 0).map(f64::from);
-        }
+        let settings =
+            Settings { plants: plants.copied().map(Plant::of).collect(), ..self.choices.settings(is_card) };
         self.shown = None;
         self.meter.start(
             cx,
@@ -117,25 +138,30 @@ impl MemtestPage {
     pub fn controls(&mut self, ui: &mut Ui, cx: &ViewContext<'_>) {
         if let Status::Ready(opened) = cx.worker.status() {
             let is_card = !opened.info.is_simulator();
+            controls::section(ui, "Test");
             if is_card {
                 self.extent(ui, opened.info.total_bytes);
+            } else {
+                let Choices { simulator_bytes, simulator_rounds, .. } = &mut self.choices;
+                Number::new("Size", simulator_bytes, SIMULATOR_SIZES).bytes().logarithmic().strict().show(ui);
+                Number::new("Rounds", simulator_rounds, SIMULATOR_ROUNDS).strict().show(ui);
             }
             self.plant_choice(ui, is_card);
             ui.add_space(6.0);
             self.run_controls(ui, cx);
             let hint = if is_card {
-                "While it runs, other programs find little memory free on this card.".to_owned()
+                "While it runs, other programs find little memory free on this card."
             } else {
-                format!("With no card, it tests {} of simulated memory.", size::bytes(SIMULATOR_BYTES))
+                "With no card, it tests simulated memory."
             };
-            controls::hint(ui, &hint);
+            controls::hint(ui, hint);
         }
         self.meter.show_problem(ui);
+        self.card_choice(ui);
         self.word_choice(ui);
     }
 
     fn extent(&mut self, ui: &mut Ui, total_bytes: u64) {
-        controls::section(ui, "Test");
         let mut is_all = self.choices.size_bytes.is_none();
         if controls::checkbox(ui, &mut is_all, "All free memory").changed() {
             self.choices.size_bytes = (!is_all).then_some((total_bytes / 4).next_power_of_two());
@@ -157,6 +183,19 @@ impl MemtestPage {
         }
         if is_card {
             controls::hint(ui, "The test flips it in its own buffer. The simulator offers more faults.");
+        }
+    }
+
+    /// For a capture of `memtest --all`.
+    fn card_choice(&mut self, ui: &mut Ui) {
+        let Some(report) = self.report_mut().filter(|report| report.all_cards.len() > 1) else { return };
+        controls::section(ui, "Cards");
+        for card in &report.all_cards {
+            let name = format!("{}: {}", memtest::card_name(card), card.status().name());
+            if controls::radio(ui, card.card_index == report.results.card_index, &name).clicked() {
+                report.results = card.clone();
+                report.display = Display::default();
+            }
         }
     }
 

@@ -147,9 +147,11 @@ impl Writer<'_> {
     /// Two half arcs, in a path of their own, so that translucent dots darken where they overlap.
     fn ellipse(&mut self, centre: Pos2, radii: Vec2, fill: Color32, stroke: Stroke) {
         let Some(paint) = Paint::new(fill, stroke) else { return };
-        let [left, right] = [-radii.x, radii.x].map(|dx| Point(centre + vec2(dx, 0.0)));
-        let radii = Point(radii.to_pos2());
-        self.element(paint.path(&format!("M{left}A{radii} 0 0 1 {right}A{radii} 0 0 1 {left}z")));
+        // An arc changes its shape unless its ends are exactly two radii apart, after rounding too.
+        let radii = (radii * 100.0).round() / 100.0;
+        let start = Point(centre - vec2(radii.x, 0.0));
+        let arc = |side: f32| format!("a{} 0 0 1 {} 0", Point(radii.to_pos2()), Number(side * 2.0 * radii.x));
+        self.element(paint.path(&format!("M{start}{}{}z", arc(1.0), arc(-1.0))));
     }
 
     fn rect(&mut self, shape: &RectShape) {

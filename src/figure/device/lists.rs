@@ -69,15 +69,17 @@ pub fn capabilities(ui: &Ui, rect: Rect, card: &Checkup) {
             Some(false) => ("✗ ", palette.faint),
             None => ("", palette.text),
         };
-        let up = vec2(0.0, if has_room { -8.5 } else { 0.0 });
         let width = place.width();
+        // The type grows with a large window, in steps that keep the glyph atlas small.
+        let scale = ((place.height() / 48.0).min(width / 480.0).clamp(1.0, 1.3) * 10.0).floor() / 10.0;
+        let up = vec2(0.0, if has_room { -8.5 * scale } else { 0.0 });
         let value = format!("{mark}{}", it.value);
         let taken = paint::label(
             painter,
             place.right_center() + up,
             Align2::RIGHT_CENTER,
             &value,
-            fonts::mono(12.5),
+            fonts::mono(12.5 * scale),
             colour,
             width,
         );
@@ -86,7 +88,7 @@ pub fn capabilities(ui: &Ui, rect: Rect, card: &Checkup) {
             place.left_center() + up,
             Align2::LEFT_CENTER,
             it.name,
-            fonts::strong(13.0),
+            fonts::strong(13.0 * scale),
             palette.text,
             width - taken.width(),
         );
@@ -96,7 +98,7 @@ pub fn capabilities(ui: &Ui, rect: Rect, card: &Checkup) {
                 place.left_center() - up,
                 Align2::LEFT_CENTER,
                 it.meaning,
-                fonts::text(12.0),
+                fonts::text(12.0 * scale),
                 palette.muted,
                 width,
             );

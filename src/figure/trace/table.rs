@@ -29,9 +29,7 @@ impl Columns {
     /// `letter` is the width of one.
     fn fitting(trace: &Trace, shown: &[&LineTotals], width: f32, letter: f32) -> Self {
         let widest = |text: &dyn Fn(&LineTotals) -> String| {
-            shown.iter().map(|line| text(line).width()).max().unwrap_or(0) as f32 * letter
-                + 1.0
-                + SPACING
+            shown.iter().map(|line| text(line).width()).max().unwrap_or(0) as f32 * letter + 1.0 + SPACING
         };
         let mut figures = [0, 1, 2, 3].map(|column| {
             let is_used = shown.iter().any(|line| !words::figures(line)[column].is_empty());

@@ -18,9 +18,12 @@ pub enum FigureKind {
     DeviceCopy,
     KernelDeviceCopy,
     Latency,
+    /// The speed of a memory test, which only a comparison shows beside the others.
+    Memtest,
 }
 
 impl FigureKind {
+    /// Those that a check measures.
     pub const ALL: [Self; 11] = [
         Self::Upload,
         Self::Download,
@@ -35,6 +38,10 @@ impl FigureKind {
         Self::Latency,
     ];
 
+    pub fn compared() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().chain([Self::Memtest])
+    }
+
     fn names(self) -> [&'static str; 2] {
         match self {
             Self::Upload => ["host_to_device_memcpy_ce", "Pinned to GPU"],
@@ -48,6 +55,7 @@ impl FigureKind {
             Self::DeviceCopy => ["device_local_copy", "Device copy, counted once"],
             Self::KernelDeviceCopy => ["device_kernel_read_write", "Device kernel, read + written"],
             Self::Latency => ["host_device_latency_sm", "Host memory latency"],
+            Self::Memtest => ["memtest_read_write", "Memory test, read + written"],
         }
     }
 
@@ -73,11 +81,12 @@ impl FigureKind {
             Self::DeviceCopy => ["Device", "copy"],
             Self::KernelDeviceCopy => ["Device", "kernel"],
             Self::Latency => ["Host", "latency"],
+            Self::Memtest => ["Memory", "test"],
         }
     }
 
     pub fn from_id(id: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.id() == id)
+        Self::compared().find(|kind| kind.id() == id)
     }
 
     pub fn unit(self) -> &'static str {
@@ -87,7 +96,7 @@ impl FigureKind {
     pub fn memory(self) -> MemoryKind {
         match self {
             Self::PageableUpload | Self::PageableDownload => MemoryKind::Pageable,
-            Self::DeviceCopy | Self::KernelDeviceCopy => MemoryKind::Device,
+            Self::DeviceCopy | Self::KernelDeviceCopy | Self::Memtest => MemoryKind::Device,
             _ => MemoryKind::Pinned,
         }
     }
@@ -106,7 +115,7 @@ impl FigureKind {
         match self {
             Self::Latency => None,
             Self::DeviceCopy => machine.ceiling_gb_per_s(Direction::OnDevice).map(|ceiling| ceiling / 2.0),
-            Self::KernelDeviceCopy => machine.ceiling_gb_per_s(Direction::OnDevice),
+            Self::KernelDeviceCopy | Self::Memtest => machine.ceiling_gb_per_s(Direction::OnDevice),
             _ => machine.ceiling_gb_per_s(Direction::ToDevice),
         }
     }

@@ -1,11 +1,11 @@
 //! Many checks side by side, and which of them stand out.
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 use super::equipment::Usual;
-use super::{Checkup, Figure, FigureKind, Status};
-use crate::backend::health::Health;
+use super::{Caution, Checkup, Figure, FigureKind, Member, Standing, Status};
 use crate::backend::nvml::PcieLink;
+use crate::labs::memtest;
 use crate::labs::timing::quantile;
 
 /// Figures that vary on healthy machines may differ by this many times the tolerance.
@@ -14,85 +14,96 @@ const VARYING_SLACK: f64 = 3.0;
 const PEERS_FOR_SCATTER: usize = 8;
 /// In median absolute deviations: about four standard deviations of a normal distribution.
 const SCATTER_LIMIT: f64 = 6.0;
+/// A model of card needs this many reports, and this share of the commonest model's, to be held only against itself.
+const FEWEST_OF_A_MODEL: usize = 3;
+const LEAST_SHARE_OF_A_MODEL: f64 = 0.25;
 
 /// The verdicts whose warnings are about the card itself. No figure shows these.
 const OF_THE_CARD: [&str; 7] =
     ["ecc", "remapped_rows", "retired_pages", "heat", "power", "memtest", "replays"];
 
-/// What is kept of one report.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Member {
-    pub name: String,
-    pub device: String,
-    pub link: Option<PcieLink>,
-    pub status: Status,
-    /// How many cards its host has.
-    pub host_cards: Option<u32>,
-    pub driver_version: Option<String>,
-    pub total_bytes: Option<u64>,
-    pub ecc_enabled: Option<bool>,
-    pub health: Health,
-    pub figures: Vec<Standing>,
-    /// Why it is an outlier, as clauses; empty if it is none.
-    pub reasons: Vec<String>,
-}
-
-/// A figure against the same figure of its peers.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Standing {
-    pub id: String,
-    pub value: f64,
-    pub unit: String,
-    /// The peers' median. Of two middle values it is the better, so that of two reports the worse stands out.
-    pub typical: f64,
-    pub deviation_percent: f64,
-    pub outlier: bool,
-}
-
-impl Member {
-    pub fn figure(&self, id: &str) -> Option<&Standing> {
-        self.figures.iter().find(|figure| figure.id == id)
-    }
-}
-
-/// Compares each named check with its peers: the checks of the same model of card, if it has any.
+/// Compares each named check with its peers: the checks of its model of card, or all of them if that model is rare.
 pub fn compare(checks: &[(String, Checkup)], tolerance_percent: f64) -> Vec<Member> {
-    let mut models = std::collections::BTreeMap::<&str, Vec<usize>>::new();
-    for (index, (_, check)) in checks.iter().enumerate() {
-        models.entry(&check.machine.card).or_default().push(index);
+    let repeats: Vec<_> =
+        (0..checks.len()).map(|index| is_repeat(&checks[index].1, &checks[..index])).collect();
+    let distinct: Vec<_> = checks
+        .iter()
+        .zip(&repeats)
+        .filter_map(|((_, check), &repeats)| (!repeats).then_some(check))
+        .collect();
+    let mut models = BTreeMap::<&str, Vec<&Checkup>>::new();
+    for &check in &distinct {
+        models.entry(&check.machine.card).or_default().push(check);
     }
-    let everyone = Peers::new(checks.iter().map(|(_, check)| check).collect());
-    let mut members = vec![Member::default(); checks.len()];
-    for indices in models.values() {
-        let alike =
-            (indices.len() > 1).then(|| Peers::new(indices.iter().map(|&index| &checks[index].1).collect()));
-        for &index in indices {
-            let (name, check) = &checks[index];
-            members[index] = alike.as_ref().unwrap_or(&everyone).place(name, check, tolerance_percent);
+    let counts = models.iter().map(|(&model, alike)| (alike.len(), model));
+    let (most, commonest) = counts.max().unwrap_or_default();
+    let is_rare = |count: usize| {
+        count < most && (count < FEWEST_OF_A_MODEL || (count as f64) < LEAST_SHARE_OF_A_MODEL * most as f64)
+    };
+    let everyone = Peers::new(&distinct);
+    let groups = models.iter().filter(|(_, alike)| alike.len() > 1 && !is_rare(alike.len()));
+    let groups: BTreeMap<_, _> = groups.map(|(&model, alike)| (model, Peers::new(alike))).collect();
+
+    let place = |((name, check), repeats): (&(String, Checkup), bool)| {
+        let model = check.machine.card.as_str();
+        let mut member = groups.get(model).unwrap_or(&everyone).place(name, check, tolerance_percent);
+        if is_rare(models[model].len()) {
+            member.reasons.insert(0, format!("Its model is {model}, against {commonest}"));
         }
-    }
-    members
+        member.reasons.splice(..0, own_troubles(check));
+        if repeats {
+            member.caution = Some(Caution::Repeat);
+        }
+        member
+    };
+    checks.iter().zip(repeats).map(place).collect()
+}
+
+/// No two measurements come out the same to the last digit. Two cards that could not be opened may.
+fn is_repeat(check: &Checkup, earlier: &[(String, Checkup)]) -> bool {
+    earlier.iter().any(|(_, other)| other == check) && !figures(check).is_empty()
+}
+
+/// Those of the check, and the speed of its memory test.
+fn figures(check: &Checkup) -> Vec<Figure> {
+    let kind = FigureKind::Memtest;
+    let speed = check.memtest.as_ref().and_then(memtest::Results::gb_per_s);
+    let speed = speed.map(|value| Figure {
+        id: kind.id().into(),
+        value,
+        unit: kind.unit().into(),
+        ..Figure::default()
+    });
+    check.figures.iter().cloned().chain(speed).collect()
+}
+
+/// What makes a check an outlier whatever its peers are.
+fn own_troubles(check: &Checkup) -> Vec<String> {
+    let what = if check.figures.is_empty() && check.memtest.is_some() { "memory test" } else { "check" };
+    let with = |status| check.verdicts.iter().filter(move |verdict| verdict.status == status);
+    let failures = with(Status::Fail).map(|verdict| format!("Its {what} failed: {}", verdict.title));
+    let warnings = with(Status::Warn).filter(|verdict| OF_THE_CARD.contains(&verdict.id.as_str()));
+    let warnings = warnings.map(|verdict| format!("Its {what} warned: {}", verdict.title));
+    failures.chain(warnings).chain((!check.complete).then(|| format!("Its {what} was cut short"))).collect()
 }
 
 struct Peers<'a> {
     /// For each figure's id, its typical value and how far from that its values scatter.
-    norms: std::collections::BTreeMap<&'a str, (f64, f64)>,
+    norms: BTreeMap<String, (f64, f64)>,
     link: Option<PcieLink>,
     equipment: Usual<'a>,
 }
 
 impl<'a> Peers<'a> {
-    fn new(checks: Vec<&'a Checkup>) -> Self {
+    fn new(checks: &[&'a Checkup]) -> Self {
         let mut links: Vec<_> = checks.iter().filter_map(|check| check.machine.link.under_load).collect();
         links.sort_unstable();
-        let equipment = Usual::among(&checks);
-        let mut values = std::collections::BTreeMap::<&str, Vec<f64>>::new();
-        for figure in checks.into_iter().flat_map(|check| &check.figures) {
-            values.entry(&figure.id).or_default().push(figure.value);
+        let equipment = Usual::among(checks);
+        let mut values = BTreeMap::<String, Vec<f64>>::new();
+        for figure in checks.iter().copied().flat_map(figures) {
+            values.entry(figure.id).or_default().push(figure.value);
         }
-        let norm = |(id, mut values): (&'a str, Vec<f64>)| {
+        let norm = |(id, mut values): (String, Vec<f64>)| {
             values.sort_by(f64::total_cmp);
             let typical =
                 values[if id == FigureKind::Latency.id() { values.len() - 1 } else { values.len() } / 2];
@@ -125,23 +136,16 @@ impl<'a> Peers<'a> {
 
     fn place(&self, name: &str, check: &Checkup, tolerance_percent: f64) -> Member {
         let link = check.machine.link.under_load;
-        let figures: Vec<_> =
-            check.figures.iter().map(|figure| self.standing(figure, tolerance_percent)).collect();
-        let failures = check.verdicts.iter().filter(|verdict| verdict.status == Status::Fail);
-        let mut reasons: Vec<_> =
-            failures.map(|verdict| format!("Its check failed: {}", verdict.title)).collect();
-        let warnings =
-            check.verdicts.iter().filter(|it| it.status == Status::Warn && OF_THE_CARD.contains(&&*it.id));
-        reasons.extend(warnings.map(|verdict| format!("Its check warned: {}", verdict.title)));
-        reasons.extend((!check.complete).then(|| "Its check was cut short".to_owned()));
-        reasons.extend(self.equipment.differences(check));
+        let figures = figures(check);
+        let standings: Vec<_> =
+            figures.iter().map(|figure| self.standing(figure, tolerance_percent)).collect();
+        let mut reasons = self.equipment.differences(check);
         if let Some((own, usual)) = link.zip(self.link).filter(|(own, usual)| own != usual) {
             reasons.push(format!("Its link is {own}, against {usual}"));
         }
-        for (figure, standing) in check.figures.iter().zip(&figures).filter(|(_, standing)| standing.outlier)
-        {
-            let (percent, usual) =
-                (standing.deviation_percent, Figure { value: standing.typical, ..figure.clone() });
+        for (figure, standing) in figures.iter().zip(&standings).filter(|(_, standing)| standing.outlier) {
+            let percent = standing.deviation_percent;
+            let usual = Figure { value: standing.typical, ..figure.clone() };
             let side = if percent < 0.0 { "below" } else { "above" };
             reasons.push(format!(
                 "{}: {}, {:.0} % {side} {}",
@@ -151,18 +155,6 @@ impl<'a> Peers<'a> {
                 usual.text()
             ));
         }
-        Member {
-            name: name.to_owned(),
-            device: check.machine.card.clone(),
-            link,
-            status: check.status(),
-            host_cards: check.host_cards,
-            driver_version: check.machine.driver_version.clone(),
-            total_bytes: Some(check.device.total_bytes).filter(|&bytes| bytes > 0),
-            ecc_enabled: check.has_ecc(),
-            health: check.health.clone(),
-            figures,
-            reasons,
-        }
+        Member { figures: standings, reasons, ..Member::of(name, check) }
     }
 }

@@ -6,6 +6,7 @@ mod fleet;
 mod limits;
 mod link;
 mod measure;
+mod member;
 mod probes;
 mod progress;
 mod proofs;
@@ -14,8 +15,9 @@ mod thresholds;
 mod verdicts;
 
 pub use figures::{Figure, FigureKind};
-pub use fleet::{Member, Standing, compare};
+pub use fleet::compare;
 pub use measure::Check;
+pub use member::{Caution, Member, Soak, Standing};
 pub use progress::Progress;
 pub use results::{Checkup, Proof, Skipped};
 pub use thresholds::Thresholds;

@@ -6,7 +6,7 @@ use super::{Figure, FigureKind, Status, Verdict};
 use crate::backend::health::Health;
 use crate::backend::{Attribute, DeviceInfo};
 use crate::labs::timing::Testbed;
-use crate::labs::{hierarchy, memtest};
+use crate::labs::{health, hierarchy, memtest};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -74,6 +74,29 @@ impl Checkup {
             }],
             machine: Testbed { card: name.clone(), ..Testbed::default() },
             device: DeviceInfo { name, index: Some(index), ..DeviceInfo::default() },
+            ..Self::default()
+        }
+    }
+
+    /// A memory test that ran by itself, as a check that did nothing else.
+    pub fn of_memtest(test: memtest::Results) -> Self {
+        // A healthy card may spend a whole soak test at its power limit.
+        let is_trouble =
+            |it: &Verdict| it.status == Status::Fail || (it.status == Status::Warn && it.id != "power");
+        let troubles = health::verdicts(&test.health).into_iter().filter(is_trouble);
+        Self {
+            host: test.host.clone(),
+            complete: test.complete,
+            verdicts: std::iter::once(test.verdict()).chain(troubles).collect(),
+            machine: test.machine.clone(),
+            health: test.health.clone(),
+            host_cards: test.host_cards,
+            device: DeviceInfo {
+                index: test.card_index,
+                total_bytes: test.total_bytes,
+                ..DeviceInfo::default()
+            },
+            memtest: Some(test),
             ..Self::default()
         }
     }

@@ -38,6 +38,13 @@ impl Checkup {
         self.verdicts = verdicts;
     }
 
+    /// Adds that the host has more cards, so that this one's pass is not taken for the machine's.
+    pub fn note_other_cards(&mut self) {
+        let Some(cards @ 2..) = self.host_cards else { return };
+        let title = format!("Only one of this host's {cards} cards was checked");
+        self.verdicts.push(Verdict::new("other_cards", Status::Unknown, title, "--all checks every card."));
+    }
+
     fn integrity(&self) -> Option<Verdict> {
         let copies = self.figures.iter().map(|figure| (figure.label(), figure.wrong_bytes));
         let all: Vec<_> =

@@ -13,6 +13,13 @@ use crate::memory::size;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Results {
+    /// The simulator has neither a host nor a number.
+    pub host: Option<String>,
+    pub card_index: Option<u32>,
+    /// How many cards CUDA saw on the host.
+    pub host_cards: Option<u32>,
+    /// Why the test of one card among all could not start.
+    pub unavailable: Option<String>,
     /// False while it runs, and after a cancel.
     pub complete: bool,
     /// The memory that it set out to test.
@@ -97,6 +104,11 @@ impl Results {
         Some(timing::gb_per_s(self.bytes_moved(), seconds))
     }
 
+    /// The simulator gives no times.
+    pub fn is_simulated(&self) -> bool {
+        self.bytes_moved() > 0 && self.gb_per_s().is_none()
+    }
+
     pub fn status(&self) -> Status {
         self.verdict().status
     }
@@ -107,7 +119,9 @@ impl Results {
         let tested = size::bytes(self.bytes);
         let during = self.health.ecc_errors_during.unwrap_or_default();
         let faulty = "Faulty or overclocked memory, or too much heat. Do not trust this card's results.";
-        if self.wrong_words > 0 {
+        if let Some(reason) = &self.unavailable {
+            verdict(Status::Fail, "The card could not be tested".into(), reason.clone())
+        } else if self.wrong_words > 0 {
             let least = if self.more_may_be_wrong { "At least " } else { "" };
             let verb = if self.wrong_words == 1 { "is" } else { "are" };
             let title =

@@ -20,6 +20,7 @@ use crate::labs::health::HealthLog;
 use crate::labs::timing::{Stopwatch, Survey};
 use crate::labs::{Context, Job, LabError, Order, Outcome};
 use crate::memory::size::{GIB, KIB};
+use crate::platform::topology;
 
 const LAUNCHES_PER_BATCH: u32 = 16;
 const SMALLEST_LAUNCH_BYTES: u64 = 64 * KIB;
@@ -68,6 +69,8 @@ impl Job for Test {
         let budget = Budget::of(&self.settings, arena.backend(), monitor, self.own_spares)?;
         arena.fill(&budget)?;
         let results = Results {
+            host: topology::host_name().filter(|_| is_card),
+            card_index: arena.backend().info().index,
             bytes: arena.bytes,
             patterns: Pattern::ALL.map(|name| PatternTotals { name, ..PatternTotals::default() }).into(),
             cell_bytes: 1 << arena.log.cell_shift,

@@ -10,9 +10,11 @@ use crate::report::text;
 pub const METHOD: &str = "Medians of CUDA event times, except pageable copies, which the host's clock times. \
                           The spread is the interquartile range. 1 GB is 10^9 B.";
 
-/// `Card 1, NVIDIA H100`.
+/// `Card 1 of 8, NVIDIA H100`.
 pub fn card_name(card: &Checkup) -> String {
-    format!("Card {}, {}", card.device.index.unwrap_or(0), card.machine.card)
+    let among =
+        card.host_cards.filter(|&cards| cards > 1).map(|cards| format!(" of {cards}")).unwrap_or_default();
+    format!("Card {}{among}, {}", card.device.index.unwrap_or(0), card.machine.card)
 }
 
 pub fn verdicts(card: &Checkup) -> Table {

@@ -15,6 +15,8 @@ const METHOD: &str = "Latency is one thread's chase of pointers, so each load wa
 #[serde(default)]
 pub struct HierarchyReport {
     pub results: Results,
+    /// It is the hierarchy that comes with memloupe, and says nothing of the machine that shows it.
+    pub example: bool,
     pub display: Display,
 }
 
@@ -38,10 +40,13 @@ pub enum Part {
 }
 
 /// The bundled hierarchy of a real card.
-pub fn recording() -> (Source, Results) {
+pub fn recording() -> (Source, HierarchyReport) {
     let results: Results =
         serde_json::from_str(include_str!("../../../assets/recordings/hierarchy.json")).unwrap_or_default();
-    (Source::recording_of(&results.machine), results)
+    (
+        Source::recording_of(&results.machine),
+        HierarchyReport { example: true, ..HierarchyReport::of(results) },
+    )
 }
 
 /// `0.9`, `7.8`, `17`, `1,192`.
@@ -81,9 +86,31 @@ pub fn times_nearest(levels: &[Level; 5], level: &Level) -> Option<f64> {
     ratio.is_finite().then_some(ratio)
 }
 
+fn place(name: LevelName) -> &'static str {
+    match name {
+        LevelName::Device => "device memory",
+        LevelName::Host => "host RAM",
+        cache => cache.short_label(),
+    }
+}
+
+/// In two steps, since the chart's arrow spans only the second.
+fn bandwidth_sentence(levels: &[Level; 5]) -> Option<String> {
+    let [.., device, host] = levels;
+    let found = [device, host].into_iter().filter_map(|it| Some((it.name, *it.speed.as_ref().ok()?)));
+    let stops: Vec<_> = yardstick(levels).into_iter().chain(found).collect();
+    let fall = |pair: &[(LevelName, Point)]| {
+        let [(from, near), (to, far)] = *pair else { return None };
+        let ratio = near.gb_per_s / far.gb_per_s;
+        (ratio > 2.0).then(|| format!("{}-fold from {} to {}", rounded(ratio), place(from), place(to)))
+    };
+    let falls: Vec<_> = stops.windows(2).filter_map(fall).collect();
+    (!falls.is_empty()).then(|| format!("Bandwidth falls {}.", falls.join(", and ")))
+}
+
 impl HierarchyReport {
     pub fn of(results: Results) -> Self {
-        Self { results, display: Display::default() }
+        Self { results, ..Self::default() }
     }
 
     fn title(&self, levels: &[Level; 5]) -> String {
@@ -111,11 +138,6 @@ impl HierarchyReport {
     fn detail(&self, levels: &[Level; 5]) -> String {
         let found: Vec<_> =
             levels[1..].iter().filter_map(|it| Some((it.name, it.speed.as_ref().ok()?))).collect();
-        let place = |name| match name {
-            LevelName::Device => "device memory",
-            LevelName::Host => "host RAM",
-            cache => cache.short_label(),
-        };
         let times: Vec<_> = found
             .iter()
             .map(|&(name, it)| format!("{} from {}", self.display.latency_text(it), place(name)))
@@ -125,14 +147,7 @@ impl HierarchyReport {
             Some((only, [])) => vec![format!("A load returns in {only}.")],
             Some((last, others)) => vec![format!("A load returns in {} and {last}.", others.join(", "))],
         };
-        if let [(_, first), .., (_, last)] = found[..]
-            && first.gb_per_s > 2.0 * last.gb_per_s
-        {
-            sentences.push(format!(
-                "Bandwidth falls {}-fold on the way.",
-                rounded(first.gb_per_s / last.gb_per_s)
-            ));
-        }
+        sentences.extend(bandwidth_sentence(levels));
         let missing = levels.iter().filter(|_| self.results.complete);
         sentences.extend(
             missing.filter_map(|it| Some(format!("{}: {}", it.name.label(), it.speed.as_ref().err()?))),
@@ -191,7 +206,8 @@ fn level_json(level: &Level) -> Value {
 impl Report for HierarchyReport {
     fn heading(&self) -> Heading {
         let levels = self.results.levels();
-        Heading::new(self.title(&levels), self.detail(&levels))
+        let title = self.title(&levels);
+        Heading::new(if self.example { super::example_title(&title) } else { title }, self.detail(&levels))
     }
 
     fn text(&self) -> String {
@@ -200,7 +216,8 @@ impl Report for HierarchyReport {
 
     fn json(&self) -> Value {
         let levels: Vec<_> = self.results.levels().iter().map(level_json).collect();
-        super::joined(json!({ "headline": self.heading().title, "levels": levels }), json!(self.results))
+        let summary = json!({ "headline": self.heading().title, "example": self.example, "levels": levels });
+        super::joined(summary, json!(self.results))
     }
 
     fn csv(&self) -> Option<String> {

@@ -22,7 +22,12 @@ th, footer { color: #636e7f; font-size: 13px } footer { margin-top: 2em }
 
 /// `charts` holds, for each card, the SVG documents to show with it.
 pub fn html(report: &DeviceReport, source: &Source, charts: &[Vec<String>]) -> String {
-    let host = report.card.host.as_ref().map(|host| format!(" of {host}")).unwrap_or_default();
+    let host = if report.card.example {
+        Some("another machine, as an example")
+    } else {
+        report.card.host.as_deref()
+    };
+    let host = host.map(|host| format!(" of {host}")).unwrap_or_default();
     let contents = html! {
         @if report.cards().len() > 1 { (table(&document::overview(report.cards()))) }
         @for (card, charts) in report.cards().iter().zip(charts) { (card_section(card, charts)) }

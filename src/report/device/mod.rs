@@ -60,7 +60,10 @@ pub fn recording() -> (Source, Checkup) {
 
 /// The hierarchy and the memory test of a deep check, as results of their own.
 pub fn deep_parts(card: &Checkup) -> Vec<Content> {
-    let hierarchy = card.hierarchy.clone().map(|results| HierarchyReport::of(results).into());
+    let hierarchy = card
+        .hierarchy
+        .clone()
+        .map(|results| HierarchyReport { example: card.example, ..HierarchyReport::of(results) }.into());
     let memtest = card
         .memtest
         .clone()
@@ -167,10 +170,14 @@ fn check_heading(card: &Checkup) -> Heading {
     })
 }
 
-/// A bare verdict in the title would be taken for that of the reader's own machine.
+/// A bare finding in the title would be taken for that of the reader's own machine.
+fn example_title(finding: &str) -> String {
+    format!("An example from another machine. {finding}")
+}
+
 fn as_example(card: &Checkup, verdict: Heading) -> Heading {
     if card.status() >= Status::Warn {
-        return Heading { title: format!("An example from another machine. {}", verdict.title), ..verdict };
+        return Heading { title: example_title(&verdict.title), ..verdict };
     }
     Heading::new(
         "This machine was not checked. Here is an example from another machine",

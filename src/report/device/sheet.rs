@@ -1,5 +1,6 @@
 //! Titled tables, which the terminal, Markdown and HTML each write in their own way.
 
+use crate::memory::size;
 use crate::report::{Heading, text};
 
 pub struct Table {
@@ -38,5 +39,14 @@ impl Sheet {
         sections.extend(self.filled_tables().map(Table::text));
         sections.push(self.remarks.iter().map(|remark| text::one_line(remark) + "\n").collect());
         sections.join("\n")
+    }
+}
+
+/// `612 ms`, `42.0 s`, `10 min 3 s`.
+pub fn duration(seconds: f64) -> String {
+    match seconds as u64 {
+        ..100 => size::seconds(seconds),
+        whole @ ..3600 => format!("{} min {} s", whole / 60, whole % 60),
+        whole => format!("{} h {} min", whole / 3600, whole / 60 % 60),
     }
 }

@@ -1,11 +1,12 @@
 //! Hosts that are fitted differently, and the HTML report of a comparison.
 
-use memloupe::backend::health::Repairs;
+use memloupe::backend::health::{EccErrors, Repairs, Slowdowns};
 use memloupe::labs::check::{self, Checkup, Status, Thresholds};
-use memloupe::labs::memtest::{Plant, PlantKind};
+use memloupe::labs::memtest::{Plant, PlantKind, Results};
 use memloupe::memory::size::{GIB, MIB};
-use memloupe::report::Report;
 use memloupe::report::compare::CompareReport;
+use memloupe::report::device::memtest::{self, MemtestReport};
+use memloupe::report::{Report, Snapshot};
 use serde_json::json;
 
 use crate::support::command::memloupe;
@@ -18,7 +19,17 @@ fn fitted() -> Checkup {
     card.machine.driver_version = Some("580.105.08".into());
     card.device.total_bytes = 80 * GIB;
     card.health.ecc_enabled = Some(true);
+    card.health.ecc_errors_lifetime = Some(EccErrors::default());
     card
+}
+
+fn fleet(hosts: usize) -> Vec<(String, Checkup)> {
+    let named = |name: String| (name.clone(), Checkup { host: Some(name), ..fitted() });
+    (0..hosts).map(|number| named(format!("n{number}"))).collect()
+}
+
+fn errors(corrected: u64, uncorrected: u64) -> EccErrors {
+    EccErrors { corrected, uncorrected }
 }
 
 #[test]
@@ -43,10 +54,17 @@ fn the_host_that_is_fitted_differently_is_named() {
             "Its check warned: A row waits to be remapped",
         ),
         (|it| it.host_cards = None, ""),
+        (
+            |it| it.health.ecc_errors_lifetime = Some(errors(5000, 0)),
+            "ECC has counted 5,000 corrected errors in its life, against 0",
+        ),
+        (|it| it.health.ecc_errors_lifetime = Some(errors(0, 1)), "ECC has counted 1 uncorrected error"),
+        (|it| it.health.ecc_errors_lifetime = Some(errors(40, 0)), ""),
+        (|it| it.health.ecc_errors_lifetime = None, ""),
     ];
     for hosts in [2, 5] {
         for &(change, expected) in cases {
-            let mut checks: Vec<_> = (0..hosts).map(|host| (format!("n{host}"), fitted())).collect();
+            let mut checks = fleet(hosts);
             change(&mut checks[1].1);
             let members = check::compare(&checks, 10.0);
             let outliers: Vec<_> = members.iter().filter(|member| !member.reasons.is_empty()).collect();
@@ -60,8 +78,54 @@ fn the_host_that_is_fitted_differently_is_named() {
 }
 
 #[test]
+fn in_an_old_fleet_only_far_more_errors_stand_out() {
+    let mut checks = fleet(5);
+    for ((_, card), corrected) in checks.iter_mut().zip([900, 2000, 3000, 8000, 90_000]) {
+        card.health.ecc_errors_lifetime = Some(errors(corrected, 2));
+    }
+    let members = check::compare(&checks, 10.0);
+    assert_eq!(members.iter().map(|member| member.reasons.len()).collect::<Vec<_>>(), [0, 0, 0, 0, 1]);
+}
+
+#[test]
+fn soak_tests_are_compared_as_checks_are() {
+    type Change = fn(&mut Results);
+    let cases: &[(Change, &str)] = &[
+        (|it| it.wrong_words = 2, "Its memory test failed: 2 words"),
+        (|it| it.complete = false, "Its memory test was cut short"),
+        (|it| it.bytes = GIB, "Its memory test covered 1 GiB"),
+        (|it| it.patterns[0].seconds = Some(60.0), "Memory test, read + written: "),
+        (|it| it.health.ecc_errors_lifetime = Some(errors(0, 3)), "ECC has counted 3"),
+        (
+            |it| it.health.slowdowns = Some(Slowdowns { readings: 9, heat: 1, ..Slowdowns::default() }),
+            "Its memory test warned: Heat",
+        ),
+        (
+            |it| {
+                it.health.slowdowns = Some(Slowdowns { readings: 9, power_limit: 9, ..Slowdowns::default() })
+            },
+            "",
+        ),
+    ];
+    let (source, recorded) = memtest::recording();
+    let line = |host: &str, change: Change| {
+        let mut results = Results { host: Some(host.into()), ..recorded.results.clone() };
+        change(&mut results);
+        format!("{host}: {}\n", Snapshot::new(source.clone(), MemtestReport::of(results)).json())
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for &(change, expected) in cases {
+        std::fs::write(&file, [line("n0", |_| ()), line("n1", change), line("n2", |_| ())].concat()).unwrap();
+        let found = memloupe(&["compare", file.path().to_str().unwrap(), "--json"]).json();
+        assert_eq!(found["outliers"], if expected.is_empty() { json!([]) } else { json!(["n1"]) });
+        let reason = found["reports"][1]["reasons"][0].as_str().unwrap_or_default();
+        assert!(reason.starts_with(expected), "{reason}");
+    }
+}
+
+#[test]
 fn a_failed_card_is_named_before_other_outliers() {
-    let mut checks: Vec<_> = (0..12).map(|host| (format!("n{host}"), fitted())).collect();
+    let mut checks = fleet(12);
     checks[..4].iter_mut().for_each(|(_, card)| card.host_cards = Some(7));
     checks[9].1.figures[0].wrong_bytes = 1;
     checks[9].1.judge(&Thresholds::default());

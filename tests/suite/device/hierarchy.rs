@@ -112,6 +112,8 @@ fn the_recording_has_five_levels_in_order() {
     assert!(column("latency_ns").is_sorted() && column("latency_cycles").is_sorted());
     assert!(column("gb_per_s")[1..].iter().rev().is_sorted() && column("bytes")[1..].is_sorted());
     assert_eq!(document["source"]["kind"], "recorded");
+    assert!(document["headline"].as_str().unwrap().starts_with("An example from another machine. A miss"));
+    assert_eq!(document["example"], true);
     let csv = memloupe(&["hierarchy", "--recorded", "--csv"]).stdout;
     assert_eq!(csv.lines().count(), 3 + Settings::default().working_sets().len());
 }

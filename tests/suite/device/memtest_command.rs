@@ -34,6 +34,7 @@ fn a_wrong_word_fails_and_is_kept_in_a_capture() {
     );
     let shown = memloupe(&["show", &file, "--json"]);
     assert_eq!((shown.status, &shown.json()["words"][0]), (1, word));
+    assert_eq!(shown.json()["source"]["kind"], "simulated");
     assert!(memloupe(&["show", &file]).stdout.starts_with("Planted, and found. 1 word of 64 KiB is wrong"));
 }
 
@@ -48,9 +49,10 @@ fn show_reads_back_the_json_of_both_commands() {
         std::fs::write(&file, &run.stdout).unwrap();
         let shown = memloupe(&["show", &file, "--json"]);
         assert_eq!(shown.status, status, "{shown:?}");
-        for key in ["headline", "words", "levels"] {
+        for key in ["headline", "example", "words", "levels"] {
             assert_eq!(shown.json()[key], run.json()[key]);
         }
+        assert_eq!(shown.json()["source"]["kind"], run.json()["source"]["kind"]);
         assert!(std::fs::read_to_string(&html).unwrap().contains(run.json()["headline"].as_str().unwrap()));
     }
 }

@@ -1,6 +1,6 @@
 //! The hierarchy and the memory test stay legible on every page, in every state.
 
-use egui::{Pos2, Rect};
+use egui::{Pos2, Rect, vec2};
 use memloupe::export::{Drawing, PageSize, Style};
 use memloupe::labs::memtest::{Plant, PlantKind};
 use memloupe::memory::size::{GIB, MIB};
@@ -17,7 +17,7 @@ fn states() -> Vec<(String, Content)> {
     let mut states = Vec::new();
     for part in [Part::Both, Part::Machine, Part::Staircases] {
         for in_cycles in [false, true] {
-            let report = HierarchyReport { results: recorded.clone(), display: Display { part, in_cycles } };
+            let report = HierarchyReport { display: Display { part, in_cycles }, ..recorded.clone() };
             states.push((format!("{part:?}, in cycles: {in_cycles}"), report.into()));
         }
     }
@@ -45,7 +45,9 @@ fn no_words_collide_or_are_cut_short() {
     let mut found = Vec::new();
     for (name, content) in states() {
         let scene = Scene::of(Snapshot::new(Source::simulator(), content));
-        for size in [PageSize::Wide, PageSize::Classic, PageSize::Column].map(PageSize::points) {
+        let pages = [PageSize::Wide, PageSize::Classic, PageSize::Column].map(PageSize::points);
+        // What windows of 1440 × 900 and 1920 × 1080 leave for the picture.
+        for size in pages.into_iter().chain([vec2(1155.0, 850.0), vec2(1635.0, 1030.0)]) {
             let shapes = easel.draw(&name, &scene, size);
             let cut = lines(&shapes).into_iter().filter(|line| line.is_cut_short).map(|line| line.words);
             let faults = faults(&shapes, Rect::from_min_size(Pos2::ZERO, size)).into_iter().chain(cut);
@@ -57,12 +59,27 @@ fn no_words_collide_or_are_cut_short() {
 
 #[test]
 fn a_slide_of_the_hierarchy_has_every_levels_figures() {
-    let (source, results) = hierarchy::recording();
-    let levels = results.levels();
-    let svg = Drawing::of(&Snapshot::new(source, HierarchyReport::of(results)), "", Style::default()).svg();
+    let (source, report) = hierarchy::recording();
+    let levels = report.results.levels();
+    let svg = Drawing::of(&Snapshot::new(source, report), "", Style::default()).svg();
     for speed in levels.iter().map(|level| level.speed.as_ref().unwrap()) {
         for words in [Display::default().latency_text(speed), hierarchy::bandwidth(speed.gb_per_s)] {
             assert!(svg.contains(&format!(">{words}")), "{words}");
         }
     }
+}
+
+#[test]
+fn the_words_on_bandwidth_give_the_figure_at_the_charts_arrow() {
+    let (source, report) = hierarchy::recording();
+    let detail = report.heading().detail;
+    let (before, _) = detail.split_once("-fold from device memory to host RAM").unwrap();
+    let times = before.rsplit(' ').next().unwrap();
+    let svg = Drawing::of(
+        &Snapshot::new(source, report),
+        "",
+        Style { page: PageSize::Classic, ..Style::default() },
+    )
+    .svg();
+    assert!(svg.contains(&format!(">{times}×<")), "{detail}");
 }

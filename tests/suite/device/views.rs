@@ -2,7 +2,9 @@
 
 use memloupe::app::Startup;
 use memloupe::backend::DeviceChoice;
-use memloupe::report::{Content, SourceKind};
+use memloupe::labs::memtest::{Plant, PlantKind, Results};
+use memloupe::report::device::MemtestReport;
+use memloupe::report::{Content, Snapshot, Source, SourceKind};
 
 use crate::pictures::legibility::{assert_none, faults_at_every_size};
 use crate::support::command::memloupe;
@@ -13,7 +15,8 @@ fn the_hierarchy_follows_its_controls() {
     let mut window = Window::on("Device");
     window.click("Memory hierarchy");
     assert_eq!(window.snapshot().source.kind, SourceKind::Recorded);
-    assert!(window.heading().title.starts_with("A miss in every cache") && window.shows("L1 cache: 1.0 s"));
+    assert!(window.heading().title.starts_with("An example from another machine. A miss in every cache"));
+    assert!(window.shows("L1 cache: 1.0 s"));
     assert_none(&faults_at_every_size(&mut window));
     window.click("Cycles");
     assert!(window.heading().detail.contains("cycles from L2"));
@@ -40,6 +43,30 @@ fn the_test_runs_only_when_asked_and_opens_each_wrong_word() {
         window.click(&format!("{:#x}, {}", word.offset, word.bits_text()));
         assert!(window.shows(&format!("differs in {}. {}", word.bits_text(), word.explanation())));
     }
+}
+
+#[test]
+fn the_simulator_is_tested_for_the_size_and_rounds_chosen() {
+    let mut window = Window::on("Device");
+    window.click("Memory test");
+    window.enter("Size", "128 KiB");
+    window.enter("Rounds", "3");
+    window.click("Test the simulator");
+    let Content::Memtest(report) = window.snapshot().content else { panic!("another page is on screen") };
+    assert_eq!((report.results.bytes, report.results.rounds), (128 << 10, 3));
+}
+
+#[test]
+fn a_stored_test_of_all_cards_shows_the_chosen_one() {
+    let card =
+        |index, plants: &[Plant]| Results { card_index: Some(index), ..super::memtest::simulated(plants) };
+    let report = MemtestReport::of_all(vec![card(0, &[]), card(1, &[Plant::of(PlantKind::Flip)])]);
+    let mut window = Window::on("Device");
+    window.0.state_mut().restore(&Snapshot::new(Source::simulator(), report));
+    window.settle();
+    assert!(window.heading().title.starts_with("1 of 2 cards failed. Card 1: 1 word"));
+    window.click("Card 0: pass");
+    assert!(window.heading().title.starts_with("1 of 2 cards failed. Card 0: Every word"));
 }
 
 #[test]

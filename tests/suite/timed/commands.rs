@@ -168,6 +168,22 @@ fn a_check_says_whose_it_is_and_ends_with_its_outcome() {
 }
 
 #[test]
+fn a_report_is_not_taken_for_that_of_more_than_it_checked() {
+    let (source, mut card) = device::recording();
+    let example = export::check_html(&DeviceReport::of(card.clone()), &source, &[]);
+    assert!(example.contains("<h1>GPU check of another machine, as an example"));
+    card.example = false;
+    card.host_cards = Some(8);
+    card.note_other_cards();
+    let report = DeviceReport::of(card);
+    let words = "Only one of this host's 8 cards was checked";
+    for document in [report.text(), report.heading().detail, export::check_html(&report, &source, &[])] {
+        assert!(document.contains(words), "{document}");
+    }
+    assert_eq!(report.json()["status"], "pass");
+}
+
+#[test]
 fn each_file_that_is_written_is_named() {
     let folder = tempfile::tempdir().unwrap();
     for (flag, name) in [("--markdown", "a.md"), ("--save", "a.loupe"), ("--export", "a.svg")] {

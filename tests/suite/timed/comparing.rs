@@ -9,8 +9,8 @@ use super::check_lab::healthy;
 use crate::support::command::{self, Run, memloupe};
 
 fn outliers(count: usize, change: impl Fn(usize, &mut Checkup)) -> Vec<usize> {
-    let check = |index| {
-        let mut card = healthy();
+    let check = |index: usize| {
+        let mut card = Checkup { host: Some(format!("n{index}")), ..healthy() };
         change(index, &mut card);
         (index.to_string(), card)
     };
@@ -38,13 +38,69 @@ fn outliers_stand_out_from_a_scattered_fleet() {
 
 #[test]
 fn cards_are_held_against_their_own_model_and_link() {
-    let mixed = outliers(6, |index, card| {
+    let mixed = outliers(7, |index, card| {
         if index >= 4 {
             (card.machine.card, card.figures[2].value) = ("Larger".into(), 4000.0);
         }
         card.machine.link.under_load.iter_mut().filter(|_| index == 1).for_each(|link| link.width = 8);
     });
     assert_eq!(mixed, [1]);
+}
+
+#[test]
+fn a_rare_model_stands_out_however_well_its_cards_agree() {
+    for (usual, other, stands_out) in
+        [(6, 1, true), (3, 2, true), (64, 8, true), (2, 2, false), (8, 8, false)]
+    {
+        let found = outliers(usual + other, |index, card| {
+            if index >= usual {
+                card.machine.card = "Other".into();
+            }
+        });
+        let expected = if stands_out { usual..usual + other } else { 0..0 };
+        assert_eq!(found, expected.collect::<Vec<_>>(), "{usual} and {other}");
+    }
+}
+
+#[test]
+fn a_report_that_is_given_twice_counts_once_and_is_named() {
+    let good = report("a", 25.0).to_string();
+    let slow = report("b", 12.0).to_string();
+    let found = compare(&[("slow", slow.as_bytes()), ("good", good.as_bytes())], &["slow", "--json"]).json();
+    assert_eq!(found["outliers"], json!(["slow", "slow"]));
+    let twice = compare(&[("good", good.as_bytes())], &["good", "--strict"]);
+    assert!(
+        twice.status == 1 && twice.stdout.starts_with("Both reports agree; one is a repeat"),
+        "{twice:?}"
+    );
+    assert!(twice.stdout.contains("Note: good repeats an earlier report"));
+}
+
+#[test]
+fn a_report_of_no_card_at_hand_is_named() {
+    let good = report("a", 25.0).to_string();
+    for (line, caution, words) in [
+        ("check --recorded --json", "example", "one is the bundled example"),
+        ("memtest --recorded --json", "example", "one is the bundled example"),
+        ("memtest --device sim --size 8k --json", "simulated", "one is simulated"),
+    ] {
+        let other = memloupe(&line.split(' ').collect::<Vec<_>>()).stdout;
+        let run = compare(&[("good", good.as_bytes()), ("other", other.as_bytes())], &["--json", "--strict"]);
+        let found = run.json();
+        assert_eq!((run.status, &found["reports"][1]["caution"]), (1, &json!(caution)));
+        assert!(found["headline"].as_str().unwrap().ends_with(words), "{found}");
+        assert!(found["cautions"][0].as_str().unwrap().starts_with("other is "));
+    }
+}
+
+#[test]
+fn each_row_names_its_host() {
+    let [good, slow] = [report("gpu01", 25.0), report("gpu02", 12.0)].map(|it| it.to_string());
+    let files = [("a.json", good.as_bytes()), ("b.json", slow.as_bytes())];
+    let text = compare(&files, &[]).stdout;
+    assert!(text.contains("a.json  gpu01  pass") && text.contains("outlier: b.json (gpu02)"), "{text}");
+    assert_eq!(compare(&files, &["--json"]).json()["reports"][0]["host"], "gpu01");
+    assert!(compare(&files, &["--csv"]).stdout.ends_with(",gpu02\n"));
 }
 
 fn report(host: &str, upload_gb_per_s: f64) -> Value {
@@ -127,6 +183,7 @@ fn a_host_with_no_report_is_named_and_fails_a_strict_comparison() {
 #[test]
 fn a_report_that_is_cut_short_is_named_and_the_rest_are_compared() {
     let whole = memloupe(&["check", "--recorded", "--json"]).stdout;
+    let whole = whole.replace("\"example\": true", "\"example\": false");
     let of = |host: &str| whole.replace("\"host\": null", &format!("\"host\": \"{host}\""));
     let behind = |prefix: &str, text: &str| -> String {
         text.lines().flat_map(|line| [prefix, ": ", line, "\n"]).collect()

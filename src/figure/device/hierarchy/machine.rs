@@ -78,7 +78,7 @@ pub fn draw(ui: &Ui, rect: Rect, report: &HierarchyReport, levels: &[Level; 5]) 
     // A tall page would stretch the boxes into columns.
     let room =
         Rect::from_center_size(room.center(), vec2(room.width(), room.height().min(0.62 * room.width())));
-    let pen = Pen::new(ui, (room.width() / 980.0).min(room.height() / 230.0).clamp(0.8, 1.6));
+    let pen = Pen::new(ui, (room.width() / 980.0).min(room.height() / 260.0).clamp(0.8, 1.6));
     let plan = Plan::new(room, pen.scale);
     frames(&pen, &plan, report);
     pipes(&pen, &plan, report, levels);

@@ -11,16 +11,48 @@ use crate::memory::size;
 use crate::report::device::MemtestReport;
 
 pub const LEAST_SWEEPS_HEIGHT: f32 = 92.0;
+pub const LIMITS_ROW_HEIGHT: f32 = 112.0;
 const PATTERN_GAP: f32 = 16.0;
 
-/// Before a test, it says what each pattern finds instead.
-pub fn limits(ui: &Ui, rect: Rect, report: &MemtestReport) {
-    let palette = palette(ui);
-    let (title, entries) = if report.results.bytes == 0 {
+/// A title, and entries with their own titles. Before a test, they say what each pattern finds.
+fn limits_of(report: &MemtestReport) -> (&'static str, Vec<(&'static str, String)>) {
+    if report.results.bytes == 0 {
         ("What it looks for", Pattern::ALL.map(|it| (it.label(), format!("{}.", it.finds()))).into())
     } else {
         ("What a pass does not prove", report.limits())
-    };
+    }
+}
+
+pub fn limits_in_a_row(ui: &Ui, rect: Rect, report: &MemtestReport) {
+    const COLUMN_GAP: f32 = 28.0;
+    let palette = palette(ui);
+    let (title, entries) = limits_of(report);
+    let inside = titled_card(ui, rect, &[title], &[]);
+    let step = (inside.width() + COLUMN_GAP) / entries.len() as f32;
+    let width = step - COLUMN_GAP;
+    let size = if width >= 460.0 { 14.5 } else { 12.0 };
+    for (index, (name, words)) in entries.iter().enumerate() {
+        let column =
+            Rect::from_min_size(inside.min + vec2(index as f32 * step, 0.0), vec2(width, inside.height()));
+        let taken = paint::label(
+            ui.painter(),
+            column.min,
+            Align2::LEFT_TOP,
+            name,
+            fonts::strong(size),
+            palette.text,
+            width,
+        );
+        let paragraph = paint::paragraph(ui.painter(), words, fonts::text(size), palette.muted, width, 3);
+        ui.painter().galley(taken.left_bottom() + vec2(0.0, 2.0), paragraph, palette.muted);
+        paint::announce(ui, column, words);
+    }
+}
+
+/// The same, one under the other.
+pub fn limits(ui: &Ui, rect: Rect, report: &MemtestReport) {
+    let palette = palette(ui);
+    let (title, entries) = limits_of(report);
     let inside = titled_card(ui, rect, &[title], &[]);
     let set = |(size, has_titles): (f32, bool)| -> Vec<Vec<_>> {
         let paragraph = |words: &str, font, colour| {

@@ -12,9 +12,10 @@ use crate::memory::{ByteState, Cell, Contents, Element, Geometry, Marks, StoredB
 use crate::report::Viewpoint;
 
 pub const LEAST_BITS_HEIGHT: f32 = 112.0;
+pub const ROOMY_BITS_HEIGHT: f32 = 140.0;
 /// The bytes get no larger in a higher card.
 pub const FULL_BYTES_HEIGHT: f32 = 300.0;
-pub const LEAST_LIST_HEIGHT: f32 = 76.0;
+const LIST_ROW_HEIGHT: f32 = 22.0;
 const ROW_BYTES: u64 = 16;
 /// Any larger, and the canvas would write each byte in decimal too.
 const LARGEST: Scale = Scale { points_per_byte: 38.0, points_per_row: 27.0 };
@@ -73,18 +74,21 @@ pub fn describe_byte(word: &WrongWord, offset: u64) -> Hover {
     Hover::plain(title, format!("written {written:02x}  {written:08b}\nread    {read}"), [])
 }
 
+pub fn list_height(rows: usize) -> f32 {
+    54.0 + rows as f32 * LIST_ROW_HEIGHT
+}
+
 /// As many of the wrong words as fit, with the open one marked.
 pub fn list(ui: &Ui, rect: Rect, results: &Results, open: &WrongWord) {
-    const ROW_HEIGHT: f32 = 22.0;
     let palette = palette(ui);
-    let rows = (((rect.height() - 48.0) / ROW_HEIGHT) as usize).min(results.words.len());
+    let rows = (((rect.height() - 48.0) / LIST_ROW_HEIGHT) as usize).min(results.words.len());
     let aside = format!("{rows} of {}", size::count(results.wrong_words));
     let inside = titled_card(ui, rect, &["Wrong words"], &[&aside]);
     let open_index = results.words.iter().position(|word| word.offset == open.offset).unwrap_or(0);
     let first = (open_index + 1).saturating_sub(rows);
     for (index, word) in results.words.iter().skip(first).take(rows).enumerate() {
-        let top = inside.min.y + index as f32 * ROW_HEIGHT;
-        let row = Rect::from_x_y_ranges(inside.x_range(), top..=top + ROW_HEIGHT);
+        let top = inside.min.y + index as f32 * LIST_ROW_HEIGHT;
+        let row = Rect::from_x_y_ranges(inside.x_range(), top..=top + LIST_ROW_HEIGHT);
         if word.offset == open.offset {
             ui.painter().rect_filled(row.expand2(vec2(6.0, 0.0)), 4, palette.raised);
         }
@@ -119,7 +123,7 @@ pub fn bits(ui: &Ui, rect: Rect, word: &WrongWord) {
     let inside = titled_card(ui, rect, &[&title], &[&aside]);
     let line = |font, colour, max_width| Line { painter, font, colour, max_width };
     let explanation = word.explanation();
-    let size = if rect.height() >= 140.0 { 14.0 } else { 12.5 };
+    let size = if rect.height() >= ROOMY_BITS_HEIGHT { 14.0 } else { 12.5 };
     let sentence = line(fonts::text(size), palette.text, inside.width()).write(
         inside.left_bottom() + vec2(0.0, 3.0),
         Align2::LEFT_BOTTOM,
