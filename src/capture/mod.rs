@@ -18,6 +18,7 @@ pub use saving::{Consent, Inventory, Outcome, Saved};
 
 use crate::files::{self, STORE};
 use crate::memory::size;
+use crate::msgpack;
 use crate::report::{Scene, Snapshot, SourceKind};
 
 pub const EXTENSION: &str = "loupe";
@@ -95,7 +96,7 @@ impl Capture {
     pub fn read(from: impl Read) -> Result<Self, Problem> {
         let body = unpack(from)?;
         shape::check(&body)?;
-        let mut capture: Self = crate::unpack::unpack(&body).map_err(unreadable)?;
+        let mut capture: Self = msgpack::decode(&body).map_err(unreadable)?;
         // No file can pass itself off as live.
         capture.snapshots_mut().for_each(|snapshot| snapshot.source.kind = SourceKind::Recorded);
         if capture.first().is_none() { Err(Problem::Empty) } else { Ok(capture) }

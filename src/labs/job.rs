@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Tab;
 use crate::backend::{Backend, DriverError};
-use crate::unpack::unpack;
+use crate::msgpack;
 
 /// A typed request that runs beside the backend, in the worker process.
 pub trait Job: Listed + Serialize + DeserializeOwned + Send + 'static {
@@ -161,7 +161,7 @@ fn run_encoded<J: Job>(
     backend: &mut dyn Backend,
     caller: &mut dyn Caller,
 ) -> Outcome<Vec<u8>> {
-    let job: J = unpack(job).map_err(|error| garbled(J::NAME, &error))?;
+    let job: J = msgpack::decode(job).map_err(|error| garbled(J::NAME, &error))?;
     let state = states.entry(TypeId::of::<J::State>()).or_insert_with(|| Box::new(J::State::default()));
     let state = state.downcast_mut().ok_or_else(|| garbled(J::NAME, &"its state has another type"))?;
     let output = job.run(state, &mut Context { backend, caller, progress: PhantomData })?;

@@ -10,8 +10,8 @@ use super::supervisor::{Board, Event, Supervisor, Wake, lock};
 use super::{Ending, Failure, Opened, Target};
 use crate::backend::DeviceChoice;
 use crate::labs::{Job, LabError, Order};
+use crate::msgpack;
 use crate::platform::background::{Mailbox, Running};
-use crate::unpack::unpack;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Status {
@@ -190,7 +190,7 @@ impl<J: Job> Ticket<J> {
         while !self.finished {
             let result = match self.receive(std::mem::take(&mut timeout)) {
                 Ok(Reply::Progress(encoded)) => {
-                    self.progress.extend(unpack(&encoded).ok());
+                    self.progress.extend(msgpack::decode(&encoded).ok());
                     continue;
                 }
                 Ok(Reply::Done(result)) => result,
@@ -198,7 +198,9 @@ impl<J: Job> Ticket<J> {
                 Err(RecvTimeoutError::Disconnected) => Err(LabError::Cancelled.into()),
             };
             self.finished = true;
-            return Some(result.and_then(|encoded| unpack(&encoded).map_err(|error| garbled(&error))));
+            return Some(
+                result.and_then(|encoded| msgpack::decode(&encoded).map_err(|error| garbled(&error))),
+            );
         }
         None
     }

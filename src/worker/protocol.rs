@@ -12,7 +12,7 @@ use serde_bytes::ByteBuf;
 
 use crate::backend::{DeviceChoice, DeviceInfo, DriverError, Unavailable};
 use crate::labs::Outcome;
-use crate::unpack::unpack;
+use crate::msgpack;
 
 /// Both ends must be the same version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -99,7 +99,7 @@ pub fn read_frame<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
     if from.take(length.into()).read_to_end(&mut bytes)? < length as usize {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    unpack(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    msgpack::decode(&bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
 }
 
 fn checked_length(bytes: u64) -> io::Result<u32> {

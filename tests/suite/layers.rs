@@ -7,7 +7,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("platform", &["egui"]),
     ("files", &["egui"]),
     ("memory", &["platform", "files", "egui"]),
-    ("unpack", &["platform", "files", "egui"]),
+    ("msgpack", &["platform", "files", "egui"]),
     ("backend", &["egui"]),
     ("ledger", &["platform", "files", "egui", "serde"]),
     ("language", &["platform", "files", "egui", "serde"]),
