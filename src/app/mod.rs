@@ -41,6 +41,7 @@ mod trace;
 mod transfers;
 mod try_it;
 mod type_ahead;
+mod typing;
 mod view;
 mod zoom;
 

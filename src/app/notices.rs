@@ -1,4 +1,4 @@
-//! Short messages over the line under the picture, where they cover neither its headline nor its playback.
+//! Short messages on the line under the picture. The picture gives way when they need more room than that.
 
 use std::time::Duration;
 
@@ -10,19 +10,23 @@ use crate::figure::{fonts, paint};
 
 const MOST_SHOWN: usize = 3;
 
-/// What playback's controls and a notice's own link take of the strip.
-const KEPT_WIDTH: f32 = 420.0;
-const LEAST_WIDTH: f32 = 300.0;
+/// What a notice takes besides its words.
+const FRAME_WIDTH: f32 = 96.0;
+const LEAST_WIDTH: f32 = 220.0;
+/// How far the lowest one reaches below the strip.
+const OVERHANG: f32 = 3.0;
 
 pub struct Notices {
-    /// The line under the picture.
+    /// What playback's controls leave of the line under the picture.
     pub strip: Rect,
+    /// How far they reached up from the strip's bottom, when last shown.
+    pub height: f32,
     shown: Vec<Notice>,
 }
 
 impl Default for Notices {
     fn default() -> Self {
-        Self { strip: Rect::ZERO, shown: Vec::new() }
+        Self { strip: Rect::ZERO, height: 0.0, shown: Vec::new() }
     }
 }
 
@@ -54,15 +58,22 @@ impl Notices {
         if let Some(next) = self.shown.iter().filter_map(|notice| notice.until).min() {
             ui.ctx().request_repaint_after(next - now);
         }
-        if self.shown.is_empty() {
-            return;
+        let height = if self.shown.is_empty() { 0.0 } else { self.draw(ui) };
+        if (height - self.height).abs() > 0.5 {
+            self.height = height;
+            ui.ctx().request_repaint();
         }
+    }
+
+    /// Gives their height.
+    fn draw(&mut self, ui: &Ui) -> f32 {
         let area = Area::new(egui::Id::unique("notices"))
             .pivot(Align2::LEFT_BOTTOM)
-            .fixed_pos(self.strip.left_bottom() + egui::vec2(0.0, 3.0))
+            .fixed_pos(self.strip.left_bottom() + egui::vec2(0.0, OVERHANG))
             .order(Order::Foreground);
-        let most_width = (self.strip.width() - KEPT_WIDTH).max(LEAST_WIDTH);
-        area.show(ui.ctx(), |ui| self.shown.retain(|notice| !notice.show(ui, most_width)));
+        let most_width = (self.strip.width() - FRAME_WIDTH).max(LEAST_WIDTH);
+        let shown = area.show(ui.ctx(), |ui| self.shown.retain(|notice| !notice.show(ui, most_width)));
+        shown.response.rect.height() - OVERHANG
     }
 }
 

@@ -10,6 +10,8 @@ use crate::figure::{self, page, paint};
 const SCENES_WIDTH: f32 = 276.0;
 /// In a narrower window the scenes go under the controls, so that the picture keeps its room.
 const LEAST_WIDTH_FOR_BOTH_SIDES: f32 = 1276.0;
+/// Beyond this share of the picture's height, notices cover it.
+const MOST_SHARE_OF_NOTICES: f32 = 0.4;
 
 impl App {
     pub(super) fn panes(&self) -> &'static [Pane] {
@@ -90,7 +92,8 @@ impl App {
             |ui| {
                 let room = paint::claim(ui);
                 let (mut room, mut strip) = room.split_top_bottom_at_y(room.max.y - 26.0);
-                room.max.y -= 6.0;
+                let for_notices = self.notices.height.min(room.height() * MOST_SHARE_OF_NOTICES);
+                room.max.y = (room.max.y - 6.0).min(strip.max.y - for_notices - 2.0);
                 self.notices.strip = strip;
                 if let Some(scene) = self.deck.shown_text() {
                     let draw = |ui: &mut Ui| figure::of(&scene.snapshot.content).draw(ui);
@@ -109,6 +112,7 @@ impl App {
                 let view = &mut self.views[tab];
                 let busy = self.patience.show(ui, strip, &self.worker, view.shows_progress().then_some(tab));
                 strip.max.x -= busy.unwrap_or_else(|| self.player.show(ui, strip, tab, view));
+                self.notices.strip = strip;
                 if let Some(source) = view.source() {
                     page::footer(ui, strip, &source, view.playback());
                 }

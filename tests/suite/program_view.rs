@@ -289,3 +289,31 @@ fn stepping_after_a_kernel_fault_costs_no_further_worker() {
         (8, generation)
     );
 }
+
+#[test]
+fn typing_lands_at_the_cursor_after_right_to_left_text() {
+    let mut window = Window::for_any_text();
+    window.click("Program");
+    let text = "// مرحبا بالعالم\n// שלום עולם\nint main() {\n}\n";
+    type_over(&mut window, text);
+    window.chord(Modifiers::COMMAND, Key::Home);
+    for key in [Key::ArrowDown, Key::ArrowDown, Key::End] {
+        window.press(key);
+    }
+    window.0.event(Event::Text("return 0;".to_owned()));
+    window.settle();
+    assert_eq!(window.0.get_by_label("Source code").value().unwrap(), text.replace('{', "{return 0;"));
+}
+
+#[test]
+fn notices_leave_the_slider_clear() {
+    let mut window = Window::on("Program");
+    window.resize(egui::vec2(1280.0, 800.0));
+    for address in ["https://example.edu/#v1.cut", "https://example.edu/#v9.a.b"] {
+        window.0.state_mut().open_link(address);
+    }
+    window.settle();
+    let slider = window.0.get_by_label("Position in the run").rect();
+    let tops: Vec<_> = window.0.get_all_by_label("Dismiss").map(|link| link.rect().min.y).collect();
+    assert!(tops.len() == 2 && tops.iter().all(|&top| top > slider.max.y), "{tops:?} {slider:?}");
+}

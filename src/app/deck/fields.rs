@@ -3,7 +3,7 @@
 use egui::{Key, RichText, TextEdit, Ui};
 
 use super::Deck;
-use crate::app::controls;
+use crate::app::{controls, typing};
 use crate::figure::fonts;
 use crate::figure::theme::palette;
 use crate::report::Content;
@@ -89,6 +89,8 @@ impl Deck {
         let is_one_line = field.rows() == 1;
         // A command may have stored more than can be typed, and none of that is to be lost.
         let most_chars = field.most_chars().max(words.chars().count());
+        let font = fonts::text(if is_in_list { 12.0 } else { 13.0 });
+        let mut layouter = typing::layouter(font.clone());
         let mut edit = TextEdit::multiline(words)
             .id_salt((field.name(), self.pictures[index]))
             .hint_text(
@@ -97,7 +99,8 @@ impl Deck {
             .desired_rows(field.rows())
             .desired_width(f32::INFINITY)
             .char_limit(most_chars)
-            .font(fonts::text(if is_in_list { 12.0 } else { 13.0 }))
+            .font(font)
+            .layouter(&mut layouter)
             .background_color(if is_in_list { palette(ui).card } else { palette(ui).page });
         if is_one_line {
             edit = edit.return_key(None);

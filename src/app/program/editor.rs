@@ -11,7 +11,7 @@ use egui::{
 use super::Command;
 use super::cards::sentence;
 use super::document::plain_line_ends;
-use crate::app::paste;
+use crate::app::{paste, typing};
 use crate::figure::closeup::cost_bar;
 use crate::figure::program::{listing, syntax};
 use crate::figure::theme::palette;
@@ -155,6 +155,7 @@ impl Editor {
         let colour = || {
             let mut job = syntax::highlighted(text, size, Some((size * 1.5).round()), palette(ui));
             hang_wrapped_rows(&mut job, size * 0.6);
+            typing::part_letters(&mut job);
             (key, job)
         };
         self.coloured.get_or_insert_with(colour).1.clone()

@@ -7,8 +7,9 @@ use egui::{Id, Modal, TextEdit, Ui};
 use crate::app::path_field::PathField;
 use crate::app::program::ProgramView;
 use crate::app::program::document::{Document, Origin};
-use crate::app::{Message, controls};
+use crate::app::{Message, controls, typing};
 use crate::capture::{self, Capture};
+use crate::figure::fonts;
 use crate::files::Kind;
 use crate::program::exercise::{Exercise, without_answer};
 use crate::program::{Code, Ending};
@@ -120,8 +121,11 @@ fn ask_for_terms(ui: &mut Ui, exercise: &mut Exercise, notes: &[Code]) -> bool {
         "Students get a copy with its findings hidden. A fix under #if FIXED is taken out, and the opening comment with it. Other comments stay.",
     );
     controls::section(ui, "Task");
-    let task =
-        TextEdit::multiline(&mut exercise.task).hint_text("What the program is meant to do").desired_rows(3);
+    let mut layouter = typing::layouter(fonts::text(13.0));
+    let task = TextEdit::multiline(&mut exercise.task)
+        .hint_text("What the program is meant to do")
+        .desired_rows(3)
+        .layouter(&mut layouter);
     let task = ui.add(task.char_limit(600).desired_width(f32::INFINITY)).accessible_name("The task");
     if ui.memory(|memory| memory.focused().is_none()) && !ui.is_sizing_pass() {
         task.request_focus();
