@@ -9,7 +9,7 @@ use egui::{Align2, Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, Te
 use super::exporting::{self, Exporting};
 use super::path_field::{FILE_EXISTS, PathField, Purpose};
 use super::{Message, controls};
-use crate::export::jobs::{Render, Write};
+use crate::export::jobs::{Render, Write, Written};
 use crate::export::{self, Background, Format, PageSize, Style};
 use crate::figure::fonts;
 use crate::figure::page::PageNumber;
@@ -105,7 +105,8 @@ impl ExportDialog {
     pub fn show(&mut self, ctx: &egui::Context, worker: &Worker, messages: &mut Vec<Message>) {
         self.write_when_filmed(ctx);
         match self.copying.poll() {
-            Some(Ok(image)) => {
+            Some(Ok(mut image)) => {
+                messages.extend(image.warning.take().map(Message::Problem));
                 ctx.copy_image(image.into());
                 messages.push(Message::Note("The figure is on the clipboard.".to_owned()));
             }
@@ -113,7 +114,8 @@ impl ExportDialog {
             None => {}
         }
         match self.writing.poll() {
-            Some(Ok(path)) => {
+            Some(Ok(Written { path, warning })) => {
+                messages.extend(warning.map(Message::Problem));
                 messages.push(Message::Note(format!("Exported {}", path.display())));
                 self.scenes = None;
             }

@@ -64,8 +64,11 @@ pub fn export(mut scenes: Vec<Scene>, options: &Options) -> Result<()> {
         true
     });
     bar.finish_and_clear();
-    written?;
+    let boxes = written?;
     wrote(path);
+    if let Some(warning) = boxes.warning() {
+        note(&format!("warning: {warning}"));
+    }
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! Playback as a series of frames, and as an animated GIF.
 
 use super::gif_frames::Animation;
-use super::{Drawing, Error, Format, Progress, Style, render, watched};
+use super::{Boxes, Drawing, Error, Format, Progress, Style, render, watched};
 use crate::report::{Content, Scene};
 
 /// Longer playbacks are sampled evenly.
@@ -23,7 +23,7 @@ pub fn frames(scene: &Scene) -> Result<impl ExactSizeIterator<Item = Scene>, Err
     }))
 }
 
-pub fn gif(scene: &Scene, style: Style, progress: Progress<'_>) -> Result<Vec<u8>, Error> {
+pub fn gif(scene: &Scene, style: Style, progress: Progress<'_>, boxes: &mut Boxes) -> Result<Vec<u8>, Error> {
     // GIF has no partial transparency, which smooth text needs.
     let style = Style { background: style.background.opaque(), ..style };
     let frames = frames(scene)?;
@@ -35,7 +35,8 @@ pub fn gif(scene: &Scene, style: Style, progress: Progress<'_>) -> Result<Vec<u8
     let mut animation = Animation::default();
     for item in watched(frames.enumerate(), progress) {
         let (index, frame) = item?;
-        let picture = render::pixmap(&Drawing::of_scene(&frame, None, style), style.scale_for(Format::Gif))?;
+        let drawing = Drawing::of_scene(&frame, None, style);
+        let picture = render::pixmap(&drawing, style.scale_for(Format::Gif), boxes)?;
         let delay = if index + 1 == count { HOLD_LAST_CENTISECONDS } else { usual_delay };
         animation.add(picture, delay).map_err(Error::render)?;
     }

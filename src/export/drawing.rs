@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::epaint::{ClippedShape, ImageData};
 use egui::{ColorImage, Galley, Pos2, RawInput, Rect, TextureId, Theme, Ui, Vec2, vec2};
 
-use super::Style;
+use super::{Style, other_scripts};
 use crate::capture;
 use crate::figure::page::{self, Framing, PageNumber};
 use crate::figure::{fonts, paint, theme};
@@ -61,6 +61,7 @@ impl Drawing {
     fn sized(title: String, size: Vec2, style: Style, mut draw: impl FnMut(&mut Ui)) -> Self {
         let ctx = egui::Context::default();
         theme::install(&ctx);
+        ctx.add_glyph_rasterizer(other_scripts::room_keeper());
         ctx.set_theme(if style.background.is_dark() { Theme::Dark } else { Theme::Light });
         let page = Rect::from_min_size(Pos2::ZERO, size);
         let mut drawing = Self { size: page.size(), title, shapes: Vec::new(), textures: HashMap::new() };

@@ -8,7 +8,7 @@ use egui::ColorImage;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Drawing, Error, Progress, Style};
+use super::{Boxes, Drawing, Error, Progress, Style};
 use crate::figure::page::PageNumber;
 use crate::labs::{Context, Job, LabError, Order, Outcome, list_jobs};
 use crate::report::Scene;
@@ -31,6 +31,7 @@ pub struct Render {
 pub struct Pixels {
     size: [usize; 2],
     premultiplied: ByteBuf,
+    pub warning: Option<String>,
 }
 
 impl From<Pixels> for ColorImage {
@@ -41,14 +42,16 @@ impl From<Pixels> for ColorImage {
 
 impl ExportJob for Render {
     fn export(self, _: Progress<'_>) -> Result<Pixels, Error> {
-        let image = super::pixels(&Drawing::of_scene(&self.scene, self.number, self.style), self.scale)?;
+        let drawing = Drawing::of_scene(&self.scene, self.number, self.style);
+        let mut boxes = Boxes::default();
+        let image = super::pixels(&drawing, self.scale, &mut boxes)?;
         let premultiplied =
             image.pixels().iter().flat_map(egui::Color32::to_array).collect::<Vec<_>>().into();
-        Ok(Pixels { size: image.resolution(), premultiplied })
+        Ok(Pixels { size: image.resolution(), premultiplied, warning: boxes.warning() })
     }
 }
 
-/// [`super::scenes_to_file`], which gives the path back.
+/// [`super::scenes_to_file`].
 #[derive(Serialize, Deserialize)]
 pub struct Write {
     pub scenes: Arc<[Scene]>,
@@ -56,9 +59,16 @@ pub struct Write {
     pub path: PathBuf,
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct Written {
+    pub path: PathBuf,
+    pub warning: Option<String>,
+}
+
 impl ExportJob for Write {
-    fn export(self, progress: Progress<'_>) -> Result<PathBuf, Error> {
-        super::scenes_to_file(&self.scenes, self.style, &self.path, progress).map(|()| self.path)
+    fn export(self, progress: Progress<'_>) -> Result<Written, Error> {
+        let boxes = super::scenes_to_file(&self.scenes, self.style, &self.path, progress)?;
+        Ok(Written { path: self.path, warning: boxes.warning() })
     }
 }
 
@@ -93,7 +103,7 @@ macro_rules! job {
 }
 
 job!(Render "export.render" Pixels);
-job!(Write "export.write" PathBuf);
+job!(Write "export.write" Written);
 
 list_jobs! {
     None => [Render, Write],

@@ -5,6 +5,7 @@ mod check_report;
 mod drawing;
 mod gif_frames;
 pub mod jobs;
+mod other_scripts;
 mod png_file;
 mod render;
 mod style;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use check_report::{check_html, report_html};
 pub use drawing::Drawing;
+pub use other_scripts::Boxes;
 pub use render::{pdf, pixels, png};
 pub use style::{Background, PageSize, Style};
 
@@ -100,27 +102,30 @@ pub fn scenes_to_file(
     style: Style,
     path: &Path,
     progress: Progress<'_>,
-) -> Result<(), Error> {
+) -> Result<Boxes, Error> {
     let format = Format::of(path)?;
+    let mut boxes = Boxes::default();
     let page_number = |index: usize| PageNumber::of(index, scenes.len());
-    match (scenes, format) {
-        ([only], Format::Gif) => write(path, &animation::gif(only, style, progress)?),
+    let written = match (scenes, format) {
+        ([only], Format::Gif) => write(path, &animation::gif(only, style, progress, &mut boxes)?),
         ([only], _) if is_numbered(path) => watched(animation::frames(only)?.enumerate(), progress)
             .try_for_each(|item| {
                 let (index, frame) = item?;
-                write(&numbered(path, index), &encode(&frame, None, style, format)?)
+                write(&numbered(path, index), &encode(&frame, None, style, format, &mut boxes)?)
             }),
         _ if is_numbered(path) => watched(scenes.iter().enumerate(), progress).try_for_each(|item| {
             let (index, scene) = item?;
-            write(&numbered(path, index + 1), &encode(scene, page_number(index), style, format)?)
+            write(&numbered(path, index + 1), &encode(scene, page_number(index), style, format, &mut boxes)?)
         }),
-        ([only], _) => write(path, &encode(only, None, style, format)?),
+        ([only], _) => write(path, &encode(only, None, style, format, &mut boxes)?),
         (_, Format::Pdf) => {
             let page = |(index, scene)| Drawing::of_scene(scene, page_number(index), style);
-            write(path, &pdf(watched(scenes.iter().enumerate(), progress).map(|item| item.map(page)))?)
+            let pages = watched(scenes.iter().enumerate(), progress).map(|item| item.map(page));
+            write(path, &pdf(pages, &mut boxes)?)
         }
         _ => Err(Error::SeveralScenes),
-    }
+    };
+    written.map(|()| boxes)
 }
 
 /// Whether this name asks for a lone scene's playback.
@@ -145,13 +150,19 @@ fn numbered(path: &Path, number: usize) -> PathBuf {
     path.with_file_name(file_name(path).replace("%d", &format!("{number:03}")))
 }
 
-fn encode(scene: &Scene, number: Option<PageNumber>, style: Style, format: Format) -> Result<Vec<u8>, Error> {
+fn encode(
+    scene: &Scene,
+    number: Option<PageNumber>,
+    style: Style,
+    format: Format,
+    boxes: &mut Boxes,
+) -> Result<Vec<u8>, Error> {
     let drawing = || Drawing::of_scene(scene, number, style);
     match format {
         Format::Svg => Ok(drawing().svg().into_bytes()),
-        Format::Png => png(&drawing(), style.scale_for(format)),
-        Format::Pdf => pdf([Ok(drawing())]),
-        Format::Gif => animation::gif(scene, style, &mut |_| true),
+        Format::Png => png(&drawing(), style.scale_for(format), boxes),
+        Format::Pdf => pdf([Ok(drawing())], boxes),
+        Format::Gif => animation::gif(scene, style, &mut |_| true, boxes),
     }
 }
 

@@ -9,49 +9,72 @@ use krilla::metadata::Metadata;
 use krilla::outline::{Outline, OutlineNode};
 use krilla::page::PageSettings;
 use krilla_svg::{SurfaceExt, SvgSettings};
+use resvg::usvg::fontdb::{Database, Source};
 use resvg::{tiny_skia, usvg};
 
+use super::other_scripts::{self, Boxes};
 use super::svg::{self, Fonts};
 use super::{Drawing, Error, Style, png_file};
 use crate::figure::fonts::FACES;
 
-fn tree(drawing: &Drawing) -> Result<usvg::Tree, Error> {
-    static FONTS: LazyLock<Arc<usvg::fontdb::Database>> = LazyLock::new(|| {
-        let mut fonts = usvg::fontdb::Database::new();
-        for face in &FACES {
-            fonts.load_font_source(usvg::fontdb::Source::Binary(Arc::new(face.outlines)));
-        }
-        Arc::new(fonts)
-    });
-    let options = usvg::Options { fontdb: Arc::clone(&FONTS), ..usvg::Options::default() };
-    usvg::Tree::from_str(&svg::document(drawing, Fonts::Known, ""), &options).map_err(Error::render)
+static BUNDLED_FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
+    let mut fonts = Database::new();
+    for face in &FACES {
+        fonts.load_font_source(Source::Binary(Arc::new(face.outlines)));
+    }
+    Arc::new(fonts)
+});
+
+/// Reading the system's fonts takes time, so only a drawing that needs them does it. A browser offers none.
+static ALL_FONTS: LazyLock<Arc<Database>> = LazyLock::new(|| {
+    let mut fonts = Database::clone(&BUNDLED_FONTS);
+    fonts.load_system_fonts();
+    Arc::new(fonts)
+});
+
+/// Adds the characters that no font has to `boxes`.
+fn tree(drawing: &Drawing, boxes: &mut Boxes) -> Result<usvg::Tree, Error> {
+    let document = svg::document(drawing, Fonts::Known, "");
+    let fonts = if document.contains(other_scripts::is_foreign) { &*ALL_FONTS } else { &*BUNDLED_FONTS };
+    let mut options = usvg::Options { fontdb: Arc::clone(fonts), ..usvg::Options::default() };
+    options.font_resolver.select_fallback = Box::new(other_scripts::fallback);
+    let tree = usvg::Tree::from_str(&document, &options).map_err(Error::render)?;
+    boxes.add_those_of(tree.root());
+    Ok(tree)
 }
 
-pub(super) fn pixmap(drawing: &Drawing, scale: f32) -> Result<tiny_skia::Pixmap, Error> {
+pub(super) fn pixmap(drawing: &Drawing, scale: f32, boxes: &mut Boxes) -> Result<tiny_skia::Pixmap, Error> {
     let scale = scale.clamp(*Style::SCALES.start(), *Style::SCALES.end());
     let size = (drawing.size * scale).round();
     let mut pixmap =
         tiny_skia::Pixmap::new(size.x as u32, size.y as u32).ok_or_else(|| Error::render("it is empty"))?;
-    resvg::render(&tree(drawing)?, tiny_skia::Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+    resvg::render(
+        &tree(drawing, boxes)?,
+        tiny_skia::Transform::from_scale(scale, scale),
+        &mut pixmap.as_mut(),
+    );
     Ok(pixmap)
 }
 
-pub fn pixels(drawing: &Drawing, scale: f32) -> Result<ColorImage, Error> {
-    let pixmap = pixmap(drawing, scale)?;
+pub fn pixels(drawing: &Drawing, scale: f32, boxes: &mut Boxes) -> Result<ColorImage, Error> {
+    let pixmap = pixmap(drawing, scale, boxes)?;
     Ok(ColorImage::from_rgba_premultiplied(
         [pixmap.width() as usize, pixmap.height() as usize],
         pixmap.data(),
     ))
 }
 
-pub fn png(drawing: &Drawing, scale: f32) -> Result<Vec<u8>, Error> {
-    let image = pixels(drawing, scale)?;
+pub fn png(drawing: &Drawing, scale: f32, boxes: &mut Boxes) -> Result<Vec<u8>, Error> {
+    let image = pixels(drawing, scale, boxes)?;
     let rgba: Vec<_> = image.pixels().iter().map(egui::Color32::to_srgba_unmultiplied).collect();
     png_file::encode(image.resolution().map(|side| side as u32), rgba.as_flattened()).map_err(Error::render)
 }
 
 /// One page for each drawing, with real text, embedded fonts and its title as a bookmark.
-pub fn pdf(pages: impl IntoIterator<Item = Result<Drawing, Error>>) -> Result<Vec<u8>, Error> {
+pub fn pdf(
+    pages: impl IntoIterator<Item = Result<Drawing, Error>>,
+    boxes: &mut Boxes,
+) -> Result<Vec<u8>, Error> {
     let mut document = krilla::Document::new();
     let mut bookmarks = Outline::new();
     for (index, drawing) in pages.into_iter().enumerate() {
@@ -64,7 +87,7 @@ pub fn pdf(pages: impl IntoIterator<Item = Result<Drawing, Error>>) -> Result<Ve
         bookmarks.push_child(OutlineNode::new(drawing.title.clone(), top));
         let size =
             Size::from_wh(drawing.size.x, drawing.size.y).ok_or_else(|| Error::render("it is empty"))?;
-        let tree = tree(&drawing)?;
+        let tree = tree(&drawing, boxes)?;
         let mut page = document.start_page_with(PageSettings::new(size));
         let mut surface = page.surface();
         surface.draw_svg(&tree, size, SvgSettings::default());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use egui::{Color32, Rect, pos2};
-use memloupe::export::{self, Background, Drawing, PageSize, Style};
+use memloupe::export::{self, Background, Boxes, Drawing, PageSize, Style};
 use memloupe::labs::memtest::{Plant, PlantKind};
 use memloupe::report::device::DeviceReport;
 
@@ -150,7 +150,7 @@ fn shapes_and_textures_land_where_they_were_drawn() {
         let last_two = Rect::from_min_max(pos2(1.0 / 3.0, 0.0), pos2(1.0, 1.0));
         ui.painter().image(texture.id(), square(300.0), last_two, Color32::WHITE);
     });
-    let pixels = export::pixels(&drawing, 1.0).unwrap();
+    let pixels = export::pixels(&drawing, 1.0, &mut Boxes::default()).unwrap();
     let page = memloupe::figure::theme::DARK.page;
     assert_eq!(
         [125, 175, 295, 325, 375].map(|x| pixels[(x, 150)]),
@@ -165,4 +165,40 @@ fn a_pdf_has_its_fonts_a_title_and_bookmarks() {
     for wanted in ["%PDF-", "Inter-SemiBold", "/FontFile", "/ToUnicode", "/Outlines", "<dc:title>"] {
         assert!(file.contains(wanted), "{wanted} is missing");
     }
+}
+
+#[test]
+fn other_scripts_stay_whole_and_in_order() {
+    let words = "A مرحبا, بالعالم b 行列: שָׁלוֹם\nnext";
+    let drawing = Drawing::new(String::new(), Style::default(), |ui| drop(ui.label(words)));
+    assert_eq!(texts(&drawing.svg()), ["A", "مرحبا, بالعالم", "b", "行列: שָׁלוֹם", "next"]);
+}
+
+#[test]
+fn a_character_that_no_font_has_is_reported() {
+    let folder = tempfile::tempdir().unwrap();
+    // Unicode has assigned nothing to U+0378.
+    for (name, title, warns) in [
+        ("a.png", "x\u{378}", true),
+        ("b.pdf", "x\u{378}", true),
+        ("c.svg", "x\u{378}", false),
+        ("d.pdf", "ÿ×", false),
+    ] {
+        let path = folder.path().join(name);
+        let run = memloupe(
+            &[FLAT, &["--title", title, "--scale", "0.25", "--export", path.to_str().unwrap()]].concat(),
+        );
+        assert!(run.status == 0 && path.exists(), "{run:?}");
+        assert_eq!(run.stderr.contains("boxes, for want of a font: \u{378}."), warns, "{run:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a system font with Arabic and Hebrew, such as DejaVu Sans"]
+fn a_system_font_draws_other_scripts() {
+    let drawing = Drawing::new(String::new(), Style::default(), |ui| drop(ui.label("مرحبا بالعالم x שלום")));
+    let mut boxes = Boxes::default();
+    let file = export::pdf([Ok(drawing)], &mut boxes).unwrap();
+    assert_eq!(boxes.warning(), None);
+    assert!(String::from_utf8_lossy(&file).matches("/FontFile").count() > 1);
 }

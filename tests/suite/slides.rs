@@ -74,7 +74,10 @@ fn notes_are_drawn_only_on_request_and_all_of_them() {
     assert!(!Drawing::of_scene(&scene, None, Style::default()).svg().contains("Point"));
     let with_notes = Drawing::of_scene(&scene, None, Style { with_notes: true, ..Style::default() });
     assert!(with_notes.svg().contains(">Point 40</text>"));
-    assert!(export::pixels(&with_notes, 0.25).unwrap().height() * 4 > 540 + 40 * 15);
+    assert!(
+        export::pixels(&with_notes, 0.25, &mut export::Boxes::default()).unwrap().height() * 4
+            > 540 + 40 * 15
+    );
 }
 
 #[test]
@@ -147,7 +150,7 @@ fn a_gif_ends_on_the_picture_that_a_png_has() {
     let line = "pitch --width 96 --height 16 --colour image --type rgba8";
     let pictures = gif_pictures(&exported(line, &folder.path().join("play.gif")));
     let still = Drawing::of_scene(&scene_of(line), None, Style::default());
-    let still = export::pixels(&still, 0.25).unwrap();
+    let still = export::pixels(&still, 0.25, &mut export::Boxes::default()).unwrap();
     // The last rows name the source, which differs for a stored scene.
     let compared = pictures.last().unwrap().iter().zip(still.pixels()).take(240 * 120);
     let error =

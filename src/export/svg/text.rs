@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::markup::{Colour, Number, Point, allowed_line};
 use super::{Fonts, Writer};
+use crate::export::other_scripts::is_foreign;
 use crate::figure::fonts::{FACES, face_index_for};
 
 pub fn write(writer: &mut Writer<'_>, shape: &TextShape) {
@@ -24,15 +25,33 @@ pub fn write(writer: &mut Writer<'_>, shape: &TextShape) {
         for run in glyphs.chunk_by(|a, b| a.0 == b.0) {
             let Some(section) = job.sections.get(run[0].0) else { continue };
             let glyphs: Vec<_> = run.iter().map(|&(_, glyph)| glyph).collect();
-            let face = |glyph: &Glyph| face_index_for(&section.format.font_id.family, glyph.chr);
-            for glyphs in glyphs.chunk_by(|a, b| face(a) == face(b)) {
-                write_run(writer, shape, shape.pos + row.pos.to_vec2(), glyphs, &section.format);
+            let mut rest = &glyphs[..];
+            while let Some(piece) = rest.split_off(..first_piece(rest, &section.format).max(1)) {
+                write_run(writer, shape, shape.pos + row.pos.to_vec2(), piece, &section.format);
             }
         }
         if row.ends_with_newline {
             offsets.next();
         }
     }
+}
+
+/// How many of `glyphs` go into one element: those of one bundled face, or a phrase in another script.
+///
+/// Such a phrase keeps its spaces and punctuation, so that its words can run from the right.
+fn first_piece(glyphs: &[&Glyph], format: &TextFormat) -> usize {
+    let Some(first) = glyphs.first() else { return 0 };
+    if is_foreign(first.chr) {
+        let phrase = glyphs.iter().take_while(|glyph| is_foreign(glyph.chr) || !glyph.chr.is_alphanumeric());
+        let ends = (1..).zip(phrase).filter(|(_, glyph)| is_foreign(glyph.chr));
+        return ends.last().map_or(0, |(end, _)| end);
+    }
+    let face = |glyph: &Glyph| face_index_for(&format.font_id.family, glyph.chr);
+    let is_accent = |glyph: &Glyph| glyph.advance_width == 0.0;
+    glyphs
+        .iter()
+        .take_while(|glyph| face(glyph) == face(first) && (is_accent(glyph) || !is_foreign(glyph.chr)))
+        .count()
 }
 
 fn write_run(writer: &mut Writer<'_>, shape: &TextShape, row: Pos2, glyphs: &[&Glyph], format: &TextFormat) {
@@ -50,7 +69,8 @@ fn write_run(writer: &mut Writer<'_>, shape: &TextShape, row: Pos2, glyphs: &[&G
     writer.faces_used[index] = true;
     let face = &FACES[index];
     let start = row + glyphs[first].pos.to_vec2();
-    let holds_width = writer.fonts == Fonts::Embedded && last > first;
+    // The font of another script has widths of its own.
+    let holds_width = last > first && (writer.fonts == Fonts::Embedded || is_foreign(glyphs[first].chr));
     let width = holds_width.then(|| Number(glyphs[last].max_x() - glyphs[first].pos.x));
     let turn = (shape.angle != 0.0)
         .then(|| format!("rotate({} {})", Number(shape.angle.to_degrees()), Point(shape.pos)));
