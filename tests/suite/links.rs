@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use egui::{Event, Key, Modifiers, OutputCommand};
 use memloupe::app::{Addition, Startup, Storage};
 use memloupe::backend::{DeviceChoice, SimProfile};
@@ -13,6 +13,7 @@ use memloupe::report::program::ProgramReport;
 use memloupe::worker::Target;
 use serde_json::{Value, json};
 
+use crate::program_view::type_over;
 use crate::support::simulator;
 use crate::support::window::Window;
 
@@ -119,6 +120,55 @@ fn a_project_travels_whole_and_without_its_folder() {
     drop(folder);
     let report = program(&following(&link));
     assert_eq!((report.name.as_str(), report.run.stdout.as_str()), ("main.cu", "42"));
+}
+
+/// A link to a program that prints its input, which is `number`.
+fn reading(number: &str) -> String {
+    let text = r#"int main() { int n = 0; if (FILE *f = fopen("n.txt", "r")) fscanf(f, "%d", &n); printf("%d", n); }"#;
+    let document =
+        json!({ "origin": { "text": "n.cu" }, "text": text, "project": { "inputs": [{ "path": "n.txt" }] } });
+    address("Program", json!({ "document": document, "inputs": [STANDARD.encode(number)] })).unwrap()
+}
+
+#[test]
+fn a_linked_programs_inputs_outlast_the_window_saved_or_not() {
+    let home = tempfile::tempdir().unwrap();
+    let start = || {
+        Window::with_storage(
+            Startup { target: simulator(), file: None },
+            Some(Storage::in_folder(home.path())),
+        )
+    };
+    let mut window = start();
+    window.0.state_mut().open_link(&reading("7"));
+    window.settle();
+    let edited = program(&window).source.text.replace(", n);", ", n * 6);");
+    type_over(&mut window, &edited);
+    drop(window);
+
+    let mut window = start();
+    assert_eq!(program(&window).run.stdout, "42");
+    let file = home.path().join("mine.cu");
+    window.chord(Modifiers::COMMAND, Key::S);
+    window.chord(Modifiers::COMMAND, Key::A);
+    window.0.event(Event::Text(file.to_str().unwrap().to_owned()));
+    window.press(Key::Enter);
+    assert!(file.exists());
+    drop(window);
+    assert_eq!(program(&start()).run.stdout, "42");
+}
+
+#[test]
+fn undo_brings_back_a_linked_programs_own_inputs() {
+    let mut window = following(&reading("7"));
+    window.0.state_mut().open_link(&reading("8"));
+    window.settle();
+    assert_eq!(program(&window).run.stdout, "8");
+    window.chord(Modifiers::COMMAND, Key::Z);
+    crate::support::wait_until("the first input is read again", || {
+        window.0.step();
+        program(&window).run.stdout == "7"
+    });
 }
 
 #[test]

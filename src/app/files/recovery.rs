@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::app::program::Document;
+use crate::app::program::{Carried, Document};
 use crate::capture::{self, Capture};
 use crate::files::{self, Held, Kind, STORE, WriteError};
 use crate::report::Scene;
@@ -39,6 +39,8 @@ impl Work for Scene {
 struct StoredDrafts<T> {
     format_version: u32,
     drafts: T,
+    #[serde(default)]
+    inputs: Carried,
 }
 
 const DRAFTS_VERSION: u32 = 1;
@@ -48,12 +50,19 @@ impl Work for Document {
     const KIND: Kind = Kind::State;
 
     fn encode(drafts: &[Self]) -> io::Result<Vec<u8>> {
-        Ok(serde_json::to_vec_pretty(&StoredDrafts { format_version: DRAFTS_VERSION, drafts })?)
+        let mut inputs = Carried::default();
+        for draft in drafts {
+            inputs.add(draft);
+        }
+        Ok(serde_json::to_vec_pretty(&StoredDrafts { format_version: DRAFTS_VERSION, drafts, inputs })?)
     }
 
     fn read(file: &Path) -> Option<Vec<Self>> {
         let text = files::decode(&STORE.read(file).ok()?).text;
-        let stored: StoredDrafts<Vec<Self>> = serde_json::from_str(&text).ok()?;
+        let mut stored: StoredDrafts<Vec<Self>> = serde_json::from_str(&text).ok()?;
+        for draft in &mut stored.drafts {
+            stored.inputs.refill(draft);
+        }
         (stored.format_version <= DRAFTS_VERSION).then_some(stored.drafts)
     }
 }

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::carried::Carried;
 use super::disk;
 use super::document::{Document, Origin};
 use super::project::{OtherFile, Project};
@@ -18,6 +19,9 @@ pub struct Desk {
     /// They can be put back until the window closes.
     #[serde(skip)]
     pub discarded: Vec<Document>,
+    /// Those of every program that has been on screen, for Undo.
+    #[serde(skip)]
+    pub carried: Carried,
 }
 
 impl Desk {
@@ -29,6 +33,7 @@ impl Desk {
             desk.current = newest.clone();
         }
         for draft in drafts {
+            desk.carried.add(draft);
             if *draft != desk.current && !desk.set_aside.contains(draft) {
                 desk.set_aside.push(draft.clone());
             }
@@ -41,7 +46,7 @@ impl Desk {
     pub fn settings(&self) -> Value {
         let current = &self.current;
         let kept = match &current.origin {
-            _ if current.is_draft() || current.is_oversize() => return json!({}),
+            _ if self.is_current_a_draft() || current.is_oversize() => return json!({}),
             Origin::Text(_) => return json!({}),
             Origin::Lesson { .. } => Document { arguments: Vec::new(), ..current.clone() },
             Origin::File(_) => {
@@ -74,13 +79,18 @@ impl Desk {
         }
     }
 
+    fn is_current_a_draft(&self) -> bool {
+        self.current.is_draft() || self.current.is_saved_in_part()
+    }
+
     /// Newest first.
     pub fn drafts(&self) -> Vec<&Document> {
-        Some(&self.current).filter(|current| current.is_draft()).into_iter().chain(&self.set_aside).collect()
+        self.is_current_a_draft().then_some(&self.current).into_iter().chain(&self.set_aside).collect()
     }
 
     /// Gives whether edits were set aside.
     pub fn replace(&mut self, document: Document) -> bool {
+        self.carried.add(&document);
         let old = std::mem::replace(&mut self.current, document);
         let is_worth_keeping = old.is_draft() && !old.texts().eq(self.current.texts());
         self.set_aside.retain(|other| *other != self.current && *other != old);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::project::{Input, OtherFile, Project};
 use crate::program::exercise::Exercise;
 use crate::program::lessons::{self, Lesson};
-use crate::program::{InputFile, Note, ProgramSource, SOURCE_BYTES, SourceLine};
+use crate::program::{Note, ProgramSource, SOURCE_BYTES, SourceLine};
 use crate::report::program::ProgramReport;
 
 const UNTITLED: &str = "untitled.cu";
@@ -107,13 +107,12 @@ impl Document {
             launch,
             max_steps,
         } = report.source.clone();
-        let input = |read: InputFile| Input { path: read.path.clone(), file: None, read: Some(read) };
         let project = Project {
             root: None,
             stored_name: file_name,
             others: other_files.iter().map(OtherFile::stored).collect(),
             include_folders,
-            inputs: inputs.into_iter().map(input).collect(),
+            inputs: inputs.into_iter().map(Input::carried).collect(),
             launch,
         };
         let exercise = report.exercise.as_ref().map(|shown| shown.exercise.clone());

@@ -1,20 +1,19 @@
 //! A program as a link holds it: the whole document, tied to no machine.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::carried::Bytes;
 use super::document::{Document, Origin};
-use super::project::Project;
+use super::project::{Input, Project};
 use crate::capture;
 use crate::program::InputFile;
 
 #[derive(Serialize, Deserialize)]
 struct Linked {
     document: Document,
-    /// The bytes of each of its inputs, in base64. A document stores only their names.
-    inputs: Vec<String>,
+    /// The bytes of each of its inputs. A document stores only their names.
+    inputs: Vec<Bytes>,
 }
 
 impl Document {
@@ -29,7 +28,7 @@ impl Document {
         document.arguments = source.arguments;
         document.project.stored_name = source.file_name;
         document.forget_places();
-        let inputs = source.inputs.iter().map(|input| STANDARD.encode(&input.bytes)).collect();
+        let inputs = source.inputs.into_iter().map(|input| Bytes(input.bytes)).collect();
         serde_json::to_value(Linked { document, inputs }).unwrap_or_default()
     }
 
@@ -37,10 +36,10 @@ impl Document {
     pub fn from_a_link(settings: &Value) -> Option<Self> {
         let Linked { mut document, inputs } = Linked::deserialize(settings).ok()?;
         document.forget_places();
-        let mut all_bytes = inputs.iter();
+        let mut all_bytes = inputs.into_iter();
         for input in &mut document.project.inputs {
-            let bytes = STANDARD.decode(all_bytes.next()?).ok()?;
-            input.read = Some(InputFile { path: input.path.clone(), bytes: bytes.into() });
+            let Bytes(bytes) = all_bytes.next()?;
+            *input = Input::carried(InputFile { path: input.path.clone(), bytes });
         }
         Some(document)
     }

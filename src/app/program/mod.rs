@@ -1,6 +1,7 @@
 //! The Program view: CUDA source beside its memory, step by step.
 
 mod cards;
+mod carried;
 mod chooser;
 mod commands;
 mod defines;
@@ -32,6 +33,7 @@ use egui::{Event, Key, Modifiers, Ui};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use self::carried::Carried;
 pub use self::document::Document;
 pub use self::editor::Editor;
 pub use self::project::Addition;
@@ -209,6 +211,7 @@ impl View for ProgramView {
     fn set_settings(&mut self, settings: &Value) {
         let Ok(mut document) = Document::deserialize(settings) else { return };
         document.project.keep_inputs_of(&self.desk.current.project);
+        self.desk.carried.refill(&mut document);
         if self.desk.is_another(&document) {
             self.open(document);
         } else {

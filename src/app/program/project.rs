@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::carried::Carried;
 use super::disk;
 use super::document::{Document, Origin};
 use crate::files::STORE;
@@ -39,11 +41,36 @@ pub struct OtherFile {
 pub struct Input {
     /// What the program opens it by.
     pub path: String,
-    /// `None` when it came with a capture.
+    /// `None` when it was carried here by a capture or a link.
     pub file: Option<PathBuf>,
-    /// Drafts and Undo keep only where the file is.
+    /// That of a carried one's bytes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checksum: Option<u32>,
+    /// Too large for each step of Undo. It is read again, or found among the [`Carried`].
     #[serde(skip)]
     pub read: Option<InputFile>,
+}
+
+impl Input {
+    pub fn carried(read: InputFile) -> Self {
+        Self {
+            path: read.path.clone(),
+            file: None,
+            checksum: Some(crc32fast::hash(&read.bytes)),
+            read: Some(read),
+        }
+    }
+
+    /// Its checksum and its bytes, if no file of this machine has them.
+    pub fn carried_bytes(&self) -> Option<(u32, Arc<[u8]>)> {
+        Some((self.checksum?, Arc::clone(&self.read.as_ref()?.bytes)))
+    }
+
+    pub fn refill(&mut self, carried: &Carried) {
+        if let Some(bytes) = self.checksum.and_then(|checksum| carried.get(checksum)) {
+            self.read = Some(InputFile { path: self.path.clone(), bytes });
+        }
+    }
 }
 
 /// Something of this machine's that is to become part of the program.
@@ -107,9 +134,9 @@ impl Project {
         failures
     }
 
-    /// Takes the bytes of the inputs that `earlier` had too.
+    /// Takes the bytes of the files that `earlier` has read too.
     pub fn keep_inputs_of(&mut self, earlier: &Self) {
-        for input in &mut self.inputs {
+        for input in self.inputs.iter_mut().filter(|input| input.file.is_some()) {
             let same = earlier.inputs.iter().find(|old| (&old.path, &old.file) == (&input.path, &input.file));
             input.read = same.and_then(|old| old.read.clone());
         }
@@ -149,7 +176,12 @@ impl Document {
                 let path = path.as_ref().or_else(|| wanted.iter().chain(&self.arguments).find(has_its_name));
                 let path = path.cloned().unwrap_or_else(|| name.to_string_lossy().into_owned());
                 self.project.inputs.retain(|input| input.path != path);
-                self.project.inputs.push(Input { path, file: Some(STORE.absolute(file)), read: None });
+                self.project.inputs.push(Input {
+                    path,
+                    file: Some(STORE.absolute(file)),
+                    checksum: None,
+                    read: None,
+                });
                 self.project.read_inputs().pop().map_or(Ok(()), Err)
             }
         }
@@ -212,6 +244,13 @@ impl Document {
                 || shown == Some(&other.name)
         });
         gathered
+    }
+
+    /// Whether it was saved, but has headers or inputs that came with a link or a capture and that no file holds.
+    pub fn is_saved_in_part(&self) -> bool {
+        let has_carried_source = self.files().any(|file| file.path().is_none());
+        let has_carried_input = self.project.inputs.iter().any(|input| input.file.is_none());
+        self.path().is_some() && (has_carried_source || has_carried_input)
     }
 
     /// Every file on this machine that it was read from.
