@@ -26,6 +26,8 @@ async function start() {
   addEventListener("hashchange", openLink);
   addEventListener("keydown", claimKey, { capture: true });
   addEventListener("drop", openDropped, { capture: true });
+  // A browser keeps the Escape that ends full screen to itself.
+  addEventListener("fullscreenchange", () => document.fullscreenElement || app.stopPresenting());
   addEventListener("visibilitychange", app.keepWork);
   for (const kind of ["input", "paste", "cut", "keydown"]) addEventListener(kind, noteEdit, { capture: true });
   addEventListener("beforeunload", (event) => {

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import msgpack
+from playwright.sync_api import Page
 
 from served import BINARY, Served
 
@@ -68,10 +69,13 @@ class Desktop(Engine):
 
 
 class WebWorker(Engine):
-    def __init__(self, served: Served) -> None:
+    def __init__(self, served: Served, page: Page | None = None) -> None:
+        """It shares its compiled module with `page`, or else is in a profile of its own."""
         self.build = served.build
-        self.page = served.visitor().new_page()
-        self.page.goto(served.address + "OFL.txt")
+        if page is None:
+            page = served.visitor().new_page()
+            page.goto(served.address + "OFL.txt")
+        self.page = page
         self.open()
 
     def exchange(self, frame: bytes) -> bytes:

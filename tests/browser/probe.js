@@ -82,6 +82,22 @@ function drop(texts) {
   document.querySelector("canvas")?.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }
 
+/**
+ * Whether the browser's database has a file with these words.
+ * @param {string} words
+ */
+async function isStored(words) {
+  const resultOf = (/** @type {IDBRequest} */ request) =>
+    new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const [{ name = "" }] = await indexedDB.databases();
+  /** @type {IDBDatabase} */
+  const database = await resultOf(indexedDB.open(name));
+  /** @type {{ bytes: Uint8Array }[]} */
+  const files = await resultOf(database.transaction("files").objectStore("files").getAll());
+  database.close();
+  return files.some((file) => new TextDecoder().decode(file.bytes).includes(words));
+}
+
 /** Resolves once some frames have been drawn in a row with no worker at work. */
 async function settle() {
   for (let idle = 0; idle < 6; idle = isIdle() ? idle + 1 : 0) {
@@ -89,4 +105,4 @@ async function settle() {
   }
 }
 
-Object.assign(globalThis, { probe: { traffic, ask, drop, settle } });
+Object.assign(globalThis, { probe: { traffic, ask, drop, isStored, settle } });

@@ -69,6 +69,11 @@ class EngineTest(unittest.TestCase):
                 self.assertTrue(self.assert_same(lesson.read_text())["findings"])
                 self.assertFalse(refusal(self.assert_same(lesson.read_text(), defines=[["FIXED", "1"]])))
 
+    def test_the_rehearsal_runs_to_its_end(self) -> None:
+        run = self.assert_same((ROOT / "assets/rehearsal.cu").read_text())
+        self.assertEqual(refusal(run), "")
+        self.assertRegex(run["stdout"], r"^\d+ \d+\n$")
+
     def test_the_suites_programs_run_the_same(self) -> None:
         programs = [file for file in sorted(ROOT.glob("tests/programs/**/*.c*")) if file.with_suffix(".out").exists()]
         self.assertGreater(len(programs), 100)

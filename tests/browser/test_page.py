@@ -1,5 +1,6 @@
 """The site in Chromium. Screenshots go to target/web-screenshots/."""
 
+import base64
 import os
 import subprocess
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from served import BINARY, PREFIX, ROOT, Served, serve
-from visit import TABS, Visit, unpacked
+from visit import TABS, Visit, packed, unpacked
 
 FIRST_PICTURE_BYTES = 5_000_000
 WORDS_OF_TABS = {
@@ -23,6 +24,8 @@ WORDS_OF_TABS = {
 }
 LEAKY = '#include "size.h"\nint main() {\n    char *lost;\n    cudaMalloc(&lost, SIZE);\n}\n'
 HEADER = "#define SIZE 768\n"
+READER = 'int main() {\n    int n = 0;\n    fscanf(fopen("n.txt", "r"), "%d", &n);\n    char *lost;\n    cudaMalloc(&lost, n);\n}\n'
+FULL_DISK = "IDBObjectStore.prototype.put = () => { throw new DOMException('No room', 'QuotaExceededError'); }"
 # Where these buttons lie.
 START_THE_COURSE = (1120, 67)
 CANCEL = (1004, 727)
@@ -54,6 +57,14 @@ class PageTest(unittest.TestCase):
         print(f"The first picture took {sum(fetched.values()):,} bytes.")
         self.assertLessEqual(sum(fetched.values()), FIRST_PICTURE_BYTES, fetched)
 
+    def test_the_first_touch_has_the_engine_rehearse_once(self) -> None:
+        visit = self.visit()
+        self.assertEqual([path for path, _ in self.served.requests if "engine" in path], [])
+        visit.touch()
+        visit.go_to("Copies")
+        self.assertEqual(visit.frames("Run.*program.run"), 1)
+        visit.wait_until("its workers have ended", lambda: len(visit.page.workers) == 1)
+
     def test_every_tab_draws_and_exports(self) -> None:
         visit = self.visit()
         for tab in TABS:
@@ -79,6 +90,34 @@ class PageTest(unittest.TestCase):
         self.assertTrue(visit.download("Control+S", "mine.cu").endswith(b"#error typed here"))
         visit.reload()
         self.assertTrue(visit.source().endswith("#error typed here"))
+
+    def test_leaving_is_asked_about_only_if_work_would_be_lost(self) -> None:
+        visit = self.visit()
+        visit.go_to("Program")
+        visit.append_to_the_source("// kept")
+        visit.wait_until("the edit is stored", lambda: visit.page.evaluate("probe.isStored", "// kept"))
+        visit.settle()
+        visit.reload()
+        self.assertEqual(visit.questions, [])
+
+        visit.page.evaluate(f"() => {{ {FULL_DISK} }}")
+        visit.append_to_the_source(" and at risk")
+        visit.agrees = False
+        visit.page.evaluate("location.reload()")
+        visit.wait_until("the browser asks", lambda: visit.questions == ["beforeunload"])
+        visit.screenshot("at-risk")
+        self.assertTrue(visit.source().endswith("// kept and at risk"))
+
+    def test_f5_presents_until_the_browser_leaves_full_screen(self) -> None:
+        visit = self.visit()
+        visit.page.evaluate("addEventListener('keydown', (key) => { window.lastKey = key; }, true)")
+        for _ in range(2):
+            visit.press("F5")
+            self.assertTrue(visit.page.evaluate("lastKey.defaultPrevented"), "F5 would reload")
+            self.assertTrue(visit.is_full_screen())
+            # As the browser does on Escape. If presenting went on, the next F5 would end it.
+            visit.page.evaluate("document.exitFullscreen()")
+            visit.settle()
 
     def test_two_tabs_keep_their_own_drafts(self) -> None:
         visits = []
@@ -114,15 +153,17 @@ class PageTest(unittest.TestCase):
 
     def test_a_run_is_cancelled_and_the_worker_goes_on(self) -> None:
         visit = self.visit()
+        visit.touch()
+        signs_of_life = visit.frames("Alive")
         visit.page.evaluate("probe.drop", {"endless.cu": "int main() {\n    volatile int go = 1;\n    while (go) go = go % 7 + 1;\n}\n"})
-        visit.wait_until("the run is under way", lambda: visit.frames("Alive") >= 5)
+        visit.wait_until("the run is under way", lambda: visit.frames("Alive") >= signs_of_life + 5)
         visit.screenshot("running")
         visit.page.mouse.click(*CANCEL)
         visit.wait_until("the job says that it was cancelled", lambda: visit.frames("Done.*Cancelled") > 0)
         visit.screenshot("cancelled")
         visit.go_to("Copies")
         self.assertIn(WORDS_OF_TABS["Copies"], visit.figure_text())
-        self.assertEqual(visit.frames("Run.*program.run"), 1)
+        self.assertEqual(visit.frames("Run.*program.run"), 2, "the rehearsal, and this run")
 
     def test_a_link_shows_a_dropped_project_to_someone_else(self) -> None:
         visit = self.visit()
@@ -139,6 +180,15 @@ class PageTest(unittest.TestCase):
         student.reload()
         self.assertEqual(student.source(), LEAKY + "// mine")
         self.assertTrue(all("v1." not in path for path, _ in self.served.requests))
+
+    def test_a_linked_programs_input_outlasts_an_edit_and_a_reload(self) -> None:
+        document = {"origin": {"text": "reader.cu"}, "text": READER, "project": {"inputs": [{"path": "n.txt"}]}}
+        settings = {"document": document, "inputs": [base64.b64encode(b"640").decode()]}
+        visit = self.visit(packed({"view": "Program", "settings": settings}))
+        visit.append_to_the_source("// mine")
+        visit.reload()
+        self.assertEqual(visit.page.url, self.served.address)
+        self.assertIn("640 B", visit.figure_text())
 
     def test_a_link_that_is_cut_short_changes_nothing(self) -> None:
         visit = self.visit()

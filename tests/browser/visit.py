@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
 
-from playwright.sync_api import BrowserContext
+from playwright.sync_api import BrowserContext, Dialog
 
 from served import ROOT
 
@@ -22,15 +22,30 @@ def unpacked(address: str) -> Any:
     return json.loads(zlib.decompress(base64.urlsafe_b64decode(data + "=="), wbits=-15))
 
 
+def packed(content: Any) -> str:
+    """The fragment of a link, written as `docs/web.md` describes."""
+    data = base64.urlsafe_b64encode(zlib.compress(json.dumps(content).encode(), wbits=-15)).rstrip(b"=")
+    return f"#v1.{data.decode()}.{zlib.crc32(data):08x}"
+
+
 class Visit:
     def __init__(self, visitor: BrowserContext, address: str) -> None:
         self.page = visitor.new_page()
         self.errors: list[str] = []
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        # Leaving is held up only while work is on its way to the browser's database.
-        self.page.on("dialog", lambda dialog: dialog.accept())
+        # The kind of each question that the browser has asked, such as whether to leave.
+        self.questions: list[str] = []
+        self.agrees = True
+        self.page.on("dialog", self.answer)
         self.page.goto(address)
         self.wait_for_the_picture()
+
+    def answer(self, question: Dialog) -> None:
+        self.questions.append(question.type)
+        if self.agrees:
+            question.accept()
+        else:
+            question.dismiss()
 
     def reload(self) -> None:
         self.page.reload()
@@ -54,6 +69,15 @@ class Visit:
     def frames(self, pattern: str) -> int:
         """How many frames to or from the workers have matched so far."""
         return sum(bool(re.search(pattern, frame, re.DOTALL)) for frame in self.page.evaluate("probe.traffic"))
+
+    def touch(self) -> None:
+        """Moves the pointer, and waits for the rehearsal that this starts."""
+        self.page.mouse.move(600, 4)
+        self.wait_until("the rehearsal starts", lambda: self.frames("Run.*program.run") > 0)
+        self.settle()
+
+    def is_full_screen(self) -> bool:
+        return bool(self.page.evaluate("document.fullscreenElement !== null"))
 
     def press(self, *keys: str) -> None:
         for key in keys:

@@ -8,6 +8,7 @@ use eframe::{WebOptions, WebRunner};
 use egui::{Context, OutputCommand, Ui};
 use wasm_bindgen::prelude::*;
 
+use super::rehearsal::Rehearsal;
 use super::{Browse, Chosen, Purpose};
 use crate::app::program::Document;
 use crate::app::{App, Message, Startup, Storage};
@@ -35,7 +36,9 @@ pub async fn start(canvas: HtmlCanvasElement, site: String, scenes: Option<Strin
         let mut app = App::with_storage(&ctx, startup, Some(storage));
         app.links.site = site;
         scenes.inspect(|origin| reopen_scenes(&mut app, &ctx, origin));
-        Ok(Box::new(Page { app, ctx, told: Told::default(), work_at_arrival: None }) as Box<dyn eframe::App>)
+        let page =
+            Page { app, ctx, told: Told::default(), work_at_arrival: None, rehearsal: Rehearsal::Waiting };
+        Ok(Box::new(page) as Box<dyn eframe::App>)
     };
     RUNNER.with(Clone::clone).start(canvas, WebOptions::default(), Box::new(create)).await
 }
@@ -61,6 +64,11 @@ pub fn show_problem(sentence: String) {
 #[cfg_attr(feature = "web-page", wasm_bindgen(js_name = keepWork))]
 pub fn keep_work() {
     with_page(|page| drop(page.app.keep_work_now()));
+}
+
+#[cfg_attr(feature = "web-page", wasm_bindgen(js_name = stopPresenting))]
+pub fn stop_presenting() {
+    with_page(|page| page.app.presenting = None);
 }
 
 /// The entry to the `exporter` module.
@@ -119,6 +127,7 @@ struct Page {
     told: Told,
     /// While the address is worth opening again on a reload, which is until this changes.
     work_at_arrival: Option<(Vec<Document>, u64)>,
+    rehearsal: Rehearsal,
 }
 
 /// What the tab was last told, in place of the commands that a desktop's window takes.
@@ -177,6 +186,7 @@ impl eframe::App for Page {
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        self.rehearsal.tend(ui.ctx(), &self.app.worker);
         self.app.ui(ui, frame);
         self.tell_the_tab();
     }

@@ -4,6 +4,8 @@
 mod browser;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+#[cfg(target_family = "wasm")]
+mod rehearsal;
 
 #[cfg(target_family = "wasm")]
 pub use browser::*;
