@@ -92,3 +92,8 @@ export function tooLarge(mostBytes) {
 export function causeOf(error) {
   return (error instanceof Error ? error.message || error.name : String(error)).replace(/\.$/, "");
 }
+
+/** Whether the user has asked the browser to fetch no more than is needed. */
+export function savesData() {
+  return Reflect.get(navigator, "connection")?.saveData === true;
+}

@@ -47,6 +47,8 @@ pub mod site {
     extern "C" {
         #[wasm_bindgen(js_name = fetchAsset)]
         pub fn fetch_asset(name: &str, answer: &JsValue);
+        #[wasm_bindgen(js_name = savesData)]
+        pub fn saves_data() -> bool;
     }
 }
 

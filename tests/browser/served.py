@@ -1,5 +1,6 @@
 """The built site on loopback, and Chromium to open it."""
 
+import filecmp
 import os
 import shutil
 import threading
@@ -26,27 +27,35 @@ class Served:
     browser: Browser
     # More files beside the page, by name.
     extra: dict[str, bytes]
-    # The path of every request, with the size of the answer.
-    requests: list[tuple[str, int]]
+    # The path of every request.
+    requests: list[str]
 
     @property
     def build(self) -> str:
         return self.address + next(SITE.glob("build-*")).name
 
-    def visitor(self) -> BrowserContext:
-        """A browser profile that has never been here."""
+    @property
+    def is_quick(self) -> bool:
+        """A quick build has one module under every name."""
+        folder = next(SITE.glob("build-*"))
+        return filecmp.cmp(folder / "page.js", folder / "engine.js")
+
+    def visitor(self, saves_data: bool = True) -> BrowserContext:
+        """A browser profile that has never been here. Saving data spares each of its pages the rehearsal."""
         context = self.browser.new_context(
             viewport={"width": 1280, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
         )
         context.set_default_timeout(60_000)
         context.add_init_script(path=Path(__file__).with_name("probe.js"))
+        if saves_data:
+            context.add_init_script("Object.defineProperty(navigator.connection, 'saveData', { value: true })")
         return context
 
 
 @contextmanager
 def serve() -> Iterator[Served]:
     extra: dict[str, bytes] = {}
-    requests: list[tuple[str, int]] = []
+    requests: list[str] = []
 
     class Plain(SimpleHTTPRequestHandler):
         """It compresses nothing, and names no type but those that every server knows."""
@@ -56,7 +65,7 @@ def serve() -> Iterator[Served]:
             file = SITE / name
             is_on_site = file.resolve().is_relative_to(SITE) and file.is_file()
             body = file.read_bytes() if is_on_site else extra.get(name)
-            requests.append((self.path, len(body or b"")))
+            requests.append(self.path)
             types = {".html": "text/html", ".js": "text/javascript", ".txt": "text/plain"}
             self.send_response(404 if body is None else 200)
             self.send_header("Content-Type", types.get(file.suffix, "application/octet-stream"))

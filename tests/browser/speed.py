@@ -30,7 +30,7 @@ def timed(engine: Engine, texts: list[str]) -> list[float]:
 
 def rehearsed(served: Served) -> WebWorker:
     """In a new tab of the site, whose rehearsal is over."""
-    visit = Visit(served.visitor(), served.address)
+    visit = Visit(served.visitor(saves_data=False), served.address)
     visit.touch()
     visit.page.wait_for_timeout(PAUSE_MILLISECONDS)
     return WebWorker(served, visit.page)

@@ -1,6 +1,5 @@
 """The engine gives in a browser what it gives on the desktop, and refuses what does not fit there."""
 
-import os
 import unittest
 from collections.abc import Callable
 from typing import Any, ClassVar
@@ -47,10 +46,13 @@ def refusal(run: dict[str, Any]) -> str:
 class EngineTest(unittest.TestCase):
     desktop: ClassVar[Desktop]
     browser: ClassVar[WebWorker]
+    is_quick: ClassVar[bool]
 
     @classmethod
     def setUpClass(cls) -> None:
-        cls.browser = WebWorker(cls.enterClassContext(serve()))
+        served = cls.enterClassContext(serve())
+        cls.is_quick = served.is_quick
+        cls.browser = WebWorker(served)
         cls.desktop = Desktop()
         cls.addClassCleanup(cls.desktop.close)
 
@@ -97,8 +99,9 @@ class EngineTest(unittest.TestCase):
         self.assertEqual(run["stdout"], "1 7 3 8")
         self.assertTrue(run["findings"])
 
-    @unittest.skipIf("MEMLOUPE_WEB_QUICK" in os.environ, "a quick build needs more stack")
     def test_deep_programs_run_or_meet_a_limit_before_the_stack_ends(self) -> None:
+        if self.is_quick:
+            self.skipTest("a quick build needs more stack")
         for name, nest in NESTS.items():
             with self.subTest(name):
                 self.assertEqual(refusal(self.browser.run(nest(12))), "")

@@ -1,7 +1,6 @@
 """The site in Chromium. Screenshots go to target/web-screenshots/."""
 
 import base64
-import os
 import subprocess
 import tempfile
 import unittest
@@ -11,7 +10,6 @@ from typing import ClassVar
 from served import BINARY, PREFIX, ROOT, Served, serve
 from visit import TABS, Visit, packed, unpacked
 
-FIRST_PICTURE_BYTES = 5_000_000
 WORDS_OF_TABS = {
     "Layout": "The driver pads each row of 400 B",
     "Copies": "cudaMemcpy2D puts 44 rows",
@@ -50,16 +48,12 @@ class PageTest(unittest.TestCase):
         (self.folder / "saved.loupe").write_bytes(capture)
         return subprocess.check_output([BINARY, "show", self.folder / "saved.loupe"], text=True)
 
-    @unittest.skipIf("MEMLOUPE_WEB_QUICK" in os.environ, "a quick build is not small")
-    def test_the_first_picture_is_a_small_download(self) -> None:
-        self.assertTrue(self.visit().frames("Done"))
-        fetched = dict(self.served.requests)
-        print(f"The first picture took {sum(fetched.values()):,} bytes.")
-        self.assertLessEqual(sum(fetched.values()), FIRST_PICTURE_BYTES, fetched)
-
-    def test_the_first_touch_has_the_engine_rehearse_once(self) -> None:
-        visit = self.visit()
-        self.assertEqual([path for path, _ in self.served.requests if "engine" in path], [])
+    def test_the_first_picture_fetches_little_and_the_first_touch_rehearses(self) -> None:
+        visit = Visit(self.enterContext(self.served.visitor(saves_data=False)), self.served.address)
+        self.assertTrue(visit.frames("Done"))
+        # These, and the scripts, are what `scripts/web` weighs.
+        fetched = {path.rpartition("/")[2] for path in self.served.requests if not path.endswith(".js")}
+        self.assertLessEqual(fetched, {"", "icon.svg", "page.wasm.gzip", "labs.wasm.gzip"})
         visit.touch()
         visit.go_to("Copies")
         self.assertEqual(visit.frames("Run.*program.run"), 1)
@@ -144,7 +138,7 @@ class PageTest(unittest.TestCase):
     def test_the_course_is_fetched_and_keeps_its_place(self) -> None:
         visit = self.visit()
         visit.page.mouse.click(*START_THE_COURSE)
-        visit.wait_until("a deck is fetched", lambda: any("assets/course" in path for path, _ in self.served.requests))
+        visit.wait_until("a deck is fetched", lambda: any("assets/course" in path for path in self.served.requests))
         visit.settle()
         visit.press("End", "Escape")
         visit.reload()
@@ -153,17 +147,15 @@ class PageTest(unittest.TestCase):
 
     def test_a_run_is_cancelled_and_the_worker_goes_on(self) -> None:
         visit = self.visit()
-        visit.touch()
-        signs_of_life = visit.frames("Alive")
         visit.page.evaluate("probe.drop", {"endless.cu": "int main() {\n    volatile int go = 1;\n    while (go) go = go % 7 + 1;\n}\n"})
-        visit.wait_until("the run is under way", lambda: visit.frames("Alive") >= signs_of_life + 5)
+        visit.wait_until("the run is under way", lambda: visit.frames("Alive") >= 5)
         visit.screenshot("running")
         visit.page.mouse.click(*CANCEL)
         visit.wait_until("the job says that it was cancelled", lambda: visit.frames("Done.*Cancelled") > 0)
         visit.screenshot("cancelled")
         visit.go_to("Copies")
         self.assertIn(WORDS_OF_TABS["Copies"], visit.figure_text())
-        self.assertEqual(visit.frames("Run.*program.run"), 2, "the rehearsal, and this run")
+        self.assertEqual(visit.frames("Run.*program.run"), 1)
 
     def test_a_link_shows_a_dropped_project_to_someone_else(self) -> None:
         visit = self.visit()
@@ -179,7 +171,7 @@ class PageTest(unittest.TestCase):
         student.append_to_the_source("// mine")
         student.reload()
         self.assertEqual(student.source(), LEAKY + "// mine")
-        self.assertTrue(all("v1." not in path for path, _ in self.served.requests))
+        self.assertTrue(all("v1." not in path for path in self.served.requests))
 
     def test_a_linked_programs_input_outlasts_an_edit_and_a_reload(self) -> None:
         document = {"origin": {"text": "reader.cu"}, "text": READER, "project": {"inputs": [{"path": "n.txt"}]}}
@@ -217,4 +209,4 @@ class PageTest(unittest.TestCase):
         self.served.extra["elsewhere.cu"] = b"int main() {}"
         visit = self.visit(f"?open={other}&open={other.removeprefix('http:')}&open=missing.cu")
         visit.screenshot("refused")
-        self.assertEqual([path for path, _ in self.served.requests if path.endswith("/elsewhere.cu") and "?" not in path], [])
+        self.assertEqual([path for path in self.served.requests if path.endswith("/elsewhere.cu") and "?" not in path], [])

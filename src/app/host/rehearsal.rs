@@ -4,6 +4,7 @@
 
 use egui::{Context, Event};
 
+use crate::platform::browser::site;
 use crate::program::{ProgramSource, RunProgram};
 use crate::worker::{Ticket, Worker};
 
@@ -26,6 +27,7 @@ impl Rehearsal {
         let is_by_hand = |event: &Event| matches!(event, Event::PointerMoved(_) | Event::Key { .. });
         let is_someone_there = ctx.input(|input| input.raw.events.iter().any(is_by_hand));
         match self {
+            Self::Waiting if site::saves_data() => *self = Self::Over,
             Self::Waiting if is_someone_there && !users_worker.is_busy() => {
                 let worker = users_worker.sibling(users_worker.target().clone());
                 let job = RunProgram { will_step: true, ..RunProgram::new(ProgramSource::new(PROGRAM)) };
