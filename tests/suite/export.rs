@@ -171,7 +171,7 @@ fn a_pdf_has_its_fonts_a_title_and_bookmarks() {
 fn other_scripts_stay_whole_and_in_order() {
     let words = "A مرحبا, بالعالم b 行列: שָׁלוֹם\nnext";
     let drawing = Drawing::new(String::new(), Style::default(), |ui| drop(ui.label(words)));
-    assert_eq!(texts(&drawing.svg()), ["A", "مرحبا, بالعالم", "b", "行列: שָׁלוֹם", "next"]);
+    assert_eq!(texts(&drawing.svg()), ["A", "مرحبا, بالعالم", "b", "行列", ":", "שָׁלוֹם", "next"]);
 }
 
 #[test]

@@ -296,7 +296,7 @@ fn typing_lands_at_the_cursor_after_right_to_left_text() {
     window.click("Program");
     let text = "// مرحبا بالعالم\n// שלום עולם\nint main() {\n}\n";
     type_over(&mut window, text);
-    window.chord(Modifiers::COMMAND, Key::Home);
+    window.chord(Modifiers::COMMAND | Modifiers::CTRL, Key::Home);
     for key in [Key::ArrowDown, Key::ArrowDown, Key::End] {
         window.press(key);
     }

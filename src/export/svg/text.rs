@@ -5,6 +5,7 @@ use egui::epaint::TextShape;
 use egui::epaint::text::Glyph;
 use egui::{Color32, Pos2, TextFormat};
 use maud::{Markup, html};
+use unicode_width::UnicodeWidthChar;
 
 use super::markup::{Colour, Number, Point, allowed_line};
 use super::{Fonts, Writer};
@@ -42,7 +43,11 @@ pub fn write(writer: &mut Writer<'_>, shape: &TextShape) {
 fn first_piece(glyphs: &[&Glyph], format: &TextFormat) -> usize {
     let Some(first) = glyphs.first() else { return 0 };
     if is_foreign(first.chr) {
-        let phrase = glyphs.iter().take_while(|glyph| is_foreign(glyph.chr) || !glyph.chr.is_alphanumeric());
+        // Chinese and Arabic seldom share a font.
+        let is_wide = |c: char| c.width() == Some(2);
+        let goes_on =
+            |c: char| if is_foreign(c) { is_wide(c) == is_wide(first.chr) } else { !c.is_alphanumeric() };
+        let phrase = glyphs.iter().take_while(|glyph| goes_on(glyph.chr));
         let ends = (1..).zip(phrase).filter(|(_, glyph)| is_foreign(glyph.chr));
         return ends.last().map_or(0, |(end, _)| end);
     }
