@@ -11,14 +11,17 @@ use super::path_field::{FILE_EXISTS, PathField, Purpose};
 use super::{Message, controls};
 use crate::export::jobs::{Render, Write, Written};
 use crate::export::{self, Background, Format, PageSize, Style};
-use crate::figure::fonts;
 use crate::figure::page::PageNumber;
 use crate::figure::theme::{DARK, LIGHT, palette};
+use crate::figure::{cuts, fonts};
 use crate::files::STORE;
 use crate::labs::LabError;
 use crate::program::Film;
 use crate::report::Scene;
 use crate::worker::{Ticket, Worker};
+
+/// The dialog names this many scenes whose words are cut. The next shows once one is mended.
+const MOST_WARNINGS: usize = 3;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Output {
@@ -138,6 +141,10 @@ impl ExportDialog {
                 ui.vertical(|ui| self.options(ui, &scenes));
             });
             ui.add_space(8.0);
+            let warnings = cuts::warnings(ui, &scenes, self.style.page.points());
+            if !warnings.is_empty() {
+                controls::problem(ui, &warnings[..warnings.len().min(MOST_WARNINGS)].join(" "));
+            }
             self.destination(ui, &scenes, worker);
         });
         if modal.should_close() {

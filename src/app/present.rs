@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use egui::scroll_area::ScrollBarVisibility;
 use egui::{
-    Align, Button, CentralPanel, Color32, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, ScrollArea,
-    Ui, UiBuilder, ViewportCommand, vec2,
+    Align, Button, CentralPanel, Color32, Event, Frame, Key, Layout, Margin, Modifiers, Panel, RawInput,
+    RichText, ScrollArea, Ui, UiBuilder, ViewportCommand, vec2,
 };
 use serde_json::Value;
 
@@ -19,6 +19,8 @@ use crate::report::Scene;
 
 const ROW_HEIGHT: f32 = 40.0;
 const BAR_MARGIN: f32 = 7.0;
+/// For the button that opens further rows of controls.
+const MORE_WIDTH: f32 = 34.0;
 /// More controls than this holds are scrolled to.
 const TALLEST_CONTROLS: f32 = 3.0 * ROW_HEIGHT + 12.0;
 
@@ -26,6 +28,8 @@ const TALLEST_CONTROLS: f32 = 3.0 * ROW_HEIGHT + 12.0;
 pub struct Presenting {
     is_blank: bool,
     shows_notes: bool,
+    /// Whether the bar has as many rows as the view's controls need, rather than one.
+    shows_all_controls: bool,
     /// What the speaker has chosen for the scene on screen, over the scene's own setting.
     shows_code: Option<bool>,
     /// What the view's controls took in the last frame.
@@ -99,12 +103,15 @@ impl App {
         }
     }
 
-    /// The view's controls on the left, in as many rows as they need, and the talk's on the right.
+    /// The view's controls on the left, and the talk's on the right. It has one row until more are asked for.
     fn bar(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         let known_height = self.presenting.as_ref().map_or(0.0, |presenting| presenting.controls_height);
-        let height = known_height.clamp(ROW_HEIGHT, TALLEST_CONTROLS) + 2.0 * BAR_MARGIN;
-        let frame = Frame::new().fill(palette(ui).card).inner_margin(Margin::symmetric(24, 0));
+        let has_more = known_height > 1.5 * ROW_HEIGHT;
+        let is_open =
+            has_more && self.presenting.as_ref().is_some_and(|presenting| presenting.shows_all_controls);
+        let height = if is_open { known_height.min(TALLEST_CONTROLS) } else { ROW_HEIGHT } + 2.0 * BAR_MARGIN;
+        let frame = Frame::new().fill(palette(ui).card).inner_margin(Margin::symmetric(18, 0));
         self.focus.enter(&ctx, Pane::Controls);
         let bar =
             Panel::bottom("stage controls").frame(frame).resizable(false).exact_size(height).show(ui, |ui| {
@@ -114,13 +121,25 @@ impl App {
                 right.spacing_mut().item_spacing.x = 6.0;
                 self.navigation(right);
                 self.switches(right);
-                paint::within(ui, room.with_max_x(right.min_rect().min.x - 16.0), |ui| self.view_controls(ui))
+                let left = room.with_max_x(right.min_rect().min.x - MORE_WIDTH);
+                if has_more {
+                    self.more_button(right, is_open);
+                }
+                paint::within(ui, left, |ui| self.view_controls(ui))
             });
         if let Some(presenting) = self.presenting.as_mut().filter(|_| (bar.inner - known_height).abs() > 0.5)
         {
             presenting.controls_height = bar.inner;
             ctx.request_discard("the controls of a talk changed height");
             ctx.request_repaint();
+        }
+    }
+
+    fn more_button(&mut self, ui: &mut Ui, is_open: bool) {
+        ui.spacing_mut().button_padding.x = 6.0;
+        let button = controls::named(ui.add(Button::new("…").selected(is_open)), "More controls");
+        if let Some(presenting) = self.presenting.as_mut().filter(|_| button.clicked()) {
+            presenting.shows_all_controls = !is_open;
         }
     }
 
@@ -141,7 +160,7 @@ impl App {
                 ScrollBarVisibility::AlwaysHidden
             };
             let shown = area.scroll_bar_visibility(bar).show(ui, |ui| {
-                ui.spacing_mut().item_spacing.x = 14.0;
+                ui.spacing_mut().item_spacing.x = 10.0;
                 ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
                 ui.push_id(tab, |ui| {
                     ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), rows, |ui| {
@@ -185,6 +204,14 @@ impl App {
         ui.label(RichText::new(format!("{number} / {count}")).monospace().color(palette(ui).muted));
         if controls::named(ui.button("←"), "Previous scene").clicked() {
             self.messages.push(Message::Do(Action::PreviousScene));
+        }
+    }
+
+    /// A pointer that was left lying on the slide would keep a tooltip over it. After a key, it counts again once it moves.
+    pub(super) fn rest_pointer(&self, input: &mut RawInput) {
+        let is_key = |event: &Event| matches!(event, Event::Key { key, pressed: true, .. } if self.presenting.is_some() || *key == Key::F5);
+        if input.events.iter().any(is_key) {
+            input.events.push(Event::PointerGone);
         }
     }
 

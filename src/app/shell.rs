@@ -255,6 +255,10 @@ impl eframe::App for App {
         self.hold_closing(ctx);
     }
 
+    fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        self.rest_pointer(input);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
         self.messages.extend(paste::refuse_oversize(ctx).map(Message::Note));

@@ -69,6 +69,10 @@ pub fn export(mut scenes: Vec<Scene>, options: &Options) -> Result<()> {
     if let Some(warning) = boxes.warning() {
         note(&format!("warning: {warning}"));
     }
+    // A scene that was added has been warned of.
+    if options.add_scene.is_none() {
+        warn_of_cuts(&scenes, options);
+    }
     Ok(())
 }
 
@@ -98,10 +102,18 @@ pub fn save(capture: &Capture, options: &Options) -> Result<()> {
 /// Adds a scene to a capture if the options name one.
 pub fn add_scene(snapshot: &Snapshot, options: &Options) -> Result<()> {
     let Some(path) = &options.add_scene else { return Ok(()) };
-    let saved = Capture::add_scene(path, options.scene(snapshot.clone()))?;
+    let scene = options.scene(snapshot.clone());
+    let saved = Capture::add_scene(path, scene.clone())?;
     note(&format!("Added scene {} to {}", saved.scene_count, path.display()));
+    warn_of_cuts(&[scene], options);
     disclose(path, &saved);
     Ok(())
+}
+
+fn warn_of_cuts(scenes: &[Scene], options: &Options) {
+    for warning in export::cut_words(scenes, options.style()) {
+        note(&format!("note: {warning}"));
+    }
 }
 
 fn disclose(path: &Path, saved: &Saved) {

@@ -61,7 +61,7 @@ codes! {
     DivergentBarrier "divergent-barrier" Error "Threads do not reach the same barrier",
     StackOverflow "stack-overflow" Error "The stack overflows",
     Crash "crash" Error "The program dies",
-    PitchLatent "pitch-latent" Note "This works at this width only",
+    PitchLatent "pitch-latent" Note "The rows are found only by luck",
     StickyError "sticky-error" Note "The error belongs to an earlier call",
     AsyncPageable "async-pageable" Note "An asynchronous copy can block",
     Leak "leak" Note "An allocation is never released",

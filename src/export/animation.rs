@@ -1,7 +1,7 @@
 //! Playback as a series of frames, and as an animated GIF.
 
 use super::gif_frames::Animation;
-use super::{Boxes, Drawing, Error, Format, Progress, Style, render, watched};
+use super::{Boxes, Drawing, Error, Format, Progress, Style, render, strips, watched};
 use crate::report::{Content, Scene};
 
 /// Longer playbacks are sampled evenly.
@@ -32,13 +32,16 @@ pub fn gif(scene: &Scene, style: Style, progress: Progress<'_>, boxes: &mut Boxe
         Content::Program(report) if !report.reel.is_empty() => STATEMENT_CENTISECONDS,
         _ => (LENGTH_CENTISECONDS / count as u64).clamp(8, 60) as u16,
     };
+    let scale = render::usable(style.scale_for(Format::Gif));
     let mut animation = Animation::default();
+    let mut last_drawing = None;
     for item in watched(frames.enumerate(), progress) {
         let (index, frame) = item?;
         let drawing = Drawing::of_scene(&frame, None, style);
-        let picture = render::pixmap(&drawing, style.scale_for(Format::Gif), boxes)?;
+        let changes = strips::changed(last_drawing.as_ref(), &drawing, scale, boxes)?;
+        last_drawing = Some(drawing);
         let delay = if index + 1 == count { HOLD_LAST_CENTISECONDS } else { usual_delay };
-        animation.add(picture, delay).map_err(Error::render)?;
+        animation.add(changes, delay).map_err(Error::render)?;
     }
     animation.finish().ok_or(Error::NoPlayback)?.map_err(Error::render)
 }

@@ -8,11 +8,10 @@ use egui::{ColorImage, Galley, Pos2, RawInput, Rect, TextureId, Theme, Ui, Vec2,
 
 use super::{Style, other_scripts};
 use crate::capture;
-use crate::figure::page::{self, Framing, PageNumber};
+use crate::figure::page::{self, Framing, MARGIN, PageNumber};
 use crate::figure::{fonts, paint, theme};
 use crate::report::{Scene, Snapshot};
 
-const MARGIN: Vec2 = vec2(26.0, 18.0);
 /// Longer notes make their page taller.
 const USUAL_NOTES_HEIGHT: f32 = 220.0;
 /// A PDF's page can hold this many.

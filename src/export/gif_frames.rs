@@ -10,6 +10,8 @@ use foldhash::HashMap;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use resvg::tiny_skia::Pixmap;
 
+use super::strips::Strip;
+
 /// The palette's last entry lets the frame before show through.
 const UNCHANGED: u8 = 255;
 /// When a frame has too many colours, this many of the commonest stay exact. So flat areas never shift.
@@ -21,23 +23,32 @@ type Pixel = [u8; 4];
 
 #[derive(Default)]
 pub struct Animation {
-    encoder: Option<Encoder<Vec<u8>>>,
-    last: Option<Pixmap>,
+    /// With the picture that its frames add up to.
+    begun: Option<(Encoder<Vec<u8>>, Pixmap)>,
 }
 
 impl Animation {
-    /// All pictures are opaque, and of one size. `delay` is in hundredths of a second.
-    pub fn add(&mut self, picture: Pixmap, delay: u16) -> Result<(), EncodingError> {
-        let encoder = self.encoder.take().map_or_else(|| looping(&picture), Ok)?;
-        let encoder = self.encoder.insert(encoder);
-        encoder.write_frame(&Frame { delay, ..frame(&changed_runs(&picture, self.last.as_ref())) })?;
-        self.last = Some(picture);
-        Ok(())
+    /// `changes` are opaque and go from the top down, and the first of all is the whole picture.
+    /// `delay` is in hundredths of a second.
+    pub fn add(&mut self, changes: Vec<Strip>, delay: u16) -> Result<(), EncodingError> {
+        let mut runs = Vec::new();
+        for strip in changes {
+            add_changed_runs(&mut runs, &strip, self.begun.as_ref().map(|(_, picture)| picture));
+            if let Some((_, picture)) = &mut self.begun {
+                let start = strip.top as usize * picture.width() as usize * size_of::<Pixel>();
+                picture.data_mut()[start..][..strip.pixels.data().len()].copy_from_slice(strip.pixels.data());
+            } else {
+                self.begun = Some((looping(&strip.pixels)?, strip.pixels));
+            }
+        }
+        self.begun
+            .as_mut()
+            .map_or(Ok(()), |(encoder, _)| encoder.write_frame(&Frame { delay, ..frame(&runs) }))
     }
 
     /// `None` when it has no frame.
     pub fn finish(self) -> Option<Result<Vec<u8>, EncodingError>> {
-        self.encoder.map(Encoder::into_inner)
+        self.begun.map(|(encoder, _)| encoder.into_inner())
     }
 }
 
@@ -58,10 +69,10 @@ fn rows(picture: &Pixmap) -> impl Iterator<Item = &[Pixel]> {
     picture.data().as_chunks().0.chunks(picture.width() as usize)
 }
 
-fn changed_runs(picture: &Pixmap, before: Option<&Pixmap>) -> Vec<Run> {
-    let mut old_rows = before.map(rows);
-    let mut runs: Vec<Run> = Vec::new();
-    for (row, pixels) in rows(picture).enumerate() {
+fn add_changed_runs(runs: &mut Vec<Run>, strip: &Strip, before: Option<&Pixmap>) {
+    let top = strip.top as usize;
+    let mut old_rows = before.map(|before| rows(before).skip(top));
+    for (row, pixels) in (top..).zip(rows(&strip.pixels)) {
         let old = old_rows.as_mut().and_then(Iterator::next);
         if old == Some(pixels) {
             continue;
@@ -83,7 +94,6 @@ fn changed_runs(picture: &Pixmap, before: Option<&Pixmap>) -> Vec<Run> {
             }
         }
     }
-    runs
 }
 
 /// The smallest frame around `runs`. With none, it is one unchanged pixel.

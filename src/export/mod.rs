@@ -8,6 +8,7 @@ pub mod jobs;
 mod other_scripts;
 mod png_file;
 mod render;
+mod strips;
 mod style;
 mod svg;
 
@@ -19,6 +20,7 @@ pub use other_scripts::Boxes;
 pub use render::{pdf, pixels, png};
 pub use style::{Background, PageSize, Style};
 
+use crate::figure::cuts;
 use crate::figure::page::PageNumber;
 use crate::files::{self, Kind};
 use crate::report::Scene;
@@ -126,6 +128,18 @@ pub fn scenes_to_file(
         _ => Err(Error::SeveralScenes),
     };
     written.map(|()| boxes)
+}
+
+/// A sentence for each of `scenes` whose own words do not all fit its page.
+pub fn cut_words(scenes: &[Scene], style: Style) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let has_words =
+        |scene: &Scene| !scene.title.is_empty() || !scene.caption.is_empty() || scene.text_slide().is_some();
+    if scenes.iter().any(has_words) {
+        // Text can be measured only inside a drawing.
+        Drawing::new(String::new(), style, |ui| warnings = cuts::warnings(ui, scenes, style.page.points()));
+    }
+    warnings
 }
 
 /// Whether this name asks for a lone scene's playback.

@@ -1,5 +1,6 @@
 //! PNG and PDF, both made from the SVG so that all three agree.
 
+use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use egui::ColorImage;
@@ -43,21 +44,36 @@ fn tree(drawing: &Drawing, boxes: &mut Boxes) -> Result<usvg::Tree, Error> {
     Ok(tree)
 }
 
-pub(super) fn pixmap(drawing: &Drawing, scale: f32, boxes: &mut Boxes) -> Result<tiny_skia::Pixmap, Error> {
-    let scale = scale.clamp(*Style::SCALES.start(), *Style::SCALES.end());
+/// `scale`, within its limits.
+pub(super) fn usable(scale: f32) -> f32 {
+    scale.clamp(*Style::SCALES.start(), *Style::SCALES.end())
+}
+
+/// The width and the height, in pixels.
+pub(super) fn resolution(drawing: &Drawing, scale: f32) -> [u32; 2] {
     let size = (drawing.size * scale).round();
+    [size.x as u32, size.y as u32]
+}
+
+/// Some rows of a drawing's pixels.
+pub(super) fn rows(
+    drawing: &Drawing,
+    scale: f32,
+    rows: Range<u32>,
+    boxes: &mut Boxes,
+) -> Result<tiny_skia::Pixmap, Error> {
+    let [width, _] = resolution(drawing, scale);
     let mut pixmap =
-        tiny_skia::Pixmap::new(size.x as u32, size.y as u32).ok_or_else(|| Error::render("it is empty"))?;
-    resvg::render(
-        &tree(drawing, boxes)?,
-        tiny_skia::Transform::from_scale(scale, scale),
-        &mut pixmap.as_mut(),
-    );
+        tiny_skia::Pixmap::new(width, rows.end - rows.start).ok_or_else(|| Error::render("it is empty"))?;
+    let placing = tiny_skia::Transform::from_scale(scale, scale).post_translate(0.0, -(rows.start as f32));
+    resvg::render(&tree(drawing, boxes)?, placing, &mut pixmap.as_mut());
     Ok(pixmap)
 }
 
 pub fn pixels(drawing: &Drawing, scale: f32, boxes: &mut Boxes) -> Result<ColorImage, Error> {
-    let pixmap = pixmap(drawing, scale, boxes)?;
+    let scale = usable(scale);
+    let [_, height] = resolution(drawing, scale);
+    let pixmap = rows(drawing, scale, 0..height, boxes)?;
     Ok(ColorImage::from_rgba_premultiplied(
         [pixmap.width() as usize, pixmap.height() as usize],
         pixmap.data(),

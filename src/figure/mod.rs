@@ -6,6 +6,7 @@ pub mod closeup;
 pub mod code;
 mod compare;
 pub mod copy;
+pub mod cuts;
 pub mod device;
 pub mod fonts;
 pub mod glossary;

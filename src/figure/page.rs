@@ -1,6 +1,8 @@
 //! What surrounds every picture: its headline, its figures, its caption and its source.
 
-use egui::{Align2, Color32, FontId, Rect, Sense, Ui, UiBuilder, UiStackInfo, pos2, vec2};
+use std::sync::Arc;
+
+use egui::{Align2, Color32, FontId, Galley, Rect, Sense, Ui, UiBuilder, UiStackInfo, Vec2, pos2, vec2};
 
 use super::theme::{CARD_RADIUS, GAP, palette};
 use super::{code, fonts, glossary, paint};
@@ -8,6 +10,10 @@ use crate::memory::size;
 use crate::report::{Content, CudaLines, Heading, Playback, Scene, Snapshot, Source, Stat};
 
 pub const FOOTER_HEIGHT: f32 = 18.0;
+/// Around all that an exported page holds.
+pub const MARGIN: Vec2 = vec2(26.0, 18.0);
+/// In less height than this, a heading is smaller.
+const SHORT_ROOM: f32 = 620.0;
 /// The tag by which a slide's own title reaches the heading, through whichever view draws that.
 const OWN_TITLE: &str = "own title";
 
@@ -50,8 +56,8 @@ pub fn slide(ui: &mut Ui, snapshot: &Snapshot, framing: Framing<'_>) {
     let report = snapshot.content.report();
     let is_text = matches!(snapshot.content, Content::Text(_));
     let whole = paint::claim(ui);
-    let (mut room, mut strip) = whole.split_top_bottom_at_y(whole.max.y - FOOTER_HEIGHT);
-    room.max.y -= 8.0;
+    let room = above_footer(whole);
+    let mut strip = whole.with_min_y(whole.max.y - FOOTER_HEIGHT);
     if let Some(PageNumber { number, count }) = framing.number {
         let words = format!("{number} / {count}");
         let font = fonts::text(11.5);
@@ -72,6 +78,10 @@ pub fn slide(ui: &mut Ui, snapshot: &Snapshot, framing: Framing<'_>) {
     });
 }
 
+pub(super) fn above_footer(whole: Rect) -> Rect {
+    whole.with_max_y(whole.max.y - FOOTER_HEIGHT - 8.0)
+}
+
 /// Fills `room` with a slide's title, caption and code, around the heading and picture that `picture` draws.
 pub fn around(
     ui: &mut Ui,
@@ -87,7 +97,7 @@ pub fn around(
     if let Some(excerpt) = code.filter(|code| code.program_name.is_none()) {
         room.max.y -= code::draw(ui, room, excerpt);
     }
-    let room = Rect::from_min_size(room.min, room.size().max(egui::Vec2::ZERO));
+    let room = Rect::from_min_size(room.min, room.size().max(Vec2::ZERO));
     let tag = UiStackInfo::default().with_tag_value(OWN_TITLE, title.trim().to_owned());
     let ui =
         &mut ui.new_child(UiBuilder::new().max_rect(room).layout(egui::Layout::default()).ui_stack_info(tag));
@@ -109,18 +119,26 @@ pub(super) fn own_title(ui: &Ui) -> &str {
         .map_or("", String::as_str)
 }
 
+pub(super) fn set_caption(ui: &Ui, caption: &str, width: f32) -> Arc<Galley> {
+    set(ui, caption, &fonts::text(16.0), palette(ui).text, width - 14.0, 3)
+}
+
+/// What a caption takes from its slide.
+pub(super) fn caption_height(words: &Galley) -> f32 {
+    if words.is_empty() { 0.0 } else { words.size().y + GAP }
+}
+
 /// Paints a caption along the bottom of `room`, and gives the height to keep clear for it.
 fn caption(ui: &Ui, room: Rect, caption: &str) -> f32 {
     let palette = palette(ui);
-    let mut job = paint::prose(caption, &fonts::text(16.0), palette.text, room.width() - 14.0);
-    job.wrap.max_rows = 3;
-    let words = paint::lay_out(ui.painter(), job);
+    let words = set_caption(ui, caption, room.width());
+    let height = caption_height(&words);
     let top = room.max.y - words.size().y;
     let bar = Rect::from_min_max(pos2(room.min.x, top), pos2(room.min.x + 3.0, room.max.y));
     ui.painter().rect_filled(bar, 1, palette.accent);
     ui.painter().galley(pos2(room.min.x + 14.0, top), words, palette.text);
     paint::announce(ui, room.with_min_y(top), caption);
-    bar.height() + GAP
+    height
 }
 
 /// The source on the left of `strip`; on its right, during playback, what the order shown is worth.
@@ -167,12 +185,10 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
     let palette = palette(ui);
     let own_title = own_title(ui).to_owned();
     let title = if own_title.is_empty() { &heading.title } else { &own_title };
-    let is_short = ui.available_height() < 620.0;
+    let is_short = ui.available_height() < SHORT_ROOM;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        let largest = fonts::strong(if is_short { 20.0 } else { 22.0 });
-        let font = paint::fitted(ui.painter(), title, largest, ui.available_width(), 17.0);
-        words(ui, title, &font, palette.text, 2);
+        ui.label(set_title(ui, title, ui.available_size()));
         if *title != heading.title {
             ui.add_space(5.0);
             finding_under_title(ui, heading);
@@ -181,7 +197,7 @@ pub fn heading(ui: &mut Ui, heading: &Heading) {
             // Slightly smaller type is better than a second line that holds one word.
             let font =
                 paint::fitted(ui.painter(), &heading.detail, fonts::text(13.5), ui.available_width(), 12.5);
-            words(ui, &heading.detail, &font, palette.muted, 3);
+            ui.label(set(ui, &heading.detail, &font, palette.muted, ui.available_width(), 3));
         }
         ui.add_space(GAP);
         if !heading.stats.is_empty() {
@@ -206,10 +222,16 @@ fn finding_under_title(ui: &mut Ui, heading: &Heading) {
     ui.label(paint::lay_out(ui.painter(), job));
 }
 
-fn words(ui: &mut Ui, text: &str, font: &FontId, colour: Color32, max_rows: usize) {
-    let mut job = paint::prose(text, font, colour, ui.available_width());
+pub(super) fn set_title(ui: &Ui, title: &str, room: Vec2) -> Arc<Galley> {
+    let largest = fonts::strong(if room.y < SHORT_ROOM { 20.0 } else { 22.0 });
+    let font = paint::fitted(ui.painter(), title, largest, room.x, 17.0);
+    set(ui, title, &font, palette(ui).text, room.x, 2)
+}
+
+fn set(ui: &Ui, text: &str, font: &FontId, colour: Color32, width: f32, max_rows: usize) -> Arc<Galley> {
+    let mut job = paint::prose(text, font, colour, width);
     job.wrap.max_rows = max_rows;
-    ui.label(paint::lay_out(ui.painter(), job));
+    paint::lay_out(ui.painter(), job)
 }
 
 fn stats(ui: &mut Ui, stats: &[Stat], height: f32) {

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use egui::{Galley, Pos2, Rect, Ui, Vec2, pos2, vec2};
+use egui::{Galley, Pos2, Rect, Ui, Vec2, vec2};
+use unicode_width::UnicodeWidthStr;
 
 use super::program::syntax;
 use super::theme::{CARD_RADIUS, palette};
@@ -22,56 +23,114 @@ const LONGEST_LINE_CHARS: usize = 1000;
 impl Figure for TextSlide {
     fn draw(&self, ui: &mut Ui) {
         let whole = paint::claim(ui);
-        let scale = ((whole.size() / USUAL_ROOM).min_elem() * 10.0).round().clamp(5.0, 20.0) / 10.0;
-        let room = whole.shrink2(vec2(24.0, 12.0) * scale);
-        let lines: Vec<_> = self.lines().take(MOST_LINES).collect();
-        let is_plain = |line: &TextLine<'_>| matches!(line, TextLine::Prose(words) if words.len() <= 100);
-        if lines.len() <= 2 && lines.iter().all(is_plain) {
-            title_page(ui, room, &lines, scale);
-        } else {
-            points(ui, room, &lines, scale);
-        }
-        paint::announce(ui, room, &format!("{}\n{}", page::own_title(ui), self.text));
+        let title = page::own_title(ui);
+        Setting::of(ui, title, self, whole).paint(ui);
+        paint::announce(ui, whole, &format!("{title}\n{}", self.text));
     }
 }
 
-fn title(ui: &Ui, size: f32, width: f32) -> Arc<Galley> {
-    let mut job = paint::prose(page::own_title(ui), &fonts::strong(size), palette(ui).text, width);
+/// A slide's words, laid out.
+pub(super) struct Setting<'a> {
+    title: Option<Title>,
+    rows: Vec<Row<'a>>,
+    /// For the rows.
+    room: Rect,
+    type_size: f32,
+    /// It has more lines, or a longer line, than is ever laid out.
+    is_abridged: bool,
+}
+
+struct Title {
+    words: Arc<Galley>,
+    corner: Pos2,
+    /// The short bar under it.
+    rule: Rect,
+}
+
+impl Title {
+    fn new(words: Arc<Galley>, corner: Pos2, gap: f32, scale: f32) -> Self {
+        let rule =
+            Rect::from_min_size(corner + vec2(0.0, words.size().y + gap * scale), vec2(56.0, 4.0) * scale);
+        Self { words, corner, rule }
+    }
+}
+
+fn set_title(ui: &Ui, title: &str, size: f32, width: f32) -> Arc<Galley> {
+    let mut job = paint::prose(title, &fonts::strong(size), palette(ui).text, width);
     job.wrap.max_rows = 3;
     paint::lay_out(ui.painter(), job)
 }
 
-fn rule(ui: &Ui, corner: Pos2, scale: f32) {
-    ui.painter().rect_filled(Rect::from_min_size(corner, vec2(56.0, 4.0) * scale), 2, palette(ui).accent);
-}
-
-fn title_page(ui: &Ui, room: Rect, lines: &[TextLine<'_>], scale: f32) {
-    let title = title(ui, 44.0 * scale, room.width());
-    let top = room.min.y + room.height() * 0.46 - title.size().y;
-    let under_title = top.max(room.min.y) + title.size().y + 16.0 * scale;
-    ui.painter().galley(pos2(room.min.x, top.max(room.min.y)), title, palette(ui).text);
-    rule(ui, pos2(room.min.x, under_title), scale);
-    let rest = room.with_min_y(under_title + 26.0 * scale);
-    let rows = set(ui, lines, 20.0 * scale, rest.width(), palette(ui).muted);
-    paint_rows(ui, rest, &rows, 20.0 * scale);
-}
-
-fn points(ui: &Ui, room: Rect, lines: &[TextLine<'_>], scale: f32) {
-    let mut rest = room;
-    if !page::own_title(ui).is_empty() {
-        let title = title(ui, 32.0 * scale, room.width());
-        let under_title = room.min.y + title.size().y + 10.0 * scale;
-        ui.painter().galley(room.min, title, palette(ui).text);
-        rule(ui, pos2(room.min.x, under_title), scale);
-        rest.min.y = under_title + 36.0 * scale;
+impl<'a> Setting<'a> {
+    pub fn of(ui: &Ui, title: &str, slide: &'a TextSlide, whole: Rect) -> Self {
+        let scale = ((whole.size() / USUAL_ROOM).min_elem() * 10.0).round().clamp(5.0, 20.0) / 10.0;
+        let room = whole.shrink2(vec2(24.0, 12.0) * scale);
+        let lines: Vec<_> = slide.lines().take(MOST_LINES).collect();
+        let is_plain = |line: &TextLine<'_>| matches!(line, TextLine::Prose(words) if words.len() <= 100);
+        let setting = if lines.len() <= 2 && lines.iter().all(is_plain) {
+            Self::title_page(ui, title, &lines, room, scale)
+        } else {
+            Self::points(ui, title, &lines, room, scale)
+        };
+        let has_long_line = slide.text.lines().any(|line| line.trim().width() > LONGEST_LINE_CHARS);
+        Self { is_abridged: has_long_line || slide.lines().count() > MOST_LINES, ..setting }
     }
-    for size in TYPE_SIZES {
-        let rows = set(ui, lines, size * scale, rest.width(), palette(ui).text);
-        let is_last = size <= TYPE_SIZES[TYPE_SIZES.len() - 1];
-        let fits = rows.last().is_none_or(|row| row.bottom() <= rest.height());
-        let is_tidy = size <= SMALLEST_FOR_TIDINESS || !rows.iter().any(Row::wraps_badly);
-        if is_last || (fits && is_tidy) {
-            return paint_rows(ui, rest, &rows, size * scale);
+
+    fn title_page(ui: &Ui, title: &str, lines: &[TextLine<'a>], room: Rect, scale: f32) -> Self {
+        let words = set_title(ui, title, 44.0 * scale, room.width());
+        let top = (room.height() * 0.46 - words.size().y).max(0.0);
+        let title = Title::new(words, room.min + vec2(0.0, top), 16.0, scale);
+        let room = room.with_min_y(title.rule.min.y + 26.0 * scale);
+        let type_size = 20.0 * scale;
+        let rows = set(ui, lines, type_size, room.width(), palette(ui).muted);
+        Self { title: Some(title), rows, room, type_size, is_abridged: false }
+    }
+
+    fn points(ui: &Ui, title: &str, lines: &[TextLine<'a>], room: Rect, scale: f32) -> Self {
+        let title = (!title.is_empty())
+            .then(|| Title::new(set_title(ui, title, 32.0 * scale, room.width()), room.min, 10.0, scale));
+        let room = title.as_ref().map_or(room, |title| room.with_min_y(title.rule.min.y + 36.0 * scale));
+        let mut setting = Self { title, rows: Vec::new(), room, type_size: 0.0, is_abridged: false };
+        for size in TYPE_SIZES {
+            setting.type_size = size * scale;
+            setting.rows = set(ui, lines, setting.type_size, room.width(), palette(ui).text);
+            let is_tidy = size <= SMALLEST_FOR_TIDINESS || !setting.rows.iter().any(Row::wraps_badly);
+            if is_tidy && !setting.is_text_cut() {
+                break;
+            }
+        }
+        setting
+    }
+
+    pub fn is_title_cut(&self) -> bool {
+        self.title.as_ref().is_some_and(|title| title.words.elided)
+    }
+
+    pub fn is_text_cut(&self) -> bool {
+        self.is_abridged || self.shown_rows().len() < self.rows.len()
+    }
+
+    fn shown_rows(&self) -> &[Row<'a>] {
+        &self.rows[..self.rows.partition_point(|row| row.bottom() <= self.room.height())]
+    }
+
+    fn paint(&self, ui: &Ui) {
+        let palette = palette(ui);
+        let painter = ui.painter();
+        if let Some(Title { words, corner, rule }) = &self.title {
+            painter.galley(*corner, words.clone(), palette.text);
+            painter.rect_filled(*rule, 2, palette.accent);
+        }
+        paint_rows(ui, self.room, self.shown_rows(), self.type_size);
+        if self.is_text_cut() {
+            let words = "The rest of the text does not fit";
+            painter.text(
+                self.room.left_bottom(),
+                egui::Align2::LEFT_TOP,
+                words,
+                fonts::text(10.0),
+                palette.warning,
+            );
         }
     }
 }
@@ -133,10 +192,9 @@ fn set<'a>(ui: &Ui, lines: &[TextLine<'a>], size: f32, width: f32, colour: egui:
     rows
 }
 
-fn paint_rows(ui: &Ui, room: Rect, rows: &[Row<'_>], size: f32) {
+fn paint_rows(ui: &Ui, room: Rect, shown: &[Row<'_>], size: f32) {
     let palette = palette(ui);
     let painter = ui.painter();
-    let (shown, left_out) = rows.split_at(rows.partition_point(|row| row.bottom() <= room.height()));
     for block in
         shown.chunk_by(|one, next| one.is_code() == next.is_code()).filter(|block| block[0].is_code())
     {
@@ -150,9 +208,5 @@ fn paint_rows(ui: &Ui, room: Rect, rows: &[Row<'_>], size: f32) {
             painter.circle_filled(corner + vec2(-0.85, 0.62) * size, 0.16 * size, palette.accent);
         }
         painter.galley(corner, row.words.clone(), palette.text);
-    }
-    if !left_out.is_empty() {
-        let words = "The rest of the text does not fit";
-        painter.text(room.left_bottom(), egui::Align2::LEFT_TOP, words, fonts::text(10.0), palette.warning);
     }
 }

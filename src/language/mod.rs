@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use device_source::DeviceSource;
 pub use front::{KernelOutline, MissingHeader, Outline, Parameter as KernelParameter, Size};
-pub use problem::Problem;
+pub use problem::{Problem, Reason};
 pub use project::{Project, ProjectFile};
 pub use tree::{Global, Local, Role, Side};
 

@@ -14,8 +14,10 @@ pub struct Problem {
 pub enum Reason {
     /// A compiler would refuse the program too.
     Mistake,
-    /// A name is not declared. It may belong to a library that is not built in.
+    /// A name is not declared.
     Undeclared,
+    /// The built-in library lacks a name or an overload, which a real build's libraries may have.
+    NotInLibrary,
     Unsupported,
     /// The program is too large.
     Limit,
@@ -38,12 +40,12 @@ impl Problem {
 
     /// Whether it only rules out one reading or one overload, so that another may be tried.
     pub fn allows_another_try(&self) -> bool {
-        matches!(self.reason, Reason::Mistake | Reason::Undeclared)
+        matches!(self.reason, Reason::Mistake | Reason::Undeclared | Reason::NotInLibrary)
     }
 
     /// Whether the program may be valid, and run without the part that has this problem.
     pub fn may_be_skipped(&self) -> bool {
-        matches!(self.reason, Reason::Undeclared | Reason::Unsupported)
+        matches!(self.reason, Reason::Undeclared | Reason::NotInLibrary | Reason::Unsupported)
     }
 
     /// A problem inside the library is blamed on the place that uses the library.

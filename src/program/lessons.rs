@@ -13,16 +13,19 @@ pub struct Lesson {
     pub code: Code,
     /// Words that the fix prints, and so must a solution when the lesson is an exercise.
     pub prints: &'static str,
+    /// The buffers that its mistake overruns, with their bytes. A solution may not enlarge them.
+    pub overruns: &'static [(&'static str, u64)],
     file: &'static str,
 }
 
 macro_rules! lessons {
-    ($($topic:literal { $($name:literal $code:ident $prints:literal,)* })*) => {
+    ($($topic:literal { $($name:literal $code:ident $prints:literal $(overruns $buffer:literal of $bytes:literal)?,)* })*) => {
         pub const ALL: &[Lesson] = &[$($(Lesson {
             name: $name,
             topic: $topic,
             code: Code::$code,
             prints: $prints,
+            overruns: &[$(($buffer, $bytes))?],
             file: include_str!(concat!("../../assets/lessons/", $name, ".cu")),
         },)*)*];
     };
@@ -47,13 +50,13 @@ lessons! {
     "Pitch" {
         "one-width-only" PitchLatent "row 1 ends with 1",
         "pitch-in-bytes" PitchAsElements "row 1 ends with 1",
-        "guessed-host-pitch" OutOfBounds "row 1 starts with 1000",
+        "guessed-host-pitch" OutOfBounds "row 1 starts with 1000" overruns "image" of 3200,
         "table-to-2d-copy" PointerTableCopied "first value is 1.5: 1",
     }
     "Sizes" {
         "count-in-bytes" WidthAsElements "2 x 255 = 510",
         "memset-bytes" MemsetValue "first weight: 1",
-        "last-block" OutOfBounds "kernel: cudaSuccess",
+        "last-block" OutOfBounds "kernel: cudaSuccess" overruns "ids" of 400,
         "size-wraps" SizeOverflow "4295098369 B:",
     }
     "Order" {

@@ -15,6 +15,7 @@ mod launch;
 pub mod lessons;
 mod lockstep;
 mod look;
+mod other_pitch;
 mod root;
 mod session;
 mod source;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::checkpoints::Checkpoints;
 use super::launch::{self, Prepared};
 use super::lockstep::{Cards, Live, Recording, Replay};
-use super::{Ending, Position, ProgramSource, Run, RunProgram, describe};
+use super::{Ending, Position, ProgramSource, Run, RunProgram, describe, other_pitch};
 use crate::diagnosis::Diagnosis;
 use crate::labs::{Context, LabError, Outcome};
 use crate::language::Compilation;
@@ -31,19 +31,19 @@ struct Finished {
     paused: Option<(Goal, Machine)>,
 }
 
-fn start(
-    program: Program,
+pub(super) fn start(
+    program: Rc<Program>,
     declarations: Arc<Declarations>,
     device: Device,
     source: &ProgramSource,
 ) -> Machine {
     let inputs = source.inputs.iter().map(|input| (input.path.clone(), input.bytes.clone())).collect();
     let options = Options { inputs, arguments: source.arguments.clone(), max_steps: source.max_steps };
-    Machine::new(Rc::new(program), declarations, Rc::new(device), options, Box::new(Diagnosis::default()))
+    Machine::new(program, declarations, Rc::new(device), options, Box::new(Diagnosis::default()))
 }
 
 /// Runs through the machine's rests, with a checkpoint at each if any are kept.
-fn run_on(
+pub(super) fn run_on(
     machine: &mut Machine,
     driver: &mut dyn Driver,
     mut checkpoints: Option<&mut Checkpoints>,
@@ -70,17 +70,19 @@ impl Session {
             Ok(program) => program,
             Err(problem) => {
                 run.ending = Ending::Refused(describe::problem(&declarations, &problem));
+                run.refusal = Some(describe::refusal(&problem));
                 run.smaller = problem.is_limit().then(|| describe::smaller_for_refusal(&sizes)).flatten();
                 return Ok(run);
             }
         };
         cx.stop_if_cancelled()?;
         let mut driver = Live::open(&program, &mut self.cards, faults, cx);
-        let mut machine = start(program, declarations, driver.device(), &source);
+        let mut machine = start(Rc::new(program), declarations, driver.device(), &source);
         let mut checkpoints = Checkpoints::new(&machine);
         let halt = run_on(&mut machine, &mut driver, will_step.then_some(&mut checkpoints));
         let recording = driver.close(&machine.ledger, &mut run);
         describe::outcome(&machine, &halt?, &sizes, &mut run);
+        other_pitch::drop_false_alarms(&mut run.findings, &machine, &source, cx)?;
         self.last = Some(Finished { source, recording, checkpoints, at_end: machine, paused: None });
         Ok(run)
     }
@@ -100,7 +102,7 @@ impl Session {
         self.last = None;
         let Compilation { program, declarations, .. } = launch::compile(&source).compilation;
         let program = program.map_err(|problem| LabError::Refused(problem.message))?;
-        let mut machine = start(program, declarations, recording.device(), &source);
+        let mut machine = start(Rc::new(program), declarations, recording.device(), &source);
         let mut checkpoints = Checkpoints::new(&machine);
         run_on(&mut machine, &mut Replay { recording: &recording, cx }, Some(&mut checkpoints))?;
         self.last = Some(Finished { source, recording, checkpoints, at_end: machine, paused: None });

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use egui::{Key, Pos2, Rect};
 use memloupe::app::{Startup, Storage};
 use memloupe::capture::course::DECKS;
-use memloupe::export::PageSize;
+use memloupe::export::{self, PageSize, Style};
 use memloupe::program::ProgramSource;
 use memloupe::report::{Content, Scene, SourceKind};
 
@@ -88,20 +88,59 @@ fn each_deck_ends_in_an_exercise_that_the_answer_in_its_notes_solves() {
 }
 
 #[test]
+fn a_pitch_that_is_written_in_does_not_solve_the_pitch_exercise() {
+    let Content::Program(last) = DECKS[1].scenes().unwrap().pop().unwrap().snapshot.content else { panic!() };
+    let text = last.source.text.replace("blockIdx.x * W", "blockIdx.x * 128");
+    let mut report = report_of(ProgramSource::new(text));
+    report.judge(&last.shown_task().unwrap().exercise);
+    let checks = report.exercise.unwrap().checks;
+    let unmet: Vec<_> =
+        checks.iter().filter(|check| check.is_met != Some(true)).map(|check| &check.words).collect();
+    assert_eq!(unmet, ["It has 1 mistake"]);
+}
+
+#[test]
+fn a_slide_claims_no_agreement_for_a_kernel_that_never_ran_and_no_later_slides_result() {
+    let scenes = DECKS[2].scenes().unwrap();
+    let text_of = |title: &str| scenes.iter().find(|scene| scene.title == title).unwrap().snapshot.text();
+    let race = text_of("Sharing needs a barrier");
+    assert!(race.contains("No kernel ran on the card") && !race.contains("agrees"), "{race}");
+    let dense = text_of("Neighbours read neighbours");
+    assert!(!dense.contains("times as slow") && !dense.contains("it averages"), "{dense}");
+    assert!(text_of("A stride wastes most of each sector").contains("times as slow"));
+}
+
+#[test]
+fn a_talk_tells_no_lessons_cure_before_fix_is_pressed() {
+    let painted = |window: &Window| -> String {
+        lines(&window.0.output().shapes).into_iter().map(|line| line.words).collect()
+    };
+    let mut window = presenting("3. Coalescing, banks and races");
+    (0..9).for_each(|_| window.press(Key::PageDown));
+    for cure in ["+ __syncthreads", "+ atomicAdd"] {
+        let slide = painted(&window);
+        assert!(slide.contains("Both threads touch"), "{slide}");
+        assert!(
+            !["Fix:", "belongs here", "make this", cure].iter().any(|words| slide.contains(words)),
+            "{slide}"
+        );
+        window.press(Key::Escape);
+        assert!(painted(&window).contains(cure), "{}", painted(&window));
+        window.press(Key::F5);
+        window.press(Key::PageDown);
+    }
+}
+
+#[test]
 fn every_slide_is_legible_as_a_page() {
     let easel = Easel::new();
     let page = Rect::from_min_size(Pos2::ZERO, PageSize::Wide.points());
     let mut found = Vec::new();
     for (index, scene) in all_scenes().iter().enumerate() {
         let shapes = easel.draw(&index.to_string(), scene, page.size());
-        let lost = lines(&shapes)
-            .into_iter()
-            .map(|line| line.words)
-            .filter(|words| words.starts_with("The rest of the text"));
-        found.extend(
-            faults(&shapes, page).into_iter().chain(lost).map(|fault| format!("{}: {fault}", scene.title)),
-        );
+        found.extend(faults(&shapes, page).into_iter().map(|fault| format!("{}: {fault}", scene.title)));
     }
+    found.extend(export::cut_words(&all_scenes(), Style::default()));
     assert_none(&found);
 }
 
@@ -113,6 +152,10 @@ fn every_slide_is_presented_as_it_was_recorded_and_is_legible() {
         assert_eq!(window.heading(), scene.snapshot.content.report().heading());
         assert_eq!(window.snapshot().source, scene.snapshot.source);
         assert!(window.shows(&scene.title) && window.shows(&scene.caption), "{}", scene.title);
+        window.resize(egui::vec2(1024.0, 640.0));
+        found.extend(
+            window.shows("More controls").then(|| format!("{}: its controls need two rows", scene.title)),
+        );
         found.extend(
             faults_at_every_size(&mut window).into_iter().map(|fault| format!("{}, {fault}", scene.title)),
         );

@@ -105,6 +105,7 @@ fn breaking_emptying_or_resizing_the_program_solves_nothing() {
         ProgramSource::new(fixed.replace("int i", "nonsense i")),
         ProgramSource::new(""),
         ProgramSource::new(lesson.text(false).replace("N 100", "N 128")),
+        ProgramSource::new(lesson.text(false).replace("N * sizeof(int)", "2 * N * sizeof(int)")),
         ProgramSource::new("int main() {}"),
         ProgramSource::new("int main() { printf(\"kernel: cudaSuccess\"); }"),
         ProgramSource::new(fixed.replace("cudaFree(ids);", "for (;;) {}")),
@@ -119,6 +120,40 @@ fn breaking_emptying_or_resizing_the_program_solves_nothing() {
     assert!(
         !attempt(&exercise, ProgramSource { max_steps: Some(200_000), ..ProgramSource::new(fixed) }).failed()
     );
+}
+
+#[test]
+fn a_lesson_lists_the_buffers_that_it_overruns() {
+    for lesson in lessons::ALL {
+        let run = report_of(ProgramSource::new(lesson.text(false))).run;
+        let listed = Exercise::of_lesson(lesson).overrun_buffers;
+        assert_eq!(listed, Exercise::overrun_buffers_of(&run), "{}", lesson.name);
+    }
+}
+
+#[test]
+fn enlarging_an_overrun_buffer_solves_nothing_unless_its_size_is_freed() {
+    let programs = [
+        "__global__ void k(int *v) { v[threadIdx.x] = 1; }
+         int main() { int *room; cudaMalloc(&room, LENGTH * sizeof(int)); k<<<1, 32>>>(room); cudaFree(room); }",
+        "__global__ void k() { __shared__ int room[LENGTH]; room[threadIdx.x] = 1; }
+         int main() { k<<<1, 32>>>(); }",
+        "int main() { int room[LENGTH]; for (int i = 0; i < 32; i++) room[i] = i; }",
+        "int main() { int *room = new int[LENGTH]; for (int i = 0; i < 32; i++) room[i] = i; delete[] room; }",
+    ];
+    for program in programs {
+        let source = ProgramSource::new(program.replace("LENGTH", "30"));
+        let mut exercise = Exercise::of_run(&source, &report_of(source.clone()).run);
+        assert!(standing(&exercise, &source.text.replace("32", "30")).is_clean(), "{program}");
+        let enlarged = program.replace("LENGTH", "32");
+        let checks = standing(&exercise, &enlarged).checks;
+        assert!(
+            checks.last().unwrap().words.starts_with("`room` must stay at 120 B"),
+            "{program}: {checks:?}"
+        );
+        exercise.free_sizes();
+        assert!(standing(&exercise, &enlarged).is_clean(), "{program}");
+    }
 }
 
 #[test]
@@ -193,7 +228,7 @@ fn a_student_asks_for_hints_and_solves_it_in_the_window() {
     window.chord(Modifiers::COMMAND, Key::Enter);
     assert!(window.shows("1 mistake to find") && window.shows("Back to the task"));
     type_over(&mut window, "int main( {");
-    assert!(window.shows("It cannot be run") && !window.shows("Clean"));
+    assert!(window.shows("It does not compile") && !window.shows("Clean"));
     type_over(&mut window, &lesson("column-of-tile").text(true));
     assert!(window.shows("Clean: the exercise is solved"));
 }
@@ -256,22 +291,46 @@ fn the_documented_lines_mark_a_folder() {
         ("ada l", lesson.text(true)),
         ("bob", lesson.text(false)),
         ("cy", "int main( {".into()),
-        ("di", "int main() {}".into()),
+        ("di, jr", "int main() {}".into()),
+        ("ed", "int main() { return totl; }".into()),
+        ("flo", "int main() { thrust::device_vector<int> v(4); }".into()),
+        ("gus", "int main() { cudaMemcopy(0, 0, 0); }".into()),
+        ("hal", "int main(int n, char **) { int *p; if (n > 1) cudaMalloc(&p, 4); }".into()),
     ];
     for (student, text) in files {
         std::fs::write(submissions.join(format!("{student}.cu")), text).unwrap();
     }
+    std::os::unix::fs::symlink("nowhere", submissions.join("ida.cu")).unwrap();
     let path = format!("{}:/usr/bin:/bin", crate::support::binary().parent().unwrap().display());
     let mut shell = std::process::Command::new("sh");
     let run = crate::support::command::run(
         shell.args(["-c", &script.join("\n")]).env("PATH", path).current_dir(&folder),
     );
-    let marks = "submissions/ada l.cu,clean\nsubmissions/bob.cu,not clean\nsubmissions/cy.cu,not checked\nsubmissions/di.cu,not clean\n";
-    assert_eq!(std::fs::read_to_string(folder.path().join("marks.csv")).unwrap(), marks, "{run:?}");
-    let bob: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(submissions.join("bob.json")).unwrap()).unwrap();
-    assert_eq!(
-        (&bob["exercise"]["clean"], &bob["findings"][0]["code"]),
-        (&false.into(), &"global-race".into())
-    );
+    let marks =
+        csv::ReaderBuilder::new().has_headers(false).from_path(folder.path().join("marks.csv")).unwrap();
+    let marks: Vec<(String, String, String)> = marks.into_deserialize().map(Result::unwrap).collect();
+    let wanted = [
+        ("ada l", "clean", ""),
+        ("bob", "not clean", "global-race on line"),
+        ("cy", "does not compile", "cy.cu:1"),
+        ("di, jr", "not clean", "must still launch"),
+        ("ed", "does not compile", "`totl`"),
+        ("flo", "not supported", "Thrust"),
+        ("gus", "not in the library", "`cudaMemcopy`"),
+        ("hal", "not checked", "before any of its CUDA work"),
+        ("ida", "not checked", "ida.cu"),
+    ];
+    assert_eq!(marks.len(), wanted.len(), "{run:?}");
+    for (row, (student, verdict, reason)) in marks.iter().zip(wanted) {
+        assert!(
+            row.0 == format!("submissions/{student}.cu") && row.1 == verdict && row.2.contains(reason),
+            "{row:?}"
+        );
+    }
+
+    let [bob, exercise] = [submissions.join("bob.cu"), folder.path().join("week1.loupe")];
+    let bob =
+        memloupe(&["run", bob.to_str().unwrap(), "--mark", exercise.to_str().unwrap(), "--json"]).json();
+    assert_eq!(bob["exercise"]["verdict"], "not clean");
+    assert_eq!(bob["findings"][0]["code"], "global-race");
 }

@@ -61,7 +61,7 @@ fn the_headline_states_the_finding() {
         ("--kernel pitch-as-elements --beyond neighbour", "silently overwrites its neighbour"),
         ("--pitch 402", "cudaErrorMisalignedAddress"),
         ("--stray-byte 0x600", "row 3, column 0"),
-        ("--linear --colour warp", "128 B useful of 160 B fetched: 5 sectors in 2 lines"),
+        ("--linear --colour warp", "128 B useful of 160 B fetched: 5 sectors in 2 cache lines"),
     ] {
         let run = pitch(arguments);
         assert!(run.status == 0 && run.stdout.contains(words), "{arguments}: {run:?}");

@@ -161,6 +161,68 @@ fn a_gif_ends_on_the_picture_that_a_png_has() {
 }
 
 #[test]
+fn each_frame_of_a_gif_is_the_picture_of_its_step() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("play.gif");
+    let style = Style { scale: Some(0.5), ..Style::default() };
+    // One is drawn from shapes, and one has a texture.
+    for line in ["pitch --width 40 --height 12 --kernel flat", "copy --width 1000 --height 3"] {
+        let mut scene = scene_of(line);
+        export::scenes_to_file(std::slice::from_ref(&scene), style, &path, &mut |_| true).unwrap();
+        for (step, picture) in (0..).zip(gif_pictures(&std::fs::read(&path).unwrap())) {
+            scene.snapshot.content.report_mut().seek(Some(step));
+            let still =
+                export::pixels(&Drawing::of_scene(&scene, None, style), 0.5, &mut export::Boxes::default())
+                    .unwrap();
+            let differs =
+                |(gif, png): &(&[u8; 4], &egui::Color32)| (0..3).any(|at| gif[at].abs_diff(png[at]) > 48);
+            assert!(picture.iter().zip(still.pixels()).filter(differs).count() < 10, "{line}, step {step}");
+        }
+    }
+}
+
+#[test]
+fn the_author_is_told_of_exactly_the_words_that_are_cut() {
+    let easel = Easel::new();
+    let picture = scene_of("pitch --width 8 --height 4");
+    let mut counts = [0; 2];
+    for length in [6, 30, 45, 90, 200] {
+        let words = "pitch ".repeat(length);
+        let scenes = [
+            ("title", Scene { title: words.clone(), ..picture.clone() }),
+            ("caption", Scene { caption: words.clone(), ..picture.clone() }),
+            ("title", Scene::of_text(&words, "- A point")),
+            ("text", Scene::of_text("Points", &"- A point\n".repeat(length / 2))),
+        ];
+        for (part, scene) in scenes {
+            let drawn = lines(&easel.draw(part, &scene, PageSize::Wide.points()));
+            let is_cut =
+                drawn.iter().any(|line| line.is_cut_short || line.words.starts_with("The rest of the text"));
+            let wanted = Vec::from_iter(is_cut.then(|| format!("The slide cuts off the end of its {part}.")));
+            assert_eq!(export::cut_words(&[scene], Style::default()), wanted, "{part} of {length}");
+            counts[usize::from(is_cut)] += 1;
+        }
+    }
+    assert!(counts.iter().all(|&count| count >= 4), "{counts:?}");
+}
+
+#[test]
+fn a_command_and_the_window_both_warn_of_cut_words() {
+    let folder = tempfile::tempdir().unwrap();
+    let title = "pitch ".repeat(90);
+    for (flag, file) in [("--add-scene", "talk.loupe"), ("--export", "slide.svg")] {
+        let run = memloupe(&["slide", "--title", &title, flag, folder.path().join(file).to_str().unwrap()]);
+        assert!(run.status == 0 && run.stderr.contains("cuts off the end of its title"), "{run:?}");
+    }
+    let mut window = Window::on("Layout");
+    window.chord(Modifiers::COMMAND, Key::M);
+    replace_text(&mut window, "Title of scene 1", &title);
+    assert!(window.shows("It is full, at 120 characters") && !window.shows("cuts off"));
+    replace_text(&mut window, "Text of scene 1", &"- A point\n".repeat(40));
+    assert!(window.shows("cuts off the end of its text"));
+}
+
+#[test]
 fn stepping_a_program_exports_as_frames_and_as_a_gif() {
     let folder = tempfile::tempdir().unwrap();
     let line = "run --lesson host-reads-device --fixed";
@@ -271,9 +333,13 @@ fn presenting_offers_every_slider_and_the_cuda_lines() {
         "#define A 1\n#define B 2\n#define C 3\n#define D 4\nint main() { return A + B + C - D - 2; }\n",
     );
     window.press(Key::F5);
-    for name in ["A", "B", "C", "D"] {
-        let slider = window.0.get_by_label(&format!("{name} value")).rect();
-        assert!(window.0.ctx.content_rect().contains_rect(slider), "{name}");
+    window.resize(egui::vec2(1024.0, 640.0));
+    let bar = window.0.get_by_label("Stop presenting").rect().y_range().expand(14.0);
+    assert!(bar.contains(window.0.get_by_label("A value").rect().min.y), "it has one row");
+    window.click("More controls");
+    for name in ["A value", "B value", "C value", "D value", "Step forward"] {
+        let control = window.0.get_by_label(name).rect();
+        assert!(window.0.ctx.content_rect().contains_rect(control), "{name}");
     }
     window.chord(Modifiers::COMMAND, Key::Num1);
     assert!(window.shows("Colour by") && !window.shows("cudaMallocPitch("));

@@ -15,7 +15,7 @@ pub fn segmented<T: PartialEq + Copy>(ui: &mut Ui, value: &mut T, options: &[(T,
     let needs: Vec<_> =
         options.iter().map(|(_, text)| paint::text_width(ui.painter(), text, fonts::text(12.5))).collect();
     let needed: f32 = needs.iter().sum();
-    let width = if is_in_row(ui) { needed + 22.0 * options.len() as f32 } else { ui.available_width() };
+    let width = if is_in_row(ui) { needed + 16.0 * options.len() as f32 } else { ui.available_width() };
     let (track, whole) = ui.allocate_exact_size(vec2(width, 28.0), Sense::hover());
     ui.painter().rect_filled(track, CONTROL_RADIUS, palette.raised);
 

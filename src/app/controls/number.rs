@@ -3,13 +3,16 @@
 use std::ops::RangeInclusive;
 
 use egui::{
-    Align, EventFilter, Frame, Key, Layout, Response, RichText, Sense, TextEdit, Ui, WidgetInfo, pos2, vec2,
+    Align, EventFilter, Frame, Key, Layout, Response, RichText, Sense, TextEdit, TextStyle, Ui, WidgetInfo,
+    pos2, vec2,
 };
 
 use super::{is_in_row, problem};
 use crate::figure::theme::palette;
-use crate::figure::{fonts, glossary};
+use crate::figure::{fonts, glossary, paint};
 use crate::memory::size;
+
+const LEAST_WIDTH_IN_ROW: f32 = 104.0;
 
 /// A label, a field that takes sizes as people type them, and a slider.
 ///
@@ -47,7 +50,7 @@ impl<'a> Number<'a> {
     /// Gives whether the value changed.
     pub fn show(mut self, ui: &mut Ui) -> bool {
         let before = *self.value;
-        let size = vec2(if is_in_row(ui) { 180.0 } else { ui.available_width() }, 38.0);
+        let size = vec2(if is_in_row(ui) { self.width_in_row(ui) } else { ui.available_width() }, 38.0);
         ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let typed = ui.horizontal(|ui| self.field(ui)).inner;
@@ -67,6 +70,13 @@ impl<'a> Number<'a> {
             ui.ctx().request_repaint();
         }
         *self.value != before
+    }
+
+    /// It does not follow the value, so that the slider holds still under a drag.
+    fn width_in_row(&self, ui: &Ui) -> f32 {
+        let label = paint::text_width(ui.painter(), self.label, TextStyle::Body.resolve(ui.style()));
+        let value = paint::text_width(ui.painter(), &self.written(*self.range.end()), fonts::mono(12.5));
+        (label + value + 24.0).max(LEAST_WIDTH_IN_ROW)
     }
 
     fn written(&self, value: u64) -> String {

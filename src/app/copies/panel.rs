@@ -49,7 +49,7 @@ pub fn show(ui: &mut Ui, choices: &mut Choices, seen: Option<&Observation>) {
 pub fn row(ui: &mut Ui, choices: &mut Choices) {
     controls::menu(ui, "Show", &mut choices.subject, &SUBJECTS);
     match choices.subject {
-        Subject::Copy => mistakes(ui, &mut choices.copy, segmented),
+        Subject::Copy => mistakes(ui, &mut choices.copy, mistake_menu),
         Subject::Waste => widths(ui, choices),
     }
 }
@@ -66,6 +66,15 @@ fn widths(ui: &mut Ui, choices: &mut Choices) {
 }
 
 type Picker = fn(&mut Ui, &mut Option<Mistake>, &[(Option<Mistake>, &str)]) -> bool;
+
+/// The mistakes side by side are too wide for a row.
+fn mistake_menu(ui: &mut Ui, chosen: &mut Option<Mistake>, options: &[(Option<Mistake>, &str)]) -> bool {
+    let before = *chosen;
+    let name =
+        options.iter().find(|(option, _)| *option == before).map_or("Make a mistake", |(_, name)| name);
+    controls::menu(ui, name, chosen, options);
+    *chosen != before
+}
 
 /// None is chosen once an argument has been set by hand.
 fn mistakes(ui: &mut Ui, settings: &mut Settings, picker: Picker) {

@@ -4,8 +4,10 @@ use egui::{Key, RichText, TextEdit, Ui};
 
 use super::Deck;
 use crate::app::{controls, typing};
-use crate::figure::fonts;
+use crate::export::PageSize;
 use crate::figure::theme::palette;
+use crate::figure::{cuts, fonts};
+use crate::memory::size;
 use crate::report::Content;
 
 const MARKUP: &str = "Start a line with “- ” for a point, or with four spaces for code. Put names in `backticks`. \
@@ -54,6 +56,7 @@ impl Deck {
         if self.scenes[index].text_slide().is_none() {
             self.field(ui, index, Field::Title);
             self.field(ui, index, Field::Caption);
+            self.warn_of_cuts(ui, index);
         }
         if self.scenes[index].is_exercise() {
             controls::fold(ui, "Notes, which may tell the answer", |ui| self.field(ui, index, Field::Notes));
@@ -73,7 +76,15 @@ impl Deck {
             controls::section(ui, field.name());
             self.field(ui, index, field);
         }
+        self.warn_of_cuts(ui, index);
         controls::hint(ui, MARKUP);
+    }
+
+    /// A talk has at least the room of a 16:9 page.
+    fn warn_of_cuts(&self, ui: &mut Ui, index: usize) {
+        if let Some(warning) = cuts::warning(ui, &self.scenes[index], PageSize::Wide.points()) {
+            controls::problem(ui, &warning);
+        }
     }
 
     fn field(&mut self, ui: &mut Ui, index: usize, field: Field) {
@@ -106,6 +117,9 @@ impl Deck {
             edit = edit.return_key(None);
         }
         let response = ui.add(edit);
+        if response.has_focus() && words.chars().count() >= most_chars {
+            controls::problem(ui, &format!("It is full, at {} characters.", size::count(most_chars as u64)));
+        }
         if self.wanted_field.take_if(|wanted| *wanted == field).is_some() {
             response.request_focus();
             ui.ctx().request_repaint();

@@ -133,7 +133,8 @@ impl Deck {
         let followed = Id::unique(("followed scene", ui.max_rect().min.x as i32));
         if is_current && ui.data(|data| data.get_temp(followed)) != Some(index) {
             ui.data_mut(|data| data.insert_temp(followed, index));
-            card.response.scroll_to_me(None);
+            let is_too_tall = card.response.rect.height() > ui.clip_rect().height();
+            card.response.scroll_to_me(is_too_tall.then_some(egui::Align::Min));
         }
         card.inner.or_else(|| take_drop(ui, &card.response, index))
     }

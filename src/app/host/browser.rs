@@ -185,6 +185,10 @@ impl eframe::App for Page {
         self.app.logic(ctx, frame);
     }
 
+    fn raw_input_hook(&mut self, ctx: &Context, input: &mut egui::RawInput) {
+        self.app.raw_input_hook(ctx, input);
+    }
+
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         self.rehearsal.tend(ui.ctx(), &self.app.worker);
         self.app.ui(ui, frame);

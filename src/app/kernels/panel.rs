@@ -134,7 +134,7 @@ fn lines(ui: &mut Ui, report: &KernelsReport, height: f32, choices: &mut Choices
 
     let width = ui.available_width();
     let room = vec2(width + 2.0 * MARGIN, height.max(Listing::least_height(report)));
-    let listing = Listing::fitted(ui, report, room);
+    let listing = Listing::in_panel(ui, report, room);
     let (rect, _) = ui.allocate_exact_size(vec2(width, listing.height() + 8.0), Sense::hover());
     let band = rect.expand2(vec2(MARGIN, 0.0));
     ui.painter().rect_filled(band, 0, palette(ui).tint(palette(ui).page, 0.6));

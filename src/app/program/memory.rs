@@ -13,9 +13,9 @@ use crate::app::canvas::Navigator;
 use crate::app::{ViewContext, controls};
 use crate::figure::hover::Hover;
 use crate::figure::paint;
-use crate::figure::program::bytes;
 use crate::figure::program::diagram::{self, Spot, Subject};
 use crate::figure::program::lanes::{self, Lanes};
+use crate::figure::program::{CureIs, bytes};
 use crate::memory::{Element, Marks, Region, hex, size};
 use crate::program::{BufferBytes, ByteState, Position, Writer};
 use crate::report::Tone;
@@ -48,7 +48,7 @@ impl MemoryPane {
             return;
         }
         if let Some(report) = feed.report()
-            && let Some(lanes) = lanes::draw(ui, &mut rect, report)
+            && let Some(lanes) = lanes::draw(ui, &mut rect, report, CureIs::in_window(report, cx.presenting))
         {
             commands.extend(answer_lanes(ui, &lanes, report));
         }

@@ -235,7 +235,9 @@ impl ProgramView {
         let mut room = paint::claim(ui);
         room.min.y = room.min.y.max(whole.min.y + if whole.height() < 620.0 { 74.0 } else { 77.0 });
         if cx.presenting {
-            room = self.feed.report().map_or(room, |report| figure::surround(ui, room, report));
+            if let Some(report) = self.feed.report() {
+                room = figure::surround(ui, room, report, figure::CureIs::in_window(report, true));
+            }
         } else {
             self.exercise_row(ui, &mut room);
             self.coverage(ui, &mut room);

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use super::{Error, Result, output};
 use crate::capture::Capture;
+use crate::memory::size;
 use crate::program::exercise::{Exercise, Hint, without_answer};
 use crate::program::lessons::Lesson;
 use crate::program::{Code, ProgramSource};
 use crate::report::Content;
-use crate::report::program::ProgramReport;
+use crate::report::program::{ProgramReport, Verdict};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Exercises")]
@@ -29,7 +30,7 @@ pub struct ExerciseArgs {
     #[arg(long, value_name = "CODE", value_parser = code, requires = "exercise")]
     count_note: Vec<Code>,
 
-    /// Let the student change the program's sizes, as when one of them is the mistake
+    /// Let the student change the program's sizes and enlarge a buffer that it overruns, as when one of them is the mistake
     #[arg(long, requires = "exercise")]
     free_sizes: bool,
 
@@ -40,6 +41,10 @@ pub struct ExerciseArgs {
     /// Judge the program as a solution of this exercise, and hide nothing; it exits 0 only if it is clean
     #[arg(long, value_name = "FILE.loupe", conflicts_with_all = ["exercise", "lesson"])]
     mark: Option<PathBuf>,
+
+    /// Print the file, its verdict and the reason as a line of CSV instead
+    #[arg(long, requires = "mark", conflicts_with = "json")]
+    csv: bool,
 }
 
 fn code(name: &str) -> std::result::Result<Code, &'static str> {
@@ -49,6 +54,20 @@ fn code(name: &str) -> std::result::Result<Code, &'static str> {
 impl ExerciseArgs {
     pub fn hands_out(&self) -> bool {
         self.exercise
+    }
+
+    /// The solution's line of marks, if that is wanted in place of its report.
+    pub fn row(&self, report: &ProgramReport) -> Option<String> {
+        report.mark_row().filter(|_| self.csv)
+    }
+
+    /// A solution that never got a report still gets its line.
+    pub fn give_up(&self, file: Option<&PathBuf>, error: Error) -> Error {
+        if let Some(file) = file.filter(|_| self.csv && !matches!(error, Error::Interrupted)) {
+            let row = Verdict::NotChecked.row(&file.to_string_lossy(), &error.to_string());
+            output::print(row.as_bytes()).ok();
+        }
+        error
     }
 
     /// Makes `source` what is to be run. Gives the exercise to mark it by, if there is one.
@@ -71,18 +90,28 @@ impl ExerciseArgs {
         // The marker's own sizes take the place of those handed out.
         if !source.defines.is_empty() {
             exercise.defines.clone_from(&source.defines);
-            exercise.sizes.clear();
+            exercise.free_sizes();
         }
         fill_in(source, handed_out, &exercise);
         Ok(Some(exercise))
     }
 
-    /// Hides what the flags do not ask for.
-    pub fn hand_out(&self, report: &mut ProgramReport, lesson: Option<&Lesson>) {
+    /// Hides what the flags do not ask for. Only a lecturer, who saves it, is told its terms.
+    pub fn hand_out(&self, report: &mut ProgramReport, lesson: Option<&Lesson>, is_saved: bool) {
         let mut exercise =
             lesson.map_or_else(|| Exercise::of_run(&report.source, &report.run), Exercise::of_lesson);
         exercise.defines.clone_from(&report.source.defines);
-        exercise.sizes = if self.free_sizes { Vec::new() } else { Exercise::sizes_of(&report.run) };
+        exercise.sizes = Exercise::sizes_of(&report.run);
+        exercise.overrun_buffers = Exercise::overrun_buffers_of(&report.run);
+        if self.free_sizes {
+            exercise.free_sizes();
+        }
+        for (name, bytes) in exercise.overrun_buffers.iter().filter(|_| is_saved && lesson.is_none()) {
+            output::note(&format!(
+                "note: students may not enlarge `{name}` past {} B. If its size is the mistake, add --free-sizes.",
+                size::count(*bytes)
+            ));
+        }
         exercise.task = self.task.clone().unwrap_or_default();
         exercise.prints = self.prints.clone().unwrap_or(exercise.prints);
         if exercise.prints.is_empty() {

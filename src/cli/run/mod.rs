@@ -174,7 +174,9 @@ fn save_files(session: &Session, report: &ProgramReport, folder: &Path) -> Resul
 
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let mut source = args.source()?;
-    let Reading { on_disk, notes } = project::read(&mut source, &args.sources, &args.include)?;
+    let give_up = |error: Error| args.exercise.give_up(args.sources.first(), error);
+    let Reading { on_disk, notes } =
+        project::read(&mut source, &args.sources, &args.include).map_err(give_up)?;
     let mut name = on_disk.paths.first().cloned().unwrap_or_default();
     if let Some(lesson) = args.lesson {
         name = format!("{}.cu", lesson.name);
@@ -185,12 +187,12 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let is_drawn = options.stores() || options.export.is_some();
     let will_step = is_drawn || args.closeup.is_given();
     let job = RunProgram { source: source.clone(), faults: args.faults.faults(), will_step };
-    let mut run = session.watch(&job, |()| {})?;
+    let mut run = session.watch(&job, |()| {}).map_err(give_up)?;
     run.repairs.splice(..0, notes);
     let mut report =
         ProgramReport { on_disk, lists_costs: args.costs, ..ProgramReport::new(name, source, run) };
     if args.exercise.hands_out() {
-        args.exercise.hand_out(&mut report, args.lesson);
+        args.exercise.hand_out(&mut report, args.lesson, options.stores());
     } else if let Some(lesson) = args.lesson {
         report = report.teaching(lesson, args.fixed);
     } else if let Some(exercise) = &marked_by {
@@ -200,7 +202,7 @@ pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let problem =
         report.run.shortfall().filter(|_| !report.run.has_errors()).map(|problem| report.locate(problem));
     let snapshot = Snapshot::new(session.source().of_run(&report.run), report.clone());
-    output::print_and_store(&snapshot, None, options)?;
+    output::print_and_store(&snapshot, args.exercise.row(&report), options)?;
     export_figure(&session, snapshot.clone(), options)?;
     if let Some(folder) = &args.save_files {
         save_files(&session, &report, folder)?;

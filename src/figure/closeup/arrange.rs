@@ -13,7 +13,7 @@ const THIN: f32 = 2.0;
 /// What a card needs around its map, for its words and rulers.
 const FRAME: Vec2 = vec2(56.0, 84.0);
 /// In less, a card's words are cut.
-const LEAST_CARD: Vec2 = vec2(165.0, 108.0);
+const LEAST_CARD: Vec2 = vec2(150.0, 108.0);
 /// More maps than this, which only a damaged capture has, stand side by side.
 const MOST_ARRANGED: usize = 6;
 const MOST_SHIFTED: usize = 3;
@@ -25,22 +25,28 @@ struct Arrangement {
     cards: Vec<Rect>,
 }
 
-/// A card for each map, in reading order.
-pub fn cards(room: Rect, maps: &[BufferMap]) -> Vec<Rect> {
-    let all: f32 = maps.iter().map(weight).sum();
+/// A card for each map. Of many maps, the tiles of shared memory keep together, after the others.
+pub fn cards(room: Rect, maps: &[BufferMap]) -> Vec<(&BufferMap, Rect)> {
+    let mut maps: Vec<&BufferMap> = maps.iter().collect();
+    let mut first_cut = None;
+    if maps.len() > MOST_SHIFTED {
+        maps.sort_by_key(|map| map.space == Space::Shared);
+        first_cut = maps.iter().position(|map| map.space == Space::Shared).filter(|&first| first > 0);
+    }
+    let all: f32 = maps.iter().map(|map| weight(map)).sum();
     let wanted = |map: &BufferMap| {
         let side = (0.4 * room.area().max(0.0) * weight(map) / all).sqrt();
         let aspect = (cells(map).x / cells(map).y).clamp(0.5, 8.0).sqrt();
         (vec2(side * aspect, side / aspect).min(cells(map) * LARGEST_CELL) + FRAME).max(LEAST_CARD)
     };
     let room = room.expand(GAP / 2.0);
-    let rated =
-        arrangements(&maps.iter().map(wanted).collect::<Vec<_>>(), maps.len()).into_iter().map(|own| {
-            let cards: Vec<Rect> =
-                own.cards.iter().map(|&card| within(room, card).shrink(GAP / 2.0)).collect();
-            (maps.iter().zip(&cards).map(|(map, card)| merit(map, card.size())).sum::<f32>(), cards)
-        });
-    rated.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, cards)| cards).unwrap_or_default()
+    let wanted: Vec<Vec2> = maps.iter().map(|map| wanted(map)).collect();
+    let rated = arrangements(&wanted, maps.len(), first_cut).into_iter().map(|own| {
+        let cards: Vec<Rect> = own.cards.iter().map(|&card| within(room, card).shrink(GAP / 2.0)).collect();
+        (maps.iter().zip(&cards).map(|(map, card)| merit(map, card.size())).sum::<f32>(), cards)
+    });
+    let best = rated.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, cards)| cards);
+    maps.into_iter().zip(best.unwrap_or_default()).collect()
 }
 
 /// A tile tells most, and a buffer that is only written least.
@@ -86,7 +92,8 @@ fn within(whole: Rect, shares: Rect) -> Rect {
 }
 
 /// Every way to cut a rectangle in two, and its parts again, until each card has one. `count` is of all the cards.
-fn arrangements(wanted: &[Vec2], count: usize) -> Vec<Arrangement> {
+/// `first_cut` fixes how many lie before the first cut.
+fn arrangements(wanted: &[Vec2], count: usize, first_cut: Option<usize>) -> Vec<Arrangement> {
     let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
     if wanted.len() == 1 || wanted.len() > MOST_ARRANGED {
         let width = 1.0 / wanted.len() as f32;
@@ -96,9 +103,9 @@ fn arrangements(wanted: &[Vec2], count: usize) -> Vec<Arrangement> {
     // A few cards also try each cut a little to either side.
     let shifts: &[f32] = if count <= MOST_SHIFTED { &[0.0, -0.16, -0.08, 0.08, 0.16] } else { &[0.0] };
     let mut all = Vec::new();
-    for cut in 1..wanted.len() {
-        let seconds = arrangements(&wanted[cut..], count);
-        for first in arrangements(&wanted[..cut], count) {
+    for cut in first_cut.map_or(1..wanted.len(), |cut| cut..cut + 1) {
+        let seconds = arrangements(&wanted[cut..], count, None);
+        for first in arrangements(&wanted[..cut], count, None) {
             for second in &seconds {
                 let sum = first.wanted + second.wanted;
                 let most = first.wanted.max(second.wanted);

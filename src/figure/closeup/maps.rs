@@ -28,9 +28,7 @@ pub fn maps(ui: &Ui, rect: Rect, closeup: &Closeup, colours: MapColours, focus: 
     let (room, legend) =
         rect.split_top_bottom_at_y(rect.max.y - paint::legend_height(ui, rect.width(), &entries));
     paint::legend(ui, legend, &entries);
-    for (map, place) in
-        closeup.maps.iter().zip(arrange::cards(room.with_max_y(room.max.y - 4.0), &closeup.maps))
-    {
+    for (map, place) in arrange::cards(room.with_max_y(room.max.y - 4.0), &closeup.maps) {
         map_card(ui, place, map, &key, request);
     }
 }

@@ -42,7 +42,8 @@ pub fn with_listing(ui: &mut Ui, room: Rect, report: &KernelsReport) -> Drawn {
     if room.width() < LEAST_WIDTH_FOR_LISTING {
         return without_listing(ui, room, report);
     }
-    let (left, right) = paint::beside(room, 0.4);
+    let share = (Listing::width_on_slide(report) + GAP / 2.0) / room.width();
+    let (left, right) = paint::beside(room, share.clamp(0.4, 0.5));
     let (tallest, _) = split_off_variants(ui, left, report);
     let (lines, bottom) = source_card(ui, tallest, report);
     let mut table = left.with_min_y((bottom + GAP).min(left.max.y));
@@ -59,7 +60,7 @@ fn source_card(ui: &Ui, room: Rect, report: &KernelsReport) -> (Vec<(u32, Rect)>
     let palette = palette(ui);
     let variant = report.settings.variant();
     let top = room.min.y + 32.0;
-    let listing = Listing::fitted(ui, report, vec2(room.width(), room.max.y - 6.0 - top));
+    let listing = Listing::on_slide(ui, report, vec2(room.width(), room.max.y - 6.0 - top));
     let under_lines = top + listing.height() + 6.0;
     let idea = paint::lay_out(
         ui.painter(),

@@ -3,7 +3,7 @@
 use egui::emath::TSTransform;
 use egui::{Align2, Color32, Painter, Rangef, Rect, Shape, Stroke, StrokeKind, Ui, Vec2, pos2, vec2};
 
-use super::{GAP, magnify, syntax};
+use super::{CureIs, GAP, magnify, syntax};
 use crate::figure::theme::{CARD_RADIUS, Palette, palette};
 use crate::figure::{fonts, paint};
 use crate::program::{Cure, Race, SourceLine, Touch};
@@ -32,7 +32,7 @@ pub struct Lanes {
 }
 
 /// Takes the top of `room`, if the moment has two threads to show.
-pub fn draw(ui: &Ui, room: &mut Rect, report: &ProgramReport) -> Option<Lanes> {
+pub fn draw(ui: &Ui, room: &mut Rect, report: &ProgramReport, cure: CureIs) -> Option<Lanes> {
     let encounter = report.shown_encounter().filter(|_| room.height() >= LEAST_ROOM)?;
     // Tenths keep the glyph atlas small while a window is resized.
     let zoom = (((room.size() / NATURAL_ROOM).min_elem() * 10.0).floor() / 10.0).clamp(1.0, MAX_ZOOM);
@@ -40,7 +40,7 @@ pub fn draw(ui: &Ui, room: &mut Rect, report: &ProgramReport) -> Option<Lanes> {
     let size = vec2(room.width() / zoom, 2.0 * MARGIN.y + HEAD + 2.0 * lane_height);
     let small = Rect::from_min_size(room.min, size);
     let transform = TSTransform::new(room.min.to_vec2() * (1.0 - zoom), zoom);
-    let boxes = magnify::painting(ui, transform, || Plan::new(ui, small, report, &encounter).paint());
+    let boxes = magnify::painting(ui, transform, || Plan::new(ui, small, report, &encounter).paint(cure));
     let card = transform * small;
     room.min.y = (card.max.y + GAP).round().min(room.max.y - 1.0);
     Some(Lanes { encounter, card, boxes: boxes.map(|rect| transform * rect) })
@@ -75,14 +75,14 @@ impl<'a> Plan<'a> {
         [upper, lower][index]
     }
 
-    fn paint(&self) -> [Rect; 2] {
+    fn paint(&self, cure: CureIs) -> [Rect; 2] {
         self.painter.rect_filled(self.card, CARD_RADIUS, self.palette.card);
         for (index, party) in self.encounter.parties.iter().enumerate() {
             self.name(self.lane(index), party);
         }
         match self.encounter.race {
-            Some(race) => self.race(race),
-            None => self.divergence(),
+            Some(race) => self.race(race, cure),
+            None => self.divergence(cure),
         }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn race(&self, race: Race) -> [Rect; 2] {
+    fn race(&self, race: Race, cure: CureIs) -> [Rect; 2] {
         let Self { painter, palette, track, .. } = *self;
         // Each block has barriers of its own, so only the kernel's start and end are common to two.
         let barriers = if self.encounter.crosses_blocks() {
@@ -134,7 +134,9 @@ impl<'a> Plan<'a> {
         for (rect, party) in boxes.iter().zip(&self.encounter.parties) {
             self.action(*rect, party);
         }
-        self.cure(race, boxes, halves[1]);
+        if cure == CureIs::Shown {
+            self.cure(race, boxes, halves[1]);
+        }
         boxes
     }
 
@@ -185,7 +187,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Each thread stops at a barrier of its own, which the other never reaches.
-    fn divergence(&self) -> [Rect; 2] {
+    fn divergence(&self, cure: CureIs) -> [Rect; 2] {
         let Self { painter, palette, track, .. } = *self;
         self.boundary(Align2::LEFT_CENTER, None, "kernel starts");
         let (early, late) = track.with_max_x(track.max.x - 16.0).split_left_right_at_fraction(0.5);
@@ -215,7 +217,9 @@ impl<'a> Plan<'a> {
                 halves[index].span(),
             );
         }
-        self.gate(track.max.x, track.max.y);
+        if cure == CureIs::Shown {
+            self.gate(track.max.x, track.max.y);
+        }
         boxes
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use egui::text::LayoutJob;
 use egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, Stroke, TextFormat, Ui, pos2, vec2};
 
-use super::syntax;
+use super::{CureIs, syntax};
 use crate::figure::closeup::{COST_BAR_WIDTH, cost_bar};
 use crate::figure::theme::{CARD_RADIUS, Palette, palette};
 use crate::figure::{fonts, paint};
@@ -115,12 +115,13 @@ pub fn indentation(row: &egui::epaint::text::PlacedRow) -> f32 {
     row.glyphs.iter().find(|glyph| !glyph.chr.is_whitespace()).map_or(0.0, |glyph| glyph.pos.x)
 }
 
-pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport) {
+pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, cure: CureIs) {
     let (painter, palette) = (&ui.painter().with_clip_rect(rect), palette(ui));
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
     let size = type_size(rect, report);
     let marks = report.line_marks();
-    let annotations = report.annotations();
+    let mut annotations = report.annotations();
+    annotations.retain(|annotation| annotation.meaning != Meaning::Fix || cure == CureIs::Shown);
     let taken = vec2(GUTTER + 6.0, 12.0 + output(ui, rect, size, report));
     let mut lines = choose(ui, rect.size() - taken, size, report, &marks, &annotations);
     let costs = report.line_costs();

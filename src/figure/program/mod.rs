@@ -24,10 +24,25 @@ use place::Place;
 
 const GAP: f32 = 10.0;
 
+/// Whether a picture tells how to mend its mistake.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CureIs {
+    Shown,
+    Withheld,
+}
+
+impl CureIs {
+    /// In a talk, the class works out a lesson's cure before Fix is pressed.
+    pub fn in_window(report: &ProgramReport, is_presenting: bool) -> Self {
+        let awaits_fix = report.lesson.as_ref().is_some_and(|lesson| !lesson.is_fixed);
+        if is_presenting && awaits_fix { Self::Withheld } else { Self::Shown }
+    }
+}
+
 impl Figure for ProgramReport {
     fn draw(&self, ui: &mut Ui) {
         let room = paint::claim(ui);
-        let mut memory = surround(ui, room, self);
+        let mut memory = surround(ui, room, self, CureIs::Shown);
         if let Some(shown) = &self.closeup {
             closeup(ui, memory, shown);
             return;
@@ -35,7 +50,7 @@ impl Figure for ProgramReport {
         if let Some(shown) = self.shown_task() {
             return task::draw(ui, memory, shown, &self.run);
         }
-        lanes::draw(ui, &mut memory, self);
+        lanes::draw(ui, &mut memory, self, CureIs::Shown);
         if bytes::draw(ui, memory, self, None).is_none() {
             diagram::draw(ui, memory, self, None);
         }
@@ -52,7 +67,7 @@ pub fn closeup(ui: &Ui, rect: Rect, shown: &ShownCloseup) -> Option<u32> {
 }
 
 /// Paints what a picture with no editor beside it needs, and gives the room left for the memory.
-pub fn surround(ui: &Ui, mut room: Rect, report: &ProgramReport) -> Rect {
+pub fn surround(ui: &Ui, mut room: Rect, report: &ProgramReport, cure: CureIs) -> Rect {
     coverage::draw(ui, &mut room, &report.run, 0.0);
     let is_wide = room.width() > 760.0;
     let share = match () {
@@ -61,14 +76,14 @@ pub fn surround(ui: &Ui, mut room: Rect, report: &ProgramReport) -> Rect {
         () => 0.41,
     };
     let width = if is_wide { (room.width() * share).round() } else { room.width() };
-    let remark = Remark::of(ui, report, width, room.height() * if is_wide { 0.42 } else { 0.2 });
+    let remark = Remark::of(ui, report, cure, width, room.height() * if is_wide { 0.42 } else { 0.2 });
     let mut rest = room.with_max_x(room.min.x + width);
     if let Some(remark) = remark {
         rest.max.y -= remark.height() + GAP;
         remark.paint(ui, rest.with_min_y(rest.max.y + GAP).with_max_y(room.max.y));
     }
     if is_wide {
-        listing::draw(ui, rest, report);
+        listing::draw(ui, rest, report, cure);
         return room.with_min_x(rest.max.x + GAP);
     }
     let share = match () {
@@ -78,7 +93,7 @@ pub fn surround(ui: &Ui, mut room: Rect, report: &ProgramReport) -> Rect {
         () => 0.3,
     };
     let (lines, memory) = rest.split_top_bottom_at_fraction(share);
-    listing::draw(ui, lines, report);
+    listing::draw(ui, lines, report, cure);
     memory.with_min_y(memory.min.y + GAP)
 }
 
@@ -92,7 +107,7 @@ impl Remark {
     const MARGIN: f32 = 9.0;
     const SPACING: f32 = 4.0;
 
-    fn of(ui: &Ui, report: &ProgramReport, width: f32, max_height: f32) -> Option<Self> {
+    fn of(ui: &Ui, report: &ProgramReport, cure: CureIs, width: f32, max_height: f32) -> Option<Self> {
         let palette = palette(ui);
         let finding = match report.closeup {
             Some(_) => report.closeup_note().map(|index| &report.run.findings[index]),
@@ -107,8 +122,8 @@ impl Remark {
             (None, Some(lesson)) => (lesson.title.clone(), palette.accent),
             (None, None) => return None,
         };
-        let fix =
-            finding.filter(|finding| !finding.fix.is_empty()).map(|finding| format!("Fix: {}", finding.fix));
+        let told = finding.filter(|finding| !finding.fix.is_empty() && cure == CureIs::Shown);
+        let fix = told.map(|finding| format!("Fix: {}", finding.fix));
         let mut remark = Self { colour, paragraphs: Vec::new() };
         let paragraphs = [
             (Some(title), fonts::mono(11.5), colour),

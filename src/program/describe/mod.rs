@@ -1,5 +1,6 @@
 //! Describes a machine in the stored types.
 
+mod buffer_sizes;
 mod bytes;
 mod calls;
 mod convert;
@@ -15,7 +16,8 @@ pub mod traffic;
 mod variables;
 
 pub use bytes::{byte_range, overview};
-pub use outcome::{outcome, problem, reading, steps};
+pub use findings::findings;
+pub use outcome::{outcome, problem, reading, refusal, steps};
 pub use smaller::smaller_for_refusal;
 pub use state::state;
 

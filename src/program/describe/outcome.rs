@@ -1,10 +1,11 @@
 //! What reading a source and running it gave.
 
+use super::buffer_sizes::buffer_sizes;
 use super::{calls, coverage, files, findings, smaller};
-use crate::language::{self, Size};
+use crate::language::{self, Reason, Size};
 use crate::ledger::{Declarations, Remark, Span};
 use crate::machine::{Halt, Machine};
-use crate::program::{Define, Ending, Note, Problem, Run, SourceLine, Step, Timeline};
+use crate::program::{Define, Ending, Note, Problem, Refusal, Run, SourceLine, Step, Timeline};
 
 fn line(declarations: &Declarations, span: Option<Span>) -> SourceLine {
     span.map_or(SourceLine::NONE, |span| declarations.spans.line(span))
@@ -16,6 +17,15 @@ fn note(declarations: &Declarations, remark: &Remark) -> Note {
 
 pub fn problem(declarations: &Declarations, problem: &language::Problem) -> Problem {
     Problem { line: line(declarations, problem.span), message: problem.message.clone() }
+}
+
+pub fn refusal(problem: &language::Problem) -> Refusal {
+    match problem.reason {
+        Reason::Mistake | Reason::Undeclared => Refusal::Invalid,
+        Reason::NotInLibrary => Refusal::NotInLibrary,
+        Reason::Unsupported => Refusal::Unsupported,
+        Reason::Limit => Refusal::TooLarge,
+    }
 }
 
 /// A run that has only been read.
@@ -50,6 +60,7 @@ pub fn outcome(machine: &Machine, halt: &Halt, sizes: &[Size], run: &mut Run) {
     run.stdout = String::from_utf8_lossy(&machine.output.stdout).into_owned();
     run.stderr = String::from_utf8_lossy(&machine.output.stderr).into_owned();
     run.findings = findings::findings(machine);
+    run.buffer_sizes = buffer_sizes(machine, &run.findings);
     run.calls = calls::calls(machine);
     run.line_costs = super::traffic::line_costs(machine, machine.traffic.keys().copied());
     run.page_moves = super::managed::moves(machine);

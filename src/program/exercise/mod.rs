@@ -27,6 +27,8 @@ pub struct Exercise {
     pub defines: Vec<(String, String)>,
     /// The sizes that the text must keep, each with its value.
     pub sizes: Vec<(String, String)>,
+    /// The buffers that it overruns, each with its bytes. Enlarging one would only hide the mistake.
+    pub overrun_buffers: Vec<(String, u64)>,
     pub asked: Option<Asked>,
 }
 
@@ -59,6 +61,7 @@ impl Exercise {
             notes: if run.has_errors() { Vec::new() } else { Self::optional_notes(run) },
             defines: source.defines.clone(),
             sizes: Self::sizes_of(run),
+            overrun_buffers: Self::overrun_buffers_of(run),
             ..Self::default()
         }
     }
@@ -69,6 +72,7 @@ impl Exercise {
         let sizes = text.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
         Self {
             sizes: sizes.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
+            overrun_buffers: lesson.overruns.iter().map(|&(name, bytes)| (name.to_owned(), bytes)).collect(),
             prints: lesson.prints.to_owned(),
             kernels: kernels.map(str::to_owned).collect(),
             notes: Vec::from_iter(
@@ -87,6 +91,24 @@ impl Exercise {
     pub fn changed_size(&self, run: &Run) -> Option<&(String, String)> {
         let now = Self::sizes_of(run);
         self.sizes.iter().find(|size| !now.contains(size) && now.iter().any(|(name, _)| *name == size.0))
+    }
+
+    pub fn overrun_buffers_of(run: &Run) -> Vec<(String, u64)> {
+        let overrun = run.buffer_sizes.iter().filter(|buffer| buffer.is_overrun);
+        overrun.map(|buffer| (buffer.name.clone(), buffer.bytes)).collect()
+    }
+
+    /// The first of its overrun buffers that is larger in `run`.
+    pub fn enlarged_buffer(&self, run: &Run) -> Option<&(String, u64)> {
+        self.overrun_buffers
+            .iter()
+            .find(|(name, bytes)| run.buffer_sizes.iter().any(|now| now.name == *name && now.bytes > *bytes))
+    }
+
+    /// Lets the student change any size.
+    pub fn free_sizes(&mut self) {
+        self.sizes.clear();
+        self.overrun_buffers.clear();
     }
 
     /// A lesson's own name would give its mistake away.

@@ -4,7 +4,7 @@ use super::card::{Card, Cards};
 use super::mirror::Mirror;
 use super::recording::{Answer, Recording};
 use crate::backend::sim::Simulator;
-use crate::backend::{self, Backend};
+use crate::backend::{self, Backend, SimProfile};
 use crate::labs::{Context, Faults};
 use crate::language::code::Program;
 use crate::ledger::{Device, Home, Ledger};
@@ -39,6 +39,12 @@ impl<'a, 'cx> Live<'a, 'cx> {
             }
         }
         live
+    }
+
+    /// On a simulator of its own, whatever the job's backend is.
+    pub fn simulating(profile: SimProfile, cx: &'a mut Context<'cx, ()>) -> Self {
+        let simulator = Some(Box::new(Simulator::new(profile)));
+        Self { cx, simulator, card: None, note: None, answers: Vec::new() }
     }
 
     fn backend(&mut self) -> &mut dyn Backend {

@@ -23,8 +23,8 @@ pub use line::{NamedLine, SourceLine};
 pub use managed::{Mover, PageMoves, PageRun, Pages, Residence};
 pub use request::{LINE_BYTES, Request};
 pub use run::{
-    Agreement, Call, Comparison, Coverage, Define, Ending, Gap, LaunchShape, Note, Problem, Run, Smaller,
-    Step, Timeline, WrittenFile,
+    Agreement, BufferSize, Call, Comparison, Coverage, Define, Ending, Gap, LaunchShape, Note, Problem,
+    Refusal, Run, Smaller, Step, Timeline, WrittenFile,
 };
 pub use state::{
     Buffer, BufferId, ByteRange, ByteState, Cell, Datum, Frame, Home, Pending, Pointer, Position,

@@ -58,6 +58,18 @@ pub enum Ending {
     Stopped(Problem),
 }
 
+/// Why a source was not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Refusal {
+    /// A compiler would refuse it too.
+    Invalid,
+    /// It uses a name or a call that the built-in library lacks: a slip, or a part that is left out.
+    NotInLibrary,
+    Unsupported,
+    TooLarge,
+}
+
 impl Default for Ending {
     fn default() -> Self {
         Self::Exited { status: 0 }
@@ -229,6 +241,16 @@ pub struct WrittenFile {
     pub is_computed: bool,
 }
 
+/// The largest array or allocation of one name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct BufferSize {
+    pub name: String,
+    pub bytes: u64,
+    /// An `out-of-bounds` finding is about it.
+    pub is_overrun: bool,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Run {
@@ -263,6 +285,9 @@ pub struct Run {
     /// The text of the `main` that was written to launch one of them. It is the last of the source files.
     pub launcher: Option<String>,
     pub page_moves: Vec<super::PageMoves>,
+    /// Set with [`Ending::Refused`].
+    pub refusal: Option<Refusal>,
+    pub buffer_sizes: Vec<BufferSize>,
 }
 
 impl Run {

@@ -6,7 +6,7 @@ use super::words::{queue_words, turns_by_group, units};
 use super::{Focus, noun, warp_words};
 use crate::memory::size::{count, counted};
 use crate::program::{
-    AccessKind, BANK_BYTES, Closeup, LANES, Request, RowsFrom, SECTOR_BYTES, Space, ThreadId,
+    Access, AccessKind, BANK_BYTES, Closeup, LANES, Request, RowsFrom, SECTOR_BYTES, Space, ThreadId,
 };
 use crate::report::Heading;
 
@@ -15,7 +15,12 @@ pub fn heading(closeup: &Closeup, focus: Focus) -> Heading {
     let idle = (LANES - request.lanes().count()) as u64;
     let idle = (idle > 0)
         .then(|| format!("{} {} idle.", counted(idle, "lane"), if idle == 1 { "is" } else { "are" }));
-    let sentences = [groups(request), Some(advice(closeup, request)), idle, in_launch(closeup)];
+    let is_typical =
+        |access: &Access| access.cost.units == access.cost.requests.saturating_mul(request.cost().units);
+    let average_adds_nothing =
+        closeup.shown_access().is_some_and(is_typical) && closeup.blocks_run >= closeup.shape.blocks();
+    let average = in_launch(closeup).filter(|_| !average_adds_nothing);
+    let sentences = [groups(request), Some(advice(closeup, request)), idle, average];
     Heading::new(title(request), sentences.into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 

@@ -100,7 +100,7 @@ pub fn verdict(request: &Request) -> (String, String) {
     let cost = request.cost();
     match request.kind.space() {
         Space::Global => {
-            let lines = counted(request.pieces(LINE_BYTES).len() as u64, "line");
+            let lines = counted(request.pieces(LINE_BYTES).len() as u64, "cache line");
             let [used, fetched] = [request.used_bytes(), request.fetched_bytes()].map(count);
             let rest = if used == fetched {
                 format!("All {used} B are used")

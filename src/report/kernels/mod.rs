@@ -87,14 +87,15 @@ impl KernelsReport {
         best
     }
 
-    /// The chosen variant against the yardstick or, if it is that itself, the fastest other one.
+    /// The chosen variant against the yardstick or, if it is that itself, the fastest one that beats it.
     fn speed_sentence(&self) -> Option<String> {
         let rows = self.rows();
         let yardstick = rows.iter().find(|row| row.name == self.settings.example().yardstick)?;
         let others = || rows.iter().filter(|row| row.name != yardstick.name);
         let rate = |row: &Row<'_>| row.of(Measure::Speed);
         let fastest = || others().max_by(|a, b| rate(a).unwrap_or(0.0).total_cmp(&rate(b).unwrap_or(0.0)));
-        let other = others().find(|row| row.is_chosen).or_else(fastest)?;
+        let better = || fastest().filter(|row| rate(row) > rate(yardstick));
+        let other = others().find(|row| row.is_chosen).or_else(better)?;
         let words = as_fast_as(rate(other)? / rate(yardstick).filter(|&rate| rate > 0.0)?);
         Some(format!(
             "On the {}, “{}” is {words} “{}”.",

@@ -5,10 +5,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::ProgramReport;
-use crate::memory::size::counted;
+use super::{ProgramReport, Verdict};
+use crate::memory::size::{count, counted};
 use crate::program::exercise::{Asked, Exercise, Hint};
-use crate::program::{Code, Coverage, Ending, Finding, Moment, Position, Run, SourceLine};
+use crate::program::{Code, Coverage, Ending, Finding, Moment, Position, Refusal, Run, SourceLine};
 use crate::report::Heading;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +46,15 @@ impl Check {
 
 fn ending_check(run: &Run) -> Check {
     match (&run.ending, run.coverage()) {
-        (Ending::Refused(_), _) => Check::new(Some(false), "It cannot be run"),
+        (Ending::Refused(_), _) => {
+            let words = match run.refusal {
+                Some(Refusal::Invalid) => "It does not compile",
+                Some(Refusal::NotInLibrary) => "It uses a name or a call that memloupe's library lacks",
+                Some(Refusal::Unsupported) => "It uses something that memloupe does not support",
+                Some(Refusal::TooLarge) | None => "It cannot be run",
+            };
+            Check::new(Some(false), words)
+        }
         (Ending::Crashed { .. }, _) => Check::new(Some(false), "It crashes"),
         (Ending::Exited { status: 0 }, Coverage::Whole) => Check::new(Some(true), "It runs to its end"),
         (Ending::Exited { status }, Coverage::Whole) => {
@@ -82,6 +90,9 @@ fn checks(exercise: &Exercise, report: &ProgramReport, mistakes: u32) -> Vec<Che
         checks.push(Check::new(Some(false), "Its sizes must be as they were handed out"));
     } else if let Some((name, value)) = exercise.changed_size(run) {
         checks.push(Check::new(Some(false), format!("`{name}` must stay at {value}")));
+    } else if let Some((name, bytes)) = exercise.enlarged_buffer(run) {
+        let words = format!("`{name}` must stay at {} B: more room only hides the mistake", count(*bytes));
+        checks.push(Check::new(Some(false), words));
     }
     checks
 }
@@ -119,8 +130,8 @@ impl ShownExercise {
                 "The whole program ran, and no mistake was found.",
             ),
             (0, Some(check)) => Heading::new("Not clean yet", format!("{}.", check.words)),
-            (count, _) => Heading::new(
-                format!("Exercise: {} to find", counted(count.into(), "mistake")),
+            (mistakes, _) => Heading::new(
+                format!("Exercise: {} to find", counted(mistakes.into(), "mistake")),
                 "Edit the program until it is clean. It runs as you type.",
             ),
         }
@@ -143,6 +154,7 @@ impl ShownExercise {
         let checks = self.checks.iter().map(|check| json!({ "check": check.words, "met": check.is_met }));
         json!({
             "clean": self.is_clean(),
+            "verdict": Verdict::of(self, run).name(),
             "mistakes": self.mistakes,
             "task": self.exercise.task,
             "checks": checks.collect::<Vec<_>>(),
@@ -208,6 +220,7 @@ fn conceal(run: &mut Run) {
     run.notes.clear();
     run.line_costs.clear();
     run.page_moves.clear();
+    run.buffer_sizes.clear();
     run.comparison = None;
     run.held_back_a_kernel = false;
     if let Ending::Crashed { line, cause, .. } = &mut run.ending {

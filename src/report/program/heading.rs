@@ -129,6 +129,13 @@ pub fn agreement(run: &Run) -> Option<(String, Tone)> {
         if is_whole { ("", Tone::Good) } else { (" Not all of the program ran there.", Tone::Plain) };
     let agrees = |how: &str| (format!("The card agrees with the model{how} ({compared}).{rest}"), tone);
     Some(match comparison.agreement {
+        Agreement::Identical if comparison.kernels_launched == 0 && run.held_back_a_kernel => {
+            let bytes = size::bytes(comparison.bytes_compared);
+            (
+                format!("No kernel ran on the card. Only {bytes} of copies were compared with the model."),
+                Tone::Plain,
+            )
+        }
         Agreement::Identical => agrees(""),
         Agreement::Rounding => agrees(", but for float rounding"),
         Agreement::Order => agrees(", but for the order of its threads"),

@@ -13,6 +13,7 @@ mod json;
 mod marks;
 mod on_disk;
 mod text;
+mod verdict;
 
 pub use annotations::Annotation;
 pub use byte::writer_words;
@@ -24,6 +25,7 @@ pub use heading::{agreement, ending_words, smaller_words, written_words};
 pub use json::access_counts;
 pub use marks::{LineMark, Meaning};
 pub use on_disk::{OnDisk, shell_word};
+pub use verdict::Verdict;
 
 use std::sync::Arc;
 

@@ -15,6 +15,7 @@ mod limits;
 mod long_loops;
 mod managed;
 mod pasted;
+mod pitch_latent;
 mod projects;
 mod runtime;
 mod stepping;

@@ -1,6 +1,7 @@
 //! Every example is legible, on every page and in the window.
 
-use egui::{Pos2, Rect};
+use egui::epaint::ClippedShape;
+use egui::{Pos2, Rect, Shape};
 use memloupe::export::PageSize;
 use memloupe::labs::kernels::{EXAMPLES, Settings, find};
 use memloupe::program::examples::Counter;
@@ -12,6 +13,17 @@ use super::legibility::{assert_none, faults, faults_at_every_size};
 use super::painted::{Easel, lines};
 use crate::kernels::report_of;
 use crate::support::window::Window;
+
+/// Of the type of the kernel's lines, or 0 if there are none.
+fn code_size(shapes: &[ClippedShape]) -> f32 {
+    let size = |clipped: &ClippedShape| match &clipped.shape {
+        Shape::Text(text) if text.galley.text().ends_with(';') => {
+            Some(text.galley.job.sections[0].format.font_id.size)
+        }
+        _ => None,
+    };
+    shapes.iter().find_map(size).unwrap_or(0.0)
+}
 
 #[test]
 fn every_variant_is_legible_on_every_page() {
@@ -28,6 +40,10 @@ fn every_variant_is_legible_on_every_page() {
             let scene = Scene::of(Snapshot::new(source, report));
             for size in [PageSize::Wide, PageSize::Classic, PageSize::Column].map(PageSize::points) {
                 let shapes = easel.draw(&name, &scene, size);
+                let type_size = code_size(&shapes);
+                if size.x >= 960.0 && type_size < 12.0 {
+                    found.push(format!("{name} at {size}: its code has type of {type_size}"));
+                }
                 let cut = lines(&shapes).into_iter().filter(|line| line.is_cut_short);
                 let cut = cut.map(|line| format!("{:?} is cut short", line.words));
                 let faults = faults(&shapes, Rect::from_min_size(Pos2::ZERO, size));

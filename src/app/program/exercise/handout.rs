@@ -11,6 +11,7 @@ use crate::app::{Message, controls, typing};
 use crate::capture::{self, Capture};
 use crate::figure::fonts;
 use crate::files::Kind;
+use crate::memory::size;
 use crate::program::exercise::{Exercise, without_answer};
 use crate::program::{Code, Ending};
 use crate::report::program::ProgramReport;
@@ -137,7 +138,7 @@ fn ask_for_terms(ui: &mut Ui, exercise: &mut Exercise, notes: &[Code]) -> bool {
     if exercise.prints.trim().is_empty() {
         controls::hint(ui, "Without this, a program that computes nothing can be clean.");
     }
-    if !exercise.sizes.is_empty() {
+    if !exercise.sizes.is_empty() || !exercise.overrun_buffers.is_empty() {
         controls::section(ui, "Sizes that students may not change");
     }
     ui.horizontal_wrapped(|ui| {
@@ -148,7 +149,17 @@ fn ask_for_terms(ui: &mut Ui, exercise: &mut Exercise, notes: &[Code]) -> bool {
         if let Some(index) = freed {
             exercise.sizes.remove(index);
         }
+        exercise.overrun_buffers.retain(|(name, bytes)| {
+            let button = ui.button(format!("{name}: {} B  ✕", size::count(*bytes)));
+            !controls::named(button, &format!("Let students enlarge {name}")).clicked()
+        });
     });
+    if !exercise.overrun_buffers.is_empty() {
+        controls::hint(
+            ui,
+            "A larger buffer would hide the overrun. Remove its size here if that is the mistake.",
+        );
+    }
     if !notes.is_empty() {
         controls::section(ui, "Notes that count as mistakes");
     }

@@ -202,7 +202,7 @@ impl Checker {
                 let types: Vec<_> = arguments.iter().map(|operand| self.describe_operand(operand)).collect();
                 let given = if types.is_empty() { "no arguments".to_owned() } else { types.join(", ") };
                 let is_library = call.set.iter().all(|&id| self[self[id].home].is_library);
-                let reason = if is_library { Reason::Undeclared } else { Reason::Mistake };
+                let reason = if is_library { Reason::NotInLibrary } else { Reason::Mistake };
                 Err(Problem {
                     reason,
                     ..Problem::new(span, format!("No version of `{name}` takes {given}."))

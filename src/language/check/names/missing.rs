@@ -103,7 +103,9 @@ impl Checker {
         } else {
             format!("{NOTHING_DECLARES} `{full_name}`.{}", self.missing_headers)
         };
-        Err(Problem { reason: Reason::Undeclared, ..Problem::new(span, message) })
+        let is_own_name = message.starts_with(NOTHING_DECLARES) && self.missing_headers.is_empty();
+        let reason = if is_own_name { Reason::Undeclared } else { Reason::NotInLibrary };
+        Err(Problem { reason, ..Problem::new(span, message) })
     }
 
     pub fn no_member<T>(&self, class: ClassId, name: &str, span: Span) -> Result<T> {
@@ -113,7 +115,7 @@ impl Checker {
         }
         if self[self[class].scope].is_library {
             let message = format!("{owner} has no member `{name}`, or none that is supported.");
-            return Err(Problem { reason: Reason::Undeclared, ..Problem::new(span, message) });
+            return Err(Problem { reason: Reason::NotInLibrary, ..Problem::new(span, message) });
         }
         problem(span, format!("{owner} has no member `{name}`."))
     }
