@@ -1,9 +1,8 @@
 //! Each figure against its digest in `tests/fixtures/pictures`. After a change that is meant, renew them with
-//! `MEMLOUPE_RENEW=1 cargo test --test suite snapshots`, and read their diff.
+//! `INSTA_UPDATE=always cargo test --test suite snapshots`, and read their diff.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::Path;
 
 use egui::epaint::ClippedShape;
 use egui::{Rect, Shape};
@@ -47,19 +46,15 @@ fn digest(shapes: &[ClippedShape]) -> String {
 
 #[test]
 fn every_figure_is_drawn_as_its_digest_says() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/pictures");
-    let (easel, mut changes) = (Easel::new(), Vec::new());
+    let mut settings = insta::Settings::new();
+    settings.set_snapshot_path("../../fixtures/pictures");
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    let _in_force = settings.bind_to_scope();
+
+    let easel = Easel::new();
     for (name, scene) in super::fixture_scenes() {
-        let (now, file) =
-            (digest(&easel.draw(&name, &scene, PageSize::Wide.points())), folder.join(format!("{name}.txt")));
-        if std::env::var_os("MEMLOUPE_RENEW").is_some() {
-            std::fs::write(&file, &now).unwrap();
-        }
-        let before = std::fs::read_to_string(&file).unwrap_or_default();
-        if !before.lines().eq(now.lines()) {
-            let first = before.lines().zip(now.lines()).find(|(before, now)| before != now);
-            changes.push(format!("{name}: {first:?}"));
-        }
+        let shapes = easel.draw(&name, &scene, PageSize::Wide.points());
+        insta::assert_snapshot!(name, digest(&shapes));
     }
-    assert!(changes.is_empty(), "set MEMLOUPE_RENEW=1 if these are meant:\n{}", changes.join("\n"));
 }
