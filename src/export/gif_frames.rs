@@ -1,6 +1,6 @@
 //! Pictures as the frames of a GIF. Each frame holds only the pixels that changed.
 //!
-//! A figure is mostly flat, so colours are counted and looked up for each run of pixels rather than for each pixel.
+//! A figure is mostly flat, so colours are counted and looked up for each stretch of pixels rather than for each pixel.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -31,9 +31,9 @@ impl Animation {
     /// `changes` are opaque and go from the top down, and the first of all is the whole picture.
     /// `delay` is in hundredths of a second.
     pub fn add(&mut self, changes: Vec<Strip>, delay: u16) -> Result<(), EncodingError> {
-        let mut runs = Vec::new();
+        let mut stretches = Vec::new();
         for strip in changes {
-            add_changed_runs(&mut runs, &strip, self.begun.as_ref().map(|(_, picture)| picture));
+            add_changed_stretches(&mut stretches, &strip, self.begun.as_ref().map(|(_, picture)| picture));
             if let Some((_, picture)) = &mut self.begun {
                 let start = strip.top as usize * picture.width() as usize * size_of::<Pixel>();
                 picture.data_mut()[start..][..strip.pixels.data().len()].copy_from_slice(strip.pixels.data());
@@ -43,7 +43,7 @@ impl Animation {
         }
         self.begun
             .as_mut()
-            .map_or(Ok(()), |(encoder, _)| encoder.write_frame(&Frame { delay, ..frame(&runs) }))
+            .map_or(Ok(()), |(encoder, _)| encoder.write_frame(&Frame { delay, ..frame(&stretches) }))
     }
 
     /// `None` when it has no frame.
@@ -59,7 +59,7 @@ fn looping(first: &Pixmap) -> Result<Encoder<Vec<u8>>, EncodingError> {
 }
 
 /// Neighbours of one colour.
-struct Run {
+struct Stretch {
     row: usize,
     columns: Range<usize>,
     colour: Pixel,
@@ -69,7 +69,7 @@ fn rows(picture: &Pixmap) -> impl Iterator<Item = &[Pixel]> {
     picture.data().as_chunks().0.chunks(picture.width() as usize)
 }
 
-fn add_changed_runs(runs: &mut Vec<Run>, strip: &Strip, before: Option<&Pixmap>) {
+fn add_changed_stretches(stretches: &mut Vec<Stretch>, strip: &Strip, before: Option<&Pixmap>) {
     let top = strip.top as usize;
     let mut old_rows = before.map(|before| rows(before).skip(top));
     for (row, pixels) in (top..).zip(rows(&strip.pixels)) {
@@ -84,29 +84,28 @@ fn add_changed_runs(runs: &mut Vec<Run>, strip: &Strip, before: Option<&Pixmap>)
             let is_flat = piece[1..] == piece[..piece.len() - 1];
             let step = if is_flat { piece.len() } else { 1 };
             for (column, &colour) in (start..).step_by(step).zip(piece.iter().step_by(step)) {
-                match runs
-                    .last_mut()
-                    .filter(|run| run.colour == colour && run.columns.end == column && run.row == row)
-                {
-                    Some(run) => run.columns.end += step,
-                    None => runs.push(Run { row, columns: column..column + step, colour }),
+                match stretches.last_mut().filter(|stretch| {
+                    stretch.colour == colour && stretch.columns.end == column && stretch.row == row
+                }) {
+                    Some(stretch) => stretch.columns.end += step,
+                    None => stretches.push(Stretch { row, columns: column..column + step, colour }),
                 }
             }
         }
     }
 }
 
-/// The smallest frame around `runs`. With none, it is one unchanged pixel.
-fn frame(runs: &[Run]) -> Frame<'static> {
-    let top = runs.first().map_or(0, |run| run.row);
-    let height = runs.last().map_or(0, |run| run.row) + 1 - top;
-    let left = runs.iter().map(|run| run.columns.start).min().unwrap_or(0);
-    let width = runs.iter().map(|run| run.columns.end).max().unwrap_or(1) - left;
-    let (palette, indices) = palette(runs);
+/// The smallest frame around `stretches`. With none, it is one unchanged pixel.
+fn frame(stretches: &[Stretch]) -> Frame<'static> {
+    let top = stretches.first().map_or(0, |stretch| stretch.row);
+    let height = stretches.last().map_or(0, |stretch| stretch.row) + 1 - top;
+    let left = stretches.iter().map(|stretch| stretch.columns.start).min().unwrap_or(0);
+    let width = stretches.iter().map(|stretch| stretch.columns.end).max().unwrap_or(1) - left;
+    let (palette, indices) = palette(stretches);
     let mut buffer = vec![UNCHANGED; width * height];
-    for run in runs {
-        let start = (run.row - top) * width + run.columns.start - left;
-        buffer[start..start + run.columns.len()].fill(indices[&run.colour]);
+    for stretch in stretches {
+        let start = (stretch.row - top) * width + stretch.columns.start - left;
+        buffer[start..start + stretch.columns.len()].fill(indices[&stretch.colour]);
     }
     Frame {
         left: left as u16,
@@ -121,11 +120,11 @@ fn frame(runs: &[Run]) -> Frame<'static> {
     }
 }
 
-/// Red, green and blue of 256 entries, and the entry for each colour in `runs`.
-fn palette(runs: &[Run]) -> (Vec<u8>, HashMap<Pixel, u8>) {
+/// Red, green and blue of 256 entries, and the entry for each colour in `stretches`.
+fn palette(stretches: &[Stretch]) -> (Vec<u8>, HashMap<Pixel, u8>) {
     let mut counts = HashMap::<Pixel, usize>::default();
-    for run in runs {
-        *counts.entry(run.colour).or_default() += run.columns.len();
+    for stretch in stretches {
+        *counts.entry(stretch.colour).or_default() += stretch.columns.len();
     }
     let mut colours: Vec<Pixel> = counts.keys().copied().collect();
     colours.sort_by_cached_key(|colour| (Reverse(counts[colour]), *colour));

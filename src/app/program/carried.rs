@@ -27,7 +27,7 @@ impl Carried {
     /// Gives a document that was stored its inputs back.
     pub fn refill(&self, document: &mut Document) {
         for input in &mut document.project.inputs {
-            input.refill(self);
+            input.refill(|checksum| self.get(checksum));
         }
     }
 }

@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 
 use super::carried::Carried;
 use super::disk;
-use super::document::{Document, Origin};
-use super::project::{OtherFile, Project};
+use super::document::{Document, Origin, OtherFile, Project};
 use crate::program::exercise::Exercise;
 
 /// It is read from the settings. Those of the first release also hold its drafts; later ones never do.

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::project::{Input, OtherFile, Project};
+use super::input::Input;
 use crate::program::exercise::Exercise;
 use crate::program::lessons::{self, Lesson};
-use crate::program::{Note, ProgramSource, SOURCE_BYTES, SourceLine};
+use crate::program::{KernelLaunch, Note, ProgramSource, Root, SOURCE_BYTES, SourceFile, SourceLine};
 use crate::report::program::ProgramReport;
 
 const UNTITLED: &str = "untitled.cu";
@@ -42,6 +42,40 @@ pub struct Document {
     pub project: Project,
     /// Set when its findings are hidden, for a student to find.
     pub exercise: Option<Exercise>,
+}
+
+/// What a program has besides its first file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Project {
+    /// `None` until a file on this machine is part of the program. Without it, no header is read from the disk.
+    pub root: Option<Root>,
+    /// What the first file was called where a capture was made.
+    pub stored_name: String,
+    pub others: Vec<OtherFile>,
+    pub include_folders: Vec<String>,
+    pub inputs: Vec<Input>,
+    pub launch: Option<KernelLaunch>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OtherFile {
+    /// As the program knows it.
+    pub name: String,
+    pub is_unit: bool,
+    pub document: Document,
+}
+
+impl OtherFile {
+    pub fn stored(file: &SourceFile) -> Self {
+        let document =
+            Document { repairs: Vec::new(), ..Document::new(Origin::Text(file.name.clone()), &file.text) };
+        Self { name: file.name.clone(), is_unit: file.is_unit, document }
+    }
+
+    pub fn source(&self) -> SourceFile {
+        SourceFile { name: self.name.clone(), text: self.document.text.clone(), is_unit: self.is_unit }
+    }
 }
 
 impl Default for Document {

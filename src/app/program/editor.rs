@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use egui::epaint::text::ByteRangeExt;
 use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::{
     Align, Align2, Event, Frame, Galley, Id, Key, Margin, Modifiers, Pos2, Rangef, Rect, ScrollArea, Sense,

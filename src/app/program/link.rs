@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::carried::Bytes;
-use super::document::{Document, Origin};
-use super::project::{Input, Project};
+use super::document::{Document, Origin, Project};
+use super::input::Input;
 use crate::capture;
 use crate::program::InputFile;
 

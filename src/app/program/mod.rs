@@ -14,6 +14,7 @@ mod exercise;
 mod feed;
 mod files_menu;
 mod forms;
+mod input;
 mod lens;
 mod link;
 mod memory;

@@ -1,77 +1,16 @@
-//! What a program has besides its first file: other sources, include folders, and files to read.
+//! Reading the rest of a program from this machine: its other sources, its headers and its input files.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::carried::Carried;
 use super::disk;
-use super::document::{Document, Origin};
+use super::document::{Document, Origin, OtherFile, Project};
+use super::input::Input;
 use crate::files::STORE;
-use crate::program::{self, InputFile, KernelLaunch, Root, SourceFile};
+use crate::program::{self, InputFile, Root};
 
 /// Looking for a header takes many folders' listings.
 const MOST_SOUGHT: usize = 4;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Project {
-    /// `None` until a file on this machine is part of the program. Without it, no header is read from the disk.
-    pub root: Option<Root>,
-    /// What the first file was called where a capture was made.
-    pub stored_name: String,
-    pub others: Vec<OtherFile>,
-    pub include_folders: Vec<String>,
-    pub inputs: Vec<Input>,
-    pub launch: Option<KernelLaunch>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct OtherFile {
-    /// As the program knows it.
-    pub name: String,
-    pub is_unit: bool,
-    pub document: Document,
-}
-
-/// A file that the program may read.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    /// What the program opens it by.
-    pub path: String,
-    /// `None` when it was carried here by a capture or a link.
-    pub file: Option<PathBuf>,
-    /// That of a carried one's bytes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    checksum: Option<u32>,
-    /// Too large for each step of Undo. It is read again, or found among the [`Carried`].
-    #[serde(skip)]
-    pub read: Option<InputFile>,
-}
-
-impl Input {
-    pub fn carried(read: InputFile) -> Self {
-        Self {
-            path: read.path.clone(),
-            file: None,
-            checksum: Some(crc32fast::hash(&read.bytes)),
-            read: Some(read),
-        }
-    }
-
-    /// Its checksum and its bytes, if no file of this machine has them.
-    pub fn carried_bytes(&self) -> Option<(u32, Arc<[u8]>)> {
-        Some((self.checksum?, Arc::clone(&self.read.as_ref()?.bytes)))
-    }
-
-    pub fn refill(&mut self, carried: &Carried) {
-        if let Some(bytes) = self.checksum.and_then(|checksum| carried.get(checksum)) {
-            self.read = Some(InputFile { path: self.path.clone(), bytes });
-        }
-    }
-}
 
 /// Something of this machine's that is to become part of the program.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,18 +29,6 @@ pub struct Gathered {
     pub missing: Vec<String>,
     /// Why headers that exist could not be read, in sentences.
     pub failures: Vec<String>,
-}
-
-impl OtherFile {
-    pub fn stored(file: &SourceFile) -> Self {
-        let document =
-            Document { repairs: Vec::new(), ..Document::new(Origin::Text(file.name.clone()), &file.text) };
-        Self { name: file.name.clone(), is_unit: file.is_unit, document }
-    }
-
-    pub fn source(&self) -> SourceFile {
-        SourceFile { name: self.name.clone(), text: self.document.text.clone(), is_unit: self.is_unit }
-    }
 }
 
 impl Project {
@@ -176,12 +103,7 @@ impl Document {
                 let path = path.as_ref().or_else(|| wanted.iter().chain(&self.arguments).find(has_its_name));
                 let path = path.cloned().unwrap_or_else(|| name.to_string_lossy().into_owned());
                 self.project.inputs.retain(|input| input.path != path);
-                self.project.inputs.push(Input {
-                    path,
-                    file: Some(STORE.absolute(file)),
-                    checksum: None,
-                    read: None,
-                });
+                self.project.inputs.push(Input::unread(path, STORE.absolute(file)));
                 self.project.read_inputs().pop().map_or(Ok(()), Err)
             }
         }

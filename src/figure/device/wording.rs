@@ -10,14 +10,14 @@ use crate::figure::{fonts, paint, theme};
 const MOST_SHRINKING: f32 = 0.15;
 
 /// One line in a font and a colour.
-pub struct Line<'a> {
+pub struct Lettering<'a> {
     pub painter: &'a Painter,
     pub font: FontId,
     pub colour: Color32,
     pub max_width: f32,
 }
 
-impl Line<'_> {
+impl Lettering<'_> {
     /// The first of `wordings` that fits. The last may shrink further.
     pub fn set(&self, wordings: &[impl AsRef<str>]) -> Option<Arc<Galley>> {
         wordings.iter().enumerate().find_map(|(index, words)| {
@@ -43,10 +43,11 @@ pub fn titled_card(ui: &Ui, rect: Rect, titles: &[&str], asides: &[&str]) -> Rec
     let palette = theme::palette(ui);
     let painter = ui.painter();
     let inside = paint::card(ui, rect, "", palette.faint);
-    let title = Line { painter, font: fonts::strong(12.5), colour: palette.text, max_width: inside.width() };
+    let title =
+        Lettering { painter, font: fonts::strong(12.5), colour: palette.text, max_width: inside.width() };
     let taken = title.write(inside.min, Align2::LEFT_TOP, titles);
     let max_width = inside.max.x - taken.max.x - 14.0;
-    let aside = Line { painter, font: fonts::text(11.5), colour: palette.faint, max_width };
+    let aside = Lettering { painter, font: fonts::text(11.5), colour: palette.faint, max_width };
     // An aside is left out sooner than it is made tiny.
     let asides: Vec<_> = asides.iter().copied().chain([""]).collect();
     aside.write(pos2(inside.max.x, taken.center().y), Align2::RIGHT_CENTER, &asides);

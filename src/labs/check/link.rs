@@ -6,14 +6,14 @@
 use super::limits::FEWEST_WIRED_LANES;
 use super::{Status, Thresholds, Verdict};
 use crate::backend::nvml::PcieLink;
-use crate::labs::timing::Link;
+use crate::labs::timing::LinkReadings;
 
 const NARROW_CAUSE: &str = "A badly seated card, a riser, or lanes shared with another slot. If the card is wired \
                             for fewer lanes than it reports, --min-width says what to expect.";
 const SLOW_CAUSE: &str =
     "A generation fixed in the firmware, power saving, or a riser with poor signal quality.";
 
-pub fn verdict(link: &Link, thresholds: &Thresholds) -> Verdict {
+pub fn verdict(link: &LinkReadings, thresholds: &Thresholds) -> Verdict {
     let is_demanded = thresholds.least_width.or(thresholds.least_generation).is_some();
     let Some(now) = link.under_load else {
         let why = link.unknown_because.as_deref().unwrap_or("it was not read");

@@ -7,10 +7,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::held::Held;
+use super::sharing::kernels_take_host_address;
 use super::{MemoryType, sharing};
-use crate::backend::{Backend, DeviceInfo, DriverError, Result};
+use crate::backend::{Backend, DriverError, Result};
 use crate::labs::{Context, Faults, Job, LabError, Order, Outcome};
-use crate::memory::{Address, HostFlags, MemoryKind};
+use crate::memory::{Address, HostFlags};
 
 const TRIAL_BYTES: u64 = 4096;
 const MARK: i32 = 0x10_0be5;
@@ -49,11 +50,6 @@ impl Access {
     pub fn was_tried(self) -> bool {
         !matches!(self, Self::PredictedFault(_) | Self::Refused(_))
     }
-}
-
-/// Whether the card promises that kernels can use this memory's host address as it is.
-pub(super) fn kernels_take_host_address(card: &DeviceInfo, kind: MemoryKind) -> bool {
-    card.kernels_reach_pageable && matches!(kind, MemoryKind::Pageable | MemoryKind::Registered)
 }
 
 /// One side reads and writes one type of memory.

@@ -5,9 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Buffer;
-use super::access::kernels_take_host_address;
-use crate::backend::{Arg, Backend, Kernel, KernelMemory, Launch, Result, Stream};
-use crate::memory::Address;
+use crate::backend::{Arg, Backend, DeviceInfo, Kernel, KernelMemory, Launch, Result, Stream};
+use crate::memory::{Address, MemoryKind};
 
 /// Long enough for the CPU to read first, and too short to feel.
 const KERNEL_DELAY: Duration = Duration::from_millis(8);
@@ -87,4 +86,9 @@ pub(super) fn run_kernel<T>(
     backend.download(seen, bytemuck::cast_slice_mut(&mut kernel_read))?;
     backend.free_device(seen)?;
     Ok((kernel_read, result))
+}
+
+/// Whether the card promises that kernels can use this memory's host address as it is.
+pub(super) fn kernels_take_host_address(card: &DeviceInfo, kind: MemoryKind) -> bool {
+    card.kernels_reach_pageable && matches!(kind, MemoryKind::Pageable | MemoryKind::Registered)
 }

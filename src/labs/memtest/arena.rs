@@ -4,26 +4,16 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::kernels::{self, Log, MAP_CELLS};
-use super::settings::Budget;
+use super::kernels::{self, Log, MAP_CELLS, Span};
+use super::settings::{BLOCK_BYTES, Budget};
 use super::{SURROUNDING_BYTES, WORD_BYTES};
 use crate::backend::{Backend, DriverError, Event, Stream};
 use crate::labs::timing::kernels::Call;
 use crate::labs::{Context, LabError, Outcome};
-use crate::memory::size::{self, GIB, MIB};
+use crate::memory::size::{self, GIB};
 use crate::memory::{Address, overlap};
 
 const LARGEST_PIECE_BYTES: u64 = GIB;
-/// The driver hands out memory in blocks of this size.
-pub const BLOCK_BYTES: u64 = 2 * MIB;
-
-/// Bytes that are adjacent on the card too.
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub address: Address,
-    pub offset: u64,
-    pub bytes: u64,
-}
 
 pub struct Arena<'a, 'b, P: Serialize> {
     pub cx: &'a mut Context<'b, P>,

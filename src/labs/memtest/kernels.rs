@@ -1,6 +1,5 @@
 //! The launches of `kernels/memtest.cu`, each with its Rust reference, and the log that they write.
 
-use super::arena::Span;
 use super::plan::Data;
 use super::{Action, Pattern, Sweep, WORD_BYTES};
 use crate::backend::{Arg, Backend, DriverError, Kernel, KernelMemory, Launch, Ptx, Result};
@@ -24,6 +23,14 @@ const VERIFY: Kernel =
 const DISPLACE_CACHE: Kernel = Kernel { ptx: PTX, name: "displace_cache", reference: |_, _| Ok(()) };
 
 pub const ALL: [Kernel; 4] = [WRITE, INVERT, VERIFY, DISPLACE_CACHE];
+
+/// Bytes that are adjacent on the card too.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub address: Address,
+    pub offset: u64,
+    pub bytes: u64,
+}
 
 /// Where kernels note wrong words: their number, the first of them, and a byte for each cell of the map.
 #[derive(Clone, Copy)]

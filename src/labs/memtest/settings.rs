@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::arena::BLOCK_BYTES;
 use super::{Plant, SURROUNDING_BYTES};
 use crate::backend::Backend;
 use crate::backend::nvml::Monitor;
 use crate::labs::{LabError, Outcome};
 use crate::memory::size::{self, KIB, MIB};
 
+/// The driver hands out memory in blocks of this size.
+pub const BLOCK_BYTES: u64 = 2 * MIB;
 /// What is tested of the simulator unless a size is given. All of it would take 4 GiB of the host's memory.
 pub const SIMULATOR_BYTES: u64 = 16 * MIB;
 /// Two blocks of threads. The words of one block are written at once, in no order.

@@ -10,5 +10,5 @@ mod transfer;
 pub use rig::{Buffer, Rig, Stopwatch};
 pub use route::{Direction, Engine, HostMemory};
 pub use statistics::{NOISY_SPREAD, Timing, gb_per_s, quantile};
-pub use testbed::{Link, Numa, Survey, Testbed};
+pub use testbed::{LinkReadings, Numa, Survey, Testbed};
 pub use transfer::Transfer;

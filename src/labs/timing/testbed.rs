@@ -20,7 +20,7 @@ pub struct Testbed {
     pub driver_version: Option<String>,
     /// The day of the measurement in UTC, as `2026-01-31`.
     pub date: String,
-    pub link: Link,
+    pub link: LinkReadings,
     pub numa: Numa,
     /// What the memory's clock and bus width allow, read plus written.
     pub memory_ceiling_gb_per_s: Option<f64>,
@@ -28,7 +28,7 @@ pub struct Testbed {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Link {
+pub struct LinkReadings {
     /// The best state seen while copies were running.
     pub under_load: Option<PcieLink>,
     /// What card and slot allow together.
@@ -48,7 +48,7 @@ pub struct Numa {
     pub bound: bool,
 }
 
-impl Link {
+impl LinkReadings {
     /// Sentences on what the card and the slot allow.
     pub fn ends(&self) -> String {
         let name =
@@ -84,7 +84,7 @@ impl Testbed {
             && link.gb_per_s().is_some_and(|ceiling| upload_gb_per_s > 1.1 * ceiling)
         {
             let why = format!("copies are faster than the reported {link}, so they take another path");
-            self.link = Link { unknown_because: Some(why), ..Link::default() };
+            self.link = LinkReadings { unknown_because: Some(why), ..LinkReadings::default() };
         }
     }
 }
@@ -116,7 +116,8 @@ impl Survey {
             card: card.name.clone(),
             driver_version: monitor.as_ref().and_then(Monitor::driver_version),
             date: jiff::Timestamp::now().strftime("%Y-%m-%d").to_string(),
-            link: link.unwrap_or_else(|why| Link { unknown_because: Some(why), ..Link::default() }),
+            link: link
+                .unwrap_or_else(|why| LinkReadings { unknown_because: Some(why), ..LinkReadings::default() }),
             numa: Numa { node, bound: binding.is_some() },
             memory_ceiling_gb_per_s: (memory_gb_per_s > 0.0 && !card.integrated).then_some(memory_gb_per_s),
         };
@@ -152,12 +153,12 @@ impl Survey {
     }
 }
 
-fn limits(monitor: &Monitor, pci: Option<&PciDevice>) -> Link {
+fn limits(monitor: &Monitor, pci: Option<&PciDevice>) -> LinkReadings {
     let link = |limit: PortLimit| PcieLink::from_rate(limit.giga_transfers, limit.width);
-    Link {
+    LinkReadings {
         allowed: monitor.allowed_link(),
         card: pci.and_then(PciDevice::own_limit).and_then(link).or_else(|| monitor.card_link()),
         slot: pci.and_then(PciDevice::slot_limit).and_then(link),
-        ..Link::default()
+        ..LinkReadings::default()
     }
 }

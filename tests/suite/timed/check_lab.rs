@@ -3,7 +3,7 @@
 use memloupe::backend::nvml::PcieLink;
 use memloupe::backend::{self, DeviceChoice};
 use memloupe::labs::check::{Check, Checkup, Figure, FigureKind, Status, Thresholds};
-use memloupe::labs::timing::{Link, Numa, Testbed, kernels};
+use memloupe::labs::timing::{LinkReadings, Numa, Testbed, kernels};
 use memloupe::memory::size::KIB;
 
 use super::fake_card::{
@@ -91,7 +91,13 @@ pub fn healthy() -> Checkup {
         ..Figure::default()
     };
     let full = link(4, 16);
-    let link = Link { under_load: full, allowed: full, card: full, slot: link(5, 16), unknown_because: None };
+    let link = LinkReadings {
+        under_load: full,
+        allowed: full,
+        card: full,
+        slot: link(5, 16),
+        unknown_because: None,
+    };
     Checkup {
         complete: true,
         figures: vec![
@@ -130,7 +136,7 @@ fn verdicts_name_what_is_wrong_and_nothing_else() {
             |it| (it.machine.link.under_load, it.machine.link.slot) = (link(3, 4), link(3, 4)),
             "warn: The slot holds the card back",
         ),
-        (|it| it.machine.link = Link::default(), ""),
+        (|it| it.machine.link = LinkReadings::default(), ""),
         (|it| it.other_processes = Some(2), "warn: Another process is on the card"),
         (|it| (it.machine.link.under_load, it.machine.link.slot) = (link(3, 8), link(3, 8)), ""),
         (|it| it.link_replays = Some(80), ""),

@@ -2,7 +2,7 @@
 
 use egui::{Align2, Color32, Painter, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 
-use crate::figure::device::wording::Line;
+use crate::figure::device::wording::Lettering;
 use crate::figure::theme::{Palette, palette};
 use crate::figure::{fonts, paint};
 
@@ -36,8 +36,8 @@ impl<'a> Pen<'a> {
         ((2.0 * size * self.scale).round() / 2.0).max(9.5)
     }
 
-    pub fn line(&self, font: egui::FontId, colour: Color32, max_width: f32) -> Line<'a> {
-        Line { painter: self.painter, font, colour, max_width }
+    pub fn line(&self, font: egui::FontId, colour: Color32, max_width: f32) -> Lettering<'a> {
+        Lettering { painter: self.painter, font, colour, max_width }
     }
 
     pub fn frame(&self, rect: Rect, fill: Color32, border: Color32) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::{Align2, Color32, Galley, Pos2, Rangef, Rect, Shape, Stroke, Ui, pos2, vec2};
 
 use super::colour;
-use crate::figure::device::wording::{Line, titled_card};
+use crate::figure::device::wording::{Lettering, titled_card};
 use crate::figure::hover::{Hover, Spot, Spots};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
@@ -384,7 +384,7 @@ fn axes(plot: &Plot<'_>, inside: Rect) -> Vec<Shape> {
     let Plot { ui, frame, across, up, .. } = *plot;
     let painter = ui.painter();
     let palette = palette(ui);
-    let ticks = Line {
+    let ticks = Lettering {
         painter,
         font: fonts::mono(plot.type_size.min(12.5) - 1.0),
         colour: palette.faint,
@@ -417,7 +417,7 @@ fn axes(plot: &Plot<'_>, inside: Rect) -> Vec<Shape> {
     }
     if inside.height() >= ROOMY_HEIGHT {
         let title =
-            Line { painter, font: fonts::text(12.0), colour: palette.muted, max_width: frame.width() };
+            Lettering { painter, font: fonts::text(12.0), colour: palette.muted, max_width: frame.width() };
         title.write(pos2(frame.center().x, inside.max.y + 2.0), Align2::CENTER_BOTTOM, &["Working set"]);
     }
     grid

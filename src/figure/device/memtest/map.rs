@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use egui::{Align2, Color32, Rect, Ui, Vec2, pos2, vec2};
 
-use crate::figure::device::wording::{Line, titled_card};
+use crate::figure::device::wording::{Lettering, titled_card};
 use crate::figure::hover::{Hover, Spot, Spots};
 use crate::figure::paint::{self, Swatch};
 use crate::figure::theme::{Palette, palette};
@@ -157,7 +157,8 @@ fn whole_card(ui: &Ui, room: Rect, results: &Results) -> f32 {
     Swatch::Hatched { fill: palette.raised, lines: palette.hatch }.paint(ui.painter(), bar, 2);
     let share = (results.bytes as f32 / results.total_bytes.max(1) as f32).min(1.0);
     ui.painter().rect_filled(bar.with_max_x(bar.min.x + (share * bar.width()).max(2.0)), 2, palette.device);
-    let line = |colour, max_width| Line { painter: ui.painter(), font: fonts::text(11.5), colour, max_width };
+    let line =
+        |colour, max_width| Lettering { painter: ui.painter(), font: fonts::text(11.5), colour, max_width };
     line(palette.faint, GUTTER - 6.0).write(
         bar.left_center() - vec2(6.0, 0.0),
         Align2::RIGHT_CENTER,
@@ -181,7 +182,8 @@ fn whole_card(ui: &Ui, room: Rect, results: &Results) -> f32 {
 
 /// The size of a cell in the card's corner, and offsets beside the rows.
 fn rulers(ui: &Ui, card: Rect, grid: &Grid) {
-    let line = |font, max_width| Line { painter: ui.painter(), font, colour: palette(ui).faint, max_width };
+    let line =
+        |font, max_width| Lettering { painter: ui.painter(), font, colour: palette(ui).faint, max_width };
     let size = size::bytes(grid.cell_bytes);
     line(fonts::text(11.5), card.width() - 160.0).write(
         card.right_top() + vec2(-14.0, 13.0),

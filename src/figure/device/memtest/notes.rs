@@ -2,7 +2,7 @@
 
 use egui::{Align2, Rect, StrokeKind, Ui, pos2, vec2};
 
-use crate::figure::device::wording::{Line, titled_card};
+use crate::figure::device::wording::{Lettering, titled_card};
 use crate::figure::hover::{Hover, Spot, Spots};
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
@@ -120,7 +120,7 @@ pub fn sweeps(ui: &Ui, rect: Rect, report: &MemtestReport) {
             spots.push(Spot { row: 0, rect: place });
             group = group.union(place);
         }
-        let line = |font, colour, max_width| Line { painter, font, colour, max_width };
+        let line = |font, colour, max_width| Lettering { painter, font, colour, max_width };
         let corner = pos2(group.min.x, inside.min.y);
         let name = line(fonts::strong(12.5), palette.text, group.width()).write(
             corner,
@@ -181,7 +181,8 @@ fn sweep_box(ui: &Ui, rect: Rect, sweep: Sweep, done: f32) {
         Action::Verify => vec![("read", before)],
     };
     let size = if rect.height() >= 56.0 && rect.width() >= 72.0 { 12.5 } else { 10.5 };
-    let line = Line { painter, font: fonts::mono(size), colour: palette.text, max_width: rect.width() - 4.0 };
+    let line =
+        Lettering { painter, font: fonts::mono(size), colour: palette.text, max_width: rect.width() - 4.0 };
     let is_wide = rect.width() >= 52.0;
     let middle = rect.center().y - 5.0;
     for (index, (verb, symbol)) in steps.iter().enumerate() {

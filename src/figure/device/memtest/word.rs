@@ -3,7 +3,7 @@
 use egui::{Align2, Id, Rect, Ui, pos2, vec2};
 
 use crate::figure::canvas::{self, Canvas, Colouring, Drawn, Scale};
-use crate::figure::device::wording::{Line, titled_card};
+use crate::figure::device::wording::{Lettering, titled_card};
 use crate::figure::hover::Hover;
 use crate::figure::theme::palette;
 use crate::figure::{fonts, paint};
@@ -105,7 +105,7 @@ pub fn list(ui: &Ui, rect: Rect, results: &Results, open: &WrongWord) {
             let font = if column == 0 { fonts::mono(12.0) } else { fonts::text(12.5) };
             let colour = if column == 0 { palette.text } else { palette.muted };
             let at = row.left_center() + vec2(column as f32 * row.width() / 4.0, 0.0);
-            Line { painter: ui.painter(), font, colour, max_width: row.width() / 4.0 - 4.0 }.write(
+            Lettering { painter: ui.painter(), font, colour, max_width: row.width() / 4.0 - 4.0 }.write(
                 at,
                 Align2::LEFT_CENTER,
                 &[cell],
@@ -121,7 +121,7 @@ pub fn bits(ui: &Ui, rect: Rect, word: &WrongWord) {
     let title = format!("The word at offset {:#x} differs in {}", word.offset, word.bits_text());
     let aside = format!("Written {}, read {}", word.expected, word.found);
     let inside = titled_card(ui, rect, &[&title], &[&aside]);
-    let line = |font, colour, max_width| Line { painter, font, colour, max_width };
+    let line = |font, colour, max_width| Lettering { painter, font, colour, max_width };
     let explanation = word.explanation();
     let size = if rect.height() >= ROOMY_BITS_HEIGHT { 14.0 } else { 12.5 };
     let sentence = line(fonts::text(size), palette.text, inside.width()).write(
