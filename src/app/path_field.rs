@@ -78,7 +78,7 @@ impl PathField {
     pub fn show(&mut self, ui: &mut Ui, purpose: Purpose, extensions: &'static [&'static str]) -> bool {
         match self.dialog.poll() {
             Some(Ok(paths)) if purpose == Purpose::OpenSeveral && paths.len() > 1 => {
-                self.several = Some(paths)
+                self.several = Some(paths);
             }
             Some(Ok(paths)) if !paths.is_empty() => {
                 self.set(&paths[0]);

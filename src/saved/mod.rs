@@ -144,7 +144,7 @@ pub fn hierarchy_or_memtest(path: &Path) -> Result<Option<Snapshot>, Error> {
             Content::from(HierarchyReport { example, ..HierarchyReport::of(parse(json)?) })
         } else if json["patterns"].is_array() {
             let all_cards = json.get("cards").map(parse).transpose()?.unwrap_or_default();
-            MemtestReport { example, all_cards, ..MemtestReport::of(parse(json)?) }.into()
+            MemtestReport { all_cards, example, ..MemtestReport::of(parse(json)?) }.into()
         } else {
             return Ok(None);
         };

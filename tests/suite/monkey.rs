@@ -201,11 +201,9 @@ fn random_use_never_panics() {
             88..97 => harness.key_press_modifiers(Modifiers::COMMAND, pick(&mut random, COMMAND_KEYS)),
             #[cfg(target_os = "linux")]
             97 => {
-                _ = harness
-                    .state()
-                    .worker()
-                    .process_id()
-                    .map(|id| crate::support::processes::signal(id, "KILL"))
+                if let Some(id) = harness.state().worker().process_id() {
+                    crate::support::processes::signal(id, "KILL");
+                }
             }
             _ => pixels = pick(&mut random, SIZES),
         }

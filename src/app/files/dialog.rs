@@ -110,7 +110,7 @@ impl App {
         match (modal.inner, dialog) {
             (Some(Answer::Open(path)), _) => self.messages.push(Message::OpenFile(path)),
             (Some(Answer::OpenTogether(paths)), _) => {
-                self.open_together(paths.iter().map(PathBuf::as_path).collect())
+                self.open_together(paths.iter().map(PathBuf::as_path).collect());
             }
             (Some(Answer::Save(path)), _) => self.save_to(path, Consent::AddSource),
             (

@@ -120,7 +120,7 @@ impl Writer<'_> {
             Shape::Circle(it) => self.ellipse(it.center, Vec2::splat(it.radius), it.fill, it.stroke),
             Shape::Ellipse(it) => self.ellipse(it.center, it.radius, it.fill, it.stroke),
             Shape::LineSegment { points, stroke } => {
-                self.polyline(points, false, Color32::TRANSPARENT, *stroke)
+                self.polyline(points, false, Color32::TRANSPARENT, *stroke);
             }
             Shape::Path(path) => self.polyline(&path.points, path.closed, path.fill, plain(&path.stroke)),
             Shape::QuadraticBezier(curve) => {

@@ -102,7 +102,7 @@ fn soak_tests_are_compared_as_checks_are() {
         ),
         (
             |it| {
-                it.health.slowdowns = Some(Slowdowns { readings: 9, power_limit: 9, ..Slowdowns::default() })
+                it.health.slowdowns = Some(Slowdowns { readings: 9, power_limit: 9, ..Slowdowns::default() });
             },
             "",
         ),

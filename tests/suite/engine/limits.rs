@@ -53,7 +53,7 @@ fn each_way_of_running_away_meets_a_limit() {
 fn a_chain_of_nearly_the_most_operands_prints_them_in_order() {
     let chain = r#" << n++ << ' ' << 0.5 << "," << word"#.repeat(320);
     let text = format!(r#"int main() {{ int n = 0; std::string word = "x"; std::cout{chain}; }}"#);
-    assert_eq!(output(&text), Vec::from_iter((0..320).map(|n| format!("{n} 0.5,x"))).concat());
+    assert_eq!(output(&text), (0..320).map(|n| format!("{n} 0.5,x")).collect::<Vec<_>>().concat());
 }
 
 #[test]
