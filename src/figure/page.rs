@@ -125,7 +125,7 @@ pub(super) fn set_caption(ui: &Ui, caption: &str, width: f32) -> Arc<Galley> {
 
 /// What a caption takes from its slide.
 pub(super) fn caption_height(words: &Galley) -> f32 {
-    if words.is_empty() { 0.0 } else { words.size().y + GAP }
+    if words.text().is_empty() { 0.0 } else { words.size().y + GAP }
 }
 
 /// Paints a caption along the bottom of `room`, and gives the height to keep clear for it.

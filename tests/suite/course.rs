@@ -117,7 +117,7 @@ fn a_talk_tells_no_lessons_cure_before_fix_is_pressed() {
     };
     let mut window = presenting("3. Coalescing, banks and races");
     (0..9).for_each(|_| window.press(Key::PageDown));
-    for cure in ["+ __syncthreads", "+ atomicAdd"] {
+    for cure in ["+ __syncthreads", "+ one atomic call"] {
         let slide = painted(&window);
         assert!(slide.contains("Both threads touch"), "{slide}");
         assert!(

@@ -330,14 +330,15 @@ fn a_title_goes_with_the_settings_that_it_is_about() {
 #[test]
 fn presenting_offers_every_slider_and_the_cuda_lines() {
     let mut window = pasted(
-        "#define A 1\n#define B 2\n#define C 3\n#define D 4\nint main() { return A + B + C - D - 2; }\n",
+        "#define A 1\n#define B 2\n#define C 3\n#define D 4\n#define E 5\n#define F 6\n\
+         int main() { return A + B + C + D - E - F + 1; }\n",
     );
     window.press(Key::F5);
     window.resize(egui::vec2(1024.0, 640.0));
     let bar = window.0.get_by_label("Stop presenting").rect().y_range().expand(14.0);
     assert!(bar.contains(window.0.get_by_label("A value").rect().min.y), "it has one row");
     window.click("More controls");
-    for name in ["A value", "B value", "C value", "D value", "Step forward"] {
+    for name in ["A value", "B value", "C value", "D value", "E value", "F value", "Step forward"] {
         let control = window.0.get_by_label(name).rect();
         assert!(window.0.ctx.content_rect().contains_rect(control), "{name}");
     }

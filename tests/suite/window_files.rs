@@ -31,7 +31,14 @@ pub fn name_file(window: &mut Window, key: Key, file: &Path) {
 
 pub fn pin(window: &mut Window) {
     window.click("Mapping");
+    let before = scene_count(window);
     shortcut(window, Key::D);
+    // The pin waits for the table of accesses, which has a worker of its own.
+    wait_until("the picture is pinned", || {
+        window.0.step();
+        scene_count(window) > before
+    });
+    window.settle();
 }
 
 pub fn scene_count(window: &Window) -> usize {

@@ -137,7 +137,7 @@ fn warp_cost(warp: &Request) -> String {
     format!(
         "{useful} B useful of {fetched} B fetched: {} in {}",
         pieces(SECTOR_BYTES, "sector"),
-        pieces(LINE_BYTES, "line")
+        pieces(LINE_BYTES, "cache line")
     )
 }
 

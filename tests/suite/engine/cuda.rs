@@ -114,10 +114,15 @@ fn a_mistake_with_an_object_names_its_cause() {
 fn a_textures_pitch_that_is_right_by_chance_gets_a_note() {
     for (pitch, is_noted) in [("128 * sizeof(float)", true), ("pitch", false)] {
         let run = simulate(ProgramSource::new(format!(
-            "float *image; size_t pitch; cudaMallocPitch(&image, &pitch, 512, 4);
+            "__global__ void fetch(cudaTextureObject_t texture) {{ tex2D<float>(texture, 0, 3); }}
+             int main() {{
+             float *image; size_t pitch; cudaMallocPitch(&image, &pitch, 512, 4);
+             cudaMemset2D(image, pitch, 0, 512, 4);
              cudaTextureObject_t texture; cudaResourceDesc r = {{cudaResourceTypePitch2D}}; cudaTextureDesc s = {{}};
              r.res.pitch2D = {{image, cudaCreateChannelDesc<float>(), 128, 4, {pitch}}};
-             cudaCreateTextureObject(&texture, &r, &s, NULL);"
+             cudaCreateTextureObject(&texture, &r, &s, NULL);
+             fetch<<<1, 1>>>(texture);
+             }}"
         )));
         assert_eq!(run.findings.iter().any(|finding| finding.code == Code::PitchLatent), is_noted, "{pitch}");
     }
