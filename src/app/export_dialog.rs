@@ -244,7 +244,8 @@ impl ExportDialog {
 
         controls::section(ui, "Colours");
         let background = self.style.background;
-        let (mut is_dark, mut is_clear) = (background.is_dark(), background != background.opaque());
+        let mut is_dark = background.is_dark();
+        let mut is_clear = background != background.opaque();
         controls::segmented(ui, &mut is_dark, &[(false, "Light"), (true, "Dark")]);
         ui.add_enabled_ui(self.output != Output::Gif, |ui| {
             controls::checkbox(ui, &mut is_clear, "Transparent background")

@@ -16,8 +16,11 @@ const WIDEST_PERCENT: f64 = 150.0;
 
 impl Figure for CompareReport {
     fn draw(&self, ui: &mut Ui) {
-        let (rect, palette, kinds) = (paint::claim(ui), palette(ui), self.kinds());
-        let (painter, inside) = (ui.painter(), paint::card(ui, rect, "", palette.faint));
+        let rect = paint::claim(ui);
+        let palette = palette(ui);
+        let kinds = self.kinds();
+        let painter = ui.painter();
+        let inside = paint::card(ui, rect, "", palette.faint);
         let frame = Rect::from_min_max(inside.min + vec2(LABEL_WIDTH, 0.0), inside.max - vec2(16.0, 34.0));
         if !frame.is_positive() {
             return;
@@ -98,7 +101,9 @@ fn explore(ui: &Ui, area: Rect, dots: &[(Spot, FigureKind, &Member, &Standing)])
 }
 
 fn dot_row(ui: &Ui, row: Rect, kind: FigureKind, dots: &[(f32, &Member, &Standing)]) {
-    let (painter, palette, y) = (ui.painter(), palette(ui), row.center().y);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let y = row.center().y;
     let mut drawn = std::collections::HashSet::new();
     for &(x, _, standing) in
         dots.iter().filter(|(x, _, standing)| drawn.insert((*x as i32, standing.outlier)))

@@ -143,9 +143,11 @@ fn caption(ui: &Ui, room: Rect, caption: &str) -> f32 {
 
 /// The source on the left of `strip`; on its right, during playback, what the order shown is worth.
 pub fn footer(ui: &Ui, strip: Rect, source: &Source, playback: Option<Playback>) {
-    let (painter, palette) = (ui.painter(), palette(ui));
+    let painter = ui.painter();
+    let palette = palette(ui);
     painter.circle_filled(strip.left_center() + vec2(4.0, 0.0), 3.5, palette.source(source.mark()));
-    let (at, words) = (strip.left_center() + vec2(14.0, 0.0), source.to_string());
+    let at = strip.left_center() + vec2(14.0, 0.0);
+    let words = source.to_string();
     let taken = paint::label(
         painter,
         at,

@@ -45,8 +45,8 @@ impl Drawer {
         let counted = |name: &str, count: u64| {
             if count == 0 { name.to_owned() } else { format!("{name} · {}", size::count(count)) }
         };
-        let (calls, remarks) =
-            (counted("Calls", report.run.call_count), counted("Notes", notes.len() as u64));
+        let calls = counted("Calls", report.run.call_count);
+        let remarks = counted("Notes", notes.len() as u64);
         let tabs = [
             (Section::Lesson, "Lesson"),
             (Section::Calls, &*calls),
@@ -184,7 +184,9 @@ fn row(
     is_latest: bool,
 ) -> bool {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-    let (painter, palette, font) = (ui.painter(), palette(ui), fonts::mono(11.5));
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let font = fonts::mono(11.5);
     if is_latest || response.hovered() {
         painter.rect_filled(rect, 4, palette.raised);
     }
@@ -224,7 +226,8 @@ fn row(
 
 /// What has not been printed yet is faint.
 fn output(ui: &mut Ui, report: &ProgramReport) {
-    let (run, palette) = (&report.run, palette(ui));
+    let run = &report.run;
+    let palette = palette(ui);
     let mut start = 0;
     let printed = run.stdout.split_inclusive('\n').map(|line| {
         let is_printed = start < report.moment.state.stdout_bytes || report.shown_task().is_some();

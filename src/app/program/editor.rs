@@ -317,14 +317,16 @@ fn gutter(
     bars_width: f32,
     commands: &mut Vec<Command>,
 ) -> Vec<Shape> {
-    let (painter, palette, across) = (ui.painter(), palette(ui), ui.max_rect().x_range());
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let across = ui.max_rect().x_range();
     let marks = report.map(ProgramReport::line_marks).unwrap_or_default();
     let mut backdrop = Vec::new();
     for line in lines.iter().filter(|line| line.height.intersects(ui.clip_rect().y_range())) {
         let own: Vec<&LineMark> = marks.iter().filter(|mark| mark.line == line.at).collect();
         let lift = lift(size);
-        let (band, middle) =
-            (Rect::from_x_y_ranges(across, line.height).translate(vec2(0.0, -lift)), line.end.y - lift);
+        let band = Rect::from_x_y_ranges(across, line.height).translate(vec2(0.0, -lift));
+        let middle = line.end.y - lift;
         let is_next = report.and_then(ProgramReport::next_line) == Some(line.at);
         backdrop.push(listing::line_backdrop(
             palette,

@@ -244,7 +244,8 @@ fn writer_link(ui: &mut Ui, writer: &Writer) -> Option<Command> {
 }
 
 fn describe(report: &ProgramReport, bytes: &BufferBytes, offset: u64) -> Hover {
-    let (geometry, buffer) = (&bytes.contents.geometry, report.moment.buffer(bytes.buffer));
+    let geometry = &bytes.contents.geometry;
+    let buffer = report.moment.buffer(bytes.buffer);
     let (element, (row, byte)) = (geometry.element(), geometry.locate(offset));
     let writer = bytes.writer(offset);
     let member = buffer.and_then(|buffer| buffer.member_at(offset));

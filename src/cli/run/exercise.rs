@@ -9,7 +9,7 @@ use crate::program::exercise::{Exercise, Hint, without_answer};
 use crate::program::lessons::Lesson;
 use crate::program::{Code, ProgramSource};
 use crate::report::Content;
-use crate::report::program::{ProgramReport, Verdict};
+use crate::report::program::{Grade, ProgramReport};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Exercises")]
@@ -64,7 +64,7 @@ impl ExerciseArgs {
     /// A solution that never got a report still gets its line.
     pub fn give_up(&self, file: Option<&PathBuf>, error: Error) -> Error {
         if let Some(file) = file.filter(|_| self.csv && !matches!(error, Error::Interrupted)) {
-            let row = Verdict::NotChecked.row(&file.to_string_lossy(), &error.to_string());
+            let row = Grade::NotChecked.row(&file.to_string_lossy(), &error.to_string());
             output::print(row.as_bytes()).ok();
         }
         error

@@ -116,7 +116,8 @@ pub fn indentation(row: &egui::epaint::text::PlacedRow) -> f32 {
 }
 
 pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, cure: CureIs) {
-    let (painter, palette) = (&ui.painter().with_clip_rect(rect), palette(ui));
+    let painter = &ui.painter().with_clip_rect(rect);
+    let palette = palette(ui);
     painter.rect_filled(rect, CARD_RADIUS, palette.card);
     let size = type_size(rect, report);
     let marks = report.line_marks();
@@ -180,7 +181,8 @@ pub fn draw(ui: &Ui, rect: Rect, report: &ProgramReport, cure: CureIs) {
         }
     }
     if lines.is_empty() {
-        let (font, width) = (fonts::text(12.0), rect.width());
+        let font = fonts::text(12.0);
+        let width = rect.width();
         paint::label(painter, rect.center(), Align2::CENTER_CENTER, "No source", font, palette.faint, width);
     }
 }
@@ -209,7 +211,9 @@ fn next_line(report: &ProgramReport) -> Option<SourceLine> {
 
 /// Paints the last lines of the program's output along the bottom of `rect`, and gives their height.
 fn output(ui: &Ui, rect: Rect, size: f32, report: &ProgramReport) -> f32 {
-    let (painter, palette, line_height) = (ui.painter(), palette(ui), size + 5.0);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let line_height = size + 5.0;
     let lines: Vec<_> = report.shown_output().lines().rev().take(2).collect();
     if lines.is_empty() || rect.height() < 180.0 {
         return 0.0;

@@ -97,7 +97,9 @@ pub fn draw(
     first_row: usize,
     clickables: &mut Vec<Clickable>,
 ) -> usize {
-    let (painter, palette, trace) = (ui.painter(), palette(ui), &*report.trace);
+    let painter = ui.painter();
+    let palette = palette(ui);
+    let trace = &*report.trace;
     let all = words::ordered_lines(trace);
     let room_for = ((rect.height() - 56.0) / ROW_HEIGHT).max(0.0) as usize;
     let most_skipped = all.len().saturating_sub(room_for);

@@ -68,7 +68,8 @@ impl Job for Check {
             attributes: cx.backend.attributes(),
             ..Checkup::default()
         };
-        let (mut rig, mut tally) = (Rig::new(cx, stopwatch)?, Tally::default());
+        let mut rig = Rig::new(cx, stopwatch)?;
+        let mut tally = Tally::default();
         let mut health = HealthLog::begin(survey.monitor.as_ref());
         checkup.complete = match self.measure(&mut rig, &mut survey, &mut tally, &mut health, &mut checkup) {
             Ok(()) => true,

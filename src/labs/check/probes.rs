@@ -100,13 +100,15 @@ pub fn latency(
     const NODE_BYTES: u64 = 128;
     const SHORT_HOPS: u32 = 16;
     const LONG_HOPS: u32 = 144;
-    let (start, nodes) = (host.kernel_address()?, bytes.min(4 * MIB) / NODE_BYTES);
+    let start = host.kernel_address()?;
+    let nodes = bytes.min(4 * MIB) / NODE_BYTES;
     let node = |index: u64| start + index % nodes * NODE_BYTES;
     for index in 0..nodes {
         rig.backend().cpu_write(host.address + index * NODE_BYTES, &node(index + 1).0.to_le_bytes())?;
     }
     rig.backend().cpu_evict(host.address, nodes * NODE_BYTES);
-    let (blocks, mut position) = (rig.backend().info().multiprocessors.max(1), 0);
+    let blocks = rig.backend().info().multiprocessors.max(1);
+    let mut position = 0;
     let samples = samples.min(blocks);
     for sample in 0..samples {
         let group: Vec<_> = (sample..blocks).step_by(samples as usize).collect();

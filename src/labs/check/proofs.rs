@@ -13,10 +13,13 @@ const PADDING: u8 = 0xA5;
 /// Rows go up into a pitched buffer and come back. `host` holds at least 64 KiB.
 pub fn pitched_copies(rig: &mut Rig<'_, '_>, host: Buffer) -> Outcome<Proof> {
     let (device, pitch_bytes) = rig.pitched(ROW_BYTES, ROWS)?;
-    let (pattern, stream, bytes) = (rig.new_pattern(), rig.stream, ROW_BYTES * ROWS);
-    let (data, returned) = (pattern.bytes(bytes), host.address + bytes);
-    let (pitched, tight) =
-        (PitchedSide::rows(device.address, pitch_bytes), |at| PitchedSide::rows(at, ROW_BYTES));
+    let pattern = rig.new_pattern();
+    let stream = rig.stream;
+    let bytes = ROW_BYTES * ROWS;
+    let data = pattern.bytes(bytes);
+    let returned = host.address + bytes;
+    let pitched = PitchedSide::rows(device.address, pitch_bytes);
+    let tight = |at| PitchedSide::rows(at, ROW_BYTES);
     let copy =
         |to, from, kind| PitchedCopy { to, from, row_bytes: ROW_BYTES, rows: ROWS, slices: None, kind };
     let backend = rig.backend();
@@ -26,7 +29,8 @@ pub fn pitched_copies(rig: &mut Rig<'_, '_>, host: Buffer) -> Outcome<Proof> {
     backend.copy_pitched(&copy(tight(returned), pitched, CopyKind::DeviceToHost), Some(stream))?;
     backend.synchronize()?;
 
-    let (mut on_card, mut back) = (vec![0; (pitch_bytes * ROWS) as usize], vec![0; data.len()]);
+    let mut on_card = vec![0; (pitch_bytes * ROWS) as usize];
+    let mut back = vec![0; data.len()];
     backend.download(device.address, &mut on_card)?;
     backend.cpu_read(returned, &mut back)?;
     let padded = |row| <[u8]>::iter(row).chain(std::iter::repeat(&PADDING)).take(pitch_bytes as usize);

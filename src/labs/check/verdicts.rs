@@ -124,7 +124,8 @@ impl Checkup {
 
     fn link_bandwidth(&self) -> Option<Verdict> {
         let [slower, _] = self.directions()?;
-        let (share, evidence) = (slower.share_percent()?, share_of_ceiling(slower)?);
+        let share = slower.share_percent()?;
+        let evidence = share_of_ceiling(slower)?;
         // Another process can take any share of the link, so a low figure then proves no fault.
         let is_alone = self.other_processes.is_none_or(|count| count == 0);
         let status = match share {
@@ -159,7 +160,8 @@ impl Checkup {
 
     fn memory_bandwidth(&self) -> Option<Verdict> {
         let figure = self.figure(FigureKind::KernelDeviceCopy)?;
-        let (share, evidence) = (figure.share_percent()?, share_of_ceiling(figure)?);
+        let share = figure.share_percent()?;
+        let evidence = share_of_ceiling(figure)?;
         let verdict =
             |status, title: &str, evidence| Verdict::new("memory_bandwidth", status, title, evidence);
         // The kernel's bytes are counted as read and as written.
@@ -211,7 +213,8 @@ impl Checkup {
 }
 
 fn share_of_ceiling(figure: &Figure) -> Option<String> {
-    let (share, ceiling) = (figure.share_percent()?, size::three_digits(figure.ceiling?));
+    let share = figure.share_percent()?;
+    let ceiling = size::three_digits(figure.ceiling?);
     Some(format!("{}: {}, {share:.0} % of {ceiling} {}.", figure.label(), figure.text(), figure.unit))
 }
 

@@ -102,7 +102,8 @@ impl CompareReport {
 
 impl Report for CompareReport {
     fn heading(&self) -> Heading {
-        let (outliers, all) = (self.worst_outliers(), size::count(self.members.len() as u64));
+        let outliers = self.worst_outliers();
+        let all = size::count(self.members.len() as u64);
         let title = match outliers[..] {
             [] if self.members.len() == 2 => "Both reports agree".to_owned(),
             [] => format!("All {all} reports agree"),

@@ -56,7 +56,8 @@ pub fn facts(card: &Checkup) -> Table {
         Some(link) => format!("{link} under load{}", speed(link.gb_per_s()).unwrap_or_default()),
         None => format!("unknown: {}", machine.link.unknown_because.as_deref().unwrap_or("it was not read")),
     };
-    let (total, free) = (size::bytes(device.total_bytes), size::bytes(card.free_bytes));
+    let total = size::bytes(device.total_bytes);
+    let free = size::bytes(card.free_bytes);
     let driver = machine.driver_version.as_deref().unwrap_or("unknown");
     let place = device.pci_bus_id.as_ref().map(|id| format!(", at PCI address {id}")).unwrap_or_default();
     let rows = [

@@ -125,7 +125,8 @@ impl DeviceReport {
     }
 
     fn attributes_heading(&self) -> Heading {
-        let (found, all) = (self.found_attributes().len(), self.card.attributes.len());
+        let found = self.found_attributes().len();
+        let all = self.card.attributes.len();
         let title = match self.display.search.trim() {
             "" => {
                 let driver = if self.card.example { "The example card's driver" } else { "The driver" };

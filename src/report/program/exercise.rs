@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{ProgramReport, Verdict};
+use super::{Grade, ProgramReport};
 use crate::memory::size::{count, counted};
 use crate::program::exercise::{Asked, Exercise, Hint};
 use crate::program::{Code, Coverage, Ending, Finding, Moment, Position, Refusal, Run, SourceLine};
@@ -154,7 +154,7 @@ impl ShownExercise {
         let checks = self.checks.iter().map(|check| json!({ "check": check.words, "met": check.is_met }));
         json!({
             "clean": self.is_clean(),
-            "verdict": Verdict::of(self, run).name(),
+            "verdict": Grade::of(self, run).name(),
             "mistakes": self.mistakes,
             "task": self.exercise.task,
             "checks": checks.collect::<Vec<_>>(),

@@ -8,12 +8,12 @@ mod coverage;
 mod encounter;
 mod exercise;
 mod film;
+mod grade;
 mod heading;
 mod json;
 mod marks;
 mod on_disk;
 mod text;
-mod verdict;
 
 pub use annotations::Annotation;
 pub use byte::writer_words;
@@ -21,11 +21,11 @@ pub use closeup::ShownCloseup;
 pub use coverage::{coverage_words, sample_words};
 pub use encounter::{Encounter, Party, element_name};
 pub use exercise::ShownExercise;
+pub use grade::Grade;
 pub use heading::{agreement, ending_words, smaller_words, written_words};
 pub use json::access_counts;
 pub use marks::{LineMark, Meaning};
 pub use on_disk::{OnDisk, shell_word};
-pub use verdict::Verdict;
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use crate::program::{Coverage, Refusal, Run};
 use crate::report::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Grade {
     Clean,
     NotClean,
     DoesNotCompile,
@@ -14,7 +14,7 @@ pub enum Verdict {
     NotChecked,
 }
 
-impl Verdict {
+impl Grade {
     pub fn of(shown: &ShownExercise, run: &Run) -> Self {
         match run.refusal {
             Some(Refusal::Invalid) => Self::DoesNotCompile,
@@ -48,8 +48,8 @@ impl ProgramReport {
     /// The file, its verdict and the reason, as a line of CSV. `None` when it is no exercise.
     pub fn mark_row(&self) -> Option<String> {
         let shown = self.exercise.as_ref()?;
-        let verdict = Verdict::of(shown, &self.run);
-        let reason = if let Some(problem) = self.run.shortfall().filter(|_| verdict != Verdict::NotClean) {
+        let grade = Grade::of(shown, &self.run);
+        let reason = if let Some(problem) = self.run.shortfall().filter(|_| grade != Grade::NotClean) {
             self.locate(problem)
         } else {
             let unmet = shown.checks.iter().filter(|check| check.is_met == Some(false));
@@ -58,6 +58,6 @@ impl ProgramReport {
                 mistakes.map(|own| format!("{} on line {}", own.code.name(), self.run.named(own.line)));
             unmet.map(|check| check.words.clone()).chain(mistakes).collect::<Vec<_>>().join("; ")
         };
-        Some(verdict.row(&self.name, &reason))
+        Some(grade.row(&self.name, &reason))
     }
 }
