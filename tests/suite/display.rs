@@ -21,10 +21,10 @@ fn xdotool(args: &[&str]) -> String {
     run(Command::new("xdotool").args(args)).stdout.trim().to_owned()
 }
 
-/// How many pixels have the dark theme's colour for a mistake.
-fn red_pixels(window: &str) -> usize {
+/// How many pixels have the dark theme's colour for the first row of data.
+fn first_row_pixels(window: &str) -> usize {
     let dump = Command::new("xwd").args(["-id", window, "-silent"]).output().unwrap().stdout;
-    let [red, green, blue, _] = memloupe::figure::theme::DARK.mistake.to_array();
+    let [red, green, blue, _] = memloupe::figure::theme::DARK.data_ramp[0].to_array();
     dump.windows(3).filter(|pixel| *pixel == [blue, green, red]).count()
 }
 
@@ -56,12 +56,12 @@ fn the_window_draws_outlives_its_worker_and_leaves_none_behind() {
         window = xdotool(&["search", "--onlyvisible", "--pid", &app.0.id().to_string()]);
         !window.is_empty()
     });
-    wait_until("the writes into padding are drawn", || red_pixels(&window) > 10_000);
+    wait_until("the rows are drawn", || first_row_pixels(&window) > 1_000);
 
     let first = children(app.0.id()).pop().unwrap();
     assert!(signal(first, "KILL"));
     wait_until("another worker starts", || children(app.0.id()).iter().any(|child| *child != first));
-    assert!(red_pixels(&window) > 10_000);
+    assert!(first_row_pixels(&window) > 1_000);
 
     let workers = children(app.0.id());
     drop(app);
