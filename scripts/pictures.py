@@ -26,6 +26,8 @@ TABS: dict[str, float] = {
     "trace": 4,
     "device": 4,
 }
+# Where Layout offers its second example, the kernel that ignores the pitch.
+NEXT_EXAMPLE: tuple[str, str] = ("120", "101")
 # The pictures that a command exports.
 FIGURES: dict[str, list[str]] = {
     "closeup": ["run", f"{ROOT}/tests/programs/closeup/transpose.cu", "--line", "10"],
@@ -62,6 +64,9 @@ def photograph(process_id: int, folder: Path) -> None:
     xdotool("windowfocus", "--sync", window)
     for number, (tab, seconds) in enumerate(TABS.items(), start=1):
         xdotool("key", f"ctrl+{number}")
+        if tab == "layout":
+            time.sleep(seconds)
+            xdotool("mousemove", "--window", window, *NEXT_EXAMPLE, "sleep", "0.3", "click", "1")
         time.sleep(seconds)
         # Only Layout is shown with a tooltip.
         xdotool("mousemove", "--window", window, *(("760", "340") if tab == "layout" else ("900", "4")))
