@@ -83,8 +83,13 @@ impl Machine {
             return self.problem("This array's length is negative, or too large for any stack.");
         }
         let known = self.register(local).tag.buffer();
+        let known_bytes = known.map_or(0, |id| self.ledger[id].bytes);
+        if varies && !self.on_device() {
+            self.host.stack_bytes = self.host.stack_bytes.saturating_sub(known_bytes);
+            self.grow_host_stack(bytes, Some((variable, bytes)))?;
+        }
+        // Nothing may stop the run between here and `renew`, or the ledger would have a buffer that memory lacks.
         let id = known.map_or_else(|| self.add_variable(variable), Ok)?;
-        let known_bytes = self.ledger[id].bytes;
         if known.is_none() || bytes > known_bytes {
             let align = align.max(if bytes >= 64 { 64 } else { 16 });
             self.ledger[id].address = if let Some(grid) = &mut self.grid {
@@ -95,10 +100,6 @@ impl Machine {
                 self.host.next_address = address + bytes + 1;
                 address
             };
-        }
-        if varies && !self.on_device() {
-            self.host.stack_bytes = self.host.stack_bytes.saturating_sub(known_bytes);
-            self.grow_host_stack(bytes, Some((variable, bytes)))?;
         }
         let span = self.span();
         let buffer = &mut self.ledger[id];

@@ -58,30 +58,34 @@ fn page_moves(report: &ProgramReport, moves: &PageMoves) -> Value {
 
 /// The sums of some accesses.
 pub fn access_counts(accesses: &[Accesses]) -> Value {
-    let sum = |kind, part: fn(&Accesses) -> u64| -> u64 {
-        accesses.iter().filter(|own| own.kind == kind).map(part).sum()
+    use AccessKind::{
+        ConstantLoad, GlobalAtomic, GlobalLoad, GlobalStore, SharedAtomic, SharedIncrement, SharedLoad,
+        SharedStore,
     };
-    let requests = |kind| sum(kind, |own| own.requests);
-    let units = |kind| sum(kind, |own| own.units);
-    let used_bytes = |kind| sum(kind, |own| own.used_bytes);
+
+    let sum = |kinds: &[AccessKind], part: fn(&Accesses) -> u64| {
+        accesses.iter().filter(|own| kinds.contains(&own.kind)).map(part).fold(0, u64::saturating_add)
+    };
+    let requests = |kinds: &[AccessKind]| sum(kinds, |own| own.requests);
+    let units = |kinds: &[AccessKind]| sum(kinds, |own| own.units);
     json!({
-        "global_load_requests": requests(AccessKind::GlobalLoad),
-        "global_load_sectors": units(AccessKind::GlobalLoad),
-        "global_store_requests": requests(AccessKind::GlobalStore),
-        "global_store_sectors": units(AccessKind::GlobalStore),
-        "global_bytes_used": used_bytes(AccessKind::GlobalLoad) + used_bytes(AccessKind::GlobalStore),
-        "global_bytes_fetched": SECTOR_BYTES * (units(AccessKind::GlobalLoad) + units(AccessKind::GlobalStore)),
-        "shared_load_requests": requests(AccessKind::SharedLoad),
-        "shared_load_wavefronts": units(AccessKind::SharedLoad),
-        "shared_store_requests": requests(AccessKind::SharedStore),
-        "shared_store_wavefronts": units(AccessKind::SharedStore),
-        "global_atomic_requests": requests(AccessKind::GlobalAtomic),
-        "global_atomic_sectors": units(AccessKind::GlobalAtomic),
-        "shared_atomic_requests": requests(AccessKind::SharedAtomic) + requests(AccessKind::SharedIncrement),
-        "shared_atomic_wavefronts": units(AccessKind::SharedAtomic) + units(AccessKind::SharedIncrement),
-        "constant_requests": requests(AccessKind::ConstantLoad),
-        "constant_turns": units(AccessKind::ConstantLoad),
-        "idle_lanes": accesses.iter().map(|own| own.idle_lanes).sum::<u64>(),
+        "global_load_requests": requests(&[GlobalLoad]),
+        "global_load_sectors": units(&[GlobalLoad]),
+        "global_store_requests": requests(&[GlobalStore]),
+        "global_store_sectors": units(&[GlobalStore]),
+        "global_bytes_used": sum(&[GlobalLoad, GlobalStore], |own| own.used_bytes),
+        "global_bytes_fetched": units(&[GlobalLoad, GlobalStore]).saturating_mul(SECTOR_BYTES),
+        "shared_load_requests": requests(&[SharedLoad]),
+        "shared_load_wavefronts": units(&[SharedLoad]),
+        "shared_store_requests": requests(&[SharedStore]),
+        "shared_store_wavefronts": units(&[SharedStore]),
+        "global_atomic_requests": requests(&[GlobalAtomic]),
+        "global_atomic_sectors": units(&[GlobalAtomic]),
+        "shared_atomic_requests": requests(&[SharedAtomic, SharedIncrement]),
+        "shared_atomic_wavefronts": units(&[SharedAtomic, SharedIncrement]),
+        "constant_requests": requests(&[ConstantLoad]),
+        "constant_turns": units(&[ConstantLoad]),
+        "idle_lanes": accesses.iter().map(|own| own.idle_lanes).fold(0, u64::saturating_add),
     })
 }
 

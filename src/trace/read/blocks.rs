@@ -71,6 +71,12 @@ fn overlapping(map: &BTreeMap<u64, Entry>, address: u64, bytes: u64) -> Vec<u64>
     map.range(first..address.saturating_add(bytes.max(1))).map(|(&start, _)| start).collect()
 }
 
+/// Whether there is a row, and all lie within `bytes`. The rules count on that, and a damaged record can say otherwise.
+fn fit_in([row_bytes, pitch, rows, slices]: [u64; 4], bytes: u64) -> bool {
+    let all_bytes = pitch.checked_mul(rows).and_then(|slice_bytes| slice_bytes.checked_mul(slices));
+    (1..=pitch).contains(&row_bytes) && all_bytes.is_some_and(|all_bytes| (1..=bytes).contains(&all_bytes))
+}
+
 impl Entry {
     pub fn new(allocation: &Allocation, action: usize, site: usize, label: String, start_ns: u64) -> Self {
         let has_address = !matches!(allocation.memory, format::Memory::Array | format::Memory::Virtual);
@@ -83,7 +89,7 @@ impl Entry {
             address: Address(if has_address { allocation.address } else { 0 }),
             alias: None,
             bytes: allocation.bytes,
-            rows: allocation.rows.filter(|[row_bytes, pitch, ..]| (1..=*pitch).contains(row_bytes)),
+            rows: allocation.rows.filter(|&rows| fit_in(rows, allocation.bytes)),
             element: None,
             start_ns,
             end_ns: None,

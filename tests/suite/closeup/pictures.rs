@@ -2,9 +2,11 @@
 
 use egui::{Pos2, Rect};
 use memloupe::export::PageSize;
-use memloupe::program::{AccessChoice, Closeup, ProgramSource, Reach, examine};
+use memloupe::program::{
+    AccessChoice, AccessKind, Accesses, Closeup, ProgramSource, Reach, SourceLine, examine,
+};
 use memloupe::report::closeup::{Focus, MapColours, Plays};
-use memloupe::report::program::{ProgramReport, ShownCloseup};
+use memloupe::report::program::{ProgramReport, ShownCloseup, access_counts};
 use memloupe::report::{Scene, Snapshot, Source, SourceKind};
 use serde_json::Value;
 
@@ -120,4 +122,22 @@ fn no_number_in_a_damaged_capture_breaks_a_picture() {
         }
     }
     assert!(drawn > 200, "{drawn}");
+}
+
+#[test]
+fn counts_from_a_damaged_capture_stop_at_the_largest_number() {
+    let most = u64::MAX;
+    let accesses =
+        [AccessKind::GlobalLoad, AccessKind::GlobalLoad, AccessKind::GlobalStore].map(|kind| Accesses {
+            line: SourceLine::default(),
+            kind,
+            requests: most,
+            units: most,
+            used_bytes: most,
+            idle_lanes: most,
+        });
+    let counts = access_counts(&accesses);
+    for name in ["global_load_requests", "global_bytes_used", "global_bytes_fetched", "idle_lanes"] {
+        assert_eq!(counts[name], most, "{name}");
+    }
 }

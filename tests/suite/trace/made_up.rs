@@ -2,7 +2,7 @@
 
 use memloupe::capture::Capture;
 use memloupe::report::trace::TraceReport;
-use memloupe::trace::format::{HEADER_BYTES, Memory, Record, Request, WorkKind};
+use memloupe::trace::format::{Allocation, HEADER_BYTES, Memory, Record, Request, WorkKind};
 use memloupe::trace::{self, Trace};
 
 use super::script::{MIB, MICROSECOND, Script, looped, read};
@@ -176,6 +176,23 @@ fn damaged_records_are_refused_or_read_and_never_panic() {
         }
     }
     assert!(refused > 30, "{refused}");
+}
+
+#[test]
+fn rows_that_do_not_fit_their_allocation_are_dropped() {
+    for (pitch, is_kept) in [(512, true), (1 << 40, false), (u64::MAX, false)] {
+        let rows = Some([400, pitch, 24, 1]);
+        let allocation = Allocation {
+            memory: Memory::Device,
+            address: 1 << 40,
+            bytes: 512 * 24,
+            rows,
+            ..Allocation::default()
+        };
+        let mut script = Script::new();
+        script.call(1, 100, Request::Allocate(allocation));
+        assert_eq!(script.trace().blocks[0].rows.is_some(), is_kept, "{pitch}");
+    }
 }
 
 #[test]
