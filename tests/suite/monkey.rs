@@ -148,8 +148,9 @@ fn use_the_pointer(harness: &Harness<'_, App>, random: &mut Rng) {
     let size = harness.ctx.content_rect().size();
     let [from, to] = [(); 2].map(|()| pos2(random.f32() * size.x, random.f32() * size.y));
     harness.hover_at(from);
-    let is_near =
-        |node: egui_kittest::Node<'_>| is_off_limits(&node) && node.rect().expand(40.0).contains(from);
+    let is_near = |node: egui_kittest::Node<'_>| {
+        is_off_limits(&node) && node.accesskit_node().has_bounds() && node.rect().expand(40.0).contains(from)
+    };
     match random.u8(..3) {
         0 => {
             let delta = vec2(0.0, random.f32() * 1600.0 - 800.0);
