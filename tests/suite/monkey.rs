@@ -125,7 +125,10 @@ fn use_a_control(harness: &Harness<'_, App>, random: &mut Rng) -> Option<String>
     };
     let control =
         random.choice(harness.root().children_recursive().filter(is_control).collect::<Vec<_>>())?;
+    let asks_for_a_file = harness.query_all_by_label("File name").next().is_some();
     match control.accesskit_node().role() {
+        // The dialog would take these keys, and write that file.
+        Role::TextInput | Role::MultilineTextInput if asks_for_a_file => {}
         Role::TextInput | Role::MultilineTextInput => {
             control.focus();
             harness.event(Event::Text(String::new()));
