@@ -98,7 +98,7 @@ fn each_row_names_its_host() {
     let [good, slow] = [report("gpu01", 25.0), report("gpu02", 12.0)].map(|it| it.to_string());
     let files = [("a.json", good.as_bytes()), ("b.json", slow.as_bytes())];
     let text = compare(&files, &[]).stdout;
-    assert!(text.contains("a.json  gpu01") && text.contains("outlier: b.json (gpu02)"), "{text}");
+    assert!(text.contains("a.json  gpu01  unknown") && text.contains("outlier: b.json (gpu02)"), "{text}");
     assert_eq!(compare(&files, &["--json"]).json()["reports"][0]["host"], "gpu01");
     assert!(compare(&files, &["--csv"]).stdout.ends_with(",gpu02\n"));
 }
