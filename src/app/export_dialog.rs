@@ -4,24 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use egui::{Align2, Button, ColorImage, Id, Modal, Rect, Sense, TextureHandle, TextureOptions, Ui, vec2};
+use egui::{Button, Id, Modal, Ui, vec2};
 
+use super::export_preview::Preview;
 use super::exporting::{self, Exporting};
 use super::path_field::{FILE_EXISTS, PathField, Purpose};
 use super::{Message, controls};
 use crate::export::jobs::{Render, Write, Written};
 use crate::export::{self, Background, Format, PageSize, Style};
-use crate::figure::page::PageNumber;
-use crate::figure::theme::{DARK, LIGHT, palette};
-use crate::figure::{cuts, fonts};
 use crate::files::STORE;
 use crate::labs::LabError;
 use crate::program::Film;
 use crate::report::Scene;
 use crate::worker::{Ticket, Worker};
-
-/// The dialog names this many scenes whose words are cut. The next shows once one is mended.
-const MOST_WARNINGS: usize = 3;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Output {
@@ -69,15 +64,6 @@ struct Progress {
 
 fn can_play(scene: &Scene) -> bool {
     scene.snapshot.content.report().playback().is_some() || scene.snapshot.film().is_some()
-}
-
-#[derive(Default)]
-struct Preview {
-    /// Which scene of a deck it shows, from 1.
-    page: u64,
-    asked_for: Option<(Style, usize)>,
-    rendering: Exporting<Render>,
-    texture: Option<TextureHandle>,
 }
 
 impl ExportDialog {
@@ -141,10 +127,7 @@ impl ExportDialog {
                 ui.vertical(|ui| self.options(ui, &scenes));
             });
             ui.add_space(8.0);
-            let warnings = cuts::warnings(ui, &scenes, self.style.page.points());
-            if !warnings.is_empty() {
-                controls::problem(ui, &warnings[..warnings.len().min(MOST_WARNINGS)].join(" "));
-            }
+            self.preview.warn_of_cuts(ui, &scenes, self.style.page);
             self.destination(ui, &scenes, worker);
         });
         if modal.should_close() {
@@ -206,7 +189,7 @@ impl ExportDialog {
             let mut changed = scenes.to_vec();
             Scene::set_code_shown(&mut changed, shows_code);
             self.scenes = Some(changed.into());
-            self.preview.asked_for = None;
+            self.preview.renew();
         }
         if self.output == Output::Pdf && scenes.iter().any(|scene| !scene.notes.is_empty()) {
             controls::checkbox(ui, &mut self.style.with_notes, "Speaker notes under the slides");
@@ -229,10 +212,7 @@ impl ExportDialog {
             _ => &outputs[1..2],
         };
         if scenes.len() > 1 {
-            self.preview.page = self.preview.page.max(1);
-            controls::Number::new("Page in the preview", &mut self.preview.page, 1..=scenes.len() as u64)
-                .strict()
-                .show(ui);
+            self.preview.page_control(ui, scenes.len());
         }
         controls::section(ui, "Format");
         if controls::segmented(ui, &mut self.output, offered) {
@@ -329,39 +309,5 @@ impl ExportDialog {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().replace("-%d", "");
         let number = if self.output == Output::Frames { "-%d" } else { "" };
         self.file.set(&path.with_file_name(format!("{stem}{number}.{}", self.output.extensions()[0])));
-    }
-}
-
-impl Preview {
-    fn show(&mut self, ui: &mut Ui, scenes: &Arc<[Scene]>, style: Style) {
-        let height = (ui.ctx().content_rect().height() - 190.0).clamp(100.0, 320.0);
-        let (room, _) = ui.allocate_exact_size(vec2(540.0, height), Sense::hover());
-        let fit = (room.size() / style.page.points()).min_elem();
-        if let Some(Ok(image)) = self.rendering.poll() {
-            self.texture =
-                Some(ui.ctx().load_texture("preview", ColorImage::from(image), TextureOptions::LINEAR));
-        }
-        let index = (self.page as usize).clamp(1, scenes.len()) - 1;
-        if self.asked_for != Some((style, index)) && !self.rendering.is_running() {
-            self.asked_for = Some((style, index));
-            let scale = fit * ui.ctx().pixels_per_point();
-            let job = Render {
-                scene: scenes[index].clone(),
-                number: PageNumber::of(index, scenes.len()),
-                style,
-                scale,
-            };
-            exporting::start(&mut self.rendering, ui.ctx(), job, |_| true);
-        }
-        let size = self.texture.as_ref().map_or(style.page.points(), TextureHandle::resolution_vec2);
-        let page = Rect::from_center_size(room.center(), size * (room.size() / size).min_elem());
-        let slide = if style.background.is_dark() { &DARK } else { &LIGHT };
-        ui.painter().rect(page, 0, slide.selected, (1.0, palette(ui).line), egui::StrokeKind::Outside);
-        if let Some(texture) = &self.texture {
-            egui::Image::new(texture).paint_at(ui, page);
-        } else {
-            let words = if self.rendering.is_running() { "Drawing…" } else { "No preview" };
-            ui.painter().text(page.center(), Align2::CENTER_CENTER, words, fonts::text(14.0), slide.muted);
-        }
     }
 }

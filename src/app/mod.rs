@@ -11,6 +11,7 @@ mod course;
 mod deck;
 mod device;
 mod export_dialog;
+mod export_preview;
 mod exporting;
 mod files;
 mod focus;

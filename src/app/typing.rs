@@ -3,9 +3,10 @@
 //! egui's cursor counts one glyph for each character, but its shaper gives more for a right-to-left word. So each
 //! such letter is laid out by itself, in the order in which it was typed.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use egui::epaint::text::{ByteIndex, LayoutSection};
+use egui::epaint::text::{ByteIndex, ByteRangeExt, LayoutSection};
 use egui::text::LayoutJob;
 use egui::{Color32, FontId, Galley, TextBuffer, Ui};
 
@@ -18,8 +19,7 @@ fn is_right_to_left(c: char) -> bool {
 /// Gives each right-to-left letter a section of its own.
 pub fn part_letters(job: &mut LayoutJob) {
     for section in std::mem::take(&mut job.sections) {
-        let start = section.byte_range.start.0;
-        let end = section.byte_range.end.0;
+        let Range { start, end } = section.byte_range.as_usize();
         let letters = job.text[start..end].match_indices(is_right_to_left);
         let mut edges = vec![start];
         edges.extend(letters.flat_map(|(at, letter)| [start + at, start + at + letter.len()]));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use egui::epaint::text::ByteRangeExt;
 use egui::{Align2, Color32, FontId, Galley, Rect, Sense, Ui, UiBuilder, UiStackInfo, Vec2, pos2, vec2};
 
 use super::theme::{CARD_RADIUS, GAP, palette};
@@ -217,8 +218,7 @@ fn finding_under_title(ui: &mut Ui, heading: &Heading) {
     let mut job = paint::prose(&headline, &fonts::strong(13.0), palette.text, ui.available_width());
     let detail = paint::prose(&heading.detail, &fonts::text(13.0), palette.muted, ui.available_width());
     for section in &detail.sections {
-        let bytes = usize::from(section.byte_range.start)..usize::from(section.byte_range.end);
-        job.append(&detail.text[bytes], 0.0, section.format.clone());
+        job.append(section.byte_range.slice(&detail.text), 0.0, section.format.clone());
     }
     job.wrap.max_rows = 5;
     ui.label(paint::lay_out(ui.painter(), job));

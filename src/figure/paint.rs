@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use egui::epaint::text::ByteRangeExt;
 use egui::epaint::text::PlacedRow;
 use egui::text::LayoutJob;
 use egui::{
@@ -107,7 +108,7 @@ pub fn lay_out(painter: &Painter, job: LayoutJob) -> Arc<Galley> {
     let old = &galley.job;
     let mut job = LayoutJob { wrap: old.wrap, halign: old.halign, ..LayoutJob::default() };
     for section in &old.sections {
-        let text = &old.text[usize::from(section.byte_range.start)..usize::from(section.byte_range.end)];
+        let text = section.byte_range.slice(&old.text);
         job.append(&with_units_tied(text), section.leading_space, section.format.clone());
     }
     painter.layout_job(job)

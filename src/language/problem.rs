@@ -1,6 +1,6 @@
 //! Why a source cannot be run, or run to its end.
 
-use crate::ledger::Span;
+use crate::ledger::{Name, Span};
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -8,6 +8,8 @@ pub struct Problem {
     pub span: Option<Span>,
     pub message: String,
     pub reason: Reason,
+    /// The name in the user's text that nothing declares, if that is all there is to say.
+    pub missing_name: Option<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +29,8 @@ pub type Result<T> = std::result::Result<T, Problem>;
 
 impl Problem {
     pub fn new(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
-        Self { span: span.into().and_then(Span::written), message: message.into(), reason: Reason::Mistake }
+        let span = span.into().and_then(Span::written);
+        Self { span, message: message.into(), reason: Reason::Mistake, missing_name: None }
     }
 
     pub fn limit(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
@@ -69,10 +72,10 @@ pub fn past_limit<T>(span: impl Into<Option<Span>>, message: impl Into<String>) 
     Err(Problem::limit(span, message))
 }
 
-/// Refuses a feature by name.
 /// To follow a refusal of what a real build can do.
 pub const TRY_A_TRACE: &str = " On a card, `memloupe trace -- ./program` shows the built program.";
 
+/// Refuses a feature by name.
 pub fn unsupported<T>(span: Span, what: &str) -> Result<T> {
     Err(Problem { reason: Reason::Unsupported, ..Problem::new(span, format!("Not supported: {what}.")) })
 }

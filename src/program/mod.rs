@@ -17,6 +17,7 @@ mod lockstep;
 mod look;
 mod other_pitch;
 mod root;
+mod running;
 mod session;
 mod source;
 mod stored;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::lockstep::Live;
-use super::session::{run_on, start};
+use super::running::{run_on, start};
 use super::{Code, Finding, ProgramSource, Severity, SourceLine, describe};
 use crate::backend::SimProfile;
 use crate::labs::{Context, Outcome};

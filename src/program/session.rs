@@ -2,19 +2,17 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::checkpoints::Checkpoints;
 use super::launch::{self, Prepared};
 use super::lockstep::{Cards, Live, Recording, Replay};
+use super::running::{run_on, start};
 use super::{Ending, Position, ProgramSource, Run, RunProgram, describe, other_pitch};
-use crate::diagnosis::Diagnosis;
 use crate::labs::{Context, LabError, Outcome};
 use crate::language::Compilation;
-use crate::language::code::Program;
-use crate::ledger::{Declarations, Device, ThreadId};
+use crate::ledger::ThreadId;
 use crate::machine::traffic::Recorder;
-use crate::machine::{Driver, Goal, Halt, Machine, Options};
+use crate::machine::{Goal, Machine};
 
 /// The last run, kept so that any moment of it can be reached again.
 #[derive(Default)]
@@ -29,33 +27,6 @@ struct Finished {
     checkpoints: Checkpoints,
     at_end: Machine,
     paused: Option<(Goal, Machine)>,
-}
-
-pub(super) fn start(
-    program: Rc<Program>,
-    declarations: Arc<Declarations>,
-    device: Device,
-    source: &ProgramSource,
-) -> Machine {
-    let inputs = source.inputs.iter().map(|input| (input.path.clone(), input.bytes.clone())).collect();
-    let options = Options { inputs, arguments: source.arguments.clone(), max_steps: source.max_steps };
-    Machine::new(program, declarations, Rc::new(device), options, Box::new(Diagnosis::default()))
-}
-
-/// Runs through the machine's rests, with a checkpoint at each if any are kept.
-pub(super) fn run_on(
-    machine: &mut Machine,
-    driver: &mut dyn Driver,
-    mut checkpoints: Option<&mut Checkpoints>,
-) -> Outcome<Halt> {
-    loop {
-        match (machine.run(driver), &mut checkpoints) {
-            (Halt::Rest, Some(checkpoints)) => checkpoints.add(machine),
-            (Halt::Rest, None) => {}
-            (Halt::Cancelled, _) => return Err(LabError::Cancelled),
-            (halt, _) => return Ok(halt),
-        }
-    }
 }
 
 impl Session {

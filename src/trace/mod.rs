@@ -3,6 +3,7 @@
 //! The recorder's own source is in `recorder/`, beside `src/`.
 
 mod bars;
+mod cupti;
 mod curves;
 #[path = "../../recorder/format.rs"]
 pub mod format;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use egui::epaint::text::ByteRangeExt;
 use egui::text::LayoutJob;
 use egui::{Align2, Color32, Galley, Painter, Pos2, Rect, Shape, Stroke, TextFormat, Ui, pos2, vec2};
 
@@ -332,8 +333,8 @@ pub fn set_line(ui: &Ui, text: &str, size: f32, width: f32, max_rows: usize) -> 
         let free = columns.saturating_sub(if row == 1 { indent } else { indent + 2 });
         let end = if row == max_rows { code.len() } else { start + row_end(&code[start..], free) };
         for section in &coloured.sections {
-            let part = usize::from(section.byte_range.start).max(start)
-                ..usize::from(section.byte_range.end).min(end);
+            let bytes = section.byte_range.as_usize();
+            let part = bytes.start.max(start)..bytes.end.min(end);
             if !part.is_empty() {
                 job.append(&code[part], 0.0, section.format.clone());
             }

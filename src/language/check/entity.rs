@@ -3,28 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::ty::{Form, Signature, Ty};
+use super::ids::{ClassId, FunctionId, ScopeId, TemplateId, VariableId};
+use super::ty::{Signature, Ty};
+use crate::language::front::Cursor;
 use crate::language::front::ast::{self, Flag};
-use crate::language::front::parse::Cursor;
 use crate::language::front::{Name, Number};
 use crate::language::problem::Problem;
 use crate::language::tree::Side;
 use crate::language::types::{Enumeration, Packing};
 use crate::ledger::Span;
-
-macro_rules! ids {
-    ($($id:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $id(pub usize);
-    )*};
-}
-ids!(ScopeId, ClassId, EnumId, FunctionId, VariableId, TemplateId);
-
-impl ClassId {
-    pub fn ty(self) -> Ty {
-        Form::Class(self).into()
-    }
-}
 
 /// A point in the program, from which names are looked up.
 #[derive(Clone, Copy, Debug, Default)]

@@ -11,11 +11,13 @@
 
 mod body;
 mod call;
+mod closure;
 mod constant;
 mod declare;
 mod entity;
 mod evaluate;
 mod expr;
+mod ids;
 mod init;
 mod link;
 mod names;
@@ -25,11 +27,11 @@ mod routine;
 mod template;
 mod ty;
 
-use super::device_source::Closure;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::{Index, IndexMut};
 use std::sync::LazyLock;
 
+pub use closure::Closure;
 use prelude::*;
 
 use super::front::parse::Parser;

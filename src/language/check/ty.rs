@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::entity::{ClassId, EnumId};
+use super::ids::{ClassId, EnumId};
 use crate::language::front::Number;
 use crate::language::front::ast::{Qualifiers, Reference};
 use crate::language::types::Length;
@@ -57,6 +57,12 @@ impl Signature {
 impl From<Form> for Ty {
     fn from(form: Form) -> Self {
         Self::of(form)
+    }
+}
+
+impl ClassId {
+    pub fn ty(self) -> Ty {
+        Form::Class(self).into()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::language::front::parse::{Cursor, words};
+use crate::language::front::{Cursor, words};
 use crate::language::front::{Kind, Token};
 use crate::ledger::Span;
 

@@ -10,12 +10,11 @@ mod text;
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-pub use closure::Closure;
 use item::Item;
 
-use crate::language::check::Checked;
+use crate::language::check::{Checked, Closure};
+use crate::language::front::Cursor;
 use crate::language::front::Kind;
-use crate::language::front::parse::Cursor;
 use crate::language::tree::Side;
 use crate::language::types::Type;
 use crate::ledger::{BufferId, Home, Spans};

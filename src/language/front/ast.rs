@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use super::parse::Cursor;
+use super::cursor::Cursor;
+pub use super::words::Flag;
 use super::{Name, Number};
 use crate::ledger::Span;
 use crate::ledger::scalar::{Arith, Compare};
@@ -107,32 +108,6 @@ pub enum ParameterKind {
     Type,
     Value(TypeName),
     Template,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flag {
-    Typedef,
-    Static,
-    Extern,
-    Inline,
-    Constexpr,
-    Virtual,
-    Explicit,
-    Friend,
-    Mutable,
-    Global,
-    Device,
-    Host,
-    Shared,
-    Constant,
-    Managed,
-    Packed,
-    /// `[[memloupe::container]]`.
-    Container,
-    /// `extern "C"`.
-    PlainC,
-    Override,
-    Final,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! Pasted text with loose statements gets a `main` around them.
 
-use super::parse::{Cursor, words};
+use super::{Cursor, words};
 use super::{Kind, Remarks, Result, Token};
 use crate::ledger::Span;
 

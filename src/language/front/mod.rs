@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod condition;
+mod cursor;
 mod expand;
 mod files;
 mod fragment;
@@ -17,10 +18,12 @@ mod sides;
 mod sizes;
 mod text;
 mod units;
+pub mod words;
 
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
+pub use cursor::Cursor;
 pub use header::MissingHeader;
 pub use lex::{Kind, Token};
 pub use number::Number;
@@ -32,7 +35,6 @@ pub use super::problem::{Result, past_limit, problem, unsupported};
 use super::project::Project;
 pub use crate::ledger::Name;
 use crate::ledger::{Place, Remark, Span, Spans, status};
-use parse::Cursor;
 
 /// What the front end has to say even when it fails.
 #[derive(Default)]

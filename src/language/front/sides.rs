@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::Token;
-use super::parse::{Cursor, Sides};
+use super::cursor::{Cursor, Sides};
 use crate::ledger::Span;
 
 /// Each `{` by its place. Those that one macro gives share a span, so they are numbered too.

@@ -16,8 +16,8 @@ use super::timeline::{Key, Names, Timeline, copy_kind, kind_of};
 use crate::diagnosis::costs::{Setting, Sharing};
 use crate::ledger::status;
 use crate::memory::size;
+use crate::trace::cupti::INSTALL_CUPTI;
 use crate::trace::format::{self, Aftermath, Allocation, Call, Record, Request, Stack, Trouble};
-use crate::trace::launch::INSTALL_CUPTI;
 use crate::trace::vet::{MOST_BYTES, MOST_NANOSECONDS};
 use crate::trace::{Bar, Card, Kind, Memory, Process, Step, Trace, Track};
 

@@ -1,7 +1,7 @@
 //! Goes on past a declaration that uses something unsupported. Only a use of its name stops the program then.
 
 use crate::language::check::prelude::*;
-use crate::language::front::parse::words;
+use crate::language::front::words;
 use crate::language::front::{Kind, Token};
 use crate::ledger::Remark;
 

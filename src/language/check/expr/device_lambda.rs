@@ -1,7 +1,7 @@
 //! Describes a lambda that the host makes for a kernel, for the device's source.
 
+use crate::language::check::Closure;
 use crate::language::check::prelude::*;
-use crate::language::device_source::Closure;
 use crate::language::front::Kind as TokenKind;
 
 impl Checker {

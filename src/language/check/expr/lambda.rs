@@ -4,7 +4,7 @@ use crate::language::check::entity::Captured;
 use crate::language::check::names::scope::Sort;
 use crate::language::check::prelude::*;
 use crate::language::front::ast::{Base, CONVERSION, Derived};
-use crate::language::front::parse::words;
+use crate::language::front::words;
 
 const CALL: &str = "operator()";
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::language::check::LIBRARY;
 use crate::language::check::prelude::*;
-use crate::language::front::parse::words;
+use crate::language::front::words;
 use crate::language::front::{Kind as TokenKind, Token};
 use crate::language::problem::TRY_A_TRACE;
 
@@ -53,7 +53,6 @@ const LACKING_IN_C: &str =
 
 /// What a program can do without, and still show its memory.
 const OPTIONAL: [&str; 1] = ["starting processes"];
-const NOTHING_DECLARES: &str = "Nothing declares";
 const MOST_LISTED: usize = 40;
 
 fn refuse_feature(name: &str, span: Span) -> Result<()> {
@@ -100,12 +99,14 @@ impl Checker {
             return problem(span, advice);
         } else if name.strip_prefix("cuda").is_some_and(|rest| rest.starts_with(char::is_uppercase)) {
             format!("`{name}` is not declared, or is a part of the CUDA runtime that is not supported.")
+        } else if self.missing_headers.is_empty() {
+            let problem = Problem::new(span, format!("Nothing declares `{full_name}`."));
+            let missing_name = problem.span.map(|_| full_name.into());
+            return Err(Problem { reason: Reason::Undeclared, missing_name, ..problem });
         } else {
-            format!("{NOTHING_DECLARES} `{full_name}`.{}", self.missing_headers)
+            format!("Nothing declares `{full_name}`.{}", self.missing_headers)
         };
-        let is_own_name = message.starts_with(NOTHING_DECLARES) && self.missing_headers.is_empty();
-        let reason = if is_own_name { Reason::Undeclared } else { Reason::NotInLibrary };
-        Err(Problem { reason, ..Problem::new(span, message) })
+        Err(Problem { reason: Reason::NotInLibrary, ..Problem::new(span, message) })
     }
 
     pub fn no_member<T>(&self, class: ClassId, name: &str, span: Span) -> Result<T> {
@@ -142,8 +143,9 @@ impl Checker {
     /// A fragment may lack many names. This lists the words that nothing in the text seems to declare.
     pub fn with_all_undeclared(&self, error: Problem, units: &[Cursor]) -> Problem {
         let spans = &self.spans;
-        let first = error.message.strip_prefix(NOTHING_DECLARES).and_then(|rest| rest.split('`').nth(1));
-        let (Some(first), Some(span), [unit]) = (first, error.span, units) else { return error };
+        let (Some(first), Some(span), [unit]) = (error.missing_name.as_deref(), error.span, units) else {
+            return error;
+        };
         let tokens = unit.tokens();
         let scopes = self.scopes.iter().filter(|scope| !scope.is_library || scope.is_namespace());
         let mut known: HashSet<&str> =
@@ -178,7 +180,7 @@ impl Checker {
                 && known.insert(&token.text)
         });
         let mut all: Vec<_> = others.map(|token| (token.span, &*token.text)).chain([(span, first)]).collect();
-        if all.len() == 1 || !self.missing_headers.is_empty() {
+        if all.len() == 1 {
             return error;
         }
         all.sort_unstable();
@@ -186,7 +188,7 @@ impl Checker {
             .iter()
             .take(MOST_LISTED)
             .map(|(span, name)| format!("`{name}` (line {})", spans.named_line(*span)));
-        let message = format!("{NOTHING_DECLARES} {}.", listed.collect::<Vec<_>>().join(", "));
+        let message = format!("Nothing declares {}.", listed.collect::<Vec<_>>().join(", "));
         Problem { span: Some(all[0].0), message, ..error }
     }
 

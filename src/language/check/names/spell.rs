@@ -1,7 +1,7 @@
 //! The names of types and functions, for messages and for linking.
 
+use crate::language::check::Closure;
 use crate::language::check::prelude::*;
-use crate::language::device_source::Closure;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {

@@ -8,7 +8,7 @@ use crate::language::check::entity::{Friend, OutsideMember, Specialization, Temp
 use crate::language::check::prelude::*;
 use crate::language::check::tried;
 use crate::language::front::ast::Base;
-use crate::language::front::parse::words;
+use crate::language::front::words;
 
 impl Checker {
     pub fn template_declaration(&mut self) -> Result<()> {

@@ -3,7 +3,6 @@
 //! C++ cannot be parsed without knowing which names are types and templates. So the checker calls the parser for
 //! one piece at a time, and the parser asks it about names.
 
-mod cursor;
 mod declarator;
 mod expression;
 mod lambda;
@@ -11,15 +10,13 @@ mod path;
 mod primary;
 mod skip;
 mod specifiers;
-pub mod words;
 
 use std::collections::HashMap;
 
-pub use cursor::{Cursor, Sides};
 pub use declarator::Setting;
 
 use super::ast::Path;
-use super::{Name, Result, past_limit};
+use super::{Cursor, Name, Result, past_limit, words};
 use crate::language::limits;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::words::is_keyword;
-use crate::language::front::{Kind, Name, Result, Token, literal, past_limit, problem};
+use super::{Kind, Name, Result, Token, literal, past_limit, problem};
 use crate::language::limits;
 use crate::ledger::Span;
 

@@ -1,7 +1,33 @@
 //! Keywords and attributes.
 
-use crate::language::front::ast::Flag;
-use crate::language::front::{Result, Token, unsupported};
+use super::{Result, Token, unsupported};
+
+/// What a keyword or an attribute says of a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flag {
+    Typedef,
+    Static,
+    Extern,
+    Inline,
+    Constexpr,
+    Virtual,
+    Explicit,
+    Friend,
+    Mutable,
+    Global,
+    Device,
+    Host,
+    Shared,
+    Constant,
+    Managed,
+    Packed,
+    /// `[[memloupe::container]]`.
+    Container,
+    /// `extern "C"`.
+    PlainC,
+    Override,
+    Final,
+}
 
 /// A word of `unsigned long int` and the like.
 pub fn is_number_word(word: &str) -> bool {
