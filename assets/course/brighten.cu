@@ -14,6 +14,9 @@ int main() {
     brighten<<<H, W>>>(image, pitch);
     cudaMemcpy2D(host, width, image, pitch, width, H,
                  cudaMemcpyDeviceToHost);
-    printf("last pixel: %g\n", host[H - 1][W - 1]);
+    int bright = 0;
+    for (auto &row : host)
+        for (float pixel : row) bright += pixel == 100;
+    printf("%d of %d are bright\n", bright, W * H);
     cudaFree(image);
 }

@@ -12,6 +12,8 @@ int main() {
     cudaMemcpy(m, host, sizeof(host), cudaMemcpyDefault);
     flip<<<1, dim3(32, 32)>>>(m);
     cudaMemcpy(host, m, sizeof(host), cudaMemcpyDefault);
-    printf("row 0 ends with %d\n", host[31]);
+    int sum = 0;
+    for (int i = 0; i < 32 * 32; i++) sum += i * host[i];
+    printf("checksum %d\n", sum);
     cudaFree(m);
 }

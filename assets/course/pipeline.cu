@@ -14,7 +14,9 @@ int main() {
     twice<<<1, N, 0, work>>>(gpu);
     cudaMemcpyAsync(out, gpu, bytes, cudaMemcpyDefault, work);
     cudaDeviceSynchronize();
-    printf("last: %d\n", out[N - 1]);
+    int total = 0;
+    for (int i = 0; i < N; i++) total += out[i];
+    printf("total: %d\n", total);
     cudaFree(gpu);
     cudaFreeHost(in);
     cudaFreeHost(out);

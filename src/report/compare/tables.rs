@@ -11,7 +11,8 @@ const KEY: &str = "In GB/s (10^9 B), and ns for latency. ! marks a figure that s
 impl CompareReport {
     pub(super) fn terminal_text(&self) -> String {
         let heading = text::heading(&Heading::new(self.heading().title, self.rule()));
-        let mut sections = vec![heading, self.terminal_table(), format!("{KEY}\n")];
+        let mut sections = vec![heading, self.terminal_table()];
+        sections.extend(self.key().map(|key| key + "\n"));
         let tests = self.memory_tests();
         sections.extend((!tests.rows.is_empty()).then(|| format!("{}\n{}", tests.title, tests.text())));
         let outliers = self.outlier_table().rows;
@@ -43,9 +44,13 @@ impl CompareReport {
             let words = [member.name.as_str(), host, member.status.name(), &link, &member.device];
             rows.push(row(words, &|kind| figure_cell(member, kind, " ")));
         }
-        rows.push(row(["Median", "", "", "", ""], &|kind| {
-            format!("{} ", size::three_digits(self.median(kind)))
-        }));
+        if kinds.is_empty() {
+            // The first row has only the figures' titles.
+            rows.remove(0);
+        } else {
+            let median = |kind| format!("{} ", size::three_digits(self.median(kind)));
+            rows.push(row(["Median", "", "", "", ""], &median));
+        }
         let first_figure = 3 + usize::from(has_hosts);
         text::table(&rows, &(first_figure..first_figure + kinds.len()).collect::<Vec<_>>())
     }
@@ -64,8 +69,13 @@ impl CompareReport {
             subject: "GPU comparison",
             heading: self.heading(),
             tables,
-            remarks: vec![self.rule(), KEY.to_owned()],
+            remarks: std::iter::once(self.rule()).chain(self.key()).collect(),
         }
+    }
+
+    /// Memory tests of the simulator have no figure to explain.
+    fn key(&self) -> Option<String> {
+        (!self.kinds().is_empty()).then(|| KEY.to_owned())
     }
 
     fn outlier_table(&self) -> Table {
@@ -155,7 +165,7 @@ impl CompareReport {
             title: "Figures",
             columns: std::iter::once("Report").chain(kinds.iter().map(|kind| kind.label())).collect(),
             numeric: (1..=kinds.len()).collect(),
-            rows: self.members.iter().map(row).collect(),
+            rows: self.members.iter().filter(|_| !kinds.is_empty()).map(row).collect(),
         }
     }
 }

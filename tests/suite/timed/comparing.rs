@@ -307,3 +307,11 @@ fn any_one_unusable_report_is_named_and_the_rest_are_compared() {
     let both = [("a", good.as_bytes()), ("b", good.as_bytes())];
     compare(&both, &["mistyped"]).assert_refused(2, "Cannot use mistyped");
 }
+
+#[test]
+fn reports_with_no_figure_get_no_median_and_no_key() {
+    let test = memloupe(&["memtest", "--device", "sim", "--size", "8k", "--json"]).stdout;
+    let text = compare(&[("a.json", test.as_bytes()), ("b.json", test.as_bytes())], &[]).stdout;
+    assert!(text.contains("Memory tests") && !text.contains("Median") && !text.contains("GB/s"), "{text}");
+    assert!(!text.contains("\n\n\n"), "{text}");
+}
