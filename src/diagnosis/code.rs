@@ -73,17 +73,19 @@ codes! {
     SmallCopies "small-copies" Note "Many small copies each cost a call",
     NeedlessSync "needless-sync" Note "The host waits only to launch more",
     AllocationChurn "allocation-churn" Note "Memory is allocated and released over and over",
+    HostBound "host-bound" Note "The GPU waits for the host's own work",
     MemoryGrowth "memory-growth" Note "Memory grows all through the run",
     OutOfMemory "out-of-memory" Note "An allocation finds no room",
 }
 
 impl Code {
     /// The notes that need a real card's times or its size, and so come only from a trace.
-    pub const OF_TRACES: [Self; 6] = [
+    pub const OF_TRACES: [Self; 7] = [
         Self::PageableCopies,
         Self::SmallCopies,
         Self::NeedlessSync,
         Self::AllocationChurn,
+        Self::HostBound,
         Self::MemoryGrowth,
         Self::OutOfMemory,
     ];

@@ -133,8 +133,8 @@ pub fn draw_first(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Ve
     }
 }
 
-/// Gives how many may be scrolled past.
-pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Vec<Clickable>) -> usize {
+/// Gives the room that the list holds, and how many may be scrolled past.
+pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Vec<Clickable>) -> (Rect, usize) {
     let palette = palette(ui);
     let trace = &*report.trace;
     let mut notes = words::notes(trace);
@@ -175,6 +175,8 @@ pub fn draw_all(ui: &Ui, rect: Rect, report: &TraceReport, clickables: &mut Vec<
         .max
         .y + 2.0;
     }
+    let bottom = top + notes.size().y;
     ui.painter().galley(pos2(rect.min.x, top), notes, palette.muted);
-    if shown == trace.findings.len() { first } else { trace.findings.len() - 1 }
+    let most_skipped = if shown == trace.findings.len() { first } else { trace.findings.len() - 1 };
+    (if most_skipped == 0 { rect.with_max_y(bottom) } else { rect }, most_skipped)
 }

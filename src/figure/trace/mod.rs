@@ -17,7 +17,7 @@ use unicode_width::UnicodeWidthStr;
 use super::canvas;
 use super::theme::{GAP, Palette, palette};
 use super::{Figure, fonts, paint};
-use crate::report::trace::{Page, TraceReport};
+use crate::report::trace::{Page, TraceReport, words};
 use crate::trace::{Finding, Kind, Memory};
 
 /// With less, the overview's other parts stand beside the timeline and not under it.
@@ -79,25 +79,38 @@ pub fn draw(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools) -> Drawn {
         }
         Page::Overview => small_overview(ui, room, report, tools, &mut drawn),
         Page::Timeline => drawn.timeline = Some(timeline::draw(ui, room, report, tools.key_lane)),
-        Page::Lines => {
-            let (list, chart) = match (curves::has_dots(&report.trace), room.aspect_ratio() > 1.9) {
-                (false, _) => (room, Rect::NOTHING),
-                (true, true) => paint::beside(room, 0.69),
-                (true, false) => paint::above(room, 0.58),
-            };
-            drawn.list =
-                Some((list, table::draw(ui, list, report, report.display.first_row, &mut drawn.clickables)));
-            if chart.is_positive() {
-                curves::draw(ui, chart, report);
-            }
-        }
-        Page::Findings => {
-            drawn.list = Some((room, findings::draw_all(ui, room, report, &mut drawn.clickables)));
-        }
+        Page::Lines => lines_page(ui, room, report, &mut drawn),
+        Page::Findings => findings_page(ui, room, report, tools, &mut drawn),
         Page::Buffers => drawn.list = Some((room, pairs::draw(ui, room, report))),
         Page::Bytes => drawn.canvas = bytes::draw(ui, room, report, tools.height),
     }
     drawn
+}
+
+fn lines_page(ui: &Ui, mut room: Rect, report: &TraceReport, drawn: &mut Drawn) {
+    let muted = palette(ui).muted;
+    let key = paint::paragraph(ui.painter(), words::TIME_KEY, fonts::text(12.0), muted, room.width(), 3);
+    room.max.y -= key.size().y + 6.0;
+    ui.painter().galley(room.left_bottom() + vec2(0.0, 6.0), key, muted);
+    let (list, chart) = match (curves::has_dots(&report.trace), room.aspect_ratio() > 1.9) {
+        (false, _) => (room, Rect::NOTHING),
+        (true, true) => paint::beside(room, 0.69),
+        (true, false) => paint::above(room, 0.58),
+    };
+    drawn.list = Some((list, table::draw(ui, list, report, report.display.first_row, &mut drawn.clickables)));
+    if chart.is_positive() {
+        curves::draw(ui, chart, report);
+    }
+}
+
+/// The timeline takes the room that the findings leave.
+fn findings_page(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {
+    let (list, most_skipped) = findings::draw_all(ui, room, report, &mut drawn.clickables);
+    drawn.list = Some((list, most_skipped));
+    let rest = room.with_min_y(list.max.y + GAP);
+    if most_skipped == 0 && rest.height() >= LEAST_TIMELINE_HEIGHT {
+        drawn.timeline = Some(timeline::draw(ui, rest, report, tools.key_lane));
+    }
 }
 
 fn small_overview(ui: &Ui, mut room: Rect, report: &TraceReport, tools: Tools, drawn: &mut Drawn) {

@@ -80,6 +80,10 @@ fn opening(trace: &Trace) -> (String, String) {
     }
     match trace.findings.iter().find(|finding| finding.cost.is_some()) {
         Some(costliest) => (title_of(trace, costliest), gain(trace, costliest)),
+        // `--bytes` spoils the times, and a short timeline lacks them.
+        None if trace.findings.is_empty() && trace.steps.is_empty() && trace.totals.thinned == 0 => {
+            (plain_title(trace), "No line costs enough for a note. ".to_owned())
+        }
         None => (plain_title(trace), String::new()),
     }
 }
@@ -109,12 +113,14 @@ fn title_of(trace: &Trace, finding: &Finding) -> String {
 fn gain(trace: &Trace, finding: &Finding) -> String {
     let pinned = words::if_pinned(trace, finding.site).filter(|_| finding.is_pageable_cost());
     let Some((line, pinned_ns)) = pinned else { return String::new() };
-    let each_ns = (line.bytes / line.count.max(1)) as f64 / line.gb_per_s().unwrap_or(1.0);
-    format!(
-        "Pinned, such a copy takes {} on this card instead of {}. ",
-        time(pinned_ns),
-        time(each_ns as u64)
-    )
+    let on_card_ns = ((line.bytes / line.count.max(1)) as f64 / line.gb_per_s().unwrap_or(1.0)) as u64;
+    // The curves are from call to completion, which takes at least as long as the host is held.
+    let held_ns = finding.cost.as_ref().map_or(0, |cost| cost.time_ns / finding.count.max(1));
+    let each_ns = on_card_ns.max(held_ns);
+    if pinned_ns >= each_ns {
+        return String::new();
+    }
+    format!("Pinned, such a copy takes {} on this card instead of {}. ", time(pinned_ns), time(each_ns))
 }
 
 fn failure_title(trace: &Trace, failure: &Action) -> String {

@@ -5,9 +5,11 @@ use std::fmt::Write;
 use super::{TraceReport, heading, words};
 use crate::memory::size;
 use crate::report::text::{self, one_line};
-use crate::trace::{Finding, Kind, Trace};
+use crate::trace::{Finding, Kind, LineTotals, Trace};
 
 const MOST_LINES: usize = 15;
+/// Of those lines, if other calls want them too.
+const MOST_KERNELS: usize = 5;
 const MOST_SOURCE_CHARS: usize = 48;
 const MOST_STEPS: usize = 30;
 
@@ -18,8 +20,14 @@ pub fn of(report: &TraceReport) -> String {
     parts.extend([lines(trace), steps(trace)]);
     let caching =
         words::caching(trace).map(|words| format!("{}.", words.replace("these are", "its allocations are")));
-    let notes: Vec<_> =
-        caching.into_iter().chain(words::notes(trace)).map(|note| format!("note: {note}")).collect();
+    let has_cost = trace.findings.iter().any(|own| own.cost.as_ref().is_some_and(|cost| cost.time_ns > 0));
+    let key = has_cost.then(|| words::TIME_KEY.to_owned());
+    let notes: Vec<_> = key
+        .into_iter()
+        .chain(caching)
+        .chain(words::notes(trace))
+        .map(|note| format!("note: {note}"))
+        .collect();
     parts.push(notes.join("\n"));
     if !trace.processes.is_empty() {
         let errors = trace.findings.iter().filter(|finding| finding.is_error).count() as u64;
@@ -70,7 +78,11 @@ fn lines(trace: &Trace) -> String {
         return String::new();
     }
     let titles = ["Line", "Does", "Count", "Bytes", "GB/s", "Time", "Source"].map(String::from).to_vec();
-    let rows = lines.iter().take(MOST_LINES).map(|line| {
+    let is_kernel = |line: &&&LineTotals| matches!(line.kind, Kind::Launch | Kind::Start);
+    let (kernels, calls): (Vec<_>, Vec<_>) = lines.iter().partition(is_kernel);
+    let room_for_calls = MOST_LINES - kernels.len().min(MOST_KERNELS);
+    let shown = calls.into_iter().take(room_for_calls).chain(kernels).take(MOST_LINES);
+    let rows = shown.map(|line: &&LineTotals| {
         let site = &trace.sites[line.site];
         let doing = words::doing(line.kind, &line.name);
         let doing = if line.kind == Kind::Failure { doing } else { shortened(&doing) };

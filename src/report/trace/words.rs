@@ -3,6 +3,10 @@
 use crate::memory::{HostFlags, size};
 use crate::trace::{Action, Block, Finding, Kind, LineTotals, Memory, Site, Trace};
 
+/// Why a line's time in the table is not its cost in a note.
+pub const TIME_KEY: &str = "Time is the card's for copies, memsets and kernels, and the host's for the rest. \
+    A note's cost is only the time that the line keeps the GPU from running kernels.";
+
 pub fn time(nanoseconds: u64) -> String {
     size::seconds(nanoseconds as f64 / 1e9)
 }
@@ -105,10 +109,13 @@ pub fn if_pinned(trace: &Trace, site: usize) -> Option<(&LineTotals, u64)> {
 /// Its message, and what this card's curves add to it.
 pub fn message(trace: &Trace, finding: &Finding) -> String {
     let pinned = if_pinned(trace, finding.site).filter(|_| finding.is_pageable_cost());
-    match pinned {
-        Some((line, pinned_ns)) => {
-            let rate = rate((line.bytes / line.count.max(1)) as f64 / pinned_ns.max(1) as f64);
-            format!("{} Pinned, this card reaches {rate} GB/s at that size.", finding.message)
+    let rates = pinned.and_then(|(line, pinned_ns)| {
+        Some([line.gb_per_s()?, (line.bytes / line.count.max(1)) as f64 / pinned_ns.max(1) as f64])
+    });
+    // The line's own rate leaves out the host's part of each copy, so for small ones it can be the higher.
+    match rates.filter(|[own, pinned]| pinned > own) {
+        Some([_, pinned]) => {
+            format!("{} Pinned, this card reaches {} GB/s at that size.", finding.message, rate(pinned))
         }
         None => finding.message.clone(),
     }

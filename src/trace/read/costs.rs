@@ -5,12 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnosis::costs::{self, Copies, LineUse, Setting, Sharing};
-use crate::trace::{Action, Bar, Bars, Cost, Finding, Kind, Route, Trace, Track};
+use super::idle;
+use crate::diagnosis::costs::{self, Copies, LineUse, Setting, Sharing, Yardstick};
+use crate::trace::{Action, Bar, Bars, Cost, Finding, Kind, Memory, Route, Trace, Track};
 
 const MOST_NOTES: usize = 12;
-/// A line that costs less than one part in so many of the card's working time gets no note.
-const LEAST_SHARE: u64 = 500;
 
 /// What a line may spend time on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +17,7 @@ enum Account {
     PageableUploads,
     PageableDownloads,
     SmallCopies,
+    Stalls,
     IdleAfterWaits,
     Allocating,
 }
@@ -34,9 +34,10 @@ struct Charge {
 pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) -> Vec<Finding> {
     let mut uses = BTreeMap::<usize, LineUse>::new();
     let mut charges = Vec::new();
+    let card_work = idle::card_work(trace);
     for lane in &trace.lanes {
         match lane.track {
-            Track::Host { .. } => add_calls(&mut uses, &mut charges, trace, lane.bars.all(), setting),
+            Track::Host { .. } => add_calls(&mut uses, &mut charges, trace, &lane.bars, &card_work, setting),
             Track::Memory => add_lives(&mut uses, trace, lane.bars.all()),
             _ => {}
         }
@@ -45,6 +46,8 @@ pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) ->
         uses.entry(site).or_default().releases += 1;
         charges.push(Charge { site, account: Account::Allocating, stretch_ns });
     }
+    let yardstick = yardstick_of(trace);
+    add_pauses(&mut uses, &charges, trace, yardstick);
     add_times(&mut uses, charges, &trace.overview().busy);
     for line in &trace.lines {
         if let (Kind::Copy { route, is_pageable: true }, Some(own)) = (line.kind, uses.get_mut(&line.site))
@@ -55,7 +58,7 @@ pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) ->
     }
     let mut findings = Vec::new();
     for (&site, line) in &uses {
-        findings.extend(costs::judge(line, setting).into_iter().map(|note| Finding {
+        findings.extend(costs::judge(line, setting, yardstick).into_iter().map(|note| Finding {
             code: note.code,
             is_error: false,
             site,
@@ -68,14 +71,48 @@ pub fn notes(trace: &Trace, releases: &[(usize, [u64; 2])], setting: Setting) ->
             cost: Some(Cost { time_ns: note.time_ns, bytes: note.bytes, predicate: note.predicate }),
         }));
     }
-    let least_ns = trace.overview().working.map_or(0, |[start, end]| (end - start) / LEAST_SHARE);
-    findings.retain(|finding| {
-        finding.cost.as_ref().is_some_and(|cost| cost.time_ns == 0 || cost.time_ns >= least_ns)
-    });
     findings
         .sort_by_key(|finding| finding.cost.as_ref().map(|cost| (cost.time_ns > 0, u64::MAX - cost.time_ns)));
     findings.truncate(MOST_NOTES);
     findings
+}
+
+fn yardstick_of(trace: &Trace) -> Yardstick {
+    let [start_ns, end_ns] = trace.overview().working.unwrap_or_default();
+    let kernels = trace.overview().busy.all();
+    let last_of_first_tenth = kernels.get(kernels.len().saturating_sub(1) / 10);
+    let set_up_until_ns = last_of_first_tenth.map_or(start_ns, |kernel| kernel.start_ns);
+    Yardstick {
+        working_ns: end_ns - start_ns,
+        set_up_until_ns,
+        steady_ns: end_ns.saturating_sub(set_up_until_ns),
+    }
+}
+
+/// Which tenth of the kernels a moment falls in.
+fn tenth(busy: &Bars, time_ns: u64) -> usize {
+    busy.count_before(time_ns) * 10 / (busy.len() + 1)
+}
+
+/// Leaves out the set-up, and what an earlier wait is charged for.
+fn add_pauses(uses: &mut BTreeMap<usize, LineUse>, charges: &[Charge], trace: &Trace, yardstick: Yardstick) {
+    let steady = yardstick.set_up_until_ns..yardstick.set_up_until_ns + yardstick.steady_ns;
+    let of_waits =
+        charges.iter().filter(|it| matches!(it.account, Account::Stalls | Account::IdleAfterWaits));
+    let as_bar = |&Charge { stretch_ns: [start_ns, end_ns], .. }| Bar { start_ns, end_ns, action: 0 };
+    let charged = Bars::union(of_waits.map(as_bar).collect());
+    for pause in idle::pauses(trace) {
+        let time_ns = pause.length_ns().saturating_sub(charged.covered([pause.start_ns, pause.end_ns]));
+        if time_ns > 0 && steady.contains(&pause.start_ns) {
+            let line = line_of(uses, trace.actions[pause.action].site, pause.end_ns);
+            line.pauses.add(pause.start_ns, time_ns);
+            line.paused_in_tenths[tenth(&trace.overview().busy, pause.start_ns)] = true;
+        }
+    }
+}
+
+fn line_of(uses: &mut BTreeMap<usize, LineUse>, site: usize, now_ns: u64) -> &mut LineUse {
+    uses.entry(site).or_insert_with(|| LineUse { first_ns: now_ns, ..LineUse::default() })
 }
 
 fn add_times(uses: &mut BTreeMap<usize, LineUse>, mut charges: Vec<Charge>, busy: &Bars) {
@@ -86,6 +123,7 @@ fn add_times(uses: &mut BTreeMap<usize, LineUse>, mut charges: Vec<Charge>, busy
             Account::PageableUploads => &mut line.pageable_uploads.time,
             Account::PageableDownloads => &mut line.pageable_downloads.time,
             Account::SmallCopies => &mut line.small.time,
+            Account::Stalls => &mut line.stalls,
             Account::IdleAfterWaits => &mut line.idle_after_waits,
             Account::Allocating => &mut line.allocating,
         };
@@ -93,7 +131,7 @@ fn add_times(uses: &mut BTreeMap<usize, LineUse>, mut charges: Vec<Charge>, busy
         for &Charge { stretch_ns: [start, end], .. } in alike {
             let start = start.max(counted_until);
             counted_until = end.max(start);
-            time.add((counted_until - start).saturating_sub(busy.covered([start, counted_until])));
+            time.add(start, (counted_until - start).saturating_sub(busy.covered([start, counted_until])));
         }
     }
 }
@@ -117,9 +155,12 @@ fn add_calls(
     uses: &mut BTreeMap<usize, LineUse>,
     charges: &mut Vec<Charge>,
     trace: &Trace,
-    calls: &[Bar],
+    thread: &Bars,
+    card_work: &Bars,
     setting: Setting,
 ) {
+    let calls = thread.all();
+    let busy = &trace.overview().busy;
     let action = |bar: &Bar| &trace.actions[bar.action];
     // Copies that use the host's memory after their calls return. Each is a reason for one wait.
     let mut in_flight = 0_u64;
@@ -128,10 +169,17 @@ fn add_calls(
         if matches!(own.kind, Kind::Launch | Kind::Start) {
             continue;
         }
-        let line =
-            uses.entry(own.site).or_insert_with(|| LineUse { first_ns: bar.start_ns, ..LineUse::default() });
+        let line = line_of(uses, own.site, bar.start_ns);
         let mut charge = |account, stretch_ns| charges.push(Charge { site: own.site, account, stretch_ns });
         let call_ns = [bar.start_ns, bar.end_ns];
+        let mut charge_copy = |account| {
+            charge(account, call_ns);
+            if account == Account::SmallCopies
+                && let Some(stall_ns) = idle::after_blocking(busy, card_work, thread, bar)
+            {
+                charge(Account::Stalls, stall_ns);
+            }
+        };
         let previous = index.checked_sub(1).map(|previous| action(&calls[previous]));
         // A framework's blocking copy is an asynchronous one and a wait.
         let own_copy = previous
@@ -145,13 +193,15 @@ fn add_calls(
                 if let Some((account, copies)) = copies_of(line, own) {
                     copies.count += 1;
                     copies.bytes = copies.bytes.saturating_add(own.bytes);
-                    charge(account, call_ns);
+                    charge_copy(account);
+                    line.small_downloads +=
+                        u64::from(account == Account::SmallCopies && route == Route::ToHost);
                 }
             }
             (Kind::Wait, Some(copy)) => {
                 in_flight = in_flight.saturating_sub(1);
                 if let Some((account, _)) = copies_of(line, copy) {
-                    charge(account, call_ns);
+                    charge_copy(account);
                 }
             }
             (Kind::Wait, None) => {
@@ -161,7 +211,7 @@ fn add_calls(
                 // A wait for an event is how programs time their work.
                 if goes_on && in_flight == 0 && !own.name.contains("Event") {
                     line.bare_waits += 1;
-                    if let Some(gap_ns) = idle_after(&trace.overview().busy, bar) {
+                    if let Some(gap_ns) = idle::around_wait(busy, bar) {
                         charge(Account::IdleAfterWaits, gap_ns);
                     }
                 }
@@ -172,15 +222,6 @@ fn add_calls(
             _ => {}
         }
     }
-}
-
-/// The gap between kernels in which a wait ended. Without the wait, the host could have been ahead by no more than
-/// its length.
-fn idle_after(busy: &Bars, wait: &Bar) -> Option<[u64; 2]> {
-    let next = busy.count_before(wait.end_ns);
-    let before = busy.all().get(next.checked_sub(1)?).filter(|before| before.end_ns <= wait.end_ns)?;
-    let end_ns = busy.all().get(next)?.start_ns;
-    Some([before.end_ns.max(end_ns.saturating_sub(wait.length_ns())), end_ns])
 }
 
 /// Notes the allocations that were still live when the card did its last work.
@@ -194,7 +235,9 @@ fn add_lives(uses: &mut BTreeMap<usize, LineUse>, trace: &Trace, lives: &[Bar]) 
         line.kept_bytes = line.kept_bytes.saturating_add(action.bytes);
         line.kept_between =
             Some([line.kept_between.map_or(life.start_ns, |[first, _]| first), life.start_ns]);
-        let busy = &trace.overview().busy;
-        line.kept_in_tenths[busy.count_before(life.start_ns) * 10 / (busy.len() + 1)] = true;
+        line.kept_in_tenths[tenth(&trace.overview().busy, life.start_ns)] = true;
+        if matches!(action.kind, Kind::Allocate(Memory::Pinned | Memory::Registered)) {
+            line.kept_pinned_bytes = line.kept_pinned_bytes.saturating_add(action.bytes);
+        }
     }
 }

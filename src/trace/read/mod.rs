@@ -4,6 +4,7 @@ mod blocks;
 mod callers;
 mod costs;
 mod file;
+mod idle;
 mod kept;
 mod kernels;
 mod process;

@@ -1,9 +1,10 @@
 //! Cost notes, thinning and damage, on records whose times are known.
 
 use memloupe::capture::Capture;
+use memloupe::labs::timing::Direction;
 use memloupe::report::trace::TraceReport;
 use memloupe::trace::format::{Allocation, HEADER_BYTES, Memory, Record, Request, WorkKind};
-use memloupe::trace::{self, Trace};
+use memloupe::trace::{self, Curve, Trace};
 
 use super::script::{MIB, MICROSECOND, Script, looped, read};
 use crate::support::command::memloupe;
@@ -47,6 +48,89 @@ fn cost_notes_are_ranked_by_the_time_with_no_kernel() {
         heading.title,
         "Line 1 of a.py uploads 800 MiB from pageable memory in 200 copies, which costs 80.0 ms"
     );
+}
+
+#[test]
+fn a_slow_loader_is_blamed_before_the_uploads_that_follow_it() {
+    let script = looped(100, |script, _| {
+        script.now += 30_000 * MICROSECOND;
+        script.copy(1, [Memory::Pageable, Memory::Device], MIB, 300);
+        script.launch(1000);
+    });
+    // A tenth of the run counts as its set-up, and the kernel runs during the first millisecond of each pause.
+    assert_eq!(notes(&script), [("host-bound", 1, 90 * 29_000), ("pageable-copies", 1, 100 * 300)]);
+}
+
+#[test]
+fn host_work_that_a_kernel_hides_gets_no_note() {
+    let script = looped(100, |script, _| {
+        script.now += 8000 * MICROSECOND;
+        script.launch(9000);
+    });
+    assert_eq!(notes(&script), []);
+}
+
+#[test]
+fn pauses_in_one_burst_are_no_habit() {
+    let script = looped(100, |script, turn| {
+        script.now += if (40..55).contains(&turn) { 30_000 } else { 1000 } * MICROSECOND;
+        script.launch(1000);
+    });
+    assert_eq!(notes(&script), []);
+}
+
+#[test]
+fn fetching_one_value_costs_the_host_work_that_no_longer_overlaps() {
+    let with_host_work = |microseconds: u64| {
+        looped(50, |script, _| {
+            script.now += microseconds * MICROSECOND;
+            script.launch(9000);
+            script.copy(2, [Memory::Device, Memory::Pageable], 4, 10);
+        })
+    };
+    let script = with_host_work(8000);
+    assert_eq!(notes(&script), [("small-copies", 2, 50 * 10 + 49 * 8000)]);
+    assert!(script.trace().findings[0].fix.starts_with("Keep the values on the GPU"));
+    // No more could have overlapped than the kernel is long. The rest is the host's own.
+    let expected = [("host-bound", 9, 45 * 21_000), ("small-copies", 2, 50 * 10 + 49 * 9000)];
+    assert_eq!(notes(&with_host_work(30_000)), expected);
+}
+
+#[test]
+fn uploads_that_set_the_run_up_get_a_note_only_if_they_take_much_of_it() {
+    let with_kernels_of = |microseconds| {
+        let mut script = Script::new();
+        (0..3).for_each(|_| script.copy(1, [Memory::Pageable, Memory::Device], 64 * MIB, 10_000));
+        (0..100).for_each(|_| script.launch(microseconds));
+        script.trace()
+    };
+    let long = TraceReport::new(with_kernels_of(10_000)).snapshot();
+    assert!(long.content.report().heading().detail.starts_with("No line costs enough"), "{}", long.text());
+    assert!(with_kernels_of(100).findings[0].fix.starts_with("These copies set the run up"));
+}
+
+#[test]
+fn pinning_is_never_said_to_be_slower() {
+    let text_with = |pinned_seconds: f64| {
+        let mut trace = wasteful().trace();
+        let points = vec![(4 * MIB, pinned_seconds)];
+        trace.curves = vec![Curve { direction: Direction::ToDevice, is_pageable: false, points }];
+        TraceReport::new(trace).snapshot().text()
+    };
+    assert!(text_with(100e-6).contains("Pinned, such a copy takes 100 µs on this card instead of 400 µs"));
+    assert!(!text_with(500e-6).contains("Pinned, "));
+}
+
+#[test]
+fn the_table_keeps_room_for_kernels_among_many_calls() {
+    let mut script = looped(9, |script, turn| {
+        let line = turn as u32 % 9 + 1;
+        script.allocate(line, (turn + 1) << 40);
+        script.wait(line);
+    });
+    script.launch(865_000);
+    let text = TraceReport::new(script.trace()).snapshot().text();
+    assert!(text.contains("865 ms") && text.contains("and 4 more"), "{text}");
 }
 
 #[test]
