@@ -149,7 +149,8 @@ fn rate(
 
 fn reduction(score: &mut Score) -> Result<()> {
     let (mut card, _) = backend::open(&DeviceChoice::Card(0))?;
-    let (card, mut bench) = (&mut *card, Bench::default());
+    let card = &mut *card;
+    let mut bench = Bench::default();
     let [to, from] = [card.alloc_device(2 * GIB)?, card.alloc_device(2 * GIB)?];
     let copy = FlatCopy { to, from, bytes: 2 * GIB, kind: CopyKind::DeviceToDevice };
     let copy_rate = rate(card, 2 * copy.bytes, |card| card.copy(&copy, Some(Stream::DEFAULT)))?;
@@ -158,7 +159,8 @@ fn reduction(score: &mut Score) -> Result<()> {
     run_alone(RunLayout(HUGE), &mut bench, card)?;
     let target = bench.last_target().ok_or("the run kept no buffer")?;
     let geometry = target.pattern.geometry;
-    let (size, states) = (geometry.bytes_with_guard(), kernels::states_bytes(&geometry));
+    let size = geometry.bytes_with_guard();
+    let states = kernels::states_bytes(&geometry);
     let request = TileRequest::fitting(&geometry, &geometry.area(), 768, 320);
     for (name, rate) in [
         (
@@ -215,7 +217,8 @@ fn frames(score: &mut Score, worker: &Worker, largest: Settings) -> Result<()> {
 
 fn main() -> Result<ExitCode> {
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let (mut score, worker) = (Score::default(), worker());
+    let mut score = Score::default();
+    let worker = worker();
     let info = worker.open()?.info.clone();
     println!("{}", Source::of(&info));
     let has_card = !info.is_simulator() && info.total_bytes >= 32 * GIB;

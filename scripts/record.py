@@ -16,7 +16,7 @@ ALONE: list[str] = ["check", "hierarchy", "memtest"]
 # The program computes these again when it reads a recording.
 COMPUTED: set[str] = {"headline", "derived", "gb_per_s", "predicted_gb_per_s", "share_percent", "rate", "levels"}
 # These say which machine it was.
-PRIVATE: set[str] = {"host", "pci_bus_id"}
+PRIVATE: set[str] = {"host", "pci_bus_id", "uuid", "serial"}
 
 
 def trimmed(value: Any, dropped: set[str]) -> Any:

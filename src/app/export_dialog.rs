@@ -81,7 +81,9 @@ impl ExportDialog {
         self.file.focus();
         // Notes are the speaker's own, and go into a file only when asked for each time.
         self.style.with_notes = false;
-        (self.scenes, self.preview, self.problem) = (Some(scenes.into()), Preview::default(), None);
+        self.scenes = Some(scenes.into());
+        self.preview = Preview::default();
+        self.problem = None;
     }
 
     /// Puts the picture on the clipboard as an image.

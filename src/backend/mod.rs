@@ -7,6 +7,7 @@ mod device;
 #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "some errors are only a card's"))]
 mod error;
 pub mod health;
+mod identity;
 pub mod installed;
 mod kernel;
 pub mod nvml;
@@ -19,6 +20,7 @@ mod unavailable;
 pub use call::{CopyKind, Event, FlatCopy, PitchedCopy, PitchedSide, PointerAttributes, Stream};
 pub use device::{Attribute, DeviceChoice, DeviceInfo, SimProfile};
 pub use error::{DriverError, Result};
+pub use identity::Identity;
 pub use kernel::{Arg, Dim3, Kernel, KernelMemory, Launch, Module, Ptx};
 pub use sim::Defect;
 pub use texture::{AddressMode, ArrayHandle, ArrayShape, ChannelKind, Resource, Sampling, TexelFormat};

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(not(target_family = "wasm"))]
 use super::{
-    DeviceInfo,
+    DeviceInfo, Identity,
     health::{EccErrors, Health, Repairs, Slowdowns},
 };
 
@@ -103,6 +103,20 @@ impl Monitor {
 
     pub fn driver_version(&self) -> Option<String> {
         self.nvml.sys_driver_version().ok()
+    }
+
+    pub fn identity(&self) -> Option<Identity> {
+        let device = self.device()?;
+        Some(Identity {
+            uuid: device.uuid().ok(),
+            serial: device.serial().ok(),
+            vbios_version: device.vbios_version().ok(),
+        })
+    }
+
+    /// The lowest of the limits that are set on it.
+    pub fn power_limit_watts(&self) -> Option<u32> {
+        Some(self.device()?.enforced_power_limit().ok()? / 1000)
     }
 
     pub fn is_off_pcie(&self) -> bool {

@@ -70,7 +70,7 @@ impl Kind {
     }
 
     /// By the first element or document type, past any XML declaration and comments.
-    fn of_markup(text: &str) -> Option<Self> {
+    pub fn of_markup(text: &str) -> Option<Self> {
         let mut rest = text.trim_start();
         while rest.starts_with("<?") || rest.starts_with("<!--") {
             let end = if rest.starts_with("<?") { "?>" } else { "-->" };

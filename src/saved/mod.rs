@@ -229,6 +229,8 @@ fn read_text(path: &Path) -> Result<Gathered, String> {
     } else if gathered.documents.is_empty() && text.trim_end_matches('\0').contains('\0') {
         // Zeros at the end alone are what a crash leaves of a file.
         Err("it is neither a capture nor text; UTF-16 needs a byte order mark".into())
+    } else if gathered.documents.is_empty() && files::Kind::of_markup(&text) == Some(files::Kind::Html) {
+        Err("it is a page for reading; what --save or --json keeps can be opened again".into())
     } else if gathered.documents.is_empty() && gathered.broken.is_empty() {
         Err("it holds no JSON, so the command that wrote it failed or lacked --json".into())
     } else {

@@ -6,7 +6,7 @@ use std::path::Path;
 use memloupe::capture::{self, Capture};
 use memloupe::files::{self, Kind};
 
-use crate::support::command::{Run, command, run};
+use crate::support::command::{Run, command, memloupe, run};
 
 const PROGRAM: &str = "int main() { printf(\"secret\\n\"); }\n";
 
@@ -357,4 +357,16 @@ fn one_piped_program_does_not_replace_another() {
         assert_eq!(run(command().current_dir(&folder.0).args(line.split(' ')).stdin(input)).status, 0);
     }
     assert!(holds(&folder.path("out.loupe"), PROGRAM));
+}
+
+#[test]
+fn a_deep_check_replaces_its_own_reports() {
+    let folder = tempfile::tempdir().unwrap();
+    for (option, name) in [("--markdown", "a.md"), ("--html", "a.html"), ("--save", "a.loupe")] {
+        let file = folder.path().join(name).display().to_string();
+        for _ in 0..2 {
+            let run = memloupe(&["check", "--recorded", "--deep", option, &file]);
+            assert_eq!(run.status, 0, "{}", run.stderr);
+        }
+    }
 }

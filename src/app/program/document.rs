@@ -86,7 +86,8 @@ impl Default for Document {
 
 impl Document {
     pub fn new(origin: Origin, text: &str) -> Self {
-        let (had_crlf, plain) = (text.contains("\r\n"), text.trim_start_matches('\u{feff}'));
+        let had_crlf = text.contains("\r\n");
+        let plain = text.trim_start_matches('\u{feff}');
         let repairs = [
             (plain.len() < text.len(), "Dropped a byte order mark."),
             (had_crlf, "Read CRLF line endings as plain ones."),
@@ -261,7 +262,8 @@ impl Document {
     }
 
     pub fn mark_saved(&mut self, path: PathBuf) {
-        (self.origin, self.unedited) = (Origin::File(path), checksum(&self.text));
+        self.origin = Origin::File(path);
+        self.unedited = checksum(&self.text);
     }
 
     /// The lesson, and whether this is its fix.

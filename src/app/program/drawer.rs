@@ -59,7 +59,8 @@ impl Drawer {
             self.section
         };
         if controls::segmented(ui, &mut section, &tabs[usize::from(explanation.is_none())..]) {
-            (self.section, self.scrolled_to) = (section, None);
+            self.section = section;
+            self.scrolled_to = None;
         }
         let room = paint::claim(ui);
         match section {

@@ -1,8 +1,8 @@
 //! In a browser, where no monitor can be opened.
 
-use crate::backend::DeviceInfo;
 use crate::backend::health::{EccErrors, Health, Slowdowns};
 use crate::backend::nvml::{OtherProcesses, PcieLink};
+use crate::backend::{DeviceInfo, Identity};
 
 pub enum Monitor {}
 
@@ -12,6 +12,14 @@ impl Monitor {
     }
 
     pub fn driver_version(&self) -> Option<String> {
+        match *self {}
+    }
+
+    pub fn identity(&self) -> Option<Identity> {
+        match *self {}
+    }
+
+    pub fn power_limit_watts(&self) -> Option<u32> {
         match *self {}
     }
 

@@ -103,7 +103,7 @@ fn share(card: &Checkup, figure: &Figure) -> Option<f64> {
 }
 
 fn details(figure: &Figure) -> Hover {
-    let noise = if figure.noisy { ", which is noisy" } else { "" };
+    let noise = if figure.noisy { ", which is wide" } else { "" };
     let method = format!(
         "The median of {} samples, whose middle half spans {:.1} %{noise}.",
         figure.samples, figure.spread_percent

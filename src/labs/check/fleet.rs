@@ -51,6 +51,10 @@ pub fn compare(checks: &[(String, Checkup)], tolerance_percent: f64) -> Vec<Memb
             member.reasons.insert(0, format!("Its model is {model}, against {commonest}"));
         }
         member.reasons.splice(..0, own_troubles(check));
+        // That alone makes no outlier, but it may be the cause of all the rest.
+        if check.other_processes > Some(0) && !member.reasons.is_empty() {
+            member.reasons.insert(0, "Another process was on the card during its check".to_owned());
+        }
         if repeats {
             member.caution = Some(Caution::Repeat);
         }

@@ -7,6 +7,8 @@ use super::{Checkup, Figure, FigureKind, Thresholds};
 
 /// Healthy hosts reach 52 to 91 % of the link. A link of half the speed further up leaves at most 46 %.
 pub const LINK_WARN_SHARE_PERCENT: f64 = 48.0;
+/// A host's copies move by up to a sixth from run to run, so one under this may warn the next time.
+pub const LINK_NEAR_SHARE_PERCENT: f64 = 58.0;
 /// A link of a quarter of the speed leaves at most 23 %.
 pub const LINK_FAIL_SHARE_PERCENT: f64 = 24.0;
 /// NVIDIA's own diagnostics pass an H100 from 57 % of its memory's ceiling.

@@ -63,6 +63,9 @@ impl Job for Check {
         let others_before = others(&survey);
         let mut checkup = Checkup {
             host: topology::host_name(),
+            identity: survey.monitor.as_ref().and_then(Monitor::identity).unwrap_or_default(),
+            time: Some(jiff::Timestamp::now().strftime("%H:%M:%S UTC").to_string()),
+            power_limit_watts: survey.monitor.as_ref().and_then(Monitor::power_limit_watts),
             free_bytes: cx.backend.free_bytes()?,
             device: cx.backend.info().clone(),
             attributes: cx.backend.attributes(),

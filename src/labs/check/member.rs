@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Checkup, Status};
+use crate::backend::Identity;
 use crate::backend::health::Health;
 use crate::backend::nvml::PcieLink;
 
@@ -11,6 +12,7 @@ use crate::backend::nvml::PcieLink;
 pub struct Member {
     pub name: String,
     pub host: Option<String>,
+    pub identity: Identity,
     pub caution: Option<Caution>,
     pub device: String,
     pub link: Option<PcieLink>,
@@ -69,6 +71,7 @@ impl Member {
         Self {
             name: name.to_owned(),
             host: check.host.clone(),
+            identity: check.identity.clone(),
             caution: check.example.then_some(Caution::Example).or(simulated),
             device: check.machine.card.clone(),
             link: check.machine.link.under_load,

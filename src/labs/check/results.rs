@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Figure, FigureKind, Status, Verdict};
 use crate::backend::health::Health;
-use crate::backend::{Attribute, DeviceInfo};
+use crate::backend::{Attribute, DeviceInfo, Identity};
 use crate::labs::timing::Testbed;
 use crate::labs::{health, hierarchy, memtest};
 
@@ -12,6 +12,9 @@ use crate::labs::{health, hierarchy, memtest};
 #[serde(default)]
 pub struct Checkup {
     pub host: Option<String>,
+    pub identity: Identity,
+    /// When it began, as `14:05:09 UTC`. The date is in `machine`.
+    pub time: Option<String>,
     /// It is the check that comes with memloupe, and says nothing of the machine that shows it.
     pub example: bool,
     /// False while it runs, and after a cancel.
@@ -29,6 +32,7 @@ pub struct Checkup {
     pub drawing_processes: Option<u32>,
     /// Packets that the link sent again during the check.
     pub link_replays: Option<u32>,
+    pub power_limit_watts: Option<u32>,
     pub health: Health,
     /// These two are the parts of a deep check.
     #[serde(skip_serializing_if = "Option::is_none")]

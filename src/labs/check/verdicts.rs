@@ -1,8 +1,8 @@
 //! From a check's numbers to pass, warn or fail, each with its evidence and its likely cause.
 
 use super::limits::{
-    LEAST_MEMORY_SHARE_PERCENT, LINK_FAIL_SHARE_PERCENT, LINK_WARN_SHARE_PERCENT, MOST_ASYMMETRY,
-    MOST_REPLAYS, MOST_UNCERTAINTY_PERCENT,
+    LEAST_MEMORY_SHARE_PERCENT, LINK_FAIL_SHARE_PERCENT, LINK_NEAR_SHARE_PERCENT, LINK_WARN_SHARE_PERCENT,
+    MOST_ASYMMETRY, MOST_REPLAYS, MOST_UNCERTAINTY_PERCENT,
 };
 use super::{Checkup, Figure, FigureKind, Skipped, Thresholds, link};
 use crate::labs::{Status, Verdict, health, memtest};
@@ -125,7 +125,7 @@ impl Checkup {
     fn link_bandwidth(&self) -> Option<Verdict> {
         let [slower, _] = self.directions()?;
         let share = slower.share_percent()?;
-        let evidence = share_of_ceiling(slower)?;
+        let evidence = format!("{} The limit is {LINK_WARN_SHARE_PERCENT} %.", share_of_ceiling(slower)?);
         // Another process can take any share of the link, so a low figure then proves no fault.
         let is_alone = self.other_processes.is_none_or(|count| count == 0);
         let status = match share {
@@ -134,7 +134,9 @@ impl Checkup {
             _ => Status::Pass,
         };
         let verdict = |title: &str| Verdict::new("link_bandwidth", status, title, &evidence);
-        Some(if status == Status::Pass {
+        Some(if status == Status::Pass && share < LINK_NEAR_SHARE_PERCENT {
+            verdict(&format!("Copies reach only {share:.0} % of the link, near the limit"))
+        } else if status == Status::Pass {
             verdict(&format!("Copies reach {share:.0} % of the link"))
         } else {
             verdict("Copies fall short of the link").because(self.known_cause().unwrap_or(

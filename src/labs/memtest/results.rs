@@ -162,7 +162,18 @@ impl Results {
                 size::count(self.passes()),
                 size::counted(self.rounds.into(), "round")
             );
-            verdict(Status::Pass, format!("Every word of {tested} came back right"), evidence)
+            let title = format!("Every word of {tested} came back right{}", self.small_share());
+            verdict(Status::Pass, title, evidence)
+        }
+    }
+
+    /// Words for a test that left over a tenth of a real card out, so that its pass is not taken for the whole.
+    fn small_share(&self) -> String {
+        let percent = 100.0 * self.bytes as f64 / self.total_bytes.max(1) as f64;
+        match percent {
+            _ if self.is_simulated() || percent >= 90.0 => String::new(),
+            ..1.0 => ", under 1 % of the card".to_owned(),
+            _ => format!(", {percent:.0} % of the card"),
         }
     }
 }

@@ -136,7 +136,8 @@ impl Pipeline<'_> {
 
     fn queue(&self, rig: &mut Rig<'_, '_>, chunk: u64, stage: Stage, stream: Stream) -> Outcome<()> {
         let chunk_bytes = self.bytes.div_ceil(self.streams.len() as u64).next_multiple_of(512);
-        let (offset, whole) = (chunk * chunk_bytes, |to, from| Transfer::new(to, from, self.bytes));
+        let offset = chunk * chunk_bytes;
+        let whole = |to, from| Transfer::new(to, from, self.bytes);
         let bytes = chunk_bytes.min(self.bytes - offset);
         match stage {
             Stage::Upload => rig.queue(whole(self.device, self.input).piece(offset, bytes), stream),

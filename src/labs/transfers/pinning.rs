@@ -134,7 +134,8 @@ fn explain_cost(results: &Results, _: &Settings) -> Option<Story> {
     let upload = results.by_method(lead, UPLOAD).and_then(|series| series.at(last.x));
     let against = upload
         .map(|upload| format!(", {} as long as uploading it", times(last.seconds() / upload.seconds())));
-    let (size, cost) = (size::bytes(last.x), size::seconds(last.seconds()));
+    let size = size::bytes(last.x);
+    let cost = size::seconds(last.seconds());
     let headline =
         format!("Getting and freeing {size} of {name} memory takes {cost}{}", against.unwrap_or_default());
     let detail =
@@ -205,7 +206,8 @@ fn explain_repayment(results: &Results, _: &Settings) -> Option<Story> {
     );
     for line in &lines {
         let Some(dot) = line.dots.last() else { continue };
-        let (size, uploads) = (Unit::Bytes.text(dot.x), size::counted(dot.y as u64, "upload"));
+        let size = Unit::Bytes.text(dot.x);
+        let uploads = size::counted(dot.y as u64, "upload");
         story.derive(line, "uploads_to_repay", dot.y, format!("{size} is repaid by {uploads}"));
         story = story.stat(format!("{}, {size}", line.label), uploads, line.case.memory);
     }

@@ -1,6 +1,7 @@
 //! A comparison as tables, for the terminal and for HTML.
 
 use super::CompareReport;
+use crate::backend::Identity;
 use crate::labs::check::{FigureKind, Member};
 use crate::memory::size;
 use crate::report::device::sheet::{Sheet, Table, duration};
@@ -61,6 +62,7 @@ impl CompareReport {
             self.outlier_table(),
             Table { title: "Notes", columns: vec!["Note"], numeric: Vec::new(), rows: notes },
             self.machines(),
+            self.identities(),
             self.records(),
             self.memory_tests(),
             self.figures(),
@@ -105,6 +107,19 @@ impl CompareReport {
             columns: vec!["Report", "Host", "Check", "Card", "Cards", "Driver", "Memory", "ECC", "Link"],
             numeric: vec![4, 6],
             rows: self.members.iter().map(row).collect(),
+        }
+    }
+
+    fn identities(&self) -> Table {
+        let row = |member: &Member| {
+            let Identity { uuid, serial, vbios_version } = member.identity.clone();
+            Some(vec![member.label(), uuid?, serial.unwrap_or_default(), vbios_version.unwrap_or_default()])
+        };
+        Table {
+            title: "Which cards they are",
+            columns: vec!["Report", "UUID", "Serial number", "VBIOS"],
+            numeric: Vec::new(),
+            rows: self.members.iter().filter_map(row).collect(),
         }
     }
 

@@ -35,7 +35,7 @@ pub fn verdicts(card: &Checkup) -> Table {
 pub fn figures(card: &Checkup) -> Table {
     let measured = card.figures.iter().map(|it| {
         let share = it.share_percent().map(|share| format!("{share:.0} %")).unwrap_or_default();
-        let spread = format!("{}{:.1} %", if it.noisy { "noisy, " } else { "" }, it.spread_percent);
+        let spread = format!("{}{:.1} %", if it.noisy { "wide, " } else { "" }, it.spread_percent);
         vec![it.label().into(), it.text(), share, spread, it.samples.to_string(), it.id.clone()]
     });
     let skipped = card.skipped.iter().map(|it| vec![format!("Skipped: {}", it.reason), it.id.clone()]);
@@ -49,7 +49,8 @@ pub fn figures(card: &Checkup) -> Table {
 }
 
 pub fn facts(card: &Checkup) -> Table {
-    let (machine, device, [major, minor]) = (&card.machine, &card.device, card.device.compute_capability);
+    let Checkup { machine, device, .. } = card;
+    let [major, minor] = device.compute_capability;
     let speed =
         |gb_per_s: Option<f64>| gb_per_s.map(|value| format!(", {} GB/s at most", size::three_digits(value)));
     let link = match machine.link.under_load {
@@ -69,11 +70,34 @@ pub fn facts(card: &Checkup) -> Table {
         ),
         ("Link", link),
         ("NUMA", machine.numa.to_string()),
-        ("Date", machine.date.clone()),
     ];
-    let rows = rows.into_iter().chain(card.notes.iter().map(|note| ("Note", note.clone())));
-    let rows = rows.map(|(name, value)| vec![name.to_owned(), value]).collect();
+    let date =
+        card.time.as_ref().map_or_else(|| machine.date.clone(), |time| format!("{}, {time}", machine.date));
+    let later = [
+        ("VBIOS", card.identity.vbios_version.clone()),
+        ("Power limit", card.power_limit_watts.map(|watts| format!("{watts} W"))),
+        ("Date", Some(date)),
+    ];
+    let notes = card.notes.iter().map(|note| vec!["Note".to_owned(), note.clone()]);
+    let rows = rows.into_iter().map(|(name, value)| vec![name.to_owned(), value]);
+    let rows = rows.chain(known_rows(later)).chain(notes).collect();
     Table { title: "Machine", columns: vec!["Item", "Value"], numeric: Vec::new(), rows }
+}
+
+/// The same, after what says whose card it is. A bug report does without that.
+pub fn signed_facts(card: &Checkup) -> Table {
+    let owner = [
+        ("Host", card.host.clone()),
+        ("UUID", card.identity.uuid.clone()),
+        ("Serial number", card.identity.serial.clone()),
+    ];
+    let mut table = facts(card);
+    table.rows.splice(..0, known_rows(owner));
+    table
+}
+
+fn known_rows(items: [(&str, Option<String>); 3]) -> impl Iterator<Item = Vec<String>> {
+    items.into_iter().filter_map(|(name, value)| Some(vec![name.to_owned(), value?]))
 }
 
 pub fn capability_table(card: &Checkup) -> Table {
@@ -125,9 +149,7 @@ pub fn text(report: &DeviceReport) -> String {
         });
         sections.push(text::table(&lines.collect::<Vec<_>>(), &[]));
         if !card.figures.is_empty() {
-            let host = card.host.iter().map(|host| vec!["Host".to_owned(), host.clone()]);
-            let machine: Vec<_> = host.chain(facts(card).rows).collect();
-            sections.extend([figures(card).text(), text::table(&machine, &[])]);
+            sections.extend([figures(card).text(), text::table(&signed_facts(card).rows, &[])]);
         }
         sections.extend(deep_sheets(card).iter().map(Sheet::text));
     }

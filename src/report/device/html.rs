@@ -69,18 +69,16 @@ fn page(title: &str, contents: &Markup, method: &str, source: &Source) -> String
 /// The first chart carries the headline.
 fn card_section(card: &Checkup, charts: &[String]) -> Markup {
     let status = card.status().name().to_uppercase();
-    let tables = [
-        document::verdicts(card),
-        document::figures(card),
-        document::facts(card),
-        document::capability_table(card),
-    ];
+    let tables = [document::signed_facts(card), document::verdicts(card), document::figures(card)];
+    let capabilities = document::capability_table(card);
     let attributes = document::attributes(card);
     html! {
         h2 { span class=(status) { (status) } " " (one_line(&document::card_name(card))) }
-        @for chart in charts { (PreEscaped(chart)) }
+        @for chart in charts.iter().take(1) { (PreEscaped(chart)) }
         @for each in &tables { h3 { (each.title) } (table(each)) }
+        @for chart in charts.iter().skip(1) { (PreEscaped(chart)) }
         @for sheet in &deep_sheets(card) { h2 { (sheet.subject) } (sheet_section(sheet)) }
+        h2 { (capabilities.title) } (table(&capabilities))
         details { summary { (attributes.title) } (table(&attributes)) }
     }
 }

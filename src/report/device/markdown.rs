@@ -1,41 +1,45 @@
-//! A report as Markdown, to paste into a bug report. It leaves out the host's name.
+//! A report as Markdown, to paste into a bug report. It leaves out the host's name and the card's own numbers.
 
 use super::document::{self, METHOD};
 use super::sheet::{Sheet, Table};
 use super::{DeviceReport, check_heading, deep_sheets};
 use crate::report::{Source, text};
 
+/// `files::Kind` knows such a report by its having only the cards' headings and tables.
 pub fn markdown(report: &DeviceReport, source: &Source) -> String {
     let mut blocks = Vec::new();
     if report.cards().len() > 1 {
         blocks.push(table(&document::overview(report.cards())));
     }
     for card in report.cards() {
-        blocks.push(format!(
-            "### {}",
-            escaped(&format!("{}. {}", document::card_name(card), check_heading(card).title))
-        ));
+        let name = document::card_name(card);
+        blocks.push(heading(&format!("{name}. {}", check_heading(card).title)));
         blocks.extend(
             [document::verdicts(card), document::figures(card), document::facts(card)].iter().map(table),
         );
-        blocks.extend(deep_sheets(card).iter().map(section));
+        blocks.extend(deep_sheets(card).iter().map(|sheet| section(&format!("{name}. "), sheet)));
     }
     blocks.push(format!("{}\n{}\n", escaped(METHOD), made_by(source)));
     blocks.join("\n\n")
 }
 
 pub fn sheet_markdown(sheet: &Sheet, source: &Source) -> String {
-    format!("{}\n\n{}\n", section(sheet), made_by(source))
+    format!("{}\n\n{}\n", section("", sheet), made_by(source))
 }
 
 fn made_by(source: &Source) -> String {
     escaped(&format!("memloupe {} · {source}", env!("CARGO_PKG_VERSION")))
 }
 
-fn section(sheet: &Sheet) -> String {
-    let mut blocks = vec![format!("### {}", escaped(&sheet.heading.title)), escaped(&sheet.heading.detail)];
-    blocks.extend(sheet.filled_tables().map(table));
-    blocks.push(escaped(&sheet.remarks.join(" ")));
+fn heading(words: &str) -> String {
+    format!("### {}", escaped(words))
+}
+
+fn section(lead: &str, sheet: &Sheet) -> String {
+    let notes = std::iter::once(&sheet.heading.detail).chain(&sheet.remarks).map(|note| vec![note.clone()]);
+    let notes = Table { title: "Notes", columns: vec!["Notes"], numeric: Vec::new(), rows: notes.collect() };
+    let mut blocks = vec![heading(&format!("{lead}{}", sheet.heading.title))];
+    blocks.extend(sheet.filled_tables().chain([&notes]).map(table));
     blocks.join("\n\n")
 }
 

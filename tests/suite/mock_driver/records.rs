@@ -85,3 +85,15 @@ fn a_memory_test_hears_of_ecc_and_of_other_users() {
         expect(&mut machine.child(&format!("{settings} processes=1 {ECC}"), "test"), &[expected]);
     }
 }
+
+#[test]
+fn a_check_keeps_what_the_card_tells_of_itself() {
+    if rerun::asked_case().is_some() {
+        let mut card = FakeCard::new();
+        card.info.pci_bus_id = Some("ffff:ff:1f.0".into());
+        let found = card.run(Check { link_bytes: 64 * KIB, rounds: 3, ..Check::default() }).unwrap();
+        return rerun::answer(&format!("{:?}, {:?} W", found.identity, found.power_limit_watts));
+    }
+    let machine = Machine::new("records::a_check_keeps_what_the_card_tells_of_itself");
+    expect(&mut machine.child("", "check"), &["uuid: Some(\"GPU-mock\"), serial: None", "Some(450) W"]);
+}

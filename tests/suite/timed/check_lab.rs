@@ -201,6 +201,16 @@ fn published_figures_of_healthy_machines_pass() {
 }
 
 #[test]
+fn a_pass_near_the_limit_says_so() {
+    let mut card = healthy();
+    card.figures[0].value = 16.4;
+    card.judge(&Thresholds::default());
+    let verdict = card.verdicts.iter().find(|it| it.id == "link_bandwidth").unwrap();
+    assert_eq!(verdict.title, "Copies reach only 52 % of the link, near the limit");
+    assert!(verdict.status == Status::Pass && verdict.evidence.ends_with("The limit is 48 %."));
+}
+
+#[test]
 fn a_passing_share_is_stated_and_not_called_full() {
     let mut card = healthy();
     (card.figures[0].value, card.figures[2].value) = (20.8, 610.0);

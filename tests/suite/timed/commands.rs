@@ -168,6 +168,19 @@ fn a_check_says_whose_it_is_and_ends_with_its_outcome() {
 }
 
 #[test]
+fn a_report_names_the_very_card_but_a_bug_report_does_not() {
+    let (source, mut card) = device::recording();
+    card.identity.uuid = Some("GPU-0a1b".into());
+    card.identity.serial = Some("4711".into());
+    let report = DeviceReport::of(card);
+    for document in [report.text(), report.json().to_string(), export::check_html(&report, &source, &[])] {
+        assert!(document.contains("GPU-0a1b") && document.contains("4711"), "{document}");
+    }
+    let markdown = device::markdown(&report, &source);
+    assert!(!markdown.contains("GPU-0a1b") && !markdown.contains("4711"), "{markdown}");
+}
+
+#[test]
 fn a_report_is_not_taken_for_that_of_more_than_it_checked() {
     let (source, mut card) = device::recording();
     let example = export::check_html(&DeviceReport::of(card.clone()), &source, &[]);

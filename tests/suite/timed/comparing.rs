@@ -315,3 +315,21 @@ fn reports_with_no_figure_get_no_median_and_no_key() {
     assert!(text.contains("Memory tests") && !text.contains("Median") && !text.contains("GB/s"), "{text}");
     assert!(!text.contains("\n\n\n"), "{text}");
 }
+
+#[test]
+fn an_outlier_that_shared_its_card_says_so_first() {
+    let reasons = |slower_by: f64| {
+        let mut shared = Checkup { host: Some("b".into()), other_processes: Some(1), ..healthy() };
+        shared.figures[0].value -= slower_by;
+        check::compare(&[("a".into(), healthy()), ("b".into(), shared)], 10.0).remove(1).reasons
+    };
+    assert_eq!(reasons(10.0)[0], "Another process was on the card during its check");
+    assert_eq!(reasons(0.0), [""; 0]);
+}
+
+#[test]
+fn an_html_report_is_named_as_one() {
+    let good = report("a", 25.0).to_string();
+    let run = compare(&[("a.json", good.as_bytes()), ("b.html", b"<!DOCTYPE html>\n<html></html>")], &[]);
+    run.assert_refused(2, "it is a page for reading");
+}

@@ -8,13 +8,18 @@ use crate::language::front::words;
 use crate::language::front::{Kind as TokenKind, Token};
 use crate::language::problem::TRY_A_TRACE;
 
+/// A program can do without this feature, and still show its memory.
+const OPTIONAL: &str = "starting processes";
+/// A real build lacks this one too.
+const REMOVED: &str = "texture references, which CUDA 12 removed";
+
 /// The features that are left out, by their names. A name that ends in `*` stands for all that start so.
 const FEATURES: [(&str, &str); 20] = [
     ("Thrust", "thrust"),
     ("CUB", "cub"),
     ("tensor cores", "nvcuda wmma"),
     ("synchronising a whole grid", "cudaLaunchCooperativeKernel*"),
-    ("texture references, which CUDA 12 removed", "texture cudaBindTexture* cudaUnbindTexture"),
+    (REMOVED, "texture cudaBindTexture* cudaUnbindTexture"),
     ("surfaces", "surface surf1D* surf2D* surf3D* cudaSurface* cudaCreateSurface*"),
     (
         "this kind of texture",
@@ -35,7 +40,7 @@ const FEATURES: [(&str, &str); 20] = [
     ),
     ("MPI", "MPI_*"),
     ("OpenCV", "cv"),
-    ("starting processes", "system popen fork execl execv execvp"),
+    (OPTIONAL, "system popen fork execl execv execvp"),
     ("access to the network", "socket"),
     ("host threads", "pthread_* std::thread std::async std::mutex omp_get_thread_num omp_set_num_threads"),
     ("run-time type names", "std::type_info"),
@@ -51,8 +56,6 @@ const LACKING_IN_C: &str =
     "localtime gmtime strftime ctime asctime mktime getrusage getpid opendir setjmp longjmp
     sigaction setlocale tmpfile alloca vprintf vfprintf vsnprintf wprintf dlopen";
 
-/// What a program can do without, and still show its memory.
-const OPTIONAL: [&str; 1] = ["starting processes"];
 const MOST_LISTED: usize = 40;
 
 fn refuse_feature(name: &str, span: Span) -> Result<()> {
@@ -62,9 +65,9 @@ fn refuse_feature(name: &str, span: Span) -> Result<()> {
         return Ok(());
     };
     unsupported(span, &format!("{feature} (`{name}`)")).map_err(|mut error| {
-        if OPTIONAL.contains(feature) {
+        if *feature == OPTIONAL {
             error.message.push_str(" Leave that part out, or put it under `#ifndef __MEMLOUPE__`.");
-        } else if !feature.starts_with("texture references") {
+        } else if *feature != REMOVED {
             error.message.push_str(TRY_A_TRACE);
         }
         error
