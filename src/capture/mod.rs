@@ -54,6 +54,8 @@ pub enum Problem {
     Empty,
     #[error("it holds more than an exercise, and students would get that too")]
     NotOnlyExercise,
+    #[error("it holds another exercise, {0}. Delete the file, or give another name")]
+    OtherExercise(String),
     #[error("it holds no trace, and only traces open together")]
     NoTrace,
     #[error("it holds the same trace as an earlier file")]

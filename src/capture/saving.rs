@@ -103,10 +103,7 @@ impl Capture {
             }
             let mut old_results = std::mem::replace(&mut file.results, self.results.clone());
             old_results.retain(|old| {
-                let is_rerun = |old: &ProgramReport| {
-                    old.name != PIPED && self.programs().any(|new| new.name == old.name)
-                };
-                program_of(old).is_some_and(|old| old.lesson.is_none() && !is_rerun(old) && !file.has(old))
+                program_of(old).is_some_and(|old| old.lesson.is_none() && !self.reruns(old) && !file.has(old))
             });
             let kept_program = old_results.iter().find_map(program_of).map(|old| old.name.clone());
             file.scenes.extend(old_results.into_iter().map(Scene::of));
@@ -122,14 +119,19 @@ impl Capture {
         })
     }
 
-    /// Saves an exercise by itself, for students. It replaces nothing but another exercise.
+    /// Saves an exercise by itself, for students. It replaces nothing but an exercise of the same program.
     pub fn save_exercise(path: &Path, exercise: Snapshot) -> Result<Saved, Error> {
         in_turn(path, |destination, file| {
             let is_exercise = |old: &Snapshot| program_of(old).is_some_and(|old| old.exercise.is_some());
             if !file.scenes.is_empty() || !file.results.iter().all(is_exercise) {
                 return Err(Problem::NotOnlyExercise);
             }
-            Self::new(vec![exercise], Vec::new()).write(destination)
+            let new = Self::new(vec![exercise], Vec::new());
+            let other = file.programs().find(|old| !new.reruns(old) && !new.has(old));
+            if let Some(other) = other {
+                return Err(Problem::OtherExercise(other.name.clone()));
+            }
+            new.write(destination)
         })
     }
 
@@ -168,6 +170,11 @@ impl Capture {
 
     fn programs(&self) -> impl Iterator<Item = &ProgramReport> {
         self.snapshots().filter_map(program_of)
+    }
+
+    /// Whether it has a program from a file of the same name.
+    fn reruns(&self, old: &ProgramReport) -> bool {
+        old.name != PIPED && self.programs().any(|new| new.name == old.name)
     }
 
     /// Whether that program's files are in a result or a scene, whatever their line ends.

@@ -64,9 +64,9 @@ pub fn export(mut scenes: Vec<Scene>, options: &Options) -> Result<()> {
         true
     });
     bar.finish_and_clear();
-    let boxes = written?;
+    let warning = written?;
     wrote(path);
-    if let Some(warning) = boxes.warning() {
+    if let Some(warning) = warning {
         note(&format!("warning: {warning}"));
     }
     // A scene that was added has been warned of.

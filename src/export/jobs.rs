@@ -67,8 +67,8 @@ pub struct Written {
 
 impl ExportJob for Write {
     fn export(self, progress: Progress<'_>) -> Result<Written, Error> {
-        let boxes = super::scenes_to_file(&self.scenes, self.style, &self.path, progress)?;
-        Ok(Written { path: self.path, warning: boxes.warning() })
+        let warning = super::scenes_to_file(&self.scenes, self.style, &self.path, progress)?;
+        Ok(Written { path: self.path, warning })
     }
 }
 

@@ -99,25 +99,31 @@ fn watched<'a, T>(
 
 /// Writes in the format that the file's name asks for. Several scenes are the pages of one PDF.
 /// `%d` in the name asks for a file for each scene, or for each frame of a lone scene's playback.
+/// Gives what the user should be warned of.
 pub fn scenes_to_file(
     scenes: &[Scene],
     style: Style,
     path: &Path,
     progress: Progress<'_>,
-) -> Result<Boxes, Error> {
+) -> Result<Option<String>, Error> {
     let format = Format::of(path)?;
     let mut boxes = Boxes::default();
     let page_number = |index: usize| PageNumber::of(index, scenes.len());
+    let mut last_number = None;
+    let mut write_numbered = |number: usize, bytes: &[u8]| {
+        last_number = Some(number);
+        write(&numbered(path, number), bytes)
+    };
     let written = match (scenes, format) {
         ([only], Format::Gif) => write(path, &animation::gif(only, style, progress, &mut boxes)?),
         ([only], _) if is_numbered(path) => watched(animation::frames(only)?.enumerate(), progress)
             .try_for_each(|item| {
                 let (index, frame) = item?;
-                write(&numbered(path, index), &encode(&frame, None, style, format, &mut boxes)?)
+                write_numbered(index, &encode(&frame, None, style, format, &mut boxes)?)
             }),
         _ if is_numbered(path) => watched(scenes.iter().enumerate(), progress).try_for_each(|item| {
             let (index, scene) = item?;
-            write(&numbered(path, index + 1), &encode(scene, page_number(index), style, format, &mut boxes)?)
+            write_numbered(index + 1, &encode(scene, page_number(index), style, format, &mut boxes)?)
         }),
         ([only], _) => write(path, &encode(only, None, style, format, &mut boxes)?),
         (_, Format::Pdf) => {
@@ -127,7 +133,11 @@ pub fn scenes_to_file(
         }
         _ => Err(Error::SeveralScenes),
     };
-    written.map(|()| boxes)
+    written?;
+    let next = last_number.map(|last| numbered(path, last + 1)).filter(|next| files::STORE.exists(next));
+    let left_over =
+        next.map(|next| format!("{} and any after it are left from an earlier export.", file_name(&next)));
+    Ok([left_over, boxes.warning()].into_iter().flatten().reduce(|one, other| format!("{one} {other}")))
 }
 
 /// A sentence for each of `scenes` whose own words do not all fit its page.

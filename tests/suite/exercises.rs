@@ -16,7 +16,7 @@ use memloupe::report::program::{ProgramReport, ShownExercise};
 use crate::lecture::replace_text;
 use crate::lessons::{drawn, report_of};
 use crate::program_view::{opened, report, type_over};
-use crate::support::command::memloupe;
+use crate::support::command::{self, memloupe};
 use crate::support::window::Window;
 
 fn lesson(name: &str) -> &'static Lesson {
@@ -333,4 +333,65 @@ fn the_documented_lines_mark_a_folder() {
         memloupe(&["run", bob.to_str().unwrap(), "--mark", exercise.to_str().unwrap(), "--json"]).json();
     assert_eq!(bob["exercise"]["verdict"], "not clean");
     assert_eq!(bob["findings"][0]["code"], "global-race");
+}
+
+const PROJECT: [(&str, &str); 3] = [
+    (
+        "main.cpp",
+        "#include <cstdio>\n#include \"src/count.h\"\nint main() {\n    printf(\"count %d\\n\", count());\n}\n",
+    ),
+    (
+        "src/count.cu",
+        "#include \"count.h\"\n__global__ void add(int *total) {\n    ADD(total);\n}\nint count() {\n    \
+         int *total, result = 0;\n    cudaMalloc(&total, 4);\n    cudaMemset(total, 0, 4);\n    add<<<1, 64>>>(total);\n    \
+         cudaMemcpy(&result, total, 4, cudaMemcpyDefault);\n    cudaFree(total);\n    return result;\n}\n",
+    ),
+    ("src/count.h", "int count();\n#define ADD(total) *total += 1\n"),
+];
+
+#[test]
+fn a_students_file_takes_the_place_of_the_one_that_it_was_made_from() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    };
+    let run = |line: &str| {
+        command::run(command::command().args(line.split(' ')).args(["--device", "sim"]).current_dir(&folder))
+    };
+    for (name, text) in PROJECT {
+        write(name, text);
+    }
+    run("run main.cpp src/count.cu --exercise --prints 64 --save week.loupe");
+    let mended = PROJECT[1].1.replace("ADD(total)", "atomicAdd(total, 1)");
+    write("ada/count.cu", &mended);
+    write("bob/bob_4711_late.cu", &mended);
+    write("cy/count.h", &PROJECT[2].1.replace("*total += 1", "atomicAdd(total, 1)"));
+    write("di/count.cu", PROJECT[1].1);
+    for (files, verdict) in [
+        ("ada/count.cu", "ada/count.cu,clean"),
+        ("bob/bob_4711_late.cu", "bob/bob_4711_late.cu,clean"),
+        ("main.cpp ada/count.cu", "main.cpp,clean"),
+        ("ada/count.cu main.cpp", "ada/count.cu,clean"),
+        ("cy/count.h", "cy/count.h,clean"),
+        ("di/count.cu", "di/count.cu,not clean"),
+        ("main.cpp", "main.cpp,not clean"),
+    ] {
+        let row = run(&format!("run {files} --mark week.loupe --csv")).stdout;
+        assert!(row.starts_with(verdict), "{files}: {row}");
+    }
+}
+
+#[test]
+fn an_exercise_replaces_only_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("week.loupe");
+    hand_out("lost-counts", &file);
+    hand_out("lost-counts", &file);
+    let before = std::fs::read(&file).unwrap();
+    let other =
+        memloupe(&["run", "--lesson", "column-of-tile", "--exercise", "--save", file.to_str().unwrap()]);
+    assert!(other.status == 2 && other.stderr.contains("holds another exercise"), "{other:?}");
+    assert_eq!(std::fs::read(&file).unwrap(), before);
 }

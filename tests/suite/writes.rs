@@ -370,3 +370,15 @@ fn a_deep_check_replaces_its_own_reports() {
         }
     }
 }
+
+#[test]
+fn frames_that_an_earlier_export_left_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let frames = folder.path().join("f-%d.svg").display().to_string();
+    let export = |height| {
+        memloupe(&["pitch", "--device", "sim", "--kernel", "flat", "--height", height, "--export", &frames])
+            .stderr
+    };
+    assert!(!export("24").contains("earlier export"));
+    assert!(export("8").contains("f-005.svg and any after it are left from an earlier export"));
+}

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Error, Result, output};
+use super::project::Reading;
+use super::{Error, Result, output, solution};
 use crate::capture::Capture;
 use crate::memory::size;
 use crate::program::exercise::{Exercise, Hint, without_answer};
@@ -71,7 +72,7 @@ impl ExerciseArgs {
     }
 
     /// Makes `source` what is to be run. Gives the exercise to mark it by, if there is one.
-    pub fn prepare(&self, source: &mut ProgramSource) -> Result<Option<Exercise>> {
+    pub fn prepare(&self, source: &mut ProgramSource, reading: &mut Reading) -> Result<Option<Exercise>> {
         if self.exercise {
             *source = without_answer(source).map_err(Error::Input)?;
         }
@@ -92,7 +93,7 @@ impl ExerciseArgs {
             exercise.defines.clone_from(&source.defines);
             exercise.free_sizes();
         }
-        fill_in(source, handed_out, &exercise);
+        solution::complete(source, reading, handed_out, &exercise);
         Ok(Some(exercise))
     }
 
@@ -126,24 +127,5 @@ impl ExerciseArgs {
         report.judge(&exercise);
         exercise.asked = self.hint.and_then(|hint| report.exercise.as_ref()?.asking(hint));
         report.set_as_exercise(&exercise);
-    }
-}
-
-/// A solution runs as its exercise does, in all that the command line leaves open.
-fn fill_in(source: &mut ProgramSource, handed_out: &ProgramSource, exercise: &Exercise) {
-    source.defines.clone_from(&exercise.defines);
-    if source.arguments.is_empty() {
-        source.arguments.clone_from(&handed_out.arguments);
-    }
-    if source.inputs.is_empty() {
-        source.inputs.clone_from(&handed_out.inputs);
-    }
-    source.launch = source.launch.take().or_else(|| handed_out.launch.clone());
-    source.max_steps = source.max_steps.or(handed_out.max_steps);
-    source.include_folders.extend_from_slice(&handed_out.include_folders);
-    for file in &handed_out.other_files {
-        if source.other_files.iter().all(|own| own.name != file.name) {
-            source.other_files.push(file.clone());
-        }
     }
 }

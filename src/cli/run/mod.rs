@@ -3,6 +3,7 @@
 mod closeup;
 mod exercise;
 pub(super) mod project;
+mod solution;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -175,14 +176,14 @@ fn save_files(session: &Session, report: &ProgramReport, folder: &Path) -> Resul
 pub fn run(args: &Args, options: &Options) -> Result<ExitCode> {
     let mut source = args.source()?;
     let give_up = |error: Error| args.exercise.give_up(args.sources.first(), error);
-    let Reading { on_disk, notes } =
-        project::read(&mut source, &args.sources, &args.include).map_err(give_up)?;
-    let mut name = on_disk.paths.first().cloned().unwrap_or_default();
+    let mut reading = project::read(&mut source, &args.sources, &args.include).map_err(give_up)?;
+    let mut name = reading.on_disk.paths.first().cloned().unwrap_or_default();
     if let Some(lesson) = args.lesson {
         name = format!("{}.cu", lesson.name);
         source.text = lesson.text(args.fixed);
     }
-    let marked_by = args.exercise.prepare(&mut source)?;
+    let marked_by = args.exercise.prepare(&mut source, &mut reading)?;
+    let Reading { on_disk, notes } = reading;
     let session = Session::open(options)?;
     let is_drawn = options.stores() || options.export.is_some();
     let will_step = is_drawn || args.closeup.is_given();

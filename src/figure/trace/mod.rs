@@ -22,6 +22,8 @@ use crate::trace::{Finding, Kind, Memory};
 
 /// With less, the overview's other parts stand beside the timeline and not under it.
 const LEAST_STACKED_HEIGHT: f32 = 400.0;
+/// With less, the table by line has its chart beside it and not under it.
+const LEAST_STACKED_LINES_HEIGHT: f32 = 520.0;
 /// With less of both, the overview is the timeline over the first finding.
 const LEAST_SIDE_BY_SIDE: Vec2 = vec2(860.0, 280.0);
 /// The first finding gives way before the timeline gets less.
@@ -92,7 +94,8 @@ fn lines_page(ui: &Ui, mut room: Rect, report: &TraceReport, drawn: &mut Drawn) 
     let key = paint::paragraph(ui.painter(), words::TIME_KEY, fonts::text(12.0), muted, room.width(), 3);
     room.max.y -= key.size().y + 6.0;
     ui.painter().galley(room.left_bottom() + vec2(0.0, 6.0), key, muted);
-    let (list, chart) = match (curves::has_dots(&report.trace), room.aspect_ratio() > 1.9) {
+    let is_low = room.aspect_ratio() > 1.9 && room.height() < LEAST_STACKED_LINES_HEIGHT;
+    let (list, chart) = match (curves::has_dots(&report.trace), is_low) {
         (false, _) => (room, Rect::NOTHING),
         (true, true) => paint::beside(room, 0.69),
         (true, false) => paint::above(room, 0.58),

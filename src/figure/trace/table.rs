@@ -111,12 +111,8 @@ pub fn draw(
     };
     let inside = titled_card(ui, rect, "By source line", &aside);
     let font = fonts::mono(if inside.width() < 560.0 { 10.5 } else { 11.5 });
-    let columns = Columns::fitting(
-        trace,
-        shown,
-        inside.width(),
-        paint::text_width(painter, "0000000000", font.clone()) / 10.0,
-    );
+    let letter = paint::text_width(painter, "0000000000", font.clone()) / 10.0;
+    let columns = Columns::fitting(trace, shown, inside.width(), letter);
     let row = |index: usize| {
         Rect::from_min_size(
             inside.min + vec2(0.0, index as f32 * ROW_HEIGHT - 7.0),
@@ -137,7 +133,8 @@ pub fn draw(
         let place = words::line_label(trace, line);
         let doing = doing_of(line);
         let figures = words::figures(line);
-        let texts = [(place.as_str(), palette.accent), (&doing, colour), (&site.text, palette.muted)];
+        let short_place = keeping_line(&place, ((columns.place - SPACING) / letter) as usize);
+        let texts = [(short_place.as_str(), palette.accent), (&doing, colour), (&site.text, palette.muted)];
         columns.write(ui, row, &font, texts, (figures.each_ref().map(String::as_str), palette.text));
         if columns.bar > 0.0 {
             let full = Rect::from_min_size(
@@ -157,6 +154,16 @@ pub fn draw(
     most_skipped
 }
 
+/// `train_mo…:17`. Where a place is too long, its file's name gives way and not its line.
+fn keeping_line(place: &str, most_letters: usize) -> String {
+    let Some((file, line)) = place.rsplit_once(':').filter(|_| place.width() > most_letters) else {
+        return place.to_owned();
+    };
+    let mut start: String = file.chars().take(most_letters).collect();
+    while start.width() + line.width() + 2 > most_letters && start.pop().is_some() {}
+    format!("{start}…:{line}")
+}
+
 /// A failure's status matters more than its call, which the source shows.
 fn doing_of(line: &LineTotals) -> String {
     match line.name.split_once(": ").filter(|_| line.kind == Kind::Failure) {
@@ -170,4 +177,13 @@ fn doing_of(line: &LineTotals) -> String {
 fn spoken(line: &LineTotals, place: &str, source: &str, [count, _, _, time]: &[String; 4]) -> String {
     let whose = if line.card_ns > 0 { "on the card" } else { "on the host" };
     format!("{} × {count}, {time} {whose}\n{place}  {source}", line.name)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_long_place_keeps_its_line() {
+        assert_eq!(super::keeping_line("train_model.py:17", 12), "train_mo…:17");
+        assert_eq!(super::keeping_line("train.py:17", 11), "train.py:17");
+    }
 }

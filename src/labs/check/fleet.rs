@@ -91,6 +91,14 @@ fn own_troubles(check: &Checkup) -> Vec<String> {
     failures.chain(warnings).chain((!check.complete).then(|| format!("Its {what} was cut short"))).collect()
 }
 
+/// The median of a figure's values. Of two middle ones it is the better.
+pub fn typical(id: &str, values: &mut [f64]) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let is_lower_better = id == FigureKind::Latency.id();
+    let middle = values.len().saturating_sub(usize::from(is_lower_better)) / 2;
+    values.get(middle).copied().unwrap_or_default()
+}
+
 struct Peers<'a> {
     /// For each figure's id, its typical value and how far from that its values scatter.
     norms: BTreeMap<String, (f64, f64)>,
@@ -108,9 +116,7 @@ impl<'a> Peers<'a> {
             values.entry(figure.id).or_default().push(figure.value);
         }
         let norm = |(id, mut values): (String, Vec<f64>)| {
-            values.sort_by(f64::total_cmp);
-            let typical =
-                values[if id == FigureKind::Latency.id() { values.len() - 1 } else { values.len() } / 2];
+            let typical = typical(&id, &mut values);
             let distances: Vec<_> = values.iter().map(|value| (value - typical).abs()).collect();
             // The lower quartile, doubled, is about the median, and holds when half of the peers are broken.
             let scatter =

@@ -15,7 +15,7 @@ mod thresholds;
 mod verdicts;
 
 pub use figures::{Figure, FigureKind};
-pub use fleet::compare;
+pub use fleet::{compare, typical};
 pub use measure::Check;
 pub use member::{Caution, Member, Soak, Standing};
 pub use progress::Progress;

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Heading, Report, Tone, text};
-use crate::labs::check::{Caution, FigureKind, Member};
-use crate::labs::timing::quantile;
+use crate::labs::check::{Caution, FigureKind, Member, typical};
 use crate::memory::size;
 
 /// How many outliers a picture's heading names.
@@ -50,8 +49,9 @@ impl CompareReport {
 
     fn median(&self, kind: FigureKind) -> f64 {
         let distinct = self.members.iter().filter(|member| member.caution != Some(Caution::Repeat));
-        let values: Vec<_> = distinct.filter_map(|member| Some(member.figure(kind.id())?.value)).collect();
-        quantile(&values, 0.5)
+        let mut values: Vec<_> =
+            distinct.filter_map(|member| Some(member.figure(kind.id())?.value)).collect();
+        typical(kind.id(), &mut values)
     }
 
     /// What makes an outlier, in a sentence.

@@ -7,6 +7,7 @@ use crate::program::{
     AccessKind, Accesses, Call, Closeup, Ending, Finding, Kernel, LineCost, Note, PageMoves, Race,
     RacingAccess, SECTOR_BYTES, SourceLine, ThreadId,
 };
+use crate::report::Report;
 
 fn thread(id: ThreadId) -> Value {
     json!({ "block": id.block, "thread": id.thread })
@@ -169,6 +170,7 @@ pub fn of(report: &ProgramReport) -> Value {
         })
     });
     json!({
+        "headline": report.heading().title,
         "stdout": run.stdout,
         "stderr": run.stderr,
         "exit_status": exit_status,

@@ -100,9 +100,9 @@ fn add_pauses(uses: &mut BTreeMap<usize, LineUse>, charges: &[Charge], trace: &T
     let of_waits =
         charges.iter().filter(|it| matches!(it.account, Account::Stalls | Account::IdleAfterWaits));
     let as_bar = |&Charge { stretch_ns: [start_ns, end_ns], .. }| Bar { start_ns, end_ns, action: 0 };
-    let charged = Bars::union(of_waits.map(as_bar).collect());
+    let explained = Bars::union(of_waits.map(as_bar).collect());
     for pause in idle::pauses(trace) {
-        let time_ns = pause.length_ns().saturating_sub(charged.covered([pause.start_ns, pause.end_ns]));
+        let time_ns = pause.length_ns().saturating_sub(explained.covered([pause.start_ns, pause.end_ns]));
         if time_ns > 0 && steady.contains(&pause.start_ns) {
             let line = line_of(uses, trace.actions[pause.action].site, pause.end_ns);
             line.pauses.add(pause.start_ns, time_ns);

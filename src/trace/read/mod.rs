@@ -31,7 +31,7 @@ pub fn read_folder_within(folder: &Path, most_events: u64) -> Result<Trace, Erro
     let files = record_files(folder)?;
     if files.is_empty() {
         return Err(Error::Input(format!(
-            "{} holds no records. `--keep-records` makes them.",
+            "{} holds no records. `--keep-records` makes them, of a program that uses a card.",
             folder.display()
         )));
     }

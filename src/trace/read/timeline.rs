@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::sites::UNKNOWN;
 use crate::trace::format::{self, Work, WorkKind};
@@ -35,9 +35,9 @@ pub struct Timeline {
     pub lines: Vec<LineTotals>,
     /// For each line, the first of the same kernel. A line that launches nothing is its own.
     first_of_kin: Vec<usize>,
-    first_launches: FxHashMap<Key, usize>,
-    numbers: FxHashMap<Key, usize>,
-    line_numbers: FxHashMap<Key, usize>,
+    first_launches: HashMap<Key, usize>,
+    numbers: HashMap<Key, usize>,
+    line_numbers: HashMap<Key, usize>,
     pub lanes: BTreeMap<Track, Vec<Bar>>,
     /// Correlation numbers, each with its call's action.
     asked: Vec<(u32, usize)>,
@@ -57,9 +57,9 @@ impl Timeline {
             line_of: Vec::new(),
             lines: Vec::new(),
             first_of_kin: Vec::new(),
-            first_launches: FxHashMap::default(),
-            numbers: FxHashMap::default(),
-            line_numbers: FxHashMap::default(),
+            first_launches: HashMap::default(),
+            numbers: HashMap::default(),
+            line_numbers: HashMap::default(),
             lanes: BTreeMap::new(),
             asked: Vec::new(),
             has_recorders_work: false,
@@ -135,7 +135,7 @@ impl Timeline {
     pub fn take_lines(&mut self) -> Vec<LineTotals> {
         let lines = std::mem::take(&mut self.lines);
         let with_kin = || lines.iter().zip(self.first_of_kin.iter().copied());
-        let unplaced: FxHashSet<usize> =
+        let unplaced: HashSet<usize> =
             with_kin().filter(|(line, _)| line.site == UNKNOWN).map(|(_, first)| first).collect();
         let mut kept = BTreeMap::<usize, LineTotals>::new();
         let mut by_count: Vec<_> = with_kin().enumerate().collect();
@@ -203,7 +203,7 @@ impl Timeline {
     /// Work that no call asked for is the driver's own, or that of `--bytes`.
     pub fn place_work(&mut self, names: &Names) {
         self.asked.sort_by_key(|&(correlation, _)| correlation);
-        let mut served = FxHashSet::default();
+        let mut served = HashSet::default();
         for work in std::mem::take(&mut self.work) {
             let found = self.asked.binary_search_by_key(&work.correlation, |&(correlation, _)| correlation);
             let asker = found.ok().map(|index| self.asked[index].1);

@@ -310,8 +310,8 @@ fn any_one_unusable_report_is_named_and_the_rest_are_compared() {
 
 #[test]
 fn reports_with_no_figure_get_no_median_and_no_key() {
-    let test = memloupe(&["memtest", "--device", "sim", "--size", "8k", "--json"]).stdout;
-    let text = compare(&[("a.json", test.as_bytes()), ("b.json", test.as_bytes())], &[]).stdout;
+    let saved = memloupe(&["memtest", "--device", "sim", "--size", "8k", "--json"]).stdout;
+    let text = compare(&[("a.json", saved.as_bytes()), ("b.json", saved.as_bytes())], &[]).stdout;
     assert!(text.contains("Memory tests") && !text.contains("Median") && !text.contains("GB/s"), "{text}");
     assert!(!text.contains("\n\n\n"), "{text}");
 }
@@ -332,4 +332,12 @@ fn an_html_report_is_named_as_one() {
     let good = report("a", 25.0).to_string();
     let run = compare(&[("a.json", good.as_bytes()), ("b.html", b"<!DOCTYPE html>\n<html></html>")], &[]);
     run.assert_refused(2, "it is a page for reading");
+}
+
+#[test]
+fn the_table_has_the_median_that_outliers_are_held_against() {
+    let [good, slow] = [report("a", 25.0), report("b", 12.0)].map(|it| it.to_string());
+    let text = compare(&[("a.json", good.as_bytes()), ("b.json", slow.as_bytes())], &[]).stdout;
+    let median = text.lines().find(|line| line.trim_start().starts_with("Median")).unwrap();
+    assert!(median.contains("25.0") && text.contains("below 25.0 GB/s"), "{text}");
 }

@@ -106,11 +106,9 @@ fn frames(pen: &Pen<'_>, plan: &Plan, report: &HierarchyReport) {
     pen.frame(chip, Color32::TRANSPARENT, palette.hatch);
     let depth = (multiprocessor.min.y - chip.min.y) / 4.0;
     for behind in [2.0, 1.0, 0.0] {
-        pen.frame(
-            multiprocessor.translate(vec2(depth, -depth) * behind),
-            palette.tint(palette.raised, 0.7),
-            palette.hatch,
-        );
+        // It is opaque, so that the outlines behind it stay out of its title.
+        let fill = palette.card.lerp_to_gamma(palette.raised, 0.7);
+        pen.frame(multiprocessor.translate(vec2(depth, -depth) * behind), fill, palette.hatch);
     }
     let font = fonts::strong(pen.points(12.0));
     let count = report.results.sizes.multiprocessors;

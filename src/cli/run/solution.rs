@@ -1,0 +1,98 @@
+//! Completes a student's files with the rest of the exercise, so that they run as it does.
+
+use std::collections::HashSet;
+use std::mem;
+
+use super::project::Reading;
+use crate::program::exercise::Exercise;
+use crate::program::{ProgramSource, SourceFile};
+
+/// What a handed-out first file with no name is called beside the student's.
+const UNNAMED: &str = "exercise.cu";
+
+/// Fills in all that the command line leaves open.
+pub fn complete(
+    source: &mut ProgramSource,
+    reading: &mut Reading,
+    handed_out: &ProgramSource,
+    exercise: &Exercise,
+) {
+    source.defines.clone_from(&exercise.defines);
+    if source.arguments.is_empty() {
+        source.arguments.clone_from(&handed_out.arguments);
+    }
+    if source.inputs.is_empty() {
+        source.inputs.clone_from(&handed_out.inputs);
+    }
+    source.launch = source.launch.take().or_else(|| handed_out.launch.clone());
+    source.max_steps = source.max_steps.or(handed_out.max_steps);
+    source.include_folders.extend_from_slice(&handed_out.include_folders);
+    add_files(source, reading, files_of(handed_out));
+}
+
+fn files_of(source: &ProgramSource) -> Vec<SourceFile> {
+    let name = if source.file_name.is_empty() { UNNAMED } else { &source.file_name };
+    let first = SourceFile { name: name.to_owned(), text: source.text.clone(), is_unit: true };
+    [vec![first], source.other_files.clone()].concat()
+}
+
+/// Adds each handed-out file that none of the student's takes the place of.
+fn add_files(source: &mut ProgramSource, reading: &mut Reading, mut missing: Vec<SourceFile>) {
+    let (namesakes, renamed): (Vec<_>, Vec<_>) = files_of(source)
+        .into_iter()
+        .enumerate()
+        .filter(|(_, own)| own.is_unit)
+        .partition(|(_, own)| missing.iter().any(|file| base_name(file) == base_name(own)));
+    let mut header_for_first = None;
+    for (index, own) in namesakes.into_iter().chain(renamed) {
+        // The first file is a solution, however much of it is new.
+        let must_replace = index == 0;
+        let Some(replaced) = original_of(&own, &missing, must_replace) else { continue };
+        let replaced = missing.remove(replaced);
+        // Its includes were written for that file's folder.
+        source.include_folders.extend(replaced.name.rsplit_once('/').map(|(folder, _)| folder.to_owned()));
+        if index == 0 && !replaced.is_unit {
+            header_for_first = Some(replaced.name);
+        }
+    }
+    if let Some(name) = header_for_first
+        && let Some(unit) = missing.iter().position(|file| file.is_unit)
+    {
+        put_first(source, reading, missing.remove(unit), name);
+    }
+    missing.retain(|file| source.other_files.iter().all(|own| own.name != file.name));
+    source.other_files.append(&mut missing);
+}
+
+fn base_name(file: &SourceFile) -> &str {
+    file.name.rsplit('/').next().unwrap_or_default()
+}
+
+/// The file with the same name, or else the one that it shares most lines with, since hand-ins get renamed.
+fn original_of(own: &SourceFile, candidates: &[SourceFile], must_replace: bool) -> Option<usize> {
+    let own_lines: HashSet<&str> = telling_lines(own).collect();
+    let likeness = |file: &SourceFile| {
+        let shared = telling_lines(file).filter(|line| own_lines.contains(line)).count();
+        let is_namesake = base_name(file) == base_name(own);
+        let is_mostly_there = 2 * shared > telling_lines(file).count();
+        (is_namesake || is_mostly_there || must_replace && file.is_unit).then_some((is_namesake, shared))
+    };
+    // Of equals, the first.
+    let rated =
+        candidates.iter().enumerate().rev().filter_map(|(index, file)| Some((index, likeness(file)?)));
+    rated.max_by_key(|&(_, likeness)| likeness).map(|(index, _)| index)
+}
+
+/// Braces and directives are alike in all files.
+fn telling_lines(file: &SourceFile) -> impl Iterator<Item = &str> {
+    file.text.lines().map(str::trim).filter(|line| line.len() > 2 && !line.starts_with('#'))
+}
+
+/// For a student who hands in only a header: `unit` becomes the first file, and that header the second.
+fn put_first(source: &mut ProgramSource, reading: &mut Reading, unit: SourceFile, header_name: String) {
+    let text = mem::replace(&mut source.text, unit.text);
+    source.other_files.insert(0, SourceFile { name: header_name, text, is_unit: false });
+    reading.on_disk.paths.insert(0, unit.name.clone());
+    reading.notes.iter_mut().for_each(|note| note.line.file += 1);
+    source.file_name = unit.name;
+}
