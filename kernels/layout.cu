@@ -206,12 +206,18 @@ __device__ u32 scan(const uint4 *states, u64 pitch, u64 x0, u64 x1, u64 y0, u64 
         u64 groups = (x1 - x0) / 64;
         u32 across = min((u64)lanes, groups), down = lanes / across;
         if (lane >= across * down) return 0;
+        u64 top = y0 + lane / across, step = down * (pitch / 64);
+        u32 rows = top < y1 ? (y1 - top + down - 1) / down : 0;
         for (u64 group = lane % across; group < groups; group += across) {
-            const uint4 *from = states + ((y0 + lane / across) * pitch + x0) / 64 + group;
-#pragma unroll 4
-            for (u64 y = y0 + lane / across; y < y1; y += down, from += down * (pitch / 64)) {
-                uint4 four = __ldg(from);
-                seen.add(four.x, ~0u), seen.add(four.y, ~0u), seen.add(four.z, ~0u), seen.add(four.w, ~0u);
+            const uint4 *from = states + (top * pitch + x0) / 64 + group;
+#pragma unroll 1
+            for (u32 first = 0; first < rows; first += 4) {
+                // With no branch between them, four loads are in flight at once. The last row may be seen again.
+#pragma unroll
+                for (u32 i = 0; i < 4; i++) {
+                    uint4 four = __ldg(from + min(first + i, rows - 1) * step);
+                    seen.add(four.x, ~0u), seen.add(four.y, ~0u), seen.add(four.z, ~0u), seen.add(four.w, ~0u);
+                }
             }
         }
         return seen.marks();
