@@ -369,6 +369,8 @@ fn a_students_file_takes_the_place_of_the_one_that_it_was_made_from() {
     write("bob/bob_4711_late.cu", &mended);
     write("cy/count.h", &PROJECT[2].1.replace("*total += 1", "atomicAdd(total, 1)"));
     write("di/count.cu", PROJECT[1].1);
+    write("ed/count.cu", &mended.replace("int count()", "long count_all()"));
+    write("ed/count.h", "long count_all();\ninline int count() { return count_all(); }\n");
     for (files, verdict) in [
         ("ada/count.cu", "ada/count.cu,clean"),
         ("bob/bob_4711_late.cu", "bob/bob_4711_late.cu,clean"),
@@ -376,6 +378,7 @@ fn a_students_file_takes_the_place_of_the_one_that_it_was_made_from() {
         ("ada/count.cu main.cpp", "ada/count.cu,clean"),
         ("cy/count.h", "cy/count.h,clean"),
         ("di/count.cu", "di/count.cu,not clean"),
+        ("ed/count.cu", "ed/count.cu,clean"),
         ("main.cpp", "main.cpp,not clean"),
     ] {
         let row = run(&format!("run {files} --mark week.loupe --csv")).stdout;

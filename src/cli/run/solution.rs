@@ -60,8 +60,20 @@ fn add_files(source: &mut ProgramSource, reading: &mut Reading, mut missing: Vec
     {
         put_first(source, reading, missing.remove(unit), name);
     }
+    take_moved_headers(source, &mut missing);
     missing.retain(|file| source.other_files.iter().all(|own| own.name != file.name));
     source.other_files.append(&mut missing);
+}
+
+/// A hand-in often has all its files in one folder. The exercise's files must then see the student's headers too.
+fn take_moved_headers(source: &ProgramSource, handed_out: &mut [SourceFile]) {
+    for own in source.other_files.iter().filter(|own| !own.is_unit) {
+        if handed_out.iter().all(|file| file.name != own.name)
+            && let Some(original) = handed_out.iter_mut().find(|file| base_name(file) == base_name(own))
+        {
+            original.text.clone_from(&own.text);
+        }
+    }
 }
 
 fn base_name(file: &SourceFile) -> &str {
