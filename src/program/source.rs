@@ -42,6 +42,13 @@ pub struct SourceFile {
     pub is_unit: bool,
 }
 
+impl SourceFile {
+    /// Empty for one beside the first file.
+    pub fn folder(&self) -> &str {
+        language::project::folder_of(&self.name)
+    }
+}
+
 /// A file that a program is given to read.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct InputFile {
@@ -84,6 +91,16 @@ impl ProgramSource {
     /// The text of each file, from the first.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&*self.text).chain(self.other_files.iter().map(|file| &*file.text))
+    }
+
+    /// A copy of each file, from the first, under the name that it is compiled by.
+    pub fn files(&self) -> Vec<SourceFile> {
+        let owned = |file: ProjectFile<'_>| SourceFile {
+            name: file.name.to_owned(),
+            text: file.text.to_owned(),
+            is_unit: file.is_unit,
+        };
+        self.project().files.into_iter().map(owned).collect()
     }
 
     pub(super) fn project(&self) -> Project<'_> {

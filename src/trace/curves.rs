@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Trace};
+use super::{Kind, LineTotals, Trace};
 use crate::labs::timing::{Direction, HostMemory};
 use crate::labs::transfers::{Measure, Results, Settings};
 use crate::memory::size::MIB;
@@ -35,8 +35,7 @@ impl Trace {
     /// The size sweep that covers this program's copies. `None` if none crossed the link.
     pub fn sweep(&self) -> Option<Measure> {
         let crosses = |kind| matches!(kind, Kind::Copy { route, .. } if route.direction().is_some());
-        let sizes =
-            self.lines.iter().filter(|line| crosses(line.kind)).map(|line| line.bytes / line.count.max(1));
+        let sizes = self.lines.iter().filter(|line| crosses(line.kind)).map(LineTotals::mean_bytes);
         let size_bytes = sizes.max()?.clamp(16 * MIB, 256 * MIB).next_power_of_two();
         Some(Measure(Settings { size_bytes, ..Settings::default() }))
     }

@@ -250,6 +250,11 @@ impl LineTotals {
         if self.card_ns > 0 { self.card_ns } else { self.host_ns }
     }
 
+    /// Of one call.
+    pub fn mean_bytes(&self) -> u64 {
+        self.bytes / self.count.max(1)
+    }
+
     pub fn gb_per_s(&self) -> Option<f64> {
         (self.card_ns > 0 && self.card_bytes > 0).then(|| self.card_bytes as f64 / self.card_ns as f64)
     }

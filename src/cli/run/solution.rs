@@ -7,9 +7,6 @@ use super::project::Reading;
 use crate::program::exercise::Exercise;
 use crate::program::{ProgramSource, SourceFile};
 
-/// What a handed-out first file with no name is called beside the student's.
-const UNNAMED: &str = "exercise.cu";
-
 /// Fills in all that the command line leaves open.
 pub fn complete(
     source: &mut ProgramSource,
@@ -27,18 +24,13 @@ pub fn complete(
     source.launch = source.launch.take().or_else(|| handed_out.launch.clone());
     source.max_steps = source.max_steps.or(handed_out.max_steps);
     source.include_folders.extend_from_slice(&handed_out.include_folders);
-    add_files(source, reading, files_of(handed_out));
-}
-
-fn files_of(source: &ProgramSource) -> Vec<SourceFile> {
-    let name = if source.file_name.is_empty() { UNNAMED } else { &source.file_name };
-    let first = SourceFile { name: name.to_owned(), text: source.text.clone(), is_unit: true };
-    [vec![first], source.other_files.clone()].concat()
+    add_files(source, reading, handed_out.files());
 }
 
 /// Adds each handed-out file that none of the student's takes the place of.
 fn add_files(source: &mut ProgramSource, reading: &mut Reading, mut missing: Vec<SourceFile>) {
-    let (namesakes, renamed): (Vec<_>, Vec<_>) = files_of(source)
+    let (namesakes, renamed): (Vec<_>, Vec<_>) = source
+        .files()
         .into_iter()
         .enumerate()
         .filter(|(_, own)| own.is_unit)
@@ -50,7 +42,9 @@ fn add_files(source: &mut ProgramSource, reading: &mut Reading, mut missing: Vec
         let Some(replaced) = original_of(&own, &missing, must_replace) else { continue };
         let replaced = missing.remove(replaced);
         // Its includes were written for that file's folder.
-        source.include_folders.extend(replaced.name.rsplit_once('/').map(|(folder, _)| folder.to_owned()));
+        if !replaced.folder().is_empty() {
+            source.include_folders.push(replaced.folder().to_owned());
+        }
         if index == 0 && !replaced.is_unit {
             header_for_first = Some(replaced.name);
         }

@@ -28,7 +28,7 @@ fn dots(trace: &Trace) -> impl Iterator<Item = Dot<'_>> {
         Some(Dot {
             line,
             direction: route.direction()?,
-            bytes: (line.bytes / line.count.max(1)).max(1),
+            bytes: line.mean_bytes().max(1),
             gb_per_s: line.gb_per_s()?,
         })
     });

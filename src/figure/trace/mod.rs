@@ -111,7 +111,7 @@ fn findings_page(ui: &Ui, room: Rect, report: &TraceReport, tools: Tools, drawn:
     let (list, most_skipped) = findings::draw_all(ui, room, report, &mut drawn.clickables);
     drawn.list = Some((list, most_skipped));
     let rest = room.with_min_y(list.max.y + GAP);
-    if most_skipped == 0 && rest.height() >= LEAST_TIMELINE_HEIGHT {
+    if rest.height() >= LEAST_TIMELINE_HEIGHT {
         drawn.timeline = Some(timeline::draw(ui, rest, report, tools.key_lane));
     }
 }

@@ -61,26 +61,20 @@ pub fn facts(card: &Checkup) -> Table {
     let free = size::bytes(card.free_bytes);
     let driver = machine.driver_version.as_deref().unwrap_or("unknown");
     let place = device.pci_bus_id.as_ref().map(|id| format!(", at PCI address {id}")).unwrap_or_default();
-    let rows = [
-        ("Card", format!("{}, compute capability {major}.{minor}{place}", machine.card)),
-        ("Driver", format!("{driver}, for CUDA up to {}", cuda_version(card))),
-        (
-            "Memory",
-            format!("{total}, {free} free{}", speed(machine.memory_ceiling_gb_per_s).unwrap_or_default()),
-        ),
-        ("Link", link),
-        ("NUMA", machine.numa.to_string()),
-    ];
-    let date =
-        card.time.as_ref().map_or_else(|| machine.date.clone(), |time| format!("{}, {time}", machine.date));
-    let later = [
+    let memory_speed = speed(machine.memory_ceiling_gb_per_s).unwrap_or_default();
+    let time = card.time.as_ref().map(|time| format!(", {time}")).unwrap_or_default();
+    let items = [
+        ("Card", Some(format!("{}, compute capability {major}.{minor}{place}", machine.card))),
+        ("Driver", Some(format!("{driver}, for CUDA up to {}", cuda_version(card)))),
+        ("Memory", Some(format!("{total}, {free} free{memory_speed}"))),
+        ("Link", Some(link)),
+        ("NUMA", Some(machine.numa.to_string())),
         ("VBIOS", card.identity.vbios_version.clone()),
         ("Power limit", card.power_limit_watts.map(|watts| format!("{watts} W"))),
-        ("Date", Some(date)),
+        ("Date", Some(format!("{}{time}", machine.date))),
     ];
-    let notes = card.notes.iter().map(|note| vec!["Note".to_owned(), note.clone()]);
-    let rows = rows.into_iter().map(|(name, value)| vec![name.to_owned(), value]);
-    let rows = rows.chain(known_rows(later)).chain(notes).collect();
+    let notes = card.notes.iter().map(|note| ("Note", Some(note.clone())));
+    let rows = items.into_iter().chain(notes).filter_map(known_row).collect();
     Table { title: "Machine", columns: vec!["Item", "Value"], numeric: Vec::new(), rows }
 }
 
@@ -92,12 +86,12 @@ pub fn signed_facts(card: &Checkup) -> Table {
         ("Serial number", card.identity.serial.clone()),
     ];
     let mut table = facts(card);
-    table.rows.splice(..0, known_rows(owner));
+    table.rows.splice(..0, owner.into_iter().filter_map(known_row));
     table
 }
 
-fn known_rows(items: [(&str, Option<String>); 3]) -> impl Iterator<Item = Vec<String>> {
-    items.into_iter().filter_map(|(name, value)| Some(vec![name.to_owned(), value?]))
+fn known_row((name, value): (&str, Option<String>)) -> Option<Vec<String>> {
+    Some(vec![name.to_owned(), value?])
 }
 
 pub fn capability_table(card: &Checkup) -> Table {

@@ -113,7 +113,7 @@ fn title_of(trace: &Trace, finding: &Finding) -> String {
 fn gain(trace: &Trace, finding: &Finding) -> String {
     let pinned = words::if_pinned(trace, finding.site).filter(|_| finding.is_pageable_cost());
     let Some((line, pinned_ns)) = pinned else { return String::new() };
-    let on_card_ns = ((line.bytes / line.count.max(1)) as f64 / line.gb_per_s().unwrap_or(1.0)) as u64;
+    let on_card_ns = (line.mean_bytes() as f64 / line.gb_per_s().unwrap_or(1.0)) as u64;
     // The curves are from call to completion, which takes at least as long as the host is held.
     let held_ns = finding.cost.as_ref().map_or(0, |cost| cost.time_ns / finding.count.max(1));
     let each_ns = on_card_ns.max(held_ns);

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::{TraceReport, heading, words};
 use crate::memory::size;
 use crate::report::text::{self, one_line};
-use crate::trace::{Finding, Kind, LineTotals, Trace};
+use crate::trace::{Finding, Kind, Trace};
 
 const MOST_LINES: usize = 15;
 /// Of those lines, if other calls want them too.
@@ -78,11 +78,12 @@ fn lines(trace: &Trace) -> String {
         return String::new();
     }
     let titles = ["Line", "Does", "Count", "Bytes", "GB/s", "Time", "Source"].map(String::from).to_vec();
-    let is_kernel = |line: &&&LineTotals| matches!(line.kind, Kind::Launch | Kind::Start);
-    let (kernels, calls): (Vec<_>, Vec<_>) = lines.iter().partition(is_kernel);
+    let line_count = lines.len();
+    let (kernels, calls): (Vec<_>, Vec<_>) =
+        lines.into_iter().partition(|line| matches!(line.kind, Kind::Launch | Kind::Start));
     let room_for_calls = MOST_LINES - kernels.len().min(MOST_KERNELS);
     let shown = calls.into_iter().take(room_for_calls).chain(kernels).take(MOST_LINES);
-    let rows = shown.map(|line: &&LineTotals| {
+    let rows = shown.map(|line| {
         let site = &trace.sites[line.site];
         let doing = words::doing(line.kind, &line.name);
         let doing = if line.kind == Kind::Failure { doing } else { shortened(&doing) };
@@ -94,7 +95,7 @@ fn lines(trace: &Trace) -> String {
         .concat()
     });
     text::table(&[titles].into_iter().chain(rows).collect::<Vec<_>>(), &[2, 3, 4, 5])
-        + &rest(lines.len(), MOST_LINES)
+        + &rest(line_count, MOST_LINES)
 }
 
 fn steps(trace: &Trace) -> String {

@@ -101,7 +101,7 @@ pub fn block_kind(block: &Block) -> String {
 pub fn if_pinned(trace: &Trace, site: usize) -> Option<(&LineTotals, u64)> {
     trace.lines.iter().filter(|line| line.site == site && line.card_ns > 0).find_map(|line| {
         let Kind::Copy { route, is_pageable: true } = line.kind else { return None };
-        let bytes = Some(line.bytes / line.count.max(1)).filter(|&bytes| bytes >= 64 * size::KIB)?;
+        let bytes = Some(line.mean_bytes()).filter(|&bytes| bytes >= 64 * size::KIB)?;
         Some((line, (trace.curve(route.direction()?, false)?.seconds_for(bytes)? * 1e9) as u64))
     })
 }
@@ -110,7 +110,7 @@ pub fn if_pinned(trace: &Trace, site: usize) -> Option<(&LineTotals, u64)> {
 pub fn message(trace: &Trace, finding: &Finding) -> String {
     let pinned = if_pinned(trace, finding.site).filter(|_| finding.is_pageable_cost());
     let rates = pinned.and_then(|(line, pinned_ns)| {
-        Some([line.gb_per_s()?, (line.bytes / line.count.max(1)) as f64 / pinned_ns.max(1) as f64])
+        Some([line.gb_per_s()?, line.mean_bytes() as f64 / pinned_ns.max(1) as f64])
     });
     // The line's own rate leaves out the host's part of each copy, so for small ones it can be the higher.
     match rates.filter(|[own, pinned]| pinned > own) {
